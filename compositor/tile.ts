@@ -1,0 +1,42 @@
+// The pixel layout, in memory and on the wire. A tile holds only its covered pixels, and is never changed once made.
+import type { Rect } from '../common/geometry.ts';
+
+interface Coverage {
+  rect: Rect;
+  /**
+   * Three numbers a run of covered pixels: row, first column and length, on the grid that `rect` lies in.
+   * Runs are sorted by row and then column, do not overlap and stay in `rect`. The planes hold their pixels in turn.
+   */
+  runs: Uint32Array;
+}
+
+/** The nearest opaque surface of each pixel. Surfaces are ordered by (depth, place, colour), the least in front. */
+export interface OpaqueTile extends Coverage {
+  kind: 'opaque';
+  /** One word a pixel, with bytes red, green, blue and 255. Empty in a tile that was cut down to its depth. */
+  color: Uint32Array;
+  /** Positive distance along the view's forward axis. */
+  depth: Float32Array;
+  /** The surface's place in the scene. */
+  place: Uint32Array;
+}
+
+/** Everything in one convex part of space, already blended. */
+export interface FlatTile extends Coverage {
+  kind: 'flat';
+  /** Four numbers a pixel: premultiplied red, green, blue and alpha, from 0 to 65535. */
+  color: Uint16Array;
+}
+
+/** Any number of surfaces a pixel, front to back in the order of an opaque tile. */
+export interface LayeredTile extends Coverage {
+  kind: 'layered';
+  /** How many layers each covered pixel has; at least 1. */
+  counts: Uint32Array;
+  /** Four numbers a layer, as in a flat tile. */
+  color: Uint16Array;
+  depth: Float32Array;
+  place: Uint32Array;
+}
+
+export type Tile = OpaqueTile | FlatTile | LayeredTile;

@@ -1,0 +1,138 @@
+// What a model or volume file becomes in the cache: a small index of plain data, and blobs that are read on demand.
+import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
+
+/** A stretch of a file in the cache. Equal references always mean equal bytes. */
+export interface BlobRef {
+  /** Relative to the cache's folder. */
+  file: string;
+  offset: number;
+  bytes: number;
+  checksum: number;
+}
+
+export interface BlobSource {
+  /** Resolves to checked bytes that start at a multiple of 8 in their buffer, which is not shared memory. */
+  read(blob: BlobRef): Promise<Uint8Array>;
+}
+
+export type Primitive = 'triangles' | 'lines' | 'points';
+export type Wrap = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
+
+export interface Material {
+  /** Multiplies vertex colours and the texture. Absent if the file gives none. */
+  color?: Rgba;
+  /** An index into the asset's textures. */
+  texture?: number;
+  /** `opaque` ignores alpha, `mask` drops what is below `cutoff`, and `blend` is transparent content. */
+  alpha: 'opaque' | 'mask' | 'blend';
+  cutoff: number;
+  unlit: boolean;
+}
+
+export interface Texture {
+  width: number;
+  height: number;
+  wrap: [Wrap, Wrap];
+  /** RGBA8 with straight alpha, top row (v = 0) first, halved (rounding down) until 1x1. */
+  levels: BlobRef[];
+}
+
+/** Primitives that lie together, in the layout of `page-format.ts`. */
+export interface Page {
+  blob: BlobRef;
+  /** In the part's coordinates, and around its children too. */
+  bounds: Box;
+  clusters: number;
+  primitives: number;
+  /** How far it may lie from the full surface, in the part's units; 0 for a page of the full surface. */
+  error: number;
+  /** The finer pages that together replace it, with the same outer border; none for a page of the full surface. */
+  children: number[];
+}
+
+/** Primitives of one kind and material. */
+export interface Part {
+  primitive: Primitive;
+  material: Material;
+  /** Every primitive's index in the part is below this. Skipped ones keep their index. */
+  count: number;
+  /** Stored positions are relative to this point of the model, so that 32-bit floats suffice far from the origin. */
+  origin: Vec3;
+  /** Relative to `origin`. */
+  bounds: Box;
+  hasColors: boolean;
+  /** What the two coordinates of a vertex are: texture coordinates, or the value of an array and 0. */
+  coords: 'none' | 'texture' | 'scalar';
+  pages: Page[];
+  /** The pages that are no page's child. */
+  roots: number[];
+}
+
+/** One use of a part. A model's placements are in scene order. */
+export interface Placement {
+  part: number;
+  matrix: Matrix;
+}
+
+export interface DataArray {
+  name: string;
+  on: 'points' | 'cells';
+  components: number;
+}
+
+interface AssetBase {
+  /** Changes whenever the content does. */
+  id: string;
+  /** In the file's coordinates. */
+  bounds: Box;
+  /** The named arrays that the file holds. */
+  arrays: DataArray[];
+}
+
+export interface ModelAsset extends AssetBase {
+  kind: 'model';
+  parts: Part[];
+  placements: Placement[];
+  textures: Texture[];
+  /** The array that `scalar` coordinates came from, and its least and greatest finite value. */
+  scalar?: { name: string; range: [number, number] };
+  /** Primitives left out because a corner was not finite. */
+  skipped: number;
+}
+
+export interface TransferPoint {
+  value: number;
+  color: Vec3;
+  opacity: number;
+}
+
+/** A cube of cells, in the layout of `brick-format.ts`. */
+export interface Brick {
+  blob: BlobRef;
+  /** The least and greatest finite sample of its cells; absent if it has none. */
+  range?: [number, number];
+}
+
+/** A level's first and last samples lie where the full grid's do. */
+export interface VolumeLevel {
+  dims: Vec3;
+  /** ceil(max(dims - 1, 1) / BRICK_CELLS) on each axis, x fastest. */
+  bricks: Brick[];
+}
+
+export interface VolumeAsset extends AssetBase {
+  kind: 'volume';
+  /** How bricks store their samples, which keep the file's values. */
+  samples: 'uint8' | 'int16' | 'uint16' | 'float32';
+  /** From a sample's indices in the full grid to the file's coordinates. */
+  matrix: Matrix;
+  /** The full grid, and then any coarser ones, each with about half the samples on each axis. */
+  levels: VolumeLevel[];
+  range: [number, number];
+  /** Counts of finite samples in 256 equal steps of `range`. */
+  histogram: number[];
+  /** The transfer function that came with the file, if any. */
+  transfer?: { points: TransferPoint[]; unitDistance: number };
+}
+
+export type Asset = ModelAsset | VolumeAsset;
