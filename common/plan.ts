@@ -177,6 +177,8 @@ export interface WorkerSlot {
   launchCommand?: string;
   launchQuote?: string;
   launchTimeoutMs?: number;
+  /** No active compound uses it, so it is not started. It keeps its number, which another layout may need. */
+  idle?: boolean;
 }
 
 /** Turns requests into plans. It keeps what its equalizers have learnt, and has no socket, GPU or clock. */

@@ -1,0 +1,129 @@
+import type { FramePlan, FramePlanner, FrameRequest, Hit, PresentTask, Span } from '../common/plan.ts';
+import type { Tile } from '../compositor/tile.ts';
+import type { Asset, BlobSource } from '../scene/asset.ts';
+import type { Operation, SceneGraph } from '../scene/graph/index.ts';
+import type { Stage } from '../scene/stage.ts';
+
+/** `manual` starts nothing on other hosts, and waits for workers that were given the join file. */
+export const LAUNCHERS = ['ssh', 'slurm', 'mpirun', 'manual'] as const;
+export type Launcher = (typeof LAUNCHERS)[number];
+
+export interface LaunchOptions {
+  /** For slots with a host and no launch command. Default: `slurm` inside an allocation, else `ssh`. */
+  launcher?: Launcher;
+  /** The words that run `sortlast worker` on other hosts. Default: this Node and this package, by their paths. */
+  workerCommand?: string[];
+  signal?: AbortSignal;
+}
+
+/** For `findSlots(options): Promise<WorkerSlot[]>`, which may ask each host for its GPUs. */
+export interface SlotOptions extends LaunchOptions {
+  /** Without hosts, children of this process; with hosts, dealt out among them. Default: one for each GPU. */
+  workers?: number;
+  hosts?: string[];
+}
+
+/** For `startCluster(options): Promise<Coordinator>`, which resolves as soon as the workers are on their way. */
+export interface ClusterOptions extends LaunchOptions {
+  planner: FramePlanner;
+  /** Serves the workers that cannot read a blob themselves. */
+  blobs: BlobSource;
+  /** Where `blobs` keeps its files, which local workers read directly. Default: the user's cache folder. */
+  cacheFolder?: string;
+  /** Runs every slot as a child of this process, whatever its host, device and launch command. */
+  local?: boolean;
+  /** Gives each local worker its own equal share of the cores. */
+  pin?: boolean;
+  memoryMb?: number;
+  /** ADDRESS or ADDRESS:PORT at which other hosts reach this one. Default: the address on the route to them. */
+  listen?: string;
+  /** Where to write what `sortlast worker --join` needs. It holds a secret, and is removed at the end. */
+  joinFile?: string;
+  /** Sends tiles between hosts without encryption, for a trusted fabric. */
+  plainTiles?: boolean;
+  /** How long a worker may leave pings unanswered before it counts as frozen. */
+  silenceMs?: number;
+  onEvent?: (event: ClusterEvent) => void;
+}
+
+/** `message` is a sentence for the user, who should see all but a first `joined`. */
+export type ClusterEvent =
+  | { kind: 'joined'; worker: number; again: boolean; message: string }
+  | { kind: 'lost'; worker: number; restarting: boolean; message: string }
+  | { kind: 'warning'; message: string };
+
+export interface WorkerInfo {
+  /** As in tasks: its slot's index, or a number past the slots for one that joined by hand. */
+  number: number;
+  name: string;
+  state: 'starting' | 'ready' | 'lost';
+  restarts: number;
+  /** Why it was last lost, or did not start. */
+  cause?: string;
+  /** The rest is empty or 0 until it has been ready once. */
+  host: string;
+  pid: number;
+  adapter: string;
+  software: boolean;
+  /** The bus address of its card, where that is known. */
+  card?: string;
+  /** Every card that it could have used. */
+  cards: { name: string; address: string }[];
+  peakRssMb: number;
+  usage: { trianglesMax: number; pagesRead: number; bricksRead: number };
+}
+
+export interface Piece {
+  task: PresentTask;
+  /** RGBA, as `present` of the compositor makes it. */
+  pixels: Uint8Array;
+}
+
+export interface DrawnFrame {
+  /** Counts from 1. */
+  frame: number;
+  plan: FramePlan;
+  stage: Stage;
+  /** One for each present task. */
+  pieces: Piece[];
+  spans: Span[];
+  /** What a `pick` found. */
+  hit?: Hit;
+  /** With `keepTiles`, the tile of each draw by its task's id. */
+  tiles: Map<number, Tile>;
+  /** When its plan was sent out and when its last part came back; like spans, on the clock of `performance.now()`. */
+  startMs: number;
+  endMs: number;
+}
+
+export interface PrepareOptions {
+  array?: string;
+  detail?: boolean;
+  transient?: boolean;
+}
+
+/** Changes to the scene take effect from the next call of `draw`. Earlier frames keep the scene that they had. */
+export interface Coordinator {
+  /** Replaces the whole scene graph. Call it before the first `draw`. */
+  setScene(graph: SceneGraph): void;
+  /** Sends on the operations that follow the current graph. */
+  edit(operations: readonly Operation[]): void;
+  /** `key` is what `stageOf` looks the asset up by. Adding the asset that a key already has does nothing. */
+  addAsset(key: string, asset: Asset): void;
+  dropAsset(key: string): void;
+  /** Frames settle in the order of the calls. Call ahead, up to the planner's `framesInFlight`, to overlap them. */
+  draw(request: FrameRequest): Promise<DrawnFrame>;
+  /** Plans every frame not yet sent out with another planner, and starts any of its slots that are not running. */
+  setPlanner(planner: FramePlanner): void;
+  /**
+   * Has a worker that shares the cache folder build a file into it, so that opening it here is quick. If none can, or
+   * the file is broken, it resolves all the same: opening the file then does the work or reports the fault.
+   */
+  prepare(path: string, options: PrepareOptions): Promise<void>;
+  /** Resolves when every slot has started or failed to; rejects if the run cannot go on. `draw` waits by itself. */
+  ready(): Promise<void>;
+  /** Still answers after `close`. */
+  workers(): WorkerInfo[];
+  /** Rejects the frames that are left, ends every worker and removes the run's files. May be called again. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,3 @@
+export * from './contract.ts';
+export { startCluster } from './cluster.ts';
+export { findSlots } from './slots.ts';
