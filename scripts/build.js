@@ -1,6 +1,6 @@
 // Builds dist/. Each step is a command; one with sources and a product is skipped while the product is newer.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -20,6 +20,14 @@ function run(packageName, command, args) {
 export function isStale(product, sources) {
   const changedAt = (path) => statSync(join(root, path)).mtimeMs;
   return !existsSync(join(root, product)) || sources.some((source) => changedAt(source) > changedAt(product));
+}
+
+if (isStale('dist/proto/generated/wire.js', ['proto/wire.proto']) || !existsSync(join(root, 'proto/generated'))) {
+  const unused = ['create', 'verify', 'convert', 'delimited', 'service', 'typeurl'].map((part) => `--no-${part}`);
+  const output = ['-t', 'static-module', '-w', 'esm', '-r', 'sortlast', '--dts', '-o', 'proto/generated/wire.js'];
+  mkdirSync(join(root, 'proto/generated'), { recursive: true });
+  run('protobufjs-cli', 'pbjs', [...output, ...unused, 'proto/wire.proto']);
+  cpSync(join(root, 'proto/generated'), join(root, 'dist/proto/generated'), { recursive: true });
 }
 
 run('typescript', 'tsc', []);
