@@ -1,0 +1,57 @@
+// The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
+import { InputError } from '../../common/errors.ts';
+import type { ReadOptions, Sink } from './sink.ts';
+import { closing, Source, startOf } from './source.ts';
+
+export type FileKind = 'model' | 'volume';
+
+interface Format {
+  extensions: string[];
+  kind: FileKind | ((path: string) => Promise<FileKind>);
+  load: () => Promise<{ read: (path: string, sink: Sink, options: ReadOptions) => Promise<void> }>;
+}
+
+const FORMATS: Format[] = [
+  { extensions: ['.ply'], kind: 'model', load: () => import('./ply/index.ts') },
+  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
+];
+
+/** What to do about formats that people often try. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /\.(step|stp|iges|igs|brep|sldprt|sldasm|ipt|iam|catpart|catproduct|prt|x_[tb]|sat|jt|3dm|dwg|dxf|f3d|fcstd|ifc)$/,
+    'it is a CAD file, so export a mesh from it as STL, OBJ or glTF',
+  ],
+  [/\.(fbx|blend|dae|3ds|max|m[ab]|usd[acz]?|abc|3mf|wrl|x3d|skp|off)$/, 'export it as glTF, OBJ or PLY'],
+  [/\.(la[sz]|e57|pcd|pts|xyz)$/, 'save the point cloud as PLY'],
+  [/\.(dcm|dicom|mh[ad]|tiff?)$/, 'save the volume as NRRD or NIfTI'],
+  [/\.(ex2|exo|e|cgns|case|foam|xd?mf|h5|vtkhdf|vtm|msh)$/, 'open it in ParaView and save it as .vtu, .vtp or .vti'],
+  [/\.(gz|bz2|xz|zst|zip|7z|tar|tgz)$/, 'unpack it first'],
+  [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
+];
+
+async function formatOf(path: string): Promise<Format> {
+  const name = path.toLowerCase();
+  const size = await closing(new Source(startOf(path)), (source) => source.size);
+  const format = FORMATS.find(({ extensions }) => extensions.some((extension) => name.endsWith(extension)));
+  if (format === undefined) {
+    const advice = ADVICE.find(([pattern]) => pattern.test(name))?.[1];
+    const known = FORMATS.flatMap(({ extensions }) => extensions).join(' ');
+    throw new InputError(`${path}: this format is not read${advice ? `; ${advice}` : ''}. These are: ${known}`);
+  }
+  if (size === 0) throw new InputError(`${path}: the file is empty`);
+  return format;
+}
+
+/** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
+export async function readModelFile(path: string, sink: Sink, options: ReadOptions = {}): Promise<void> {
+  const { read } = await (await formatOf(path)).load();
+  await read(path, sink, options);
+  sink.progress(1);
+}
+
+/** Says what a file holds, from its name and at most its header. */
+export async function kindOfFile(path: string): Promise<FileKind> {
+  const { kind } = await formatOf(path);
+  return typeof kind === 'string' ? kind : kind(path);
+}

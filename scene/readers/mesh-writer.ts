@@ -1,0 +1,217 @@
+// Turns a file's polygons, strips, polylines and points into batches of primitives for a sink.
+import type { Material, Primitive } from '../asset.ts';
+import type { Attributes, PartHeader, PartSink, Sink } from './sink.ts';
+import { triangulate } from './triangulate.ts';
+
+/** A multiple of 6, so that a batch ends with a whole triangle or line. */
+const BATCH_CORNERS = 6 << 13;
+/** Splitting a polygon that crosses itself takes more than quadratic time, so corrupt counts must be stopped. */
+const POLYGON_CORNERS_MAX = 100_000;
+export const VERTICES_MAX = 2 ** 32 - 1;
+
+/** The material of a file that names none. With `blend`, any alpha in its colours counts. */
+export const plainMaterial = (alpha: Material['alpha'] = 'opaque'): Material => ({ alpha, cutoff: 0.5, unlit: false });
+
+/** A part that is not made until it has a primitive. */
+export interface LazyPart extends PartHeader {
+  /** Which attributes its corners have. */
+  corners: { [Name in keyof Attributes]?: boolean };
+  made?: PartSink;
+}
+
+/** Indices, and the attributes that go with each. */
+export class Corners {
+  count = 0;
+  indices: Uint32Array;
+  normals: Float32Array;
+  /** Red, green, blue and alpha in one word, as `packColor` makes it. */
+  colors: Uint32Array;
+  coords: Float32Array;
+
+  constructor(capacity: number) {
+    this.indices = new Uint32Array(capacity);
+    this.normals = new Float32Array(3 * capacity);
+    this.colors = new Uint32Array(capacity);
+    this.coords = new Float32Array(2 * capacity);
+  }
+
+  /** Adds a corner, and returns its number. */
+  add(index: number): number {
+    if (this.count === this.indices.length) this.#grow();
+    this.indices[this.count] = index;
+    return this.count++;
+  }
+
+  /** Gives every corner the value of an array on the face. */
+  fillScalar(value: number): void {
+    for (let corner = 0; corner < this.count; corner++) this.coords[2 * corner] = value;
+  }
+
+  #grow(): void {
+    const larger = new Corners(2 * this.count);
+    for (const name of ['indices', 'normals', 'colors', 'coords'] as const) larger[name].set(this[name]);
+    Object.assign(this, larger, { count: this.count });
+  }
+}
+
+const colorBytes = new Uint8ClampedArray(4);
+const colorWord = new Uint32Array(colorBytes.buffer);
+
+/** Four values from 0 to 255 as a word whose bytes are in that order. */
+export function packColor(red: number, green: number, blue: number, alpha: number): number {
+  colorBytes[0] = red;
+  colorBytes[1] = green;
+  colorBytes[2] = blue;
+  colorBytes[3] = alpha;
+  return colorWord[0];
+}
+
+export const bytesOfColors = (colors: Uint32Array, count = colors.length): Uint8Array =>
+  new Uint8Array(colors.buffer, colors.byteOffset, 4 * count);
+
+/** Where a polygon's corners are found: x, y and z lie at `locate(index)` in `values`. */
+export interface Positions {
+  values: ArrayLike<number>;
+  locate(index: number): number;
+}
+
+export interface MeshContext {
+  sink: Sink;
+  /** Called only once a polygon has more than three corners. */
+  positions: () => Positions;
+  refusal: (cause: string) => Error;
+}
+
+/** A reader fills `face`, and then says what kind of thing it is and which part it belongs to. */
+export class MeshWriter {
+  readonly face = new Corners(16);
+  readonly #batch = new Corners(BATCH_CORNERS);
+  readonly #context: MeshContext;
+  readonly #made: PartSink[] = [];
+  #part: LazyPart | undefined;
+  #polygon = new Float64Array(12);
+
+  constructor(context: MeshContext) {
+    this.#context = context;
+  }
+
+  polygon(part: LazyPart): void {
+    const { count } = this.face;
+    this.#select(part);
+    if (count === 3) for (let corner = 0; corner < 3; corner++) this.#emit(part, corner);
+    if (count > 3) for (const corner of triangulate(this.#cornerPositions(), count)) this.#emit(part, corner);
+  }
+
+  strip(part: LazyPart): void {
+    this.#select(part);
+    for (let last = 2; last < this.face.count; last++) {
+      const odd = last & 1;
+      this.#emit(part, last - 2 + odd);
+      this.#emit(part, last - 1 - odd);
+      this.#emit(part, last);
+    }
+  }
+
+  fan(part: LazyPart): void {
+    this.#select(part);
+    for (let last = 2; last < this.face.count; last++) {
+      for (const corner of [0, last - 1, last]) this.#emit(part, corner);
+    }
+  }
+
+  polyline(part: LazyPart): void {
+    this.#select(part);
+    for (let last = 1; last < this.face.count; last++) {
+      this.#emit(part, last - 1);
+      this.#emit(part, last);
+    }
+  }
+
+  points(part: LazyPart): void {
+    this.#select(part);
+    for (let corner = 0; corner < this.face.count; corner++) this.#emit(part, corner);
+  }
+
+  /** Adds ready primitives to a part whose corners have no attributes. */
+  primitives(part: LazyPart, indices: Uint32Array): void {
+    this.#select(part);
+    this.#flush();
+    this.#sinkOf(part).append(indices);
+  }
+
+  /** Adds the vertices from `first` to before `end`, in their order, as primitives. */
+  sequence(part: LazyPart, first: number, end: number): void {
+    for (let start = first; start < end; start += BATCH_CORNERS) {
+      const indices = new Uint32Array(Math.min(BATCH_CORNERS, end - start));
+      for (let i = 0; i < indices.length; i++) indices[i] = start + i;
+      this.primitives(part, indices);
+    }
+  }
+
+  /** Sends what is left, and returns the parts in the order of their first primitives. */
+  finish(): PartSink[] {
+    this.#flush();
+    return this.#made;
+  }
+
+  #select(part: LazyPart): void {
+    if (part !== this.#part) this.#flush();
+    this.#part = part;
+  }
+
+  #emit({ corners }: LazyPart, corner: number): void {
+    const [face, batch] = [this.face, this.#batch];
+    const to = batch.add(face.indices[corner]);
+    if (corners.normals) for (let k = 0; k < 3; k++) batch.normals[3 * to + k] = face.normals[3 * corner + k];
+    if (corners.coords) for (let k = 0; k < 2; k++) batch.coords[2 * to + k] = face.coords[2 * corner + k];
+    if (corners.colors) batch.colors[to] = face.colors[corner];
+    if (batch.count === BATCH_CORNERS) this.#flush();
+  }
+
+  #flush(): void {
+    const { count, indices, normals, colors, coords } = this.#batch;
+    if (this.#part === undefined || count === 0) return;
+    const { corners } = this.#part;
+    const attributes: Attributes = {};
+    if (corners.normals) attributes.normals = normals.subarray(0, 3 * count);
+    if (corners.colors) attributes.colors = bytesOfColors(colors, count);
+    if (corners.coords) attributes.coords = coords.subarray(0, 2 * count);
+    this.#sinkOf(this.#part).append(indices.subarray(0, count), attributes);
+    this.#batch.count = 0;
+  }
+
+  #sinkOf(part: LazyPart): PartSink {
+    if (part.made === undefined) {
+      const { pool, primitive, material, coords } = part;
+      part.made = this.#context.sink.part({ pool, primitive, material, coords });
+      this.#made.push(part.made);
+    }
+    return part.made;
+  }
+
+  #cornerPositions(): Float64Array {
+    const { count, indices } = this.face;
+    if (count > POLYGON_CORNERS_MAX) {
+      throw this.#context.refusal(`a polygon has ${count} corners, and the most is ${POLYGON_CORNERS_MAX}`);
+    }
+    if (this.#polygon.length < 3 * count) this.#polygon = new Float64Array(3 * count);
+    const positions = this.#context.positions();
+    for (let corner = 0; corner < count; corner++) {
+      const at = positions.locate(indices[corner]);
+      for (let k = 0; k < 3; k++) this.#polygon[3 * corner + k] = positions.values[at + k];
+    }
+    return this.#polygon;
+  }
+}
+
+/** Parts of each kind of primitive that are alike in all else. */
+export const partsOf = (like: Omit<LazyPart, 'primitive'>): Record<Primitive, LazyPart> => ({
+  triangles: { ...like, primitive: 'triangles' },
+  lines: { ...like, primitive: 'lines' },
+  points: { ...like, primitive: 'points' },
+});
+
+export const isIndex = (index: number, count: number): boolean => index >>> 0 === index && index < count;
+
+export const outOfRange = (index: number, count: number, things = 'vertices'): string =>
+  `index ${index} is out of range: there are ${count} ${things}`;
