@@ -1,0 +1,93 @@
+// Who merges which part of the picture from whom. A schedule is a table, so one executor serves them all.
+
+export const COMPOSITINGS = ['gather', 'direct-send', 'binary-swap', 'radix-k'] as const;
+export type Compositing = (typeof COMPOSITINGS)[number];
+
+/** A band of the picture, as fractions from 0 to 1. Bands that meet share the very same number. */
+export type Band = [from: number, to: number];
+
+/** A band of what one rank holds. */
+export interface Piece {
+  rank: number;
+  band: Band;
+}
+
+/** A rank's share of its group's picture. It is made of `sources`: for each subgroup in turn, the pieces to read. */
+export interface Share extends Piece {
+  sources: Piece[][];
+}
+
+/**
+ * The ranks from `first` to `first + count - 1`, and how they come to hold one picture between them. Subgroups are
+ * neighbours in rank order, so if each group fills a convex part of space, nothing lies between what is merged.
+ */
+export interface Group {
+  first: number;
+  count: number;
+  /** How many rounds of messages it takes. A lone rank takes none, and holds the whole of what it drew. */
+  rounds: number;
+  subgroups: Group[];
+  /** From the top of the picture to the bottom, with no gap. A rank has at most one. */
+  shares: Share[];
+}
+
+/** The most ranks that radix-k lets exchange in one round. */
+const RADIX_MAX = 8;
+
+/** The schedule for ranks 0 to `count - 1`. All but `gather` leave an equal band on every rank. */
+export function scheduleOf(compositing: Compositing, count: number): Group {
+  const radixOf = { gather: all, 'direct-send': all, 'binary-swap': () => 2, 'radix-k': evenRadix }[compositing];
+  return groupOf(0, count, radixOf, compositing === 'gather' ? firstHolder : interleavedHolders);
+}
+
+/** Direct send has the fewest rounds, but its messages grow with the square of the count. */
+export const defaultCompositing = (count: number): Compositing => (count <= RADIX_MAX ? 'direct-send' : 'radix-k');
+
+const all = (count: number): number => count;
+
+/** The least radix that needs no more rounds than the greatest, or a factor of the count if one is no worse. */
+function evenRadix(count: number): number {
+  let rounds = 1;
+  while (RADIX_MAX ** rounds < count) rounds++;
+  let least = 2;
+  while (least ** rounds < count) least++;
+  for (let radix = least; radix <= RADIX_MAX; radix++) if (count % radix === 0) return radix;
+  return least;
+}
+
+const firstHolder = (subgroups: Group[]): number[] => [subgroups[0].first];
+
+/** In the order of the bands they hold already, so that each rank keeps some of its own pixels. */
+const interleavedHolders = (subgroups: Group[]): number[] =>
+  subgroups
+    .flatMap(({ shares }) => shares)
+    .toSorted((a, b) => a.band[0] + a.band[1] - (b.band[0] + b.band[1]))
+    .map(({ rank }) => rank);
+
+function groupOf(
+  first: number,
+  count: number,
+  radixOf: (count: number) => number,
+  holdersOf: (subgroups: Group[]) => number[],
+): Group {
+  if (count === 1)
+    return { first, count, rounds: 0, subgroups: [], shares: [{ rank: first, band: [0, 1], sources: [] }] };
+  const radix = radixOf(count);
+  const startOf = (index: number): number => first + Math.ceil((index * count) / radix);
+  const subgroups = Array.from({ length: radix }, (_, index) =>
+    groupOf(startOf(index), startOf(index + 1) - startOf(index), radixOf, holdersOf),
+  );
+  const shares = holdersOf(subgroups).map((rank, index, { length }): Share => {
+    const band: Band = [index / length, (index + 1) / length];
+    return { rank, band, sources: subgroups.map((subgroup) => piecesIn(subgroup, band)) };
+  });
+  return { first, count, rounds: 1 + Math.max(...subgroups.map(({ rounds }) => rounds)), subgroups, shares };
+}
+
+/** Where a group keeps a band. Its shares are equal, so the first that matters is found without a search. */
+function piecesIn({ shares }: Group, [from, to]: Band): Piece[] {
+  const near = shares.slice(Math.max(0, Math.floor(from * shares.length) - 1), Math.ceil(to * shares.length) + 1);
+  return near
+    .map(({ rank, band }): Piece => ({ rank, band: [Math.max(from, band[0]), Math.min(to, band[1])] }))
+    .filter(({ band }) => band[0] < band[1]);
+}

@@ -1,0 +1,31 @@
+// What drivers read from the process, and what they print on it. Nothing here loads Dawn.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder } from '../../common/cache-folder.ts';
+
+/** The files of a software Vulkan driver that runs from a folder of its own. */
+export const DRIVER_FILES = {
+  loader: 'libvulkan.so.1',
+  driver: 'libvk_swiftshader.so',
+  manifest: 'vk_swiftshader_icd.json',
+};
+
+/** Where such a driver is looked for. */
+export const driverFolder = (): string => process.env.SORTLAST_DRIVER ?? join(cacheFolder(), 'driver');
+
+/**
+ * Sets the variables that drivers read, keeping any that the user has set. Call it on the main thread, before the
+ * thread that opens the GPU starts: a worker thread's `process.env` is a copy that native code never sees.
+ */
+export function prepareGpuEnvironment(): void {
+  if (process.platform !== 'linux') return;
+  process.env.EGL_PLATFORM ??= 'surfaceless';
+  const manifest = join(driverFolder(), DRIVER_FILES.manifest);
+  if (existsSync(manifest)) process.env.VK_ADD_DRIVER_FILES ??= manifest;
+}
+
+/** Dawn writes these straight to standard error on healthy machines, and has no switch for them. */
+const CHATTER = /^Warning: max\w+ artificially reduced .*\n?|^error: XDG_RUNTIME_DIR .*\n?/gm;
+
+/** A worker's standard error without the lines that say nothing about a fault. */
+export const withoutDriverChatter = (text: string): string => text.replace(CHATTER, '');
