@@ -1,0 +1,111 @@
+// Caches downstream know items and their lists by identity, so whatever has not changed stays the very same object.
+import type { Rgba } from '../../common/geometry.ts';
+import type { Camera } from '../../common/view.ts';
+import type { Asset } from '../asset.ts';
+import type { Stage } from '../stage.ts';
+import type { SceneGraph } from './graph.ts';
+import { itemsOf, type Look, type NodeItems } from './items.ts';
+import { ROOT, type NodeContent, type SceneNode, type SceneSettings } from './nodes.ts';
+import { placesOf, shiftFor } from './places.ts';
+import { assetsOf, referenceSources, shownSources, sourcesOf, type Assets } from './sources.ts';
+import { followsCamera, shownNodes, type Shown } from './walk.ts';
+
+export const DEFAULT_BACKGROUND: Rgba = [0.1, 0.11, 0.14, 1];
+
+type Lists = NodeItems & Pick<Stage, 'placeShift'>;
+
+interface NodeMemo {
+  state: SceneNode['state'];
+  look: Look;
+  assets: Asset[];
+  items: NodeItems;
+}
+
+interface GraphMemo {
+  step: number;
+  assets: (Asset | undefined)[];
+  /** Present if a node follows the camera. */
+  camera?: string;
+  lists: Lists;
+}
+
+// A node's content is the one object that all its versions share, and the root's stands for the whole scene.
+const nodeMemos = new WeakMap<NodeContent, Map<string, NodeMemo>>();
+const graphMemos = new WeakMap<SceneGraph['nodes'], GraphMemo>();
+const lastLists = new WeakMap<NodeContent, Lists>();
+const hazes = new WeakMap<SceneSettings, Stage['haze']>();
+
+const sameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((value, index) => value === b[index]);
+
+const valuesOf = ({ matrix, ...rest }: Look): unknown[] => [...matrix, ...Object.values(rest)];
+
+function memoisedItems({ node, look }: Shown, all: Assets, step: number): NodeItems {
+  const [shown, references] = [shownSources(node, step), referenceSources(node)].map((list) => assetsOf(list, all));
+  const assets = [...shown, ...references];
+  const memos = nodeMemos.get(node.content) ?? new Map<string, NodeMemo>();
+  const memo = memos.get(node.id);
+  if (memo?.state === node.state && sameList(memo.assets, assets) && sameList(valuesOf(memo.look), valuesOf(look))) {
+    return memo.items;
+  }
+  const items = itemsOf(node, shown, references, look);
+  nodeMemos.set(node.content, memos.set(node.id, { state: node.state, look, assets, items }));
+  return items;
+}
+
+const placedItems = new WeakMap<object, { place: number }>();
+
+function atPlace<Item extends { place: number }>(item: Item, place: number): Item {
+  if (placedItems.get(item)?.place !== place) placedItems.set(item, { ...item, place });
+  return placedItems.get(item) as Item;
+}
+
+function listsOf(nodes: NodeItems[], last?: Lists): Lists {
+  const placeShift = shiftFor(nodes.flatMap(({ surfaces, custom }) => [...surfaces, ...custom]));
+  const lists: Lists = { surfaces: [], volumes: nodes.flatMap(({ volumes }) => volumes), custom: [], placeShift };
+  let place = 0;
+  const next = <Item extends NodeItems['surfaces' | 'custom'][number]>(item: Item): Item => {
+    const first = place;
+    place += placesOf(item, placeShift);
+    return atPlace(item, first);
+  };
+  for (const { surfaces, custom } of nodes) {
+    for (const item of surfaces) lists.surfaces.push(next(item));
+    for (const item of custom) lists.custom.push(next(item));
+  }
+  const kept = <Item>(list: Item[], before?: Item[]): Item[] => (before && sameList(before, list) ? before : list);
+  return {
+    surfaces: kept(lists.surfaces, last?.surfaces),
+    volumes: kept(lists.volumes, last?.volumes),
+    custom: kept(lists.custom, last?.custom),
+    placeShift,
+  };
+}
+
+/** What shows at a step, in scene order. The camera only matters to billboards and lod nodes. */
+export function flatten(graph: SceneGraph, assets: Assets, camera: Camera | undefined, step: number): Lists {
+  const used = sourcesOf(graph, step).map(({ key }) => assets.get(key));
+  const viewed = JSON.stringify(camera ?? null);
+  const memo = graphMemos.get(graph.nodes);
+  if (memo?.step === step && (memo.camera ?? viewed) === viewed && sameList(memo.assets, used)) return memo.lists;
+
+  const shown = shownNodes(graph, camera);
+  const scene = graph.node(ROOT).content;
+  const items = shown.map((one) => memoisedItems(one, assets, step));
+  const lists = listsOf(items, lastLists.get(scene));
+  lastLists.set(scene, lists);
+  graphMemos.set(graph.nodes, { step, assets: used, camera: shown.some(followsCamera) ? viewed : undefined, lists });
+  return lists;
+}
+
+function hazeOf(settings: SceneSettings): Stage['haze'] {
+  const [red, green, blue] = settings.background ?? DEFAULT_BACKGROUND;
+  if (settings.haze && !hazes.has(settings)) hazes.set(settings, { color: [red, green, blue], ...settings.haze });
+  return hazes.get(settings);
+}
+
+/** The graph as a worker draws it. `assets` must hold all of `sourcesOf(graph, step)`. */
+export function stageOf(graph: SceneGraph, assets: Assets, camera: Camera, step: number): Stage {
+  const { settings } = graph;
+  return { ...flatten(graph, assets, camera, step), camera, clip: settings.clip, haze: hazeOf(settings) };
+}

@@ -1,0 +1,103 @@
+// A camera that shows everything, as large as the picture allows.
+import { add, AXES, centreOf, cross, dot, isEmptyBox, length, nowhere, radiusOf } from '../../common/geometry.ts';
+import { scale, subtract, unit, uniteBoxes, type Box, type Vec3 } from '../../common/geometry.ts';
+import type { Camera } from '../../common/view.ts';
+import { cameraFault, checkCamera, orbited } from './camera.ts';
+import { across, radians } from './transforms.ts';
+
+/** Azimuth from the front towards the right, and elevation, in degrees. */
+const ANGLES = {
+  iso: [45, (Math.asin(Math.sqrt(1 / 3)) * 180) / Math.PI],
+  front: [0, 0],
+  back: [180, 0],
+  left: [-90, 0],
+  right: [90, 0],
+  top: [0, 90],
+  bottom: [0, -90],
+} as const;
+
+export type ViewName = keyof typeof ANGLES;
+export const VIEW_NAMES = Object.keys(ANGLES) as ViewName[];
+
+export interface Framing extends Partial<Camera> {
+  /** The side to look from. It wins over `position` and `target`. */
+  view?: ViewName;
+  /** The picture's width over its height. */
+  aspect: number;
+  /** Leaves room for a whole turn about `up`. */
+  turning?: boolean;
+}
+
+const DEFAULT_FOV = 40;
+/** How much of the picture's width or height the scene takes. */
+const FILL = 0.94;
+/** A scene is flat if it is thinner than this share of its other two sizes. */
+const FLAT = 0.25;
+const TURN_STEP_DEGREES = 10;
+
+export const boundsOf = (boxes: readonly Box[]): Box => boxes.reduce(uniteBoxes, nowhere());
+
+/** With y up the front is +z, as in graphics; with z up it is -y, as in CAD. */
+function axesAround(up: Vec3): { right: Vec3; front: Vec3 } {
+  const right = unit(across(Math.abs(up[0]) > 0.9 ? [0, 1, 0] : [1, 0, 0], up));
+  return { right, front: cross(right, up) };
+}
+
+/** From the front, a little to the right and above, unless that would show a flat scene nearly edge on. */
+function pleasantAngles(bounds: Box, up: Vec3): readonly [number, number] {
+  const { right, front } = axesAround(up);
+  const size = subtract(bounds.max, bounds.min);
+  const [width, height, depth] = [right, up, front].map((axis) =>
+    AXES.reduce<number>((sum, k) => sum + Math.abs(axis[k]) * size[k], 0),
+  );
+  if (height < FLAT * Math.min(width, depth)) return [20, 55];
+  if (width < FLAT * Math.min(height, depth) || depth > 2 * Math.max(width, height)) return [65, 18];
+  return depth < FLAT * Math.min(width, height) ? [18, 14] : [30, 20];
+}
+
+/** The least distance from the target, along the camera's line of sight, from which all boxes are in the picture. */
+function distanceFor(camera: Camera, boxes: readonly Box[], aspect: number): number {
+  const back = unit(subtract(camera.position, camera.target));
+  const right = unit(cross(camera.up, back));
+  const slope = FILL * Math.tan(radians(camera.fov) / 2);
+  const sides = [scale(right, 1 / (slope * aspect)), scale(cross(back, right), 1 / slope)];
+  const normals = sides.flatMap((side) => [side, scale(side, -1)]);
+  let distance = 0;
+  // The eye must also be in front of everything, which in an orthographic view the sides do not see to.
+  for (const normal of camera.orthographic ? [...normals, scale(back, 1.1)] : normals.map((side) => add(side, back))) {
+    for (const { min, max } of boxes) {
+      const corner = AXES.map((k) => (normal[k] > 0 ? max[k] : min[k])) as Vec3;
+      distance = Math.max(distance, dot(normal, subtract(corner, camera.target)));
+    }
+  }
+  return distance;
+}
+
+/** Completes a camera. Without a position, it is placed so that the boxes fill the picture. */
+export function framed(boxes: readonly Box[], framing: Framing): Camera {
+  const { view, aspect, turning, fov = DEFAULT_FOV, orthographic = false } = framing;
+  const found = boundsOf(boxes);
+  const bounds: Box = isEmptyBox(found) ? { min: [0, 0, 0], max: [0, 0, 0] } : found;
+  const target = (view ? undefined : framing.target) ?? centreOf(bounds);
+  const given = framing.up ?? [0, 1, 0];
+  const up = unit(given);
+  const { right, front } = axesAround(up);
+
+  if (framing.position && !view) {
+    const camera = { position: framing.position, target, up: given, fov, orthographic };
+    return checkCamera(!framing.up && cameraFault(camera) ? { ...camera, up: scale(front, -1) } : camera);
+  }
+
+  const [azimuth, elevation] = (view ? ANGLES[view] : pleasantAngles(bounds, up)).map(radians);
+  const level = add(scale(front, Math.cos(azimuth)), scale(right, Math.sin(azimuth)));
+  const back = add(scale(level, Math.cos(elevation)), scale(up, Math.sin(elevation)));
+  const upright = view === 'top' || view === 'bottom' ? scale(front, -Math.sign(elevation)) : given;
+  const at = (distance: number): Camera => {
+    return { position: add(target, scale(back, distance)), target, up: upright, fov, orthographic };
+  };
+  // A single point has no size to go by.
+  const radius = radiusOf(bounds) || Math.max(1, length(target) * 1e-3);
+  const turns = Array.from({ length: turning ? 360 / TURN_STEP_DEGREES : 1 }, (_, turn) => turn * TURN_STEP_DEGREES);
+  const distances = turns.map((degrees) => distanceFor(orbited(at(radius), degrees), boxes, aspect));
+  return checkCamera(at(Math.max(...distances) + radius * 0.01));
+}

@@ -1,0 +1,119 @@
+// What one node puts on the stage.
+import { mat4n } from 'wgpu-matrix';
+import { radiusOf, transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
+import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
+import type { CustomItem, SurfaceItem, VolumeItem } from '../stage.ts';
+import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
+import type { NodeId, NodeState, SceneNode } from './nodes.ts';
+import { defaultTransfer, uniteDistributions, uniteRanges } from './transfer.ts';
+
+/** The state that a node takes from those above it, with its own already in it. */
+export interface Look extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
+  matrix: Matrix;
+  opacity: number;
+}
+
+/** Their places are still to be given. */
+export interface NodeItems {
+  surfaces: SurfaceItem[];
+  volumes: VolumeItem[];
+  custom: CustomItem[];
+}
+
+export interface Scalar {
+  name: string;
+  range: [number, number];
+  colormap: string;
+}
+
+export type Transfer = Pick<VolumeItem, 'transfer' | 'unitDistance'>;
+
+const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
+const DEFAULT_SIZE = { triangles: 1, lines: 1.5, points: 3 };
+
+/** The default `unitDistance`, as a share of the volume's radius. */
+const UNIT_DISTANCE_SHARE = 0.1;
+
+/** The array that a node's surfaces are coloured by. A colour given to the node wins, unless an array was asked for. */
+export function scalarOf(state: NodeState, references: readonly Asset[], look: Look): Scalar | undefined {
+  const scalars = references.flatMap((asset) => (asset.kind === 'model' && asset.scalar ? [asset.scalar] : []));
+  if (scalars.length === 0 || (look.color && state.array === undefined)) return undefined;
+  return {
+    name: scalars[0].name,
+    range: state.range ?? uniteRanges(scalars.map(({ range }) => range)),
+    colormap: look.colormap ?? DEFAULT_COLORMAP,
+  };
+}
+
+function colorOf(part: Part, mapped: boolean, look: Look): Rgba {
+  const { color, alpha, texture } = part.material;
+  const plain: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
+  const [red, green, blue] = mapped ? [1, 1, 1] : (look.color ?? color ?? plain);
+  return [red, green, blue, look.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
+}
+
+function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar): SurfaceItem[] {
+  const colorMap = scalar && { colors: colorTable(scalar.colormap), range: scalar.range };
+  return asset.placements.map((placement) => {
+    const part = asset.parts[placement.part];
+    const { material } = part;
+    const mapped = colorMap !== undefined && part.coords === 'scalar';
+    return {
+      node: id,
+      part,
+      texture: material.texture === undefined ? undefined : asset.textures[material.texture],
+      matrix: mat4n.translate(mat4n.multiply(look.matrix, placement.matrix), part.origin),
+      color: colorOf(part, mapped, look),
+      transparent: look.opacity < 1 || material.alpha === 'blend',
+      unlit: look.unlit ?? material.unlit,
+      size: look.pointSize ?? DEFAULT_SIZE[part.primitive],
+      colorMap: mapped ? colorMap : undefined,
+      place: 0,
+    };
+  });
+}
+
+/** The transfer function that a node shows its volumes with, before the node's opacity. */
+export function transferOf(state: NodeState, references: readonly VolumeAsset[], look: Look): Transfer {
+  const [{ bounds, transfer }] = references;
+  const own = state.transfer || state.range || look.colormap ? undefined : transfer;
+  const radius = radiusOf(transformBox(look.matrix, bounds));
+  const distance = radius * (own ? own.unitDistance / radiusOf(bounds) : UNIT_DISTANCE_SHARE);
+  const made = () => defaultTransfer(uniteDistributions(references), look.colormap ?? DEFAULT_COLORMAP, state.range);
+  return { transfer: state.transfer ?? own?.points ?? made(), unitDistance: state.unitDistance ?? (distance || 1) };
+}
+
+export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
+  assets.filter((asset) => asset.kind === 'volume');
+
+function volumeOf({ id, state }: SceneNode, asset: VolumeAsset, references: VolumeAsset[], look: Look): VolumeItem {
+  const { transfer, unitDistance } = transferOf(state, references.length > 0 ? references : [asset], look);
+  return {
+    node: id,
+    asset,
+    matrix: mat4n.multiply(look.matrix, asset.matrix),
+    transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * look.opacity })),
+    unitDistance,
+    shaded: state.shaded ?? false,
+  };
+}
+
+function customOf({ id, content }: SceneNode, { matrix }: Look): CustomItem[] {
+  if (content.kind !== 'custom') return [];
+  const { module, options, bounds, transparent } = content;
+  return [{ node: id, module, options, matrix, bounds: transformBox(matrix, bounds), transparent, place: 0 }];
+}
+
+export function itemsOf(
+  node: SceneNode,
+  assets: readonly Asset[],
+  references: readonly Asset[],
+  look: Look,
+): NodeItems {
+  const scalar = scalarOf(node.state, references, look);
+  return {
+    surfaces: assets.flatMap((asset) => (asset.kind === 'model' ? surfacesOf(node.id, asset, look, scalar) : [])),
+    volumes: volumesAmong(assets).map((asset) => volumeOf(node, asset, volumesAmong(references), look)),
+    custom: customOf(node, look),
+  };
+}

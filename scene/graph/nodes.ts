@@ -1,0 +1,102 @@
+// The scene as plain data. Every value here survives JSON unchanged, so that replicas can be anywhere.
+import type { Box, Rgba, Vec3 } from '../../common/geometry.ts';
+import type { Camera } from '../../common/view.ts';
+import type { TransferPoint } from '../asset.ts';
+
+export type NodeId = string;
+
+/** The group that holds everything. It cannot be moved or deleted. */
+export const ROOT: NodeId = 'root';
+
+/** How many levels of nodes may lie below the root. */
+export const DEPTH_MAX = 100;
+
+/** What a node is. It never changes. */
+export type NodeContent =
+  | { kind: 'group' | 'switch' | 'lod' | 'billboard' }
+  /** `path` is absolute, or the name that the library gave to data from memory. */
+  | { kind: 'model' | 'volume'; path: string }
+  /** Each step shows its files together. */
+  | { kind: 'sequence'; steps: string[][] }
+  /** `module` is a URL, and `bounds` is in the node's coordinates. */
+  | { kind: 'custom'; module: string; options?: unknown; bounds: Box; transparent: boolean };
+
+/** What can be edited on a node. */
+export interface NodeState {
+  name?: string;
+  /** False hides the node and all below it. */
+  visible?: boolean;
+  /** A node is scaled, then rotated (axis and degrees), then translated. */
+  scale?: number | Vec3;
+  rotate?: [number, number, number, number];
+  translate?: Vec3;
+  /** Replaces the colour of materials. Like the next three, it holds below the node until it is set again. */
+  color?: Vec3;
+  unlit?: boolean;
+  /** The width of points and lines in pixels. */
+  pointSize?: number;
+  colormap?: string;
+  /** Multiplies the opacity of the node and of all below it. */
+  opacity?: number;
+  /** The array of the node's files to show, and its values at the two ends of the colour map. */
+  array?: string;
+  range?: [number, number];
+  transfer?: TransferPoint[];
+  /** The length of path, in world units, that the transfer function's opacities are for. */
+  unitDistance?: number;
+  /** Lights a volume by its gradient. */
+  shaded?: boolean;
+  /** Which child a switch shows, from 0. */
+  selected?: number;
+  /** The distances from the eye at which an lod node goes from each child to the next. */
+  distances?: number[];
+  /** The axis about which a billboard turns. Without one it turns freely. */
+  axis?: Vec3;
+}
+
+export interface SceneNode {
+  readonly id: NodeId;
+  /** Absent on the root. */
+  readonly parent?: NodeId;
+  readonly children: readonly NodeId[];
+  readonly content: NodeContent;
+  readonly state: Readonly<NodeState>;
+}
+
+export interface Keyframe extends Camera {
+  frame: number;
+}
+
+export interface SceneSettings {
+  background?: Rgba;
+  /** What it leaves out is chosen to frame the scene. */
+  camera?: Partial<Camera>;
+  /** A camera path, sorted by frame. */
+  keyframes?: Keyframe[];
+  /** Only points p with normal · p <= offset are drawn. */
+  clip?: { normal: Vec3; offset: number };
+  /** Colours fade into `color`, by default the background, between two distances from the eye. */
+  haze?: { color?: Vec3; start: number; end: number };
+  /** False leaves out the legend of colour maps. */
+  legend?: boolean;
+}
+
+/** New values for some keys. Null takes a key back to its default. */
+export type Change<T> = { [Key in keyof T]?: T[Key] | null };
+
+/** `index` is a place among the parent's children; by default the last. */
+export type Edit =
+  | { op: 'create'; id: NodeId; parent: NodeId; index?: number; content: NodeContent; state: NodeState }
+  | { op: 'set'; id: NodeId; state: Change<NodeState> }
+  | { op: 'reparent'; id: NodeId; parent: NodeId; index?: number }
+  | { op: 'delete'; id: NodeId }
+  | { op: 'settings'; settings: Change<SceneSettings> };
+
+/** An edit, numbered by the version of the graph that it makes. */
+export type Operation = Edit & { version: number };
+
+export interface Snapshot {
+  version: number;
+  settings: SceneSettings;
+  nodes: SceneNode[];
+}

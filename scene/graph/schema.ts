@@ -1,0 +1,196 @@
+// The one definition of what a scene may say. It checks scene files and edits, and gives the published JSON Schema.
+import { createRequire } from 'node:module';
+import type * as Colord from 'colord';
+import type Names from 'colord/plugins/names';
+import * as z from 'zod';
+import type { Rgba, Vec3 } from '../../common/geometry.ts';
+import { cameraFault } from './camera.ts';
+import { COLORMAPS } from './colormaps.ts';
+
+/** Squares and products of such numbers stay finite. */
+const MAGNITUDE_MAX = 1e30;
+const POINT_SIZE_MAX = 32;
+const TRANSFER_POINTS_MAX = 1024;
+const KEYFRAMES_MAX = 100_000;
+
+const number = z.number().min(-MAGNITUDE_MAX).max(MAGNITUDE_MAX);
+const fraction = z.number().min(0).max(1);
+const vector = z.tuple([number, number, number]);
+const hasLength = (values: number[]) => values.slice(0, 3).some((value) => value !== 0);
+const direction = vector.refine(hasLength, 'a direction cannot be [0, 0, 0]');
+const path = z.string().min(1);
+
+const ascending = <Item>(list: Item[], valueOf: (item: Item) => number, strictly: boolean): boolean =>
+  list
+    .slice(1)
+    .every(
+      (item, index) => valueOf(item) > valueOf(list[index]) || (!strictly && valueOf(item) === valueOf(list[index])),
+    );
+
+/** A colour as CSS writes it. Few scenes have one, so the parser is loaded for those only. */
+function cssColor(text: string, context: z.RefinementCtx): Rgba {
+  const require = createRequire(import.meta.url);
+  const { colord, extend }: typeof Colord = require('colord');
+  extend([require('colord/plugins/names') as typeof Names.default]);
+  if (!colord(text).isValid())
+    context.addIssue(`"${text}" is not a colour; write a name, "#rrggbb" or numbers from 0 to 1`);
+  const { r, g, b, a } = colord(text).toRgb();
+  return [r / 255, g / 255, b / 255, a];
+}
+
+const rgb = z.tuple([fraction, fraction, fraction]);
+const color = z.union([
+  rgb,
+  z.string().transform((text, context): Vec3 => {
+    const [red, green, blue, alpha] = cssColor(text, context);
+    if (alpha < 1) context.addIssue('this colour has no alpha; set "opacity" instead');
+    return [red, green, blue];
+  }),
+]);
+const background = z.union([
+  z
+    .array(fraction)
+    .min(3)
+    .max(4)
+    .transform(([red, green, blue, alpha = 1]): Rgba => [red, green, blue, alpha]),
+  z.string().transform(cssColor),
+]);
+
+const transfer = z
+  .array(z.strictObject({ value: z.number(), color, opacity: fraction }))
+  .min(1, 'a transfer function cannot be empty')
+  .max(TRANSFER_POINTS_MAX)
+  .refine((points) => ascending(points, ({ value }) => value, false), 'a transfer function must be sorted by "value"');
+
+const stateShape = {
+  name: z.string().max(1000).describe('What the viewer calls the node.'),
+  visible: z.boolean().describe('False hides the node and all below it.'),
+  scale: z
+    .union([number, vector])
+    .refine((size) => ![size].flat().includes(0), 'a scale cannot be 0')
+    .describe('Applied first.'),
+  rotate: z
+    .tuple([number, number, number, number])
+    .refine(hasLength, 'the axis cannot be [0, 0, 0]')
+    .describe('An axis and degrees.'),
+  translate: vector.describe('Applied last.'),
+  color: color.describe("Replaces the colour of the file's materials."),
+  opacity: fraction.describe('Multiplies the opacity of the node and all below it.'),
+  unlit: z.boolean().describe('Shows colours exactly, without lighting.'),
+  pointSize: z.number().positive().max(POINT_SIZE_MAX).describe('The width of points and lines in pixels.'),
+  array: z.string().describe('The point or cell array to show.'),
+  colormap: z.enum(COLORMAPS).describe('The colour map of an array or a volume.'),
+  range: z
+    .tuple([z.number(), z.number()])
+    .refine(([low, high]) => low < high, 'the first value must be the lower')
+    .describe('The values at the ends of the colour map.'),
+  transfer: transfer.describe("A volume's colour and opacity by value: piecewise linear, and clamped at its ends."),
+  unitDistance: number.positive().describe('The length of path, in world units, that opacities of "transfer" are for.'),
+  shaded: z.boolean().describe('Lights a volume by its gradient.'),
+};
+
+const selected = z.int().min(0);
+const distances = z.array(number.positive()).refine((list) => ascending(list, Number, true), 'distances must grow');
+
+const fov = z.number().gt(0).lt(180).describe('Vertical, in degrees.');
+const givesView = (camera: Parameters<typeof cameraFault>[0], context: z.RefinementCtx): void => {
+  const fault = cameraFault(camera);
+  if (fault) context.addIssue(fault);
+};
+
+const camera = z.strictObject({ position: vector, target: vector, up: direction, fov, orthographic: z.boolean() });
+const keyframe = z.strictObject({
+  frame: z.number().min(0),
+  position: vector,
+  target: vector,
+  up: direction.default([0, 1, 0]),
+  fov: fov.default(40),
+  orthographic: z.boolean().default(false),
+});
+
+const settingsShape = {
+  background: background.describe('With an alpha below 1, the picture is transparent.'),
+  camera: camera.partial().superRefine(givesView).describe('What is left out is chosen to frame the scene.'),
+  keyframes: z
+    .array(keyframe.superRefine(givesView))
+    .max(KEYFRAMES_MAX)
+    .refine((list) => ascending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
+    .describe('A camera path.'),
+  clip: z
+    .strictObject({ normal: direction, offset: number })
+    .describe('Keeps the points with normal · point <= offset.'),
+  haze: z
+    .strictObject({ color: color.optional(), start: number.min(0), end: number })
+    .refine(({ start, end }) => start < end, '"start" must be less than "end"')
+    .describe('Fades colours between two distances from the eye, by default into the background.'),
+  legend: z.boolean().describe('False leaves out the legend of colour maps.'),
+};
+
+function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const entries = Object.entries(shape).map(([key, schema]) => [key, schema.nullable()]);
+  return z.strictObject(Object.fromEntries(entries) as { [Key in keyof Shape]: z.ZodNullable<Shape[Key]> }).partial();
+}
+
+/** A change to a node's state. It names no file and no module. */
+export const stateChangeSchema = nullable({ ...stateShape, selected, distances, axis: direction });
+export const settingsChangeSchema = nullable(settingsShape);
+export const viewSchema = z.object({ camera: settingsShape.camera, background }).partial();
+
+const plainNode = z
+  .strictObject({
+    model: path.describe('A file of surfaces, lines or points.'),
+    volume: path.describe('A volume file.'),
+    sequence: z
+      .union([path, z.array(z.union([path, z.array(path)])).min(1)])
+      .describe('Time steps: a .pvd file, a pattern such as step_%04d.vti, or a list.'),
+    switch: selected.describe('Shows only this child, counted from 0.'),
+    lod: distances.describe('The distances from the eye at which each child gives way to the next.'),
+    billboard: z
+      .union([z.literal(true), direction])
+      .describe('Turns the children to the eye, freely or about an axis.'),
+    renderer: path.describe('A JavaScript module that draws the node. It runs only with --allow-code.'),
+    options: z.unknown().describe('Given to the renderer.'),
+    ...stateShape,
+  })
+  .partial();
+
+/** A node as a scene file writes it. */
+export type NodeDescription = z.input<typeof plainNode> & { children?: NodeDescription[] };
+export type ParsedNode = z.output<typeof plainNode> & { children?: ParsedNode[] };
+
+export const KIND_KEYS = ['model', 'volume', 'sequence', 'switch', 'lod', 'billboard', 'renderer'] as const;
+
+function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
+  const [kind, other] = KIND_KEYS.filter((key) => node[key] !== undefined);
+  const fault = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  const childCount = node.children?.length ?? 0;
+  if (other) fault(other, `a node cannot have both "${kind}" and "${other}"; make one a child of the other`);
+  if (node.switch !== undefined && node.switch >= childCount)
+    fault('switch', `there is no child ${node.switch}; they count from 0`);
+  if (node.lod && ![0, 1].includes(childCount - node.lod.length)) {
+    fault('lod', 'give one distance between each two children, and perhaps one after which none shows');
+  }
+  if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
+  for (const key of ['array', 'range', 'transfer', 'unitDistance', 'shaded'] as const) {
+    const fits = kind === 'volume' || kind === 'sequence' || (kind === 'model' && (key === 'array' || key === 'range'));
+    if (node[key] !== undefined && !fits) fault(key, `"${key}" has no effect on ${kind ? `a "${kind}"` : 'a group'}`);
+  }
+}
+
+export const nodeSchema: z.ZodType<ParsedNode, NodeDescription> = plainNode
+  .extend({
+    get children() {
+      return z.array(nodeSchema).optional();
+    },
+  })
+  .superRefine(checkKind)
+  .meta({ id: 'node' });
+
+export const sceneFileSchema = z
+  .strictObject({ $schema: z.string(), ...settingsShape })
+  .partial()
+  .extend({ nodes: z.array(nodeSchema) })
+  .meta({ title: 'sortlast scene' });
+
+export type SceneDescription = z.input<typeof sceneFileSchema>;
+export type ParsedScene = z.output<typeof sceneFileSchema>;

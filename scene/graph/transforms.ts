@@ -1,0 +1,40 @@
+import { mat4n } from 'wgpu-matrix';
+import { cross, dot, length, scale, subtract, transformPoint, unit } from '../../common/geometry.ts';
+import type { Matrix, Vec3 } from '../../common/geometry.ts';
+import type { Camera } from '../../common/view.ts';
+import type { NodeState } from './nodes.ts';
+
+export const IDENTITY: Matrix = mat4n.identity();
+
+export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
+
+/** From a node's coordinates to the world, given the same for its parent. */
+export function placed(parent: Matrix, { translate, rotate, scale: size }: NodeState): Matrix {
+  let matrix = parent;
+  if (translate) matrix = mat4n.translate(matrix, translate);
+  if (rotate) matrix = mat4n.axisRotate(matrix, rotate.slice(0, 3), radians(rotate[3]));
+  if (size !== undefined) matrix = mat4n.scale(matrix, typeof size === 'number' ? [size, size, size] : size);
+  return matrix;
+}
+
+/** The part of a vector that is at right angles to a unit axis. */
+export const across = (vector: Vec3, axis: Vec3): Vec3 => subtract(vector, scale(axis, dot(vector, axis)));
+
+/** Turns a billboard so that its +z faces the eye and its +y is up. With an axis, it turns only about that. */
+export function facing(matrix: Matrix, camera: Camera, axis?: Vec3): Matrix {
+  const inverse = mat4n.inverse(matrix);
+  const inside = (direction: Vec3): Vec3 =>
+    subtract(transformPoint(inverse, direction), transformPoint(inverse, [0, 0, 0]));
+  const toEye = camera.orthographic
+    ? inside(subtract(camera.position, camera.target))
+    : transformPoint(inverse, camera.position);
+  const [from, to]: Vec3[] = axis
+    ? [across([0, 0, 1], unit(axis)), across(toEye, unit(axis))]
+    : [inside(camera.up), toEye];
+  const normal = cross(from, to);
+  if (axis) return mat4n.axisRotate(matrix, axis, Math.atan2(dot(normal, unit(axis)), dot(from, to)));
+  // Seen from straight above, or from its own origin, no way of turning it is better than another.
+  if (!(length(normal) > 0)) return matrix;
+  const [x, z] = [unit(normal), unit(toEye)];
+  return mat4n.multiply(matrix, [...x, 0, ...cross(z, x), 0, ...z, 0, 0, 0, 0, 1]);
+}
