@@ -1,0 +1,21 @@
+import { SortlastError } from '../common/errors.ts';
+
+/** The reason of the signal that `interruption` gives. */
+export class Interrupted extends SortlastError {
+  override name = 'Interrupted';
+}
+
+/** A signal that aborts at Ctrl-C, SIGTERM or a closed terminal. A second Ctrl-C ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    let firstMs: number | undefined;
+    process.on(name, () => {
+      firstMs ??= performance.now();
+      // Launchers such as npm pass on a signal that the terminal has already sent to the whole group.
+      if (name === 'SIGINT' && performance.now() - firstMs > 500) process.exit(1);
+      controller.abort(new Interrupted(`Stopped by ${name}.`));
+    });
+  }
+  return controller.signal;
+}

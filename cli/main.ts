@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../common/errors.ts';
+import { Interrupted } from './interrupt.ts';
+import { say } from './messages.ts';
+import { register as render } from './render.ts';
+
+const COMMANDS = [render];
+
+function createProgram(): Command {
+  const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const program = new Command('sortlast').description(description).version(version).exitOverride();
+  program.configureOutput({
+    outputError: (text) =>
+      say(
+        text
+          .replace(/^error: /, '')
+          .trim()
+          .replaceAll('\n', ' '),
+      ),
+  });
+  program.addHelpText('after', '\nRun "sortlast COMMAND --help" for the options of a command, with examples.');
+  for (const register of COMMANDS) register(program);
+  return program;
+}
+
+function exitStatusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  say(messageOf(error));
+  if (process.env.SORTLAST_DEBUG && !(error instanceof Interrupted)) console.error(error);
+  return error instanceof InputError ? 2 : 1;
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = exitStatusOf(error);
+}

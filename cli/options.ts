@@ -1,0 +1,122 @@
+// Options that several commands share. Their values have the names and types that the library takes.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Vec3 } from '../common/geometry.ts';
+import { LAUNCHERS } from '../coordinator/contract.ts';
+import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, ViewOptions } from '../library/index.ts';
+import { showEvent } from './messages.ts';
+
+export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
+export type SceneFlags = NodeStyle & { allowCode?: boolean };
+export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples'> & { up?: Vec3; ortho?: boolean };
+
+export function parseNumber(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Give a number.');
+  return Number(text);
+}
+
+export function parsePositive(text: string): number {
+  if (!(parseNumber(text) > 0)) throw new InvalidArgumentError('Give a number above 0.');
+  return Number(text);
+}
+
+export function parseCount(text: string): number {
+  if (!/^0*[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+function parseSize(text: string): [number, number] {
+  const match = /^(\d+)[xX×](\d+)$/.exec(text);
+  if (!match) throw new InvalidArgumentError('Give a width and a height, such as 1920x1080.');
+  return [Number(match[1]), Number(match[2])];
+}
+
+function parseAxis(text: string): Vec3 {
+  const [, sign, name] = /^([+-]?)([xyz])$/.exec(text.toLowerCase()) ?? [];
+  if (!name) throw new InvalidArgumentError('Give x, y, z, -x, -y or -z.');
+  return [...'xyz'].map((axis) => (axis === name ? Number(`${sign}1`) : 0)) as Vec3;
+}
+
+const parseNumbers = (text: string): number[] => text.split(',').map(parseNumber);
+
+/** Numbers with commas between them, or text for the library to read as CSS does. */
+const parseColor = (text: string): string | number[] => (/^[\d.\s]+,/.test(text) ? parseNumbers(text) : text);
+
+/** `leftOut` names options, as `--workers`, that the command does not take or defines in its own way. */
+export function addClusterOptions(command: Command, leftOut: readonly string[] = []): Command {
+  const options = [
+    new Option('--config <file.eqc>', 'the cluster and its compounds').conflicts(['workers', 'hosts']),
+    new Option('--workers <n>', 'how many worker processes (default: one for each GPU)').argParser(parseCount),
+    new Option('--hosts <a,b>', 'run the workers on these hosts').argParser((text) => text.split(',')),
+    new Option('--local', 'run every node of the config on this machine'),
+    new Option('--layout <name>', 'which layout of the config to show'),
+    new Option('--transparency <name>', 'serial, tiled, ranged, channels (default) or layered'),
+    new Option('--compositing <name>', 'gather, direct-send, binary-swap or radix-k (default: suits the count)'),
+    new Option('--pin', 'give each local worker its own equal share of the cores'),
+    new Option('--memory <mb>', 'what one worker may spend on the model').argParser(parsePositive),
+    new Option('--fps <n>', 'hold this frame rate by lowering detail').argParser(parsePositive),
+    new Option('--launcher <name>', 'how to start workers on other hosts').choices(LAUNCHERS),
+    new Option('--listen <address[:port]>', 'where other hosts reach this one'),
+    new Option('--join-file <file>', 'write what "sortlast worker --join" needs'),
+    new Option('--plain-tiles', 'do not encrypt tiles between hosts, on a trusted fabric'),
+    new Option('--worker-command <words>', 'what runs "sortlast worker" on other hosts').argParser((text) =>
+      text.trim().split(/ +/),
+    ),
+  ];
+  command.optionsGroup('Cluster:');
+  for (const option of options) if (!leftOut.includes(option.long ?? '')) command.addOption(option);
+  return command.optionsGroup('Options:');
+}
+
+export function addSceneOptions(command: Command): Command {
+  return command
+    .optionsGroup('Scene:')
+    .option('--color <color>', 'the colour of the inputs: a name, #rrggbb or r,g,b from 0 to 1', parseColor)
+    .option('--opacity <fraction>', 'their opacity, from 0 to 1', parseNumber)
+    .option('--point-size <pixels>', 'the width of their points and lines', parseNumber)
+    .option('--array <name>', 'the point or cell array to show')
+    .option('--colormap <name>', 'viridis (default), inferno, magma, plasma, cividis, turbo, coolwarm, …')
+    .option('--range <low,high>', 'the values at the ends of the colour map', parseNumbers)
+    .option('--allow-code', 'let a scene file run the renderer modules that it names')
+    .optionsGroup('Options:');
+}
+
+export function addViewOptions(command: Command): Command {
+  return command
+    .optionsGroup('View:')
+    .option('--size <WxH>', "the whole picture (default: the config's, else 1280x720)", parseSize)
+    .option('--view <side>', 'iso, front, back, left, right, top or bottom')
+    .option('--up <axis>', 'which axis points up (default: y)', parseAxis)
+    .option('--ortho', 'an orthographic view')
+    .option('--background <color>', 'a name, #rrggbb[aa], r,g,b[,a] from 0 to 1, or transparent', parseColor)
+    .option('--samples <n>', 'antialias with this many samples a pixel', parseCount)
+    .optionsGroup('Options:');
+}
+
+/** Ends a command's help with command lines, each after its description. */
+export function addExamples(command: Command, examples: Record<string, string>): Command {
+  const lines = Object.entries(examples).map(([what, line]) => `  # ${what}\n  sortlast ${line}`);
+  return command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+}
+
+export function viewOptionsOf({ size, view, up, ortho, background, samples }: ViewFlags): ViewOptions {
+  return { size, view, background, samples, camera: { up, orthographic: ortho } };
+}
+
+export function styleOf({ color, opacity, pointSize, array, colormap, range }: SceneFlags): NodeStyle {
+  return { color, opacity, pointSize, array, colormap, range };
+}
+
+/** What `launch` takes for these flags. Progress, warnings and lost workers go to standard error. */
+export function launchOptionsOf(flags: ClusterFlags & SceneFlags, signal?: AbortSignal): LaunchOptions {
+  return { ...flags, memoryMb: flags.memory, style: styleOf(flags), signal, onEvent: showEvent };
+}
+
+/** Starts the workers while the inputs are read. Closing the cluster closes its scene. */
+export async function launchFor(
+  inputs: string[],
+  flags: ClusterFlags & SceneFlags,
+  signal: AbortSignal,
+): Promise<Cluster> {
+  const { launch } = await import('../library/index.ts');
+  return launch(inputs, launchOptionsOf(flags, signal));
+}

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { addClusterOptions, addExamples, addSceneOptions, addViewOptions, parseCount, parseNumber } from './options.ts';
+import type { RenderFlags } from './render/run.ts';
+
+export function register(program: Command): void {
+  const command = program
+    .command('render')
+    .description('launch a cluster, draw, write pictures and shut down')
+    .argument('<input...>', 'scene, model or volume files, a .pvd file, or a pattern such as step_%04d.vti')
+    .option('-o, --out <file>', 'the last frame; with %d or %04d every frame, with %c every destination channel')
+    .option('--frames <n>', 'how many frames (default: 1, or all of a sequence or a camera path)', parseCount)
+    .option('--orbit <degrees>', 'turn the camera by this much in each frame', parseNumber)
+    .option('--resume', 'carry on after the frames that an earlier run finished')
+    .option('--stats <file>', 'write frame times and what each worker held, as JSON')
+    .option('--trace <file>', "write every task of every worker in Chrome's trace format, for Perfetto");
+  addClusterOptions(addSceneOptions(addViewOptions(command)));
+  addExamples(command, {
+    'A picture of a model, named after it': 'render bunny.ply',
+    'A turntable film on four workers': 'render scene.json --workers 4 --frames 120 --orbit 3 --out turn/%04d.png',
+    'A simulation, coloured by an array': 'render run.pvd --array pressure --up z --out film/%04d.png',
+    'An Equalizer config, tried on this machine': 'render scene.json --config wall.eqc --local --out wall-%c.png',
+  });
+  command.action(async (inputs: string[], flags: RenderFlags) => {
+    const { render } = await import('./render/run.ts');
+    await render(inputs, flags);
+  });
+}
