@@ -30,4 +30,10 @@ if (isStale('dist/proto/generated/wire.js', ['proto/wire.proto']) || !existsSync
   cpSync(join(root, 'proto/generated'), join(root, 'dist/proto/generated'), { recursive: true });
 }
 
+const [kernelSource, kernels] = ['compositor/kernels/index.ts', 'dist/compositor/kernels.wasm'];
+if (isStale(kernels, [kernelSource])) {
+  const options = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--outFile', kernels];
+  run('assemblyscript', 'asc', [kernelSource, ...options]);
+}
+
 run('typescript', 'tsc', []);

@@ -13,10 +13,7 @@ export const DRIVER_FILES = {
 /** Where such a driver is looked for. */
 export const driverFolder = (): string => process.env.SORTLAST_DRIVER ?? join(cacheFolder(), 'driver');
 
-/**
- * Sets the variables that drivers read, keeping any that the user has set. Call it on the main thread, before the
- * thread that opens the GPU starts: a worker thread's `process.env` is a copy that native code never sees.
- */
+/** Sets the variables that drivers read, keeping any that the user has set. */
 export function prepareGpuEnvironment(): void {
   if (process.platform !== 'linux') return;
   process.env.EGL_PLATFORM ??= 'surfaceless';

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { isMainThread } from 'node:worker_threads';
 import { GpuError, messageOf } from '../../common/errors.ts';
 import { loadAdvice, noDriverAdvice } from './advice.ts';
 import { DRIVER_FILES, driverFolder, prepareGpuEnvironment } from './environment.ts';
@@ -32,11 +31,11 @@ const RTLD_NODELETE = 0x1000;
 const instances: GPU[] = [];
 
 /**
- * Opens this process's GPU, and defines WebGPU's globals, such as `GPUBufferUsage`. In a worker thread, the main
- * thread must have called `prepareGpuEnvironment` first. `SORTLAST_BACKEND` limits the search to one back end.
+ * Opens this process's GPU, and defines WebGPU's globals, such as `GPUBufferUsage`. A worker thread that calls it
+ * must have been started with `SHARE_ENV`. `SORTLAST_BACKEND` limits the search to one back end.
  */
 export async function openGpu(): Promise<Gpu> {
-  if (isMainThread) prepareGpuEnvironment();
+  prepareGpuEnvironment();
   const dawn = await import('webgpu').catch((error: unknown) => {
     throw new GpuError(loadAdvice(error), { cause: error });
   });

@@ -1,0 +1,104 @@
+// Blend-assembly. Colours are summed as floats and rounded once, however many tiles there are.
+import { InputError } from '../common/errors.ts';
+import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
+import { chunksOf, overlayOf, type Chunk, type Overlay, type Portion } from './overlay.ts';
+import { allocate, bytesOf, copyWords, FULL, isDepthOnly, sumOf } from './planes.ts';
+import { copyOut, kernels, Scratch, wordsAt } from './scratch.ts';
+import type { FlatTile, Tile } from './tile.ts';
+
+/** Adds a portion to the sums at an address. */
+type Accumulate<T extends Tile> = (portion: Portion<T>, scratch: Scratch, sums: number) => void;
+
+/** Blends tiles of any kind, listed back to front. One tile alone is flattened. */
+export function blend(backToFront: readonly Tile[], rect: Rect): FlatTile {
+  const overlay = colorOverlayOf(backToFront, rect);
+  const [only] = overlay.tiles;
+  return overlay.tiles.length === 1 && only.kind === 'flat' ? only : flatTileOf(overlay, rect, putInFront());
+}
+
+/** The weighted sum of tiles, each flattened first. A pixel that a tile does not cover is transparent in it. */
+export function average(tiles: readonly Tile[], weights: readonly number[], rect: Rect): FlatTile {
+  if (weights.length !== tiles.length) throw new InputError('An average needs one weight for each tile.');
+  const samples = tiles.map((tile, index) => ({ ...blend([tile], rect), weight: weights[index] }));
+  return flatTileOf(overlayOf(samples, rect), rect, ({ tile, first, end, spans }, scratch, sums) => {
+    const colors = scratch.put(tile.color.subarray(first * 4, end * 4));
+    kernels.addWeighted(scratch.put(spans), spans.length / 2, colors, tile.weight, sums);
+  });
+}
+
+/** Blends tiles, listed back to front, over a background. Gives every pixel of `rect` as RGBA with straight alpha. */
+export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = [0, 0, 0, 0]): Uint8Array {
+  const behind = premultiplied(background);
+  const picture = new Uint32Array(allocate(areaOf(rect) * 4));
+  const overlay = colorOverlayOf(backToFront, rect);
+  if (overlay.pixelCount < picture.length) picture.fill(packed(new Scratch().filled(16, 0), 1, behind)[0]);
+  const [only] = overlay.tiles;
+  if (overlay.tiles.length === 1 && only.kind === 'opaque') {
+    scatter(only.runs, only.color, picture, rect);
+  } else {
+    const accumulate = putInFront();
+    for (const chunk of chunksOf(overlay)) {
+      scatter(chunk.runs, packed(sumsOf(chunk, accumulate), chunk.end - chunk.first, behind), picture, rect);
+    }
+  }
+  return bytesOf(picture);
+}
+
+/** From 0 to 65535. */
+export const premultiplied = ([red, green, blue, alpha]: Rgba): Rgba => {
+  const weight = alpha * FULL;
+  return [red * weight, green * weight, blue * weight, weight];
+};
+
+/** Copies a plane of one word a covered pixel to an image of all of `rect`, which must hold the runs. */
+export function scatter(runs: Uint32Array, plane: Uint32Array, image: Uint32Array, { x, y, width }: Rect): void {
+  for (let run = 0, from = 0; run < runs.length; from += runs[run + 2], run += 3) {
+    copyWords(plane, from, image, (runs[run] - y) * width + runs[run + 1] - x, runs[run + 2]);
+  }
+}
+
+function packed(sums: number, count: number, background: Rgba): Uint32Array {
+  kernels.packPicture(sums, count, ...background);
+  return wordsAt(sums, count);
+}
+
+function colorOverlayOf(tiles: readonly Tile[], rect: Rect): Overlay<Tile> {
+  if (tiles.some(isDepthOnly)) throw new InputError('A tile that was cut down to its depth cannot be blended.');
+  return overlayOf(tiles, rect);
+}
+
+function flatTileOf<T extends Tile>(overlay: Overlay<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
+  const color = new Uint16Array(allocate(overlay.pixelCount * 8));
+  for (const chunk of chunksOf(overlay)) {
+    const sums = sumsOf(chunk, accumulate);
+    kernels.packFlat(sums, chunk.end - chunk.first);
+    copyOut(sums, color.subarray(chunk.first * 4, chunk.end * 4));
+  }
+  return { kind: 'flat', rect, runs: overlay.runs, color };
+}
+
+function sumsOf<T extends Tile>({ first, end, portions }: Chunk<T>, accumulate: Accumulate<T>): number {
+  const scratch = new Scratch();
+  const sums = scratch.filled((end - first) * 16, 0);
+  for (const portion of portions) accumulate(portion, scratch.rest(), sums);
+  return sums;
+}
+
+/** It counts the layers that it has used of each tile, so it serves one pass over one overlay. */
+function putInFront(): Accumulate<Tile> {
+  const layersUsed = new Map<Tile, number>();
+  return ({ tile, first, end, spans }, scratch, sums) => {
+    const [at, count] = [scratch.put(spans), spans.length / 2];
+    if (tile.kind === 'opaque') {
+      kernels.putOpaque(at, count, scratch.put(tile.color.subarray(first, end)), sums);
+    } else if (tile.kind === 'flat') {
+      kernels.putFlat(at, count, scratch.put(tile.color.subarray(first * 4, end * 4)), sums);
+    } else {
+      const firstLayer = layersUsed.get(tile) ?? 0;
+      const endLayer = firstLayer + sumOf(tile.counts, first, end);
+      layersUsed.set(tile, endLayer);
+      const colors = scratch.put(tile.color.subarray(firstLayer * 4, endLayer * 4));
+      kernels.putLayers(at, count, scratch.put(tile.counts.subarray(first, end)), colors, sums);
+    }
+  };
+}

@@ -1,0 +1,149 @@
+// The inner loops of the tile operations, in AssemblyScript with SIMD. `../scratch.ts` lays out their memory.
+//
+// `spans` points to pairs of words: where a run of the source's pixels goes in the target, and its length. The source
+// holds those runs one after another. Loops go four pixels at a time, so every buffer has room for three more.
+// A "sum" is four floats a pixel: premultiplied red, green, blue and alpha, from 0 to 65535.
+
+const FULL: f32 = 65535;
+
+function spanStart(spans: usize, index: i32): usize {
+  return load<u32>(spans + index * 8);
+}
+
+function spanLength(spans: usize, index: i32): i32 {
+  return load<i32>(spans + index * 8, 4);
+}
+
+/** Source and target are each three planes of words, a stride apart: depth, place and colour. */
+export function keepNearest(
+  spans: usize,
+  spanCount: i32,
+  source: usize,
+  sourceStride: usize,
+  target: usize,
+  targetStride: usize,
+): void {
+  for (let span = 0; span < spanCount; span++) {
+    let from = source;
+    let to = target + spanStart(spans, span) * 4;
+    const length = spanLength(spans, span);
+    for (let left = length; left > 0; left -= 4, from += 16, to += 16) {
+      const depth = v128.load(from);
+      const place = v128.load(from + sourceStride);
+      const color = v128.load(from + sourceStride * 2);
+      const oldDepth = v128.load(to);
+      const oldPlace = v128.load(to + targetStride);
+      const oldColor = v128.load(to + targetStride * 2);
+      // Floats that are not negative are in the order of their bits.
+      let wins = v128.bitselect(i32x4.lt_u(color, oldColor), i32x4.lt_u(place, oldPlace), i32x4.eq(place, oldPlace));
+      wins = v128.bitselect(wins, i32x4.lt_u(depth, oldDepth), i32x4.eq(depth, oldDepth));
+      if (left < 4) wins = v128.and(wins, i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(left)));
+      v128.store(to, v128.bitselect(depth, oldDepth, wins));
+      v128.store(to + targetStride, v128.bitselect(place, oldPlace, wins));
+      v128.store(to + targetStride * 2, v128.bitselect(color, oldColor, wins));
+    }
+    source += length * 4;
+  }
+}
+
+function loadColor(color: usize): v128 {
+  return f32x4.convert_i32x4_s(v128.load16x4_u(color));
+}
+
+function alphaOf(color: v128): v128 {
+  return v128.shuffle<f32>(color, color, 3, 3, 3, 3);
+}
+
+function over(front: v128, back: v128): v128 {
+  const through = f32x4.mul(f32x4.sub(f32x4.splat(FULL), alphaOf(front)), f32x4.splat(1 / FULL));
+  return f32x4.add(front, f32x4.mul(back, through));
+}
+
+export function putOpaque(spans: usize, spanCount: i32, colors: usize, sums: usize): void {
+  for (let span = 0; span < spanCount; span++) {
+    let sum = sums + spanStart(spans, span) * 16;
+    for (const end = colors + spanLength(spans, span) * 4; colors < end; colors += 4, sum += 16) {
+      const bytes = v128.load32_zero(colors);
+      // A byte beside itself is that byte times 257.
+      const wide = i8x16.shuffle(bytes, bytes, 0, 0, 4, 4, 1, 1, 4, 4, 2, 2, 4, 4, 3, 3, 4, 4);
+      v128.store(sum, f32x4.convert_i32x4_s(wide));
+    }
+  }
+}
+
+export function putFlat(spans: usize, spanCount: i32, colors: usize, sums: usize): void {
+  for (let span = 0; span < spanCount; span++) {
+    let sum = sums + spanStart(spans, span) * 16;
+    for (const end = colors + spanLength(spans, span) * 8; colors < end; colors += 8, sum += 16) {
+      v128.store(sum, over(loadColor(colors), v128.load(sum)));
+    }
+  }
+}
+
+export function putLayers(spans: usize, spanCount: i32, counts: usize, colors: usize, sums: usize): void {
+  for (let span = 0; span < spanCount; span++) {
+    let sum = sums + spanStart(spans, span) * 16;
+    for (const end = counts + spanLength(spans, span) * 4; counts < end; counts += 4, sum += 16) {
+      const front = colors;
+      colors += load<u32>(counts) * 8;
+      let color = v128.load(sum);
+      for (let layer = colors; layer > front; layer -= 8) color = over(loadColor(layer - 8), color);
+      v128.store(sum, color);
+    }
+  }
+}
+
+export function addWeighted(spans: usize, spanCount: i32, colors: usize, weight: f32, sums: usize): void {
+  const weights = f32x4.splat(weight);
+  for (let span = 0; span < spanCount; span++) {
+    let sum = sums + spanStart(spans, span) * 16;
+    for (const end = colors + spanLength(spans, span) * 8; colors < end; colors += 8, sum += 16) {
+      v128.store(sum, f32x4.add(v128.load(sum), f32x4.mul(loadColor(colors), weights)));
+    }
+  }
+}
+
+/** Each target pixel has the index of its first source pixel in `firsts`, and `tapCount` floats in `weights`. */
+export function filterRow(firsts: usize, weights: usize, tapCount: i32, count: i32, source: usize, sums: usize): void {
+  for (const end = sums + count * 16; sums < end; sums += 16, firsts += 4) {
+    let tap = source + load<i32>(firsts) * 16;
+    let sum = f32x4.splat(0);
+    for (const last = tap + tapCount * 16; tap < last; tap += 16, weights += 4) {
+      sum = f32x4.add(sum, f32x4.mul(v128.load(tap), v128.load32_splat(weights)));
+    }
+    v128.store(sums, sum);
+  }
+}
+
+function roundPair(first: v128, second: v128): v128 {
+  return i16x8.narrow_i32x4_u(
+    i32x4.trunc_sat_f32x4_s(f32x4.nearest(first)),
+    i32x4.trunc_sat_f32x4_s(f32x4.nearest(second)),
+  );
+}
+
+/** Rounds sums to 16 bits a component, in place. */
+export function packFlat(sums: usize, count: i32): void {
+  for (let to = sums, end = sums + count * 16; sums < end; sums += 32, to += 16) {
+    v128.store(to, roundPair(v128.load(sums), v128.load(sums, 16)));
+  }
+}
+
+/** From 0 to 255, with straight alpha. Where alpha is 0 the colour is not a number, which rounds to 0. */
+function finish(sum: usize, background: v128, opaque: bool): v128 {
+  const color = over(v128.load(sum), background);
+  if (opaque) return f32x4.mul(color, f32x4.splat(255 / FULL));
+  return f32x4.div(f32x4.mul(color, f32x4.splat(255)), f32x4.replace_lane(alphaOf(color), 3, FULL));
+}
+
+/** Puts sums over a premultiplied background, and rounds them to 8 bits a component, in place. */
+export function packPicture(sums: usize, count: i32, red: f32, green: f32, blue: f32, alpha: f32): void {
+  const background = f32x4(red, green, blue, alpha);
+  const opaque = alpha == FULL;
+  const most = i16x8.splat(255);
+  for (let to = sums, end = sums + count * 16; sums < end; sums += 64, to += 16) {
+    const first = roundPair(finish(sums, background, opaque), finish(sums + 16, background, opaque));
+    const second = roundPair(finish(sums + 32, background, opaque), finish(sums + 48, background, opaque));
+    v128.store(to, i8x16.narrow_i16x8_u(i16x8.min_u(first, most), i16x8.min_u(second, most)));
+  }
+}
