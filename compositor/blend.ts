@@ -9,6 +9,8 @@ import type { FlatTile, Tile } from './tile.ts';
 /** Adds a portion to the sums at an address. */
 type Accumulate<T extends Tile> = (portion: Portion<T>, scratch: Scratch, sums: number) => void;
 
+const CLEAR: Rgba = [0, 0, 0, 0];
+
 /** Blends tiles of any kind, listed back to front. One tile alone is flattened. */
 export function blend(backToFront: readonly Tile[], rect: Rect): FlatTile {
   const overlay = colorOverlayOf(backToFront, rect);
@@ -27,18 +29,18 @@ export function average(tiles: readonly Tile[], weights: readonly number[], rect
 }
 
 /** Blends tiles, listed back to front, over a background. Gives every pixel of `rect` as RGBA with straight alpha. */
-export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = [0, 0, 0, 0]): Uint8Array {
+export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = CLEAR): Uint8Array {
   const behind = premultiplied(background);
   const picture = new Uint32Array(allocate(areaOf(rect) * 4));
   const overlay = colorOverlayOf(backToFront, rect);
-  if (overlay.pixelCount < picture.length) picture.fill(packed(new Scratch().filled(16, 0), 1, behind)[0]);
+  if (overlay.pixelCount < picture.length) picture.fill(packed(filledSums(new Scratch(), 1, behind), 1, behind)[0]);
   const [only] = overlay.tiles;
   if (overlay.tiles.length === 1 && only.kind === 'opaque') {
     scatter(only.runs, only.color, picture, rect);
   } else {
     const accumulate = putInFront();
     for (const chunk of chunksOf(overlay)) {
-      scatter(chunk.runs, packed(sumsOf(chunk, accumulate), chunk.end - chunk.first, behind), picture, rect);
+      scatter(chunk.runs, packed(sumsOf(chunk, accumulate, behind), chunk.end - chunk.first, behind), picture, rect);
     }
   }
   return bytesOf(picture);
@@ -58,7 +60,8 @@ export function scatter(runs: Uint32Array, plane: Uint32Array, image: Uint32Arra
 }
 
 function packed(sums: number, count: number, background: Rgba): Uint32Array {
-  kernels.packPicture(sums, count, ...background);
+  if (background[3] < FULL) kernels.straighten(sums, count);
+  kernels.packPicture(sums, count);
   return wordsAt(sums, count);
 }
 
@@ -70,17 +73,23 @@ function colorOverlayOf(tiles: readonly Tile[], rect: Rect): Overlay<Tile> {
 function flatTileOf<T extends Tile>(overlay: Overlay<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
   const color = new Uint16Array(allocate(overlay.pixelCount * 8));
   for (const chunk of chunksOf(overlay)) {
-    const sums = sumsOf(chunk, accumulate);
+    const sums = sumsOf(chunk, accumulate, CLEAR);
     kernels.packFlat(sums, chunk.end - chunk.first);
     copyOut(sums, color.subarray(chunk.first * 4, chunk.end * 4));
   }
   return { kind: 'flat', rect, runs: overlay.runs, color };
 }
 
-function sumsOf<T extends Tile>({ first, end, portions }: Chunk<T>, accumulate: Accumulate<T>): number {
+function sumsOf<T extends Tile>({ first, end, portions }: Chunk<T>, accumulate: Accumulate<T>, behind: Rgba): number {
   const scratch = new Scratch();
-  const sums = scratch.filled((end - first) * 16, 0);
+  const sums = filledSums(scratch, end - first, behind);
   for (const portion of portions) accumulate(portion, scratch.rest(), sums);
+  return sums;
+}
+
+function filledSums(scratch: Scratch, count: number, color: Rgba): number {
+  const sums = scratch.reserve(count * 16);
+  kernels.fill(sums, count, ...color);
   return sums;
 }
 

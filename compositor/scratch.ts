@@ -6,7 +6,16 @@ import { bytesOf } from './planes.ts';
 type Kernel = (...parameters: number[]) => void;
 
 type Kernels = Record<
-  'keepNearest' | 'putOpaque' | 'putFlat' | 'putLayers' | 'addWeighted' | 'filterRow' | 'packFlat' | 'packPicture',
+  | 'keepNearest'
+  | 'fill'
+  | 'straighten'
+  | 'putOpaque'
+  | 'putFlat'
+  | 'putLayers'
+  | 'addWeighted'
+  | 'filterRow'
+  | 'packFlat'
+  | 'packPicture',
   Kernel
 > & { memory: { buffer: ArrayBuffer; grow(pages: number): void } };
 

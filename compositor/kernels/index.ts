@@ -4,7 +4,10 @@
 // holds those runs one after another. Loops go four pixels at a time, so every buffer has room for three more.
 // A "sum" is four floats a pixel: premultiplied red, green, blue and alpha, from 0 to 65535.
 
-const FULL: f32 = 65535;
+// These are variables so that each kernel keeps them in registers: V8 builds a constant vector anew on every turn.
+export let PER_FULL: f32 = 1.0 / 65535;
+/** From 2^23 on, floats are one apart, so adding it rounds, and faster than the instructions made for that. */
+export let SHIFTER: f32 = 8388608;
 
 function spanStart(spans: usize, index: i32): usize {
   return load<u32>(spans + index * 8);
@@ -46,59 +49,77 @@ export function keepNearest(
   }
 }
 
-function loadColor(color: usize): v128 {
-  return f32x4.convert_i32x4_s(v128.load16x4_u(color));
+/** Widens the low four 16-bit numbers. Set in the low bits of `shifter`, each makes a float of that much more. */
+function toFloats(numbers: v128, shifter: v128): v128 {
+  return f32x4.sub(v128.or(i32x4.extend_low_i16x8_u(numbers), shifter), shifter);
 }
 
 function alphaOf(color: v128): v128 {
   return v128.shuffle<f32>(color, color, 3, 3, 3, 3);
 }
 
-function over(front: v128, back: v128): v128 {
-  const through = f32x4.mul(f32x4.sub(f32x4.splat(FULL), alphaOf(front)), f32x4.splat(1 / FULL));
-  return f32x4.add(front, f32x4.mul(back, through));
+function over(front: v128, back: v128, perFull: v128): v128 {
+  return f32x4.add(front, f32x4.sub(back, f32x4.mul(f32x4.mul(alphaOf(front), perFull), back)));
+}
+
+export function fill(sums: usize, count: i32, red: f32, green: f32, blue: f32, alpha: f32): void {
+  const color = f32x4(red, green, blue, alpha);
+  for (const end = sums + count * 16; sums < end; sums += 64) {
+    v128.store(sums, color);
+    v128.store(sums, color, 16);
+    v128.store(sums, color, 32);
+    v128.store(sums, color, 48);
+  }
 }
 
 export function putOpaque(spans: usize, spanCount: i32, colors: usize, sums: usize): void {
+  const shifter = f32x4.splat(SHIFTER);
   for (let span = 0; span < spanCount; span++) {
     let sum = sums + spanStart(spans, span) * 16;
     for (const end = colors + spanLength(spans, span) * 4; colors < end; colors += 4, sum += 16) {
-      const bytes = v128.load32_zero(colors);
+      const bytes = v128.load32_splat(colors);
       // A byte beside itself is that byte times 257.
-      const wide = i8x16.shuffle(bytes, bytes, 0, 0, 4, 4, 1, 1, 4, 4, 2, 2, 4, 4, 3, 3, 4, 4);
-      v128.store(sum, f32x4.convert_i32x4_s(wide));
+      const doubled = i8x16.shuffle(bytes, bytes, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
+      v128.store(sum, toFloats(doubled, shifter));
     }
   }
 }
 
 export function putFlat(spans: usize, spanCount: i32, colors: usize, sums: usize): void {
+  const shifter = f32x4.splat(SHIFTER);
+  const perFull = f32x4.splat(PER_FULL);
   for (let span = 0; span < spanCount; span++) {
     let sum = sums + spanStart(spans, span) * 16;
     for (const end = colors + spanLength(spans, span) * 8; colors < end; colors += 8, sum += 16) {
-      v128.store(sum, over(loadColor(colors), v128.load(sum)));
+      v128.store(sum, over(toFloats(v128.load(colors), shifter), v128.load(sum), perFull));
     }
   }
 }
 
 export function putLayers(spans: usize, spanCount: i32, counts: usize, colors: usize, sums: usize): void {
+  const shifter = f32x4.splat(SHIFTER);
+  const perFull = f32x4.splat(PER_FULL);
   for (let span = 0; span < spanCount; span++) {
     let sum = sums + spanStart(spans, span) * 16;
     for (const end = counts + spanLength(spans, span) * 4; counts < end; counts += 4, sum += 16) {
       const front = colors;
       colors += load<u32>(counts) * 8;
       let color = v128.load(sum);
-      for (let layer = colors; layer > front; layer -= 8) color = over(loadColor(layer - 8), color);
+      for (let layer = colors; layer > front; layer -= 8) {
+        color = over(toFloats(v128.load(layer - 8), shifter), color, perFull);
+      }
       v128.store(sum, color);
     }
   }
 }
 
 export function addWeighted(spans: usize, spanCount: i32, colors: usize, weight: f32, sums: usize): void {
+  const shifter = f32x4.splat(SHIFTER);
   const weights = f32x4.splat(weight);
   for (let span = 0; span < spanCount; span++) {
     let sum = sums + spanStart(spans, span) * 16;
     for (const end = colors + spanLength(spans, span) * 8; colors < end; colors += 8, sum += 16) {
-      v128.store(sum, f32x4.add(v128.load(sum), f32x4.mul(loadColor(colors), weights)));
+      v128.store(sum, f32x4.add(v128.load(sum), f32x4.mul(toFloats(v128.load(colors), shifter), weights)));
     }
   }
 }
@@ -115,35 +136,42 @@ export function filterRow(firsts: usize, weights: usize, tapCount: i32, count: i
   }
 }
 
-function roundPair(first: v128, second: v128): v128 {
-  return i16x8.narrow_i32x4_u(
-    i32x4.trunc_sat_f32x4_s(f32x4.nearest(first)),
-    i32x4.trunc_sat_f32x4_s(f32x4.nearest(second)),
-  );
+function rounded(floats: v128, shifter: v128): v128 {
+  return i32x4.sub(f32x4.add(floats, shifter), shifter);
 }
 
 /** Rounds sums to 16 bits a component, in place. */
 export function packFlat(sums: usize, count: i32): void {
+  const shifter = f32x4.splat(SHIFTER);
   for (let to = sums, end = sums + count * 16; sums < end; sums += 32, to += 16) {
-    v128.store(to, roundPair(v128.load(sums), v128.load(sums, 16)));
+    v128.store(to, i16x8.narrow_i32x4_u(rounded(v128.load(sums), shifter), rounded(v128.load(sums, 16), shifter)));
   }
 }
 
-/** From 0 to 255, with straight alpha. Where alpha is 0 the colour is not a number, which rounds to 0. */
-function finish(sum: usize, background: v128, opaque: bool): v128 {
-  const color = over(v128.load(sum), background);
-  if (opaque) return f32x4.mul(color, f32x4.splat(255 / FULL));
-  return f32x4.div(f32x4.mul(color, f32x4.splat(255)), f32x4.replace_lane(alphaOf(color), 3, FULL));
+/** Divides the colours of sums by their alpha. */
+export function straighten(sums: usize, count: i32): void {
+  const perFull = f32x4.splat(PER_FULL);
+  const least = f32x4.splat(PER_FULL * PER_FULL);
+  for (const end = sums + count * 16; sums < end; sums += 16) {
+    const color = v128.load(sums);
+    const divisor = f32x4.pmax(f32x4.mul(alphaOf(color), perFull), least);
+    v128.store(sums, f32x4.div(color, f32x4.replace_lane(divisor, 3, 1)));
+  }
 }
 
-/** Puts sums over a premultiplied background, and rounds them to 8 bits a component, in place. */
-export function packPicture(sums: usize, count: i32, red: f32, green: f32, blue: f32, alpha: f32): void {
-  const background = f32x4(red, green, blue, alpha);
-  const opaque = alpha == FULL;
-  const most = i16x8.splat(255);
+/** Rounds sums to 8 bits a component, in place. */
+export function packPicture(sums: usize, count: i32): void {
+  const shifter = f32x4.splat(SHIFTER);
+  const scale = f32x4.splat(255 * PER_FULL);
   for (let to = sums, end = sums + count * 16; sums < end; sums += 64, to += 16) {
-    const first = roundPair(finish(sums, background, opaque), finish(sums + 16, background, opaque));
-    const second = roundPair(finish(sums + 32, background, opaque), finish(sums + 48, background, opaque));
-    v128.store(to, i8x16.narrow_i16x8_u(i16x8.min_u(first, most), i16x8.min_u(second, most)));
+    const first = i16x8.narrow_i32x4_s(
+      rounded(f32x4.mul(v128.load(sums), scale), shifter),
+      rounded(f32x4.mul(v128.load(sums, 16), scale), shifter),
+    );
+    const second = i16x8.narrow_i32x4_s(
+      rounded(f32x4.mul(v128.load(sums, 32), scale), shifter),
+      rounded(f32x4.mul(v128.load(sums, 48), scale), shifter),
+    );
+    v128.store(to, i8x16.narrow_i16x8_u(first, second));
   }
 }
