@@ -1,0 +1,120 @@
+// One asset in the cache while this process uses it.
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { StorageError } from '../../common/errors.ts';
+import type { Asset } from '../asset.ts';
+import { Scratch } from '../pages/scratch.ts';
+import { BlobWriter } from './blobs.ts';
+import { blobsOf, decodeIndex, encodeIndex, type Index } from './codec.ts';
+import { lease, remove, tidily, type Evictor } from './eviction.ts';
+import { idOf, recallSides, rememberSides, stampOf, type Sides } from './identity.ts';
+import { blobFile, entriesFolder, entryFolder, publish, TRANSIENT_PREFIX, writing } from './layout.ts';
+import type { Recipe } from './recipes.ts';
+
+export interface Shelf {
+  folder: string;
+  evictor: Evictor;
+}
+
+export class Entry {
+  /** How many times it was opened and not yet released. */
+  users = 0;
+  /** The entry with the full detail that this one adds levels to. */
+  base: Entry | undefined;
+  readonly #shelf: Shelf;
+  readonly #recipe: Recipe;
+  readonly #leases = new Map<string, () => void>();
+  #sides: Sides;
+  #index: Index | undefined;
+
+  constructor(shelf: Shelf, recipe: Recipe) {
+    this.#shelf = shelf;
+    this.#recipe = recipe;
+    this.#sides = recallSides(shelf.folder, recipe.key);
+  }
+
+  get id(): string {
+    return idOf(this.#recipe.key, this.#sides);
+  }
+
+  /** It is there once `load` has succeeded or `build` has finished. */
+  get index(): Index {
+    if (!this.#index) throw new TypeError('The entry is not ready');
+    return this.#index;
+  }
+
+  get asset(): Asset {
+    return this.index.asset;
+  }
+
+  /** Returns whether the cache holds the entry whole. Its blobs are checked only when they are read. */
+  load(): boolean {
+    const { folder } = this.#shelf;
+    const bytes = tidily(() => readFileSync(join(entryFolder(folder, this.id), 'index')));
+    if (!bytes) return false;
+    tidily(() => this.#lease());
+    try {
+      const index = decodeIndex(bytes);
+      const [file, size] = [blobFile(this.id), statSync(join(folder, blobFile(this.id))).size];
+      const isWhole = blobsOf(index.asset).every((blob) => blob.file !== file || blob.offset + blob.bytes <= size);
+      if (isWhole && index.asset.id === this.id) this.#index = index;
+    } catch {
+      // Whatever is wrong with it, the remedy is to build it again.
+    }
+    return this.#index !== undefined;
+  }
+
+  async build(progress: (fraction: number) => void): Promise<void> {
+    const { folder, evictor } = this.#shelf;
+    const sides: Sides = (this.#sides = new Map());
+    const warnings = new Set<string>();
+    const guard = <Result>(action: () => Result): Result => writing(folder, action);
+    const scratch = new Scratch(entriesFolder(folder), guard);
+    let writer: BlobWriter | undefined;
+    const start = (): BlobWriter => (this.#lease(), new BlobWriter(folder, this.id));
+    const write = (bytes: Uint8Array) => guard(() => (writer ??= start()).write(bytes));
+    try {
+      const asset = await this.#recipe.make({ scratch, write, progress, warn: (text) => warnings.add(text) }, sides);
+      const index = { asset, warnings: [...warnings] };
+      guard(() => {
+        (writer ??= start()).publish();
+        publish(join(entryFolder(folder, this.id), 'index'), encodeIndex(index));
+        rememberSides(folder, this.#recipe.key, sides);
+      });
+      this.#index ??= index;
+    } finally {
+      scratch.close();
+      tidily(() => writer?.discard());
+    }
+    evictor.added(writer?.bytes ?? 0);
+  }
+
+  /** Builds the very same blobs again, in place of damaged ones. */
+  async repair(progress: (fraction: number) => void): Promise<void> {
+    const sides = this.#sides;
+    if (!this.#recipe.isCurrent() || [...sides].some(([path, stamp]) => stampOf(path) !== stamp)) throw this.lost();
+    await this.build(progress).finally(() => (this.#sides = sides));
+  }
+
+  lost(): StorageError {
+    const { name } = this.#recipe;
+    return new StorageError(`the cached copy of ${name} is damaged, and ${name} has changed since. Open it again.`);
+  }
+
+  close(): void {
+    for (const [id, end] of this.#leases) {
+      end();
+      if (id.startsWith(TRANSIENT_PREFIX)) remove(entryFolder(this.#shelf.folder, id));
+    }
+    this.#leases.clear();
+  }
+
+  /** It takes new leases every time, since the old ones may have been deleted with the cache. */
+  #lease(): void {
+    for (const id of new Set([this.#recipe.key, this.id])) {
+      const end = lease(entryFolder(this.#shelf.folder, id));
+      this.#leases.get(id)?.();
+      this.#leases.set(id, end);
+    }
+  }
+}

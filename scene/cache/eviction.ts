@@ -1,0 +1,94 @@
+// Keeps the cache to its size by removing the entries that were used longest ago, but none that is in use.
+import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../common/errors.ts';
+import { entriesFolder, isSystemError, ownPath, THIS_HOST, TRANSIENT_PREFIX } from './layout.ts';
+
+const LIMIT_MB = 20_000;
+/** Whether a process of another host is alive shows only in that it renews its leases. */
+const LEASE_MS = 60 * 60_000;
+/** Looking at every entry takes time, so a run of small builds does it only now and then. */
+const TRIM_AFTER_BYTES = 64 << 20;
+const BLOCK_BYTES = 4096;
+
+/** Tidying is never worth failing for: another run may be removing the same files, or hold them open. */
+export function tidily<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (isSystemError(error)) return undefined;
+    throw error;
+  }
+}
+
+export const remove = (path: string): void => tidily(() => rmSync(path, { recursive: true, force: true }));
+
+/** Keeps an entry from being evicted, and marks it as lately used. Returns the function that ends the lease. */
+export function lease(entry: string): () => void {
+  const path = ownPath(entry, 'lease');
+  writeFileSync(path, '', { mode: 0o600 });
+  const renewal = setInterval(() => tidily(() => utimesSync(path, new Date(), new Date())), LEASE_MS / 6).unref();
+  return () => {
+    clearInterval(renewal);
+    remove(path);
+  };
+}
+
+function isAlive(host: string, pid: number, touchedMs: number): boolean {
+  if (host !== THIS_HOST) return Date.now() - touchedMs < LEASE_MS;
+  return tidily(() => process.kill(pid, 0)) ?? false;
+}
+
+/** Measures an entry, and clears it of what killed processes left. */
+function inspect(path: string) {
+  const entry = { path, usedMs: statSync(path).mtimeMs, bytes: BLOCK_BYTES, isInUse: false };
+  for (const name of readdirSync(path)) {
+    const stats = statSync(join(path, name), { throwIfNoEntry: false });
+    const [kind, host, pid] = name.split('-');
+    if (stats && (kind === 'lease' || kind === 'draft')) {
+      if (isAlive(host, Number(pid), stats.mtimeMs)) entry.isInUse = true;
+      else remove(join(path, name));
+    }
+    entry.bytes += Math.ceil((stats?.size ?? 0) / BLOCK_BYTES) * BLOCK_BYTES;
+  }
+  return entry;
+}
+
+function limitFromEnvironment(): number {
+  const text = process.env.SORTLAST_CACHE_MB?.trim() || String(LIMIT_MB);
+  if (Number(text) >= 0) return Number(text) * 2 ** 20;
+  throw new InputError(`SORTLAST_CACHE_MB must be a number of megabytes, not "${text}"`);
+}
+
+export class Evictor {
+  readonly #entries: string;
+  readonly #limitBytes = limitFromEnvironment();
+  #addedBytes = 0;
+
+  constructor(folder: string) {
+    this.#entries = entriesFolder(folder);
+  }
+
+  added(bytes: number): void {
+    this.#addedBytes += Math.max(bytes, BLOCK_BYTES);
+    if (this.#addedBytes > Math.min(TRIM_AFTER_BYTES, this.#limitBytes / 16)) this.trim();
+  }
+
+  /** Does nothing unless something was added since the last time. */
+  trim(): void {
+    if (this.#addedBytes === 0) return;
+    this.#addedBytes = 0;
+    const entries = (tidily(() => readdirSync(this.#entries)) ?? []).flatMap((id) => {
+      const entry = tidily(() => inspect(join(this.#entries, id)));
+      // A transient entry that no one uses was left by a run that was killed.
+      if (entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX)) return (remove(entry.path), []);
+      return entry ? [entry] : [];
+    });
+    let excess = entries.reduce((sum, { bytes }) => sum + bytes, 0) - this.#limitBytes;
+    for (const entry of entries.filter(({ isInUse }) => !isInUse).sort((a, b) => a.usedMs - b.usedMs)) {
+      if (excess <= 0) break;
+      remove(entry.path);
+      excess -= entry.bytes;
+    }
+  }
+}

@@ -1,0 +1,136 @@
+// Vertices and primitives as a reader gave them, put aside until the whole file has been read.
+import { mat4n } from 'wgpu-matrix';
+import { centreOf, isEmptyBox, nowhere, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
+import type { Attributes, PartHeader, PartSink, VertexPool } from '../readers/sink.ts';
+import { Column } from './column.ts';
+import { encodeNormal, NO_NORMAL } from './normal-code.ts';
+import { Spool, type Scratch } from './scratch.ts';
+import { CORNERS_OF } from './soup.ts';
+
+/** A model that lies this many of its radii from the origin has lost 7 of a float's 24 bits. */
+const FAR_RADII = 128;
+const BATCH_VERTICES = 1 << 16;
+
+class AttributeColumns {
+  normals?: Column;
+  colors?: Column;
+  coords?: Column;
+  /** Whether some of the normals are of no use. */
+  lacksNormals = false;
+  readonly #scratch: Scratch;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+  }
+
+  append({ normals, colors, coords }: Attributes): void {
+    if (normals) (this.normals ??= new Column(this.#scratch, 1)).append(this.#encode(normals));
+    if (colors) (this.colors ??= new Column(this.#scratch, 1)).append(colors);
+    if (coords) (this.coords ??= new Column(this.#scratch, 2)).append(coords);
+  }
+
+  #encode(normals: Float32Array): Int32Array {
+    const codes = new Int32Array(normals.length / 3);
+    for (let at = 0; at < codes.length; at++) {
+      codes[at] = encodeNormal(normals[3 * at], normals[3 * at + 1], normals[3 * at + 2]);
+    }
+    this.lacksNormals ||= codes.includes(NO_NORMAL);
+    return codes;
+  }
+}
+
+export class PoolDraft implements VertexPool {
+  readonly attributes: AttributeColumns;
+  readonly #scratch: Scratch;
+  readonly #bounds = nowhere();
+  #given: Column | undefined;
+  #stored: { positions: Column; origin: Vec3 } | undefined;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+    this.attributes = new AttributeColumns(scratch);
+  }
+
+  append(positions: Float32Array | Float64Array, attributes: Attributes = {}): void {
+    (this.#given ??= new Column(this.#scratch, (3 * positions.BYTES_PER_ELEMENT) / 4)).append(positions);
+    this.attributes.append(attributes);
+    const { min, max } = this.#bounds;
+    for (let axis = 0; axis < 3; axis++) {
+      let [low, high] = [min[axis], max[axis]];
+      for (let at = axis; at < positions.length; at += 3) {
+        const value = positions[at];
+        if (value < low && value > -Infinity) low = value;
+        if (value > high && value < Infinity) high = value;
+      }
+      [min[axis], max[axis]] = [low, high];
+    }
+  }
+
+  /** The positions as 32-bit floats, and the point that they are relative to. Nothing may be appended after this. */
+  get stored(): { positions: Column; origin: Vec3 } {
+    if (!this.#stored) {
+      const given = this.#given ?? new Column(this.#scratch, 3);
+      const origin = this.#origin();
+      const isReady = given.width === 3 && origin.every((value) => value === 0);
+      this.#stored = { positions: isReady ? given : this.#relativeTo(given, origin), origin };
+    }
+    return this.#stored;
+  }
+
+  /** For 32-bit positions it is a 32-bit float itself, so that subtracting it loses nothing. */
+  #origin(): Vec3 {
+    if (isEmptyBox(this.#bounds)) return [0, 0, 0];
+    const [centre, far] = [centreOf(this.#bounds), FAR_RADII * radiusOf(this.#bounds)];
+    const nearest = (value: number): number => (this.#given?.width === 3 ? Math.fround(value) : value);
+    return vec3Of((axis) => (Math.abs(centre[axis]) > far ? nearest(centre[axis]) : 0));
+  }
+
+  #relativeTo(given: Column, origin: Vec3): Column {
+    const positions = new Column(this.#scratch, 3);
+    const length = 3 * Math.min(BATCH_VERTICES, given.count);
+    const source = given.width === 3 ? new Float32Array(length) : new Float64Array(length);
+    const target = new Float32Array(length);
+    for (let first = 0; first < given.count; first += BATCH_VERTICES) {
+      const values = 3 * Math.min(BATCH_VERTICES, given.count - first);
+      given.read(first * given.width * 4, source.subarray(0, values));
+      for (let at = 0; at < values; at++) target[at] = source[at] - origin[at % 3];
+      positions.append(target.subarray(0, values));
+    }
+    return positions;
+  }
+}
+
+export class PartDraft implements PartSink {
+  readonly header: PartHeader;
+  readonly pool: PoolDraft;
+  readonly indices: Spool;
+  readonly corners: AttributeColumns;
+  readonly #onPlace: (matrix: Matrix) => void;
+
+  constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix) => void) {
+    if (!(header.pool instanceof PoolDraft)) throw new TypeError('A part needs a pool of the same sink');
+    this.header = header;
+    this.pool = header.pool;
+    this.indices = new Spool(scratch);
+    this.corners = new AttributeColumns(scratch);
+    this.#onPlace = onPlace;
+  }
+
+  get count(): number {
+    return this.indices.bytes / 4 / CORNERS_OF[this.header.primitive];
+  }
+
+  get needsNormals(): boolean {
+    const { normals, lacksNormals } = this.corners.normals ? this.corners : this.pool.attributes;
+    return this.header.primitive === 'triangles' && (!normals || lacksNormals);
+  }
+
+  append(indices: Uint32Array, corners: Attributes = {}): void {
+    this.indices.append(indices);
+    this.corners.append(corners);
+  }
+
+  place(matrix: Matrix = mat4n.identity()): void {
+    this.#onPlace(Array.from(matrix));
+  }
+}

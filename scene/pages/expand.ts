@@ -1,0 +1,89 @@
+// Looks up the vertices of a part's primitives, a batch at a time, however large the pool and scattered the indices.
+import { Gatherer, nearLookup, scatteredLookup, type Lookup } from './column.ts';
+import type { PartDraft } from './drafts.ts';
+import { floatsOf, rowLayout, type RowLayout, type Soup } from './soup.ts';
+import { Workspace } from './workspace.ts';
+
+const NEAR_BATCH_PRIMITIVES = 1 << 15;
+/** A scattered batch may cost a pass over the whole pool, so it is as large as memory allows. */
+const SCATTERED_BATCH_BYTES = 112 << 20;
+const FLOAT_EXPONENT = 0x7f800000;
+
+export function layoutOf({ header, corners, pool }: PartDraft): RowLayout {
+  const has = (name: 'normals' | 'colors' | 'coords'): boolean => Boolean(corners[name] ?? pool.attributes[name]);
+  const coords = header.coords !== 'none' && has('coords');
+  return rowLayout(header.primitive, { normals: has('normals'), colors: has('colors'), coords });
+}
+
+/** The part's finite primitives in the file's order. Each batch takes the memory of the one before. */
+export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup> {
+  const [workspace, gatherer] = [new Workspace(), new Gatherer()];
+  const { positions } = draft.pool.stored;
+  const { corners, stride } = layout;
+  const scatteredMax = Math.floor(SCATTERED_BATCH_BYTES / (4 * (corners * (stride + 2) + 1)));
+  const scatteredCount = Math.max(NEAR_BATCH_PRIMITIVES, Math.min(scatteredMax, positions.count >>> 3));
+  for (let first = 0; first < draft.count;) {
+    workspace.reset();
+    const words = (count: number): Uint32Array => {
+      const { buffer, byteOffset, length } = workspace.ints(Math.min(count, draft.count - first) * corners);
+      return new Uint32Array(buffer, byteOffset, length);
+    };
+    const indices = (count: number): Uint32Array => draft.indices.read(first * corners * 4, words(count));
+    const lookup =
+      nearLookup(indices(NEAR_BATCH_PRIMITIVES)) ??
+      scatteredLookup(indices(scatteredCount), positions.count, words(scatteredCount));
+    const count = lookup.indices.length / corners;
+    const soup = { layout, rows: workspace.ints(count * corners * stride), ids: workspace.ints(count) };
+    fillRows(draft, lookup, first * corners, soup, gatherer);
+    yield keepFinite(soup, first);
+    first += count;
+  }
+}
+
+function fillRows(draft: PartDraft, lookup: Lookup, firstCorner: number, { layout, rows }: Soup, gatherer: Gatherer) {
+  gatherer.gather(draft.pool.stored.positions, lookup, rows, layout.stride, 0);
+  const offsets = { normals: layout.normal, colors: layout.color, coords: layout.coords };
+  for (const name of ['normals', 'colors', 'coords'] as const) {
+    if (offsets[name] === 0) continue;
+    const [own, shared] = [draft.corners[name], draft.pool.attributes[name]];
+    if (own) gatherer.spread(own, firstCorner, rows, layout.stride, offsets[name]);
+    else if (shared) gatherer.gather(shared, lookup, rows, layout.stride, offsets[name]);
+  }
+}
+
+/** Numbers the primitives from `first`, and closes the gaps that those with a corner that is not finite leave. */
+function keepFinite({ layout, rows, ids }: Soup, first: number): Soup {
+  const { stride } = layout;
+  const size = layout.corners * stride;
+  let kept = 0;
+  for (let primitive = 0; primitive < ids.length; primitive++) {
+    const start = primitive * size;
+    // Adding 1 to an exponent of all ones, which marks infinities and NaN, carries into the sign bit.
+    let carries = 0;
+    for (let at = start; at < start + size; at += stride) {
+      carries |= (rows[at] & FLOAT_EXPONENT) + 0x800000;
+      carries |= (rows[at + 1] & FLOAT_EXPONENT) + 0x800000;
+      carries |= (rows[at + 2] & FLOAT_EXPONENT) + 0x800000;
+    }
+    if (carries < 0) continue;
+    if (kept < primitive) rows.copyWithin(kept * size, start, start + size);
+    ids[kept++] = first + primitive;
+  }
+  return { layout, rows: rows.subarray(0, kept * size), ids: ids.subarray(0, kept) };
+}
+
+/** The finite ones among the positions of `count` corners from all over the part. */
+export function samplePositions(draft: PartDraft, count: number): Float32Array {
+  const { positions } = draft.pool.stored;
+  const indices = new Uint32Array(count);
+  const step = draft.indices.bytes / 4 / count;
+  for (let at = 0; at < count; at++) {
+    // Uneven steps, since even ones could keep to one line of a grid.
+    const jitter = (Math.imul(at * at, 0x9e3779b1) >>> 0) / 2 ** 32;
+    draft.indices.read(Math.floor((at + jitter) * step) * 4, indices.subarray(at, at + 1));
+  }
+  const rows = new Int32Array(count * 3);
+  new Gatherer().gather(positions, scatteredLookup(indices, positions.count, new Uint32Array(count)), rows, 3, 0);
+  const layout = rowLayout('points', { normals: false, colors: false, coords: false });
+  return floatsOf(keepFinite({ layout, rows, ids: new Int32Array(count) }, 0).rows);
+}

@@ -1,0 +1,95 @@
+import { add, nowhere, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
+import type { Material, ModelAsset, Part, Placement, Texture } from '../asset.ts';
+import { Crew } from './crew.ts';
+import type { PartDraft } from './drafts.ts';
+import { layoutOf } from './expand.ts';
+import type { Intake } from './intake.ts';
+import { PartBuilder } from './part.ts';
+import { stepOf, type Site } from './site.ts';
+import { buildTexture } from './texture.ts';
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+async function buildPages(drafts: PartDraft[], site: Site): Promise<PartBuilder[]> {
+  const total = sum(drafts.map((draft) => draft.count));
+  const crew = await Crew.hire(total);
+  try {
+    const builders: PartBuilder[] = [];
+    let done = 0;
+    for (const draft of drafts) {
+      const builder = new PartBuilder(draft, crew, stepOf(site, done / total, (done += draft.count) / total));
+      builders.push(builder);
+      await builder.start();
+    }
+    await crew.finishUntil();
+    return builders;
+  } finally {
+    await crew.dismiss();
+  }
+}
+
+/** The textures that parts use, and for each that a reader named, its index among them and whether it has alpha. */
+async function buildTextures(intake: Intake, drafts: PartDraft[], site: Site) {
+  const textures: Texture[] = [];
+  const byNumber = new Map<number | undefined, { index: number; hasAlpha: boolean }>();
+  const used = new Set(drafts.map(({ header }) => header.material.texture));
+  for (const [number, draft] of intake.textures.entries()) {
+    if (!used.has(number)) continue;
+    site.progress(1);
+    const built = await buildTexture(draft, site);
+    if (built) byNumber.set(number, { index: textures.push(built[0]) - 1, hasAlpha: built[1] });
+  }
+  return { textures, byNumber };
+}
+
+function partOf({ draft, pages, hasAlpha }: PartBuilder, image?: { index: number; hasAlpha: boolean }): Part {
+  const layout = layoutOf(draft);
+  const coords = layout.coords > 0 ? draft.header.coords : 'none';
+  const texture = coords === 'texture' ? image : undefined;
+  const material: Material = { ...draft.header.material, texture: texture?.index };
+  const isSeeThrough = hasAlpha || texture?.hasAlpha || (material.color?.[3] ?? 1) < 1;
+  if (material.alpha === 'blend' && !isSeeThrough) material.alpha = 'opaque';
+  return {
+    primitive: draft.header.primitive,
+    material,
+    count: draft.count,
+    origin: draft.pool.stored.origin,
+    bounds: pages.map((page) => page.bounds).reduce(uniteBoxes),
+    hasColors: layout.color > 0,
+    coords,
+    pages,
+    roots: pages.map((_, index) => index),
+  };
+}
+
+function boundsOf(parts: Part[], placements: Placement[]): Box {
+  return placements.reduce((all, { part, matrix }) => {
+    const { origin, bounds } = parts[part];
+    return uniteBoxes(all, transformBox(matrix, { min: add(origin, bounds.min), max: add(origin, bounds.max) }));
+  }, nowhere());
+}
+
+function scalarOf(name: string | undefined, builders: PartBuilder[]): ModelAsset['scalar'] {
+  if (name === undefined || !builders.some(({ draft }) => draft.header.coords === 'scalar')) return undefined;
+  const low = builders.reduce((least, { range }) => Math.min(least, range[0]), Infinity);
+  const high = builders.reduce((greatest, { range }) => Math.max(greatest, range[1]), -Infinity);
+  return { name, range: low <= high ? [low, high] : [0, 0] };
+}
+
+/** Parts that are never placed, or have nothing to draw, are left out. */
+export async function buildModel(id: string, intake: Intake, site: Site): Promise<ModelAsset> {
+  const drafts = [...new Set(intake.placements.map(({ draft }) => draft))].filter((draft) => draft.count > 0);
+  const builders = (await buildPages(drafts, site)).filter(({ pages }) => pages.length > 0);
+  const { textures, byNumber } = await buildTextures(intake, drafts, site);
+  const parts = builders.map((builder) => partOf(builder, byNumber.get(builder.draft.header.material.texture)));
+  const numbers = new Map(builders.map(({ draft }, number) => [draft, number]));
+  const placements = intake.placements.flatMap(({ draft, matrix }) => {
+    const part = numbers.get(draft);
+    return part === undefined ? [] : [{ part, matrix }];
+  });
+  const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
+  const skipped = sum(drafts.map((draft) => draft.count)) - kept;
+  if (skipped > 0) site.warn(`skipped ${skipped} of ${kept + skipped} primitives, for a corner that is not finite`);
+  const [bounds, scalar] = [boundsOf(parts, placements), scalarOf(intake.chosenArray, builders)];
+  return { kind: 'model', id, bounds, arrays: intake.allArrays, parts, placements, textures, scalar, skipped };
+}

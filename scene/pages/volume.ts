@@ -1,0 +1,69 @@
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '../../common/errors.ts';
+import { subtract, transformBox } from '../../common/geometry.ts';
+import type { DataArray, VolumeAsset, VolumeLevel } from '../asset.ts';
+import type { Samples } from '../readers/sink.ts';
+import { buildBricks } from './bricks.ts';
+import { SAMPLE_ARRAYS, type Grid, type VolumeDraft } from './grid.ts';
+import { stepOf, type Site } from './site.ts';
+
+const HISTOGRAM_STEPS = 256;
+const BATCH_SAMPLES = 1 << 20;
+
+function rangeOf({ bricks }: VolumeLevel): [number, number] {
+  const low = bricks.reduce((least, { range }) => Math.min(least, range?.[0] ?? Infinity), Infinity);
+  const high = bricks.reduce((greatest, { range }) => Math.max(greatest, range?.[1] ?? -Infinity), -Infinity);
+  return low <= high ? [low, high] : [0, 0];
+}
+
+function countSamples(samples: Samples, low: number, scale: number, counts: Float64Array): void {
+  for (let at = 0; at < samples.length; at++) {
+    const step = (samples[at] - low) * scale;
+    if (step >= 0 && step < Infinity) counts[step | 0]++;
+  }
+}
+
+async function histogramOf(grid: Grid, [low, high]: [number, number], site: Site): Promise<number[]> {
+  // The greatest value lands one step too far, and is moved back at the end.
+  const counts = new Float64Array(HISTOGRAM_STEPS + 1);
+  const scale = high > low ? HISTOGRAM_STEPS / (high - low) : 0;
+  const total = grid.dims[0] * grid.dims[1] * grid.dims[2];
+  const batch = grid.allocate(Math.min(total, BATCH_SAMPLES));
+  for (let first = 0; first < total; first += batch.length) {
+    const samples = batch.subarray(0, total - first);
+    countSamples(grid.spool.read(first * batch.BYTES_PER_ELEMENT, samples), low, scale, counts);
+    site.progress((first + samples.length) / total);
+    await setImmediate();
+  }
+  counts[HISTOGRAM_STEPS - 1] += counts[HISTOGRAM_STEPS];
+  return Array.from(counts.subarray(0, HISTOGRAM_STEPS));
+}
+
+export async function buildVolume(
+  id: string,
+  draft: VolumeDraft,
+  arrays: DataArray[],
+  site: Site,
+): Promise<VolumeAsset> {
+  const { dims, matrix, transfer } = draft.header;
+  const given = draft.spool.bytes / SAMPLE_ARRAYS[draft.type].BYTES_PER_ELEMENT;
+  if (given === 0 || given !== dims[0] * dims[1] * dims[2]) {
+    throw new InputError(`a volume of ${dims.join('x')} samples was given ${given}`);
+  }
+  const level = await buildBricks(draft, stepOf(site, 0, 0.75));
+  const range = rangeOf(level);
+  const histogram = await histogramOf(draft, range, stepOf(site, 0.75, 1));
+  const bounds = transformBox(matrix, { min: [0, 0, 0], max: subtract(dims, [1, 1, 1]) });
+  return {
+    kind: 'volume',
+    id,
+    bounds,
+    arrays,
+    samples: draft.type,
+    matrix,
+    levels: [level],
+    range,
+    histogram,
+    transfer,
+  };
+}
