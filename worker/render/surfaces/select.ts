@@ -1,0 +1,100 @@
+// Chooses the pages that a draw needs: those of its content and share, at its level of detail, that may show.
+import {
+  areaOf,
+  centreOf,
+  holdsPoint,
+  intersectBoxes,
+  isEmptyBox,
+  transformBox,
+  transformPoint,
+  vec3Of,
+  type Box,
+  type Rect,
+} from '../../../common/geometry.ts';
+import type { Page } from '../../../scene/asset.ts';
+import type { SurfaceItem } from '../../../scene/stage.ts';
+import type { DrawJob } from '../contract.ts';
+import { stretchOf, type Eye, type Rows, type Sighting } from '../eye.ts';
+
+/** An item as one eye sees it. */
+export interface Placed {
+  item: SurfaceItem;
+  rows: Rows;
+  stretch: number;
+  /** How many grid pixels its marks reach past their vertices. */
+  margin: number;
+}
+
+export interface Candidate extends Sighting {
+  placed: Placed;
+  page: Page;
+}
+
+export interface Selection {
+  /** Nearest first. */
+  opaque: Candidate[];
+  transparent: Candidate[];
+  /** The pages of the draw's share, in view or not. */
+  owned: Page[];
+}
+
+/** Whether a draw keeps only the fragments in its box, as opposed to whole pages. */
+export const isClipped = ({ task }: DrawJob): boolean =>
+  task.content !== 'opaque' && !task.layered && [...task.box.min, ...task.box.max].some(Number.isFinite);
+
+export function selectPages(job: DrawJob, eye: Eye, within: Rect): Selection {
+  const { task, stage, errorPixels } = job;
+  const items = stage.surfaces.filter(({ transparent }) => task.content !== (transparent ? 'opaque' : 'transparent'));
+  const density = Math.max(...task.view.density);
+  const isDealt = task.layered ? dealer(items, task.range) : () => true;
+  const selection: Selection = { opaque: [], transparent: [], owned: [] };
+  const owns = ownerOf(job, eye);
+
+  const visit = (placed: Placed, page: Page): void => {
+    const { rect, nearest } = eye.sight(placed.rows, page.bounds, within, placed.margin);
+    const error = (page.error * placed.stretch * eye.pixelsPerUnit(nearest)) / density;
+    if (page.error > 0 && error >= errorPixels) {
+      if (areaOf(rect) > 0) for (const child of page.children) visit(placed, placed.item.part.pages[child]);
+    } else if (owns(placed, page, nearest)) {
+      selection.owned.push(page);
+      if (areaOf(rect) > 0)
+        selection[placed.item.transparent ? 'transparent' : 'opaque'].push({ placed, page, rect, nearest });
+    }
+  };
+  for (const item of items) {
+    const rows = eye.rowsOf(item.matrix);
+    const margin = item.part.primitive === 'triangles' ? 0 : (density * item.size) / 2;
+    const placed = { item, rows, stretch: stretchOf(rows), margin };
+    for (const root of item.part.roots) if (isDealt(item.part.pages[root])) visit(placed, item.part.pages[root]);
+  }
+  for (const candidates of [selection.opaque, selection.transparent]) candidates.sort((a, b) => a.nearest - b.nearest);
+  return selection;
+}
+
+/** Asked of each root page in scene order, says whether the middle of its primitives falls in the range. */
+function dealer(items: SurfaceItem[], [start, end]: [number, number]): (page: Page) => boolean {
+  const roots = items.flatMap(({ part }) => part.roots.map((root) => part.pages[root]));
+  const total = roots.reduce((sum, { primitives }) => sum + primitives, 0);
+  let passed = 0;
+  return ({ primitives }) => {
+    const middle = ((passed += primitives) - primitives / 2) / total;
+    return middle >= start && middle < end;
+  };
+}
+
+function ownerOf(job: DrawJob, eye: Eye): (placed: Placed, page: Page, nearest: number) => boolean {
+  const { box, content, layered } = job.task;
+  if (content === 'opaque' && !layered) {
+    return ({ item }, { bounds }) => holdsPoint(box, transformPoint(item.matrix, centreOf(bounds)));
+  }
+  if (!isClipped(job)) return () => true;
+  const focal = Math.min(Math.abs(eye.focal[0]), Math.abs(eye.focal[1]));
+  return ({ item, margin }, { bounds }, nearest) => {
+    const { min, max } = transformBox(item.matrix, bounds);
+    // Fragments lie on their pixels' rays, and so may be a little to the side of the page.
+    const farthest = Math.abs(nearest) + Math.hypot(...vec3Of((k) => max[k] - min[k])) / eye.unit;
+    const slack = (((2 * margin + 0.1) / focal) * (eye.view.orthographic ? 1 : farthest) + 1e-5 * farthest) * eye.unit;
+    const reach: Box = { min: vec3Of((k) => min[k] - slack), max: vec3Of((k) => max[k] + slack) };
+    return !isEmptyBox(intersectBoxes(box, reach));
+  };
+}

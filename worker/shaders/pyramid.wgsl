@@ -1,0 +1,10 @@
+// A depth pyramid holds the least nearness of square cells, 4 pixels a side in level 0 and 4 times that in each next.
+
+const PYRAMID_LEVELS = 5u;
+
+struct Level {
+  start: u32,
+  width: u32,
+  height: u32,
+  unused: u32,
+}
