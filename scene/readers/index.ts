@@ -1,9 +1,12 @@
 // The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
 import { InputError } from '../../common/errors.ts';
+import type { Asset } from '../asset.ts';
 import type { ReadOptions, Sink } from './sink.ts';
 import { closing, Source, startOf } from './source.ts';
+import type { CollectionStep } from './vtk/collection.ts';
 
-export type FileKind = 'model' | 'volume';
+export type FileKind = Asset['kind'];
+export type { CollectionStep };
 
 interface Format {
   extensions: string[];
@@ -11,9 +14,21 @@ interface Format {
   load: () => Promise<{ read: (path: string, sink: Sink, options: ReadOptions) => Promise<void> }>;
 }
 
+const loadVtkXml = () => import('./vtk/xml.ts');
+const loadLegacyVtk = () => import('./vtk/legacy.ts');
+
 const FORMATS: Format[] = [
   { extensions: ['.ply'], kind: 'model', load: () => import('./ply/index.ts') },
+  { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
+  { extensions: ['.stl'], kind: 'model', load: () => import('./stl.ts') },
+  { extensions: ['.gltf', '.glb'], kind: 'model', load: () => import('./gltf/index.ts') },
+  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', load: loadVtkXml },
+  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', load: loadVtkXml },
+  { extensions: ['.vtk'], kind: async (path) => (await loadLegacyVtk()).kindOf(path), load: loadLegacyVtk },
+  { extensions: ['.vti', '.pvti'], kind: 'volume', load: loadVtkXml },
   { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
+  { extensions: ['.nii', '.nii.gz'], kind: 'volume', load: () => import('./nifti.ts') },
+  { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer.ts') },
 ];
 
 /** What to do about formats that people often try. */
@@ -54,4 +69,9 @@ export async function readModelFile(path: string, sink: Sink, options: ReadOptio
 export async function kindOfFile(path: string): Promise<FileKind> {
   const { kind } = await formatOf(path);
   return typeof kind === 'string' ? kind : kind(path);
+}
+
+/** The steps of a ParaView collection (.pvd), in order of time. */
+export async function readCollection(path: string): Promise<CollectionStep[]> {
+  return (await import('./vtk/collection.ts')).readSteps(path);
 }

@@ -75,9 +75,8 @@ export interface Positions {
   locate(index: number): number;
 }
 
-export interface MeshContext {
-  sink: Sink;
-  /** Called only once a polygon has more than three corners. */
+/** What splitting a polygon of more than three corners takes. */
+export interface PolygonContext {
   positions: () => Positions;
   refusal: (cause: string) => Error;
 }
@@ -86,20 +85,20 @@ export interface MeshContext {
 export class MeshWriter {
   readonly face = new Corners(16);
   readonly #batch = new Corners(BATCH_CORNERS);
-  readonly #context: MeshContext;
+  readonly #sink: Sink;
   readonly #made: PartSink[] = [];
   #part: LazyPart | undefined;
   #polygon = new Float64Array(12);
 
-  constructor(context: MeshContext) {
-    this.#context = context;
+  constructor(sink: Sink) {
+    this.#sink = sink;
   }
 
-  polygon(part: LazyPart): void {
+  polygon(part: LazyPart, context: PolygonContext): void {
     const { count } = this.face;
     this.#select(part);
     if (count === 3) for (let corner = 0; corner < 3; corner++) this.#emit(part, corner);
-    if (count > 3) for (const corner of triangulate(this.#cornerPositions(), count)) this.#emit(part, corner);
+    if (count > 3) for (const corner of triangulate(this.#cornerPositions(context), count)) this.#emit(part, corner);
   }
 
   strip(part: LazyPart): void {
@@ -109,13 +108,6 @@ export class MeshWriter {
       this.#emit(part, last - 2 + odd);
       this.#emit(part, last - 1 - odd);
       this.#emit(part, last);
-    }
-  }
-
-  fan(part: LazyPart): void {
-    this.#select(part);
-    for (let last = 2; last < this.face.count; last++) {
-      for (const corner of [0, last - 1, last]) this.#emit(part, corner);
     }
   }
 
@@ -139,10 +131,10 @@ export class MeshWriter {
     this.#sinkOf(part).append(indices);
   }
 
-  /** Adds the vertices from `first` to before `end`, in their order, as primitives. */
-  sequence(part: LazyPart, first: number, end: number): void {
-    for (let start = first; start < end; start += BATCH_CORNERS) {
-      const indices = new Uint32Array(Math.min(BATCH_CORNERS, end - start));
+  /** Adds the pool's first `count` vertices, in their order, as primitives. */
+  sequence(part: LazyPart, count: number): void {
+    for (let start = 0; start < count; start += BATCH_CORNERS) {
+      const indices = new Uint32Array(Math.min(BATCH_CORNERS, count - start));
       for (let i = 0; i < indices.length; i++) indices[i] = start + i;
       this.primitives(part, indices);
     }
@@ -183,19 +175,19 @@ export class MeshWriter {
   #sinkOf(part: LazyPart): PartSink {
     if (part.made === undefined) {
       const { pool, primitive, material, coords } = part;
-      part.made = this.#context.sink.part({ pool, primitive, material, coords });
+      part.made = this.#sink.part({ pool, primitive, material, coords });
       this.#made.push(part.made);
     }
     return part.made;
   }
 
-  #cornerPositions(): Float64Array {
+  #cornerPositions(context: PolygonContext): Float64Array {
     const { count, indices } = this.face;
     if (count > POLYGON_CORNERS_MAX) {
-      throw this.#context.refusal(`a polygon has ${count} corners, and the most is ${POLYGON_CORNERS_MAX}`);
+      throw context.refusal(`a polygon has ${count} corners, and the most is ${POLYGON_CORNERS_MAX}`);
     }
     if (this.#polygon.length < 3 * count) this.#polygon = new Float64Array(3 * count);
-    const positions = this.#context.positions();
+    const positions = context.positions();
     for (let corner = 0; corner < count; corner++) {
       const at = positions.locate(indices[corner]);
       for (let k = 0; k < 3; k++) this.#polygon[3 * corner + k] = positions.values[at + k];

@@ -24,7 +24,9 @@ export type Run<T> = Iterable<T> | AsyncIterable<T>;
 
 export const bytesOf = (type: NumberType): number => ARRAYS[type].BYTES_PER_ELEMENT;
 export const isFloat = (type: NumberType): boolean => type === 'float32' || type === 'float64';
-export const numbersOf = (type: NumberType, count: number): Numbers => new ARRAYS[type](count);
+const numbersOf = (type: NumberType, count: number): Numbers => new ARRAYS[type](count);
+export const numbersLike = (model: Numbers, count: number): Numbers =>
+  new (model.constructor as new (length: number) => Numbers)(count);
 
 /** Looks types up by a format's own names for them, given as lists with commas. */
 export function typeNames(names: Partial<Record<NumberType, string>>): ReadonlyMap<string, NumberType> {
@@ -106,10 +108,11 @@ export async function* binaryNumbers(
   if (left > 0) throw refusalAt(place, `the data is cut off after ${count - left} of ${count} values`);
 }
 
+/** Decimals keep every digit that was written, whatever precision the file declares. */
 export function* textNumbers(source: TextSource, type: NumberType, count: number): Generator<Numbers> {
   source.expect(2 * count - 1, `${count} values`);
   for (let left = count; left > 0; left -= TEXT_BATCH) {
-    const batch = numbersOf(type, Math.min(left, TEXT_BATCH));
+    const batch = numbersOf(isFloat(type) ? 'float64' : type, Math.min(left, TEXT_BATCH));
     for (let i = 0; i < batch.length; i++) batch[i] = source.number();
     yield batch;
   }
@@ -129,4 +132,17 @@ export async function* magnitudes(batches: Run<Numbers>, components: number): As
     }
     yield lengths;
   }
+}
+
+/** Joins batches that hold exactly `count` numbers. */
+export async function collect(batches: Run<Numbers>, count: number): Promise<Numbers> {
+  let all: Numbers | undefined;
+  let filled = 0;
+  for await (const batch of batches) {
+    // A first batch shows that the count has been checked against the file's size.
+    all ??= numbersLike(batch, count);
+    all.set(batch, filled);
+    filled += batch.length;
+  }
+  return all ?? new Float32Array(0);
 }

@@ -33,26 +33,26 @@ export function sidePath(owner: string, name: string): string {
  * Looks for a side file where its name points, and then beside `owner`, since exporters write the folders of the
  * machine they ran on. Letter case may differ, as it may on Windows and macOS.
  */
-export function findSideFile(owner: string, name: string, sink: Sink): string | undefined {
+export function findSideFile(owner: string, name: string, sink?: Sink): string | undefined {
   const named = sidePath(owner, name);
   for (const candidate of new Set([named, join(dirname(owner), basename(named))])) {
-    sink.dependsOn(candidate);
+    sink?.dependsOn(candidate);
     if (existsSync(candidate)) return candidate;
     const respelt = inAnyCase(candidate);
     if (respelt === undefined) continue;
-    sink.dependsOn(respelt);
+    sink?.dependsOn(respelt);
     return respelt;
   }
   return undefined;
 }
 
-export function requireSideFile(owner: string, name: string, what: string, sink: Sink): string {
+export function requireSideFile(owner: string, name: string, what: string, sink?: Sink): string {
   const path = findSideFile(owner, name, sink);
   if (path === undefined) throw new InputError(`${owner}: its ${what} ${quote(name)} is missing`);
   return path;
 }
 
-export function readWholeFile(path: string): Buffer {
+export function readWholeFile(path: string): Buffer<ArrayBuffer> {
   const source = new Source(startOf(path));
   try {
     return source.take(source.size);

@@ -39,6 +39,8 @@ export interface VolumeHeader {
   dims: Vec3;
   /** From a sample's indices to the file's coordinates. */
   matrix: Matrix;
+  /** Set if each sample is the value of a cell around it, so that the bounds reach half a step past the samples. */
+  cellCentred?: boolean;
   transfer?: { points: TransferPoint[]; unitDistance: number };
 }
 

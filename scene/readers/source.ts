@@ -123,7 +123,7 @@ export class Source {
   }
 
   /** A copy of the next bytes. */
-  take(count: number): Buffer {
+  take(count: number): Buffer<ArrayBuffer> {
     this.expect(count, `${count} bytes of data`);
     const copy = Buffer.alloc(count);
     for (let filled = 0; filled < count;) {
@@ -149,6 +149,19 @@ export class Source {
 export async function closing<S extends Source, T>(source: S, use: (source: S) => T | Promise<T>): Promise<T> {
   try {
     return await use(source);
+  } finally {
+    source.close();
+  }
+}
+
+/** Yields what `use` makes of a source, which is open only from the first item until the caller stops. */
+export async function* streaming<S extends Source, T>(
+  open: () => S,
+  use: (source: S) => Iterable<T> | AsyncIterable<T>,
+): AsyncGenerator<T> {
+  const source = open();
+  try {
+    yield* use(source);
   } finally {
     source.close();
   }

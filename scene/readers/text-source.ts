@@ -96,8 +96,22 @@ export class TextSource extends Source {
   word(): string {
     if (!this.more()) return '';
     const start = this.at;
-    while (this.bytes[this.at] > SPACE && this.at - start < WORD_BYTES_MAX) this.at++;
+    this.#moveOverWord();
     return this.bytes.toString('utf8', start, this.at);
+  }
+
+  skipWord(): void {
+    if (this.more()) this.#moveOverWord();
+  }
+
+  /** Moves past this lower-case word if it comes next, in any case, and says whether it did. Call `more` first. */
+  skipKeyword(keyword: string): boolean {
+    const { bytes, at } = this;
+    for (let i = 0; i < keyword.length; i++)
+      if ((bytes[at + i] | LOWER_CASE_BIT) !== keyword.charCodeAt(i)) return false;
+    if (bytes[at + keyword.length] > SPACE) return false;
+    this.at += keyword.length;
+    return true;
   }
 
   /** The next number on any line. It ends at a blank, or at a mark that OBJ or XML may put straight after it. */
@@ -144,16 +158,21 @@ export class TextSource extends Source {
     return value;
   }
 
-  /** Moves past a slash if one comes next, and says whether it did. */
-  skipSlash(): boolean {
-    const found = this.bytes[this.at] === SLASH;
-    if (found) this.at++;
-    return found;
+  /** The number after a slash, as in OBJ's `1/2/3` and `1//3`; 0 if either is absent. */
+  indexAfterSlash(): number {
+    if (this.bytes[this.at] !== SLASH) return 0;
+    const next = this.bytes[++this.at];
+    return next > SPACE && next !== SLASH ? this.number() : 0;
   }
 
   /** Refuses text that Windows saved as "Unicode", of which no keyword would be recognised. */
   refuseUtf16(): void {
     if (/^(\xff\xfe|\xfe\xff)/.test(this.peek(2))) throw this.refusal('the text is UTF-16; save it as UTF-8');
+  }
+
+  #moveOverWord(): void {
+    const limit = this.at + WORD_BYTES_MAX;
+    while (this.bytes[this.at] > SPACE && this.at < limit) this.at++;
   }
 
   #unusualNumber(): number {

@@ -5,7 +5,7 @@ import { binaryNumbers, bytesOf, magnitudes, textNumbers, typeNames } from '../n
 import type { BinaryLayout, Numbers, Run } from '../numbers.ts';
 import { requireSideFile } from '../side-files.ts';
 import type { ReadOptions, Sink } from '../sink.ts';
-import { closing, quote, startOf, type Place } from '../source.ts';
+import { closing, quote, startOf, streaming, type Place } from '../source.ts';
 import { TextSource } from '../text-source.ts';
 import { samplesIn, writeVolume } from '../volume.ts';
 import { readGrid } from './grid.ts';
@@ -101,12 +101,11 @@ function valuesIn(source: TextSource, storage: Storage, wanted: number): Run<Num
 
 async function* valuesOf(starts: Place[], storage: Storage, wanted: number): AsyncGenerator<Numbers> {
   for (let file = 0, left = wanted; left > 0; file++, left -= storage.count) {
-    const source = new TextSource(starts[file]);
-    try {
-      yield* valuesIn(source, storage, Math.min(left, storage.count));
-    } finally {
-      source.close();
-    }
+    const count = Math.min(left, storage.count);
+    yield* streaming(
+      () => new TextSource(starts[file]),
+      (source) => valuesIn(source, storage, count),
+    );
   }
 }
 

@@ -1,5 +1,5 @@
 // The elements that join vertices: faces, triangle strips and edges.
-import { isIndex, outOfRange, type LazyPart, type MeshWriter } from '../mesh-writer.ts';
+import { isIndex, outOfRange, type LazyPart, type MeshWriter, type PolygonContext } from '../mesh-writer.ts';
 import { bytesOf, isFloat } from '../numbers.ts';
 import { colorOf, type ColorLayout } from './colors.ts';
 import { findProperty, leastBytes, type Element } from './header.ts';
@@ -13,7 +13,7 @@ export interface FaceLayout {
   color?: ColorLayout;
 }
 
-export interface FaceTarget {
+export interface FaceTarget extends PolygonContext {
   writer: MeshWriter;
   vertexCount: number;
   /** One for each texture, or just one. */
@@ -24,7 +24,7 @@ const STRIP_RESTART = -1;
 /** Shorter runs of triangles, as between quads, are not worth a batch of their own. */
 const RUN_TRIANGLES_MIN = 64;
 
-export function findIndexList(element: Element): number {
+function findIndexList(element: Element): number {
   const place = findProperty(element, 'vertex_indices', 'vertex_index');
   return element.properties[place]?.lengthType ? place : element.properties.findIndex(({ lengthType }) => lengthType);
 }
@@ -127,7 +127,7 @@ export class FaceReader {
       face.coords[i] = i & 1 ? 1 - coordinate : coordinate;
     }
     const part = (textureNumber >= 0 && parts[values[textureNumber]]) || parts[0];
-    if (element.name === 'face') writer.polygon(part);
+    if (element.name === 'face') writer.polygon(part, this.#target);
     else if (element.name === 'tristrips') writer.strip(part);
     else writer.polyline(part);
     face.count = 0;

@@ -66,10 +66,7 @@ class PlyReader {
     this.#chosen = findArray(source.path, arrays, options.array);
     sink.arrays(listArrays(arrays), this.#chosen?.name);
     this.#pool = sink.pool();
-    // Most files hold only triangles, so positions are not kept until a polygon shows that they are needed.
-    const reload = () => this.#reread(vertex, (records) => storePositions(records, findGeometry(vertex).position));
-    const positions = () => (this.#positions ??= reload());
-    this.#writer = new MeshWriter({ sink, positions, refusal: (cause) => source.refusal(cause) });
+    this.#writer = new MeshWriter(sink);
   }
 
   async read(): Promise<void> {
@@ -89,7 +86,7 @@ class PlyReader {
     if (this.#header.encoding === 'ascii' && source.more() && /^[-+.\d]/.test(source.word())) {
       throw source.refusal('there are more records than the header declares');
     }
-    if (this.#drawn.length === 0) this.#writer.sequence(this.#plainPart('points'), 0, this.#vertex.count);
+    if (this.#drawn.length === 0) this.#writer.sequence(this.#plainPart('points'), this.#vertex.count);
     for (const part of this.#writer.finish()) part.place();
   }
 
@@ -119,11 +116,22 @@ class PlyReader {
     if (this.#chosen?.on === 'cells' && layout.scalar < 0) plain.coords = 'none';
     const isTextured = layout.texcoords >= 0 || vertexLayout.texture.length > 0;
     const parts = isTextured ? textures.map((name) => this.#withTexture(plain, name)) : [plain];
-    const faces = new FaceReader(records, layout, { writer: this.#writer, vertexCount: this.#vertex.count, parts });
+    const faces = new FaceReader(records, layout, {
+      writer: this.#writer,
+      vertexCount: this.#vertex.count,
+      parts,
+      positions: () => (this.#positions ??= this.#rereadPositions()),
+      refusal: (cause) => source.refusal(cause),
+    });
     while (records.left > 0) {
       faces.readBatch();
       await pause(this.#sink, source.offset / source.size);
     }
+  }
+
+  /** Most files hold only triangles, so positions are not kept until a polygon shows that they are needed. */
+  #rereadPositions(): RecordStore {
+    return this.#reread(this.#vertex, (records) => storePositions(records, findGeometry(this.#vertex).position));
   }
 
   #plainPart(primitive: LazyPart['primitive']): LazyPart {

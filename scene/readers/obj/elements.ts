@@ -1,0 +1,118 @@
+// The second pass over an OBJ file: faces, lines and points, with a part for each material.
+import type { Primitive } from '../../asset.ts';
+import { isIndex, MeshWriter, outOfRange, type LazyPart, type PolygonContext } from '../mesh-writer.ts';
+import type { RecordStore } from '../record-store.ts';
+import type { Sink, VertexPool } from '../sink.ts';
+import { pause } from '../source.ts';
+import type { TextSource } from '../text-source.ts';
+import { readName, type MaterialLibrary, type TextureMap } from './materials.ts';
+import { BATCH_LINES, type Vertices } from './vertices.ts';
+
+interface Usage {
+  name: string;
+  map: TextureMap | undefined;
+  parts: Partial<Record<Primitive | 'textured', LazyPart>>;
+}
+
+export class ElementReader {
+  readonly #source: TextSource;
+  readonly #vertices: Vertices;
+  readonly #materials: MaterialLibrary;
+  readonly #pool: VertexPool;
+  readonly #sink: Sink;
+  readonly #writer: MeshWriter;
+  readonly #polygons: PolygonContext;
+  readonly #usages = new Map<string, Usage>();
+  #usage: Usage;
+  /** How many of each have been defined so far, which is where a negative index counts back from. */
+  readonly #seen = { positions: 0, normals: 0, coords: 0 };
+
+  constructor(source: TextSource, vertices: Vertices, materials: MaterialLibrary, pool: VertexPool, sink: Sink) {
+    this.#source = source;
+    this.#vertices = vertices;
+    this.#materials = materials;
+    this.#pool = pool;
+    this.#sink = sink;
+    this.#writer = new MeshWriter(sink);
+    this.#polygons = { positions: () => vertices.positions, refusal: (cause) => source.refusal(cause) };
+    this.#usage = this.#usageOf('');
+  }
+
+  async read(): Promise<void> {
+    const [source, writer, seen] = [this.#source, this.#writer, this.#seen];
+    for (let line = 1; source.more(); source.skipLine(), line++) {
+      if (source.skipKeyword('f')) writer.polygon(this.#readCorners('triangles'), this.#polygons);
+      else if (source.skipKeyword('v')) seen.positions++;
+      else if (source.skipKeyword('vn')) seen.normals++;
+      else if (source.skipKeyword('vt')) seen.coords++;
+      else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
+      else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
+      else if (source.skipKeyword('usemtl')) this.#usage = this.#usageOf(readName(source));
+      else if (source.skipKeyword('surf')) throw source.refusal('free-form surfaces are not read; export polygons');
+      if (line % BATCH_LINES === 0) await pause(this.#sink, (1 + source.offset / source.size) / 2);
+    }
+    if (writer.finish().length === 0) {
+      writer.sequence({ ...this.#makePart('points', false), corners: {} }, seen.positions);
+    }
+    for (const part of writer.finish()) part.place();
+  }
+
+  #usageOf(name: string): Usage {
+    const known = this.#usages.get(name);
+    if (known) return known;
+    this.#materials.check(name);
+    const usage = { name, map: this.#materials.mapOf(name), parts: {} };
+    this.#usages.set(name, usage);
+    return usage;
+  }
+
+  #makePart(primitive: Primitive, texture: boolean): LazyPart {
+    const { colors, normals } = this.#vertices;
+    return {
+      pool: this.#pool,
+      primitive,
+      material: this.#materials.materialOf(this.#usage.name, { texture, colors: colors.length > 0 }),
+      coords: texture ? 'texture' : 'none',
+      corners: { normals: normals.length > 0 && primitive === 'triangles', coords: texture },
+    };
+  }
+
+  /** Fills the writer's face, and returns the part that it belongs to. */
+  #readCorners(primitive: Primitive): LazyPart {
+    const [source, { face }, { map, parts }] = [this.#source, this.#writer, this.#usage];
+    const { positions } = this.#vertices;
+    let textured = 0;
+    for (face.count = 0; source.moreOnLine();) {
+      const corner = face.add(this.#resolve(source.number(), this.#seen.positions, positions, 'vertices'));
+      const coords = source.indexAfterSlash();
+      this.#setNormal(corner, source.indexAfterSlash());
+      if (map === undefined || coords === 0) continue;
+      this.#setCoords(corner, coords, map);
+      textured++;
+    }
+    if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive, false));
+    if (face.count < 3 && !source.has(1)) throw source.refusal('the file is cut off');
+    if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, true));
+    return (parts.triangles ??= this.#makePart(primitive, false));
+  }
+
+  #setNormal(corner: number, written: number): void {
+    const { normals } = this.#vertices;
+    if (normals.length === 0) return;
+    const at = written === 0 ? -1 : normals.locate(this.#resolve(written, this.#seen.normals, normals, 'normals'));
+    for (let k = 0; k < 3; k++) this.#writer.face.normals[3 * corner + k] = at < 0 ? 0 : normals.values[at + k];
+  }
+
+  #setCoords(corner: number, written: number, { scale, offset }: TextureMap): void {
+    const { coords } = this.#vertices;
+    const at = coords.locate(this.#resolve(written, this.#seen.coords, coords, 'texture coordinates'));
+    this.#writer.face.coords[2 * corner] = offset[0] + scale[0] * coords.values[at];
+    this.#writer.face.coords[2 * corner + 1] = 1 - (offset[1] + scale[1] * coords.values[at + 1]);
+  }
+
+  #resolve(written: number, seen: number, { length }: RecordStore, things: string): number {
+    const index = written < 0 ? seen + written : written - 1;
+    if (isIndex(index, length)) return index;
+    throw this.#source.refusal(`${outOfRange(written, written < 0 ? seen : length, things)}, counted from 1`);
+  }
+}

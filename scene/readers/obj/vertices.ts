@@ -1,0 +1,86 @@
+// The first pass over an OBJ file. Faces may name any vertex, normal or texture coordinate, so all are kept at hand.
+import { bytesOfColors, packColor, VERTICES_MAX } from '../mesh-writer.ts';
+import { RecordStore } from '../record-store.ts';
+import type { Sink, VertexPool } from '../sink.ts';
+import { pause } from '../source.ts';
+import type { TextSource } from '../text-source.ts';
+import type { MaterialLibrary } from './materials.ts';
+
+export const BATCH_LINES = 1 << 15;
+const WHITE = packColor(255, 255, 255, 255);
+
+export class Vertices {
+  readonly positions = new RecordStore(3);
+  readonly normals = new RecordStore(3);
+  readonly coords = new RecordStore(2);
+  /** Red, green, blue and alpha, as far as the last vertex that has them. */
+  readonly colors = new RecordStore(4);
+  #brightest = 0;
+
+  /** Loads the material files too, which may be named after their first use. */
+  async read(source: TextSource, materials: MaterialLibrary, sink: Sink): Promise<void> {
+    for (let line = 1; source.more(); source.skipLine(), line++) {
+      if (source.skipKeyword('v')) this.#readPosition(source);
+      else if (source.skipKeyword('vn')) readRecord(source, this.normals, 3);
+      else if (source.skipKeyword('vt')) this.#readCoords(source);
+      else if (source.skipKeyword('mtllib')) await materials.load(source.restOfLine());
+      if (line % BATCH_LINES === 0) await pause(sink, source.offset / source.size / 2);
+    }
+  }
+
+  async fill(pool: VertexPool, sink: Sink): Promise<void> {
+    const { length, values } = this.positions;
+    const batch = new Float64Array(3 * BATCH_LINES);
+    for (let first = 0; first < length; first += BATCH_LINES) {
+      const count = Math.min(BATCH_LINES, length - first);
+      for (let i = 0; i < count; i++) {
+        const at = this.positions.locate(first + i);
+        for (let k = 0; k < 3; k++) batch[3 * i + k] = values[at + k];
+      }
+      pool.append(batch.subarray(0, 3 * count), this.colors.length > 0 ? { colors: this.#pack(first, count) } : {});
+      await pause(sink, 1 / 2);
+    }
+  }
+
+  close(): void {
+    for (const store of [this.positions, this.normals, this.coords, this.colors]) store.close();
+  }
+
+  #readPosition(source: TextSource): void {
+    readRecord(source, this.positions, 3);
+    if (this.positions.length > VERTICES_MAX) throw source.refusal(`there are over ${VERTICES_MAX} vertices`);
+    if (!source.moreOnLine()) return;
+    const extra: number[] = [];
+    while (source.moreOnLine() && extra.length < 4) extra.push(source.number());
+    // One more number is a weight, which only curves use.
+    if (extra.length < 3) return;
+    const { colors } = this;
+    while (colors.length < this.positions.length - 1) colors.values[colors.add()] = NaN;
+    colors.values.set([extra[0], extra[1], extra[2], extra[3] ?? Infinity], colors.add());
+    this.#brightest = Math.max(this.#brightest, extra[0], extra[1], extra[2]);
+  }
+
+  #readCoords(source: TextSource): void {
+    const at = readRecord(source, this.coords, 1);
+    this.coords.values[at + 1] = source.moreOnLine() ? source.number() : 0;
+  }
+
+  /** Colours run to 1 in most files, and to 255 in some. */
+  #pack(first: number, count: number): Uint8Array {
+    const { values, length } = this.colors;
+    const scale = this.#brightest > 2 ? 1 : 255;
+    const packed = new Uint32Array(count).fill(WHITE);
+    for (let i = 0; i < count && first + i < length; i++) {
+      const at = this.colors.locate(first + i);
+      if (Number.isNaN(values[at])) continue;
+      packed[i] = packColor(values[at] * scale, values[at + 1] * scale, values[at + 2] * scale, values[at + 3] * scale);
+    }
+    return bytesOfColors(packed);
+  }
+}
+
+function readRecord(source: TextSource, store: RecordStore, count: number): number {
+  const at = store.add();
+  for (let k = 0; k < count; k++) store.values[at + k] = source.numberOnLine();
+  return at;
+}

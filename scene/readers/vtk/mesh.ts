@@ -1,0 +1,94 @@
+// Draws VTK cells: points, lines and polygons as they are, and solids by their outer faces.
+import { listArrays } from '../arrays.ts';
+import { bytesOfColors, MeshWriter, packColor, partsOf, plainMaterial, type PolygonContext } from '../mesh-writer.ts';
+import { collect, magnitudes, type Numbers } from '../numbers.ts';
+import type { Attributes, ReadOptions, Sink } from '../sink.ts';
+import { pause } from '../source.ts';
+import { CellWalker } from './cell-walker.ts';
+import { chooseField, fieldIn, GHOST_ARRAY, readAll, type Field, type MeshPiece } from './dataset.ts';
+import { findOuterFaces } from './outer-faces.ts';
+
+/** A copy of another piece's cell: it hides its neighbours' faces, and its owner draws it. */
+const DUPLICATE_CELL = 1;
+/** Blanked, or replaced by finer cells. */
+const ABSENT_CELL = 32 | 8;
+
+/** A colour or a value for each point, or for each cell. */
+interface Paint {
+  colors?: Uint32Array;
+  scalars?: Numbers;
+}
+
+const holdsColors = ({ type, components }: Field): boolean =>
+  type === 'uint8' && (components === 3 || components === 4);
+
+async function readPaint(field: Field | undefined, on: Field['on'], count: number): Promise<Paint> {
+  if (field?.on !== on || count === 0) return {};
+  const { components } = field;
+  if (!holdsColors(field))
+    return { scalars: await collect(magnitudes(field.read(count * components), components), count) };
+  const bytes = await readAll(field, count * components);
+  const colorAt = (at: number) =>
+    packColor(bytes[at], bytes[at + 1], bytes[at + 2], components > 3 ? bytes[at + 3] : 255);
+  return { colors: new Uint32Array(count).map((_, i) => colorAt(i * components)) };
+}
+
+async function pointAttributes(piece: MeshPiece, field: Field | undefined, count: number): Promise<Attributes> {
+  const attributes: Attributes = {};
+  const normals = piece.fields.find(
+    ({ role, on, components }) => role === 'normals' && on === 'points' && components === 3,
+  );
+  if (normals) attributes.normals = new Float32Array(await readAll(normals, 3 * count));
+  const { colors, scalars } = await readPaint(field, 'points', count);
+  if (colors) attributes.colors = bytesOfColors(colors);
+  if (scalars) attributes.coords = new Float32Array(2 * count).map((_, i) => (i & 1 ? 0 : scalars[i / 2]));
+  return attributes;
+}
+
+async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink): Promise<void> {
+  const points = await piece.points();
+  const pointCount = points.length / 3;
+  const writer = new MeshWriter(sink);
+  const walker = new CellWalker(piece.path, await piece.cells(), pointCount, writer.face);
+  if (pointCount === 0 && walker.cellCount === 0) return;
+  const pool = sink.pool();
+  const positions =
+    points instanceof Float32Array || points instanceof Float64Array ? points : new Float64Array(points);
+  pool.append(positions, await pointAttributes(piece, field, pointCount));
+
+  const { colors, scalars } = await readPaint(field, 'cells', walker.cellCount);
+  const ghostField = fieldIn(piece, { name: GHOST_ARRAY, on: 'cells', components: 1 });
+  const ghosts = ghostField && (await readAll(ghostField, walker.cellCount));
+  const isPresent = (cell: number) => !ghosts || (ghosts[cell] & ABSENT_CELL) === 0;
+  const isOuter = walker.hasSolids ? findOuterFaces(walker, isPresent) : undefined;
+  const parts = partsOf({
+    pool,
+    material: plainMaterial('blend'),
+    coords: field && !holdsColors(field) && (field.on === 'points' || scalars) ? 'scalar' : 'none',
+    corners: { colors: colors !== undefined, coords: scalars !== undefined },
+  });
+  const lookup = { values: positions, locate: (index: number) => 3 * index };
+  const polygons: PolygonContext = { positions: () => lookup, refusal: (cause) => walker.refusal(cause) };
+
+  walker.walk((kind, cell) => {
+    if ((ghosts && ghosts[cell] & (DUPLICATE_CELL | ABSENT_CELL)) || (kind === 'solid' && !isOuter?.())) return;
+    if (colors) writer.face.colors.fill(colors[cell], 0, writer.face.count);
+    if (scalars) writer.face.fillScalar(scalars[cell]);
+    if (kind === 'points') writer.points(parts.points);
+    else if (kind === 'polyline') writer.polyline(parts.lines);
+    else if (kind === 'strip') writer.strip(parts.triangles);
+    else writer.polygon(parts.triangles, polygons);
+  });
+  // Particle codes often write points and no cells.
+  if (walker.cellCount === 0) writer.sequence(parts.points, pointCount);
+  for (const part of writer.finish()) part.place();
+}
+
+export async function writeMesh(path: string, pieces: MeshPiece[], sink: Sink, options: ReadOptions): Promise<void> {
+  const { fields, chosen } = chooseField(path, pieces, options.array);
+  sink.arrays(listArrays(fields), chosen && !holdsColors(chosen) ? chosen.name : undefined);
+  for (const [done, piece] of pieces.entries()) {
+    await writePiece(piece, fieldIn(piece, chosen), sink);
+    await pause(sink, (done + 1) / pieces.length);
+  }
+}
