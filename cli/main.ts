@@ -5,8 +5,9 @@ import { InputError, messageOf } from '../common/errors.ts';
 import { Interrupted } from './interrupt.ts';
 import { say } from './messages.ts';
 import { register as render } from './render.ts';
+import { register as worker } from './worker.ts';
 
-const COMMANDS = [render];
+const COMMANDS = [render, worker];
 
 function createProgram(): Command {
   const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

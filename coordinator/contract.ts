@@ -100,6 +100,8 @@ export interface PrepareOptions {
   array?: string;
   detail?: boolean;
   transient?: boolean;
+  /** That of the store which is going to open the file. */
+  token?: string;
 }
 
 /** Changes to the scene take effect from the next call of `draw`. Earlier frames keep the scene that they had. */

@@ -1,0 +1,37 @@
+// The versions of the scene that frames are still drawn at. The coordinator and every worker keep the same ones.
+import type { Asset } from '../scene/asset.ts';
+import { SceneGraph } from '../scene/graph/graph.ts';
+
+export interface Scene {
+  graph: SceneGraph;
+  assets: Map<string, Asset>;
+}
+
+export class SceneVersions {
+  /** Oldest first. */
+  readonly #scenes = new Map<number, Scene>();
+  #latest: Scene = { graph: SceneGraph.empty(), assets: new Map() };
+
+  /** A version to be changed in place. A new one starts as a copy of the one before. */
+  open(version: number): Scene {
+    if (!this.#scenes.has(version)) {
+      this.#latest = { graph: this.#latest.graph, assets: new Map(this.#latest.assets) };
+      this.#scenes.set(version, this.#latest);
+    }
+    return this.at(version);
+  }
+
+  at(version: number): Scene {
+    const scene = this.#scenes.get(version);
+    if (!scene) throw new Error(`Version ${version} of the scene is not held.`);
+    return scene;
+  }
+
+  all(): Scene[] {
+    return [...this.#scenes.values()];
+  }
+
+  forgetBefore(oldest: number): void {
+    for (const version of this.#scenes.keys()) if (version < oldest) this.#scenes.delete(version);
+  }
+}

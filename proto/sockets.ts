@@ -1,0 +1,67 @@
+// What every socket of a run has in common, and where sockets may be put.
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { capability, type Writable } from 'zeromq';
+import type { Compressor } from './compression.ts';
+import type { KeyPair } from './invitation.ts';
+import { encodeMessage, PART_BYTES_MAX, type Send } from './message.ts';
+
+/**
+ * With no high-water mark and no timeout a send is queued at once or fails at once, so sends need no queue of ours.
+ * What waits is bounded above the sockets, by the frames in flight and the fetches in flight.
+ */
+export const SOCKET_OPTIONS = { linger: 0, sendTimeout: 0, sendHighWaterMark: 0, maxMessageSize: PART_BYTES_MAX };
+
+/** ZeroMQ's own thread answers these, so they find a cut link or a dead host, and never mistake a busy peer for one. */
+export const HEARTBEAT_OPTIONS = { heartbeatInterval: 1000, heartbeatTimeout: 10_000 };
+
+/** macOS allows a socket's path 103 bytes. This leaves room for the run's folder and a file's name. */
+const PARENT_BYTES_MAX = 72;
+
+/** A new folder for socket files that only this user can enter, on a system that has such sockets and such folders. */
+export function makeSocketFolder(): string | undefined {
+  if (!capability.ipc || process.platform === 'win32') return undefined;
+  return mkdtempSync(join(Buffer.byteLength(tmpdir()) <= PARENT_BYTES_MAX ? tmpdir() : '/tmp', 'sortlast-'));
+}
+
+/** This host's address on the route to another, or nothing if there is no route. No packet is sent. */
+export async function addressTowards(host: string): Promise<string | undefined> {
+  const probe = createSocket('udp4');
+  try {
+    probe.connect(9, host);
+    await once(probe, 'connect');
+    return probe.address().address;
+  } catch {
+    return undefined;
+  } finally {
+    probe.close();
+  }
+}
+
+export const addressOfEndpoint = (endpoint: string): string => new URL(endpoint).hostname;
+
+interface Route {
+  /** Which peer, on a ROUTER. */
+  routingId?: Buffer;
+  compressor?: Compressor;
+  /** The peer has gone. It is called later, never from within a send. */
+  onBroken(): void;
+}
+
+export function senderOf(socket: Writable & { readonly closed: boolean }, route: Route): Send {
+  return (message, parts) => {
+    if (socket.closed) return 0;
+    const encoded = encodeMessage(message, parts, route.compressor);
+    socket.send(route.routingId ? [route.routingId, ...encoded] : encoded).catch(() => route.onBroken());
+    return encoded.reduce((bytes, part) => bytes + part.length, 0);
+  };
+}
+
+export const curveClient = (serverKey: string, { publicKey, secretKey }: KeyPair) => ({
+  curveServerKey: serverKey,
+  curvePublicKey: publicKey,
+  curveSecretKey: secretKey,
+});

@@ -1,0 +1,71 @@
+// The main thread's handle on the GPU thread.
+import { Worker } from 'node:worker_threads';
+import { GpuError } from '../common/errors.ts';
+import type { OpaqueTile } from '../compositor/tile.ts';
+import { errorOf } from '../proto/fault.ts';
+import type { BlobRef } from '../scene/asset.ts';
+import type { Device } from './executor.ts';
+import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
+import type { FromGpu, GpuSettings, ToGpu } from './gpu-messages.ts';
+import type { Renderer } from './render/contract.ts';
+import { watchForStall } from './stall.ts';
+
+export class GpuClient implements Device {
+  /** Resolves when the GPU is open and warm. It never rejects: see `broken`. */
+  readonly opened: Promise<{ adapter: string; software: boolean }>;
+  /** Resolves, to the cause, if the GPU does not open, is lost or hangs. */
+  readonly broken: Promise<Error>;
+  usage: Renderer['usage'] = { trianglesMax: 0, pagesRead: 0, bricksRead: 0 };
+  onFetch?: (id: number, blob: BlobRef) => void;
+  readonly #thread: Worker;
+  readonly #draws = new Map<string, { resolve(result: DrawResult): void; reject(error: Error): void }>();
+
+  constructor(settings: Omit<GpuSettings, 'pulse'>) {
+    const pulse = new Int32Array(new SharedArrayBuffer(4));
+    const thread = new Worker(new URL('./gpu-thread.js', import.meta.url), { workerData: { ...settings, pulse } });
+    this.#thread = thread;
+    thread.on('message', (message: FromGpu) => this.#take(message));
+    this.opened = new Promise((resolve) => {
+      thread.on('message', (message: FromGpu) => message.kind === 'opened' && resolve(message));
+    });
+    this.broken = new Promise((resolve) => {
+      thread.on('message', (message: FromGpu) => message.kind === 'broken' && resolve(errorOf(message.fault)));
+      thread.on('error', resolve);
+      thread.on('exit', () => resolve(new GpuError('its GPU thread ended.')));
+      void this.opened.then(() => watchForStall(pulse, () => resolve(new GpuError('its GPU driver hangs.'))));
+    });
+  }
+
+  post(message: ToGpu): void {
+    this.#thread.postMessage(message);
+  }
+
+  draw(order: DrawOrder, occluder?: OpaqueTile): Promise<DrawResult> {
+    this.post({ kind: 'draw', order, occluder });
+    return new Promise((resolve, reject) => this.#draws.set(nameOfOrder(order), { resolve, reject }));
+  }
+
+  collect(order: DrawOrder): void {
+    this.post({ kind: 'collect', order });
+  }
+
+  cancel(): void {
+    this.#draws.clear();
+    this.post({ kind: 'cancel' });
+  }
+
+  /** Resolves when the thread has ended, which it cannot while a driver holds it. */
+  async close(): Promise<void> {
+    await this.#thread.terminate();
+  }
+
+  #take(message: FromGpu): void {
+    if (message.kind === 'fetch') this.onFetch?.(message.id, message.blob);
+    if (message.kind !== 'drawn' && message.kind !== 'failed') return;
+    const draw = this.#draws.get(message.name);
+    this.#draws.delete(message.name);
+    if (message.kind === 'failed') return draw?.reject(errorOf(message.fault));
+    this.usage = message.usage;
+    draw?.resolve(message.result);
+  }
+}

@@ -1,0 +1,48 @@
+// What passes between a worker's main thread, which has the sockets, and the thread that has the GPU.
+import type { DrawTask, Span } from '../common/plan.ts';
+import type { OpaqueTile, Tile } from '../compositor/tile.ts';
+import type { Assignment } from '../proto/assignment.ts';
+import type { Fault } from '../proto/fault.ts';
+import type { BlobRef } from '../scene/asset.ts';
+import type { Renderer } from './render/contract.ts';
+
+export interface GpuSettings {
+  cacheFolder: string;
+  memoryMb?: number;
+  /** The thread adds to its one word whenever its event loop has a turn to spare. */
+  pulse: Int32Array;
+}
+
+export interface DrawOrder extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
+  task: DrawTask;
+}
+
+export interface DrawResult {
+  tile: Tile;
+  spans: Span[];
+}
+
+export interface SceneUpdate {
+  version: number;
+  oldestVersion: number;
+  change: 'snapshot' | 'operations' | 'addAsset' | 'dropAsset';
+  key: string;
+  bytes: Uint8Array;
+}
+
+export type ToGpu =
+  | { kind: 'scene'; update: SceneUpdate }
+  | { kind: 'draw'; order: DrawOrder; occluder?: OpaqueTile }
+  | { kind: 'collect'; order: DrawOrder }
+  | { kind: 'cancel' }
+  | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: Fault };
+
+export type FromGpu =
+  | { kind: 'opened'; adapter: string; software: boolean }
+  | { kind: 'drawn'; name: string; result: DrawResult; usage: Renderer['usage'] }
+  | { kind: 'failed'; name: string; fault: Fault }
+  | { kind: 'broken'; fault: Fault }
+  | { kind: 'fetch'; id: number; blob: BlobRef };
+
+/** Unique in a worker's life. */
+export const nameOfOrder = ({ stamp, task }: DrawOrder): string => `${stamp.epoch} ${stamp.frame} ${task.id}`;

@@ -1,0 +1,14 @@
+// The entry point of a `Preparer`'s thread. An error ends the thread, which is how the preparer hears of it.
+import { on } from 'node:events';
+import { parentPort } from 'node:worker_threads';
+import { AssetStore } from '../scene/cache/store.ts';
+import type { Preparation } from './preparer.ts';
+
+let store: AssetStore | undefined;
+
+for await (const [preparation] of parentPort ? on(parentPort, 'message') : []) {
+  const { cacheFolder, token, path, ...options }: Preparation = preparation;
+  if (store?.token !== token) store = new AssetStore(cacheFolder, token || undefined);
+  await store?.prepare(path, options);
+  parentPort?.postMessage('prepared');
+}

@@ -1,0 +1,156 @@
+// A worker's main thread: joins the sockets, the executor and the GPU thread for the length of a run.
+import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { cardInUse, type Card } from '../common/cards.ts';
+import { hostClockMs } from '../common/clock.ts';
+import { ClusterError, InputError, StorageError } from '../common/errors.ts';
+import { decodeAssignment } from '../proto/assignment.ts';
+import { faultOf } from '../proto/fault.ts';
+import { need, stampOf, type Stamp } from '../proto/fields.ts';
+import { versionOfWire, type Invitation } from '../proto/invitation.ts';
+import { decodeMessage, ProtocolError, type Body, type Incoming } from '../proto/message.ts';
+import { makeSocketFolder } from '../proto/sockets.ts';
+import { sendTile, tileOf } from '../proto/tile.ts';
+import { Executor, type Outlet } from './executor.ts';
+import { Fetches } from './fetches.ts';
+import type { GpuClient } from './gpu-client.ts';
+import { peakRssMb } from './peak-memory.ts';
+import { Peers } from './peers.ts';
+import { Preparer } from './preparer.ts';
+import { Uplink } from './uplink.ts';
+
+/** In the order of `SceneChange.Kind`. */
+const SCENE_CHANGES = ['snapshot', 'operations', 'addAsset', 'dropAsset'] as const;
+
+export interface Placement {
+  cards: Card[];
+  chosen?: Card;
+}
+
+export class Session {
+  readonly uplink: Uplink;
+  readonly #invitation: Invitation;
+  readonly #gpu: GpuClient;
+  readonly #placement: Placement;
+  readonly #executor: Executor;
+  readonly #peers: Peers;
+  readonly #fetches: Fetches;
+  #preparer?: Preparer;
+  #ownSocketFolder?: string;
+  #failure?: unknown;
+
+  constructor(invitation: Invitation, gpu: GpuClient, placement: Placement) {
+    this.#invitation = invitation;
+    this.#gpu = gpu;
+    this.#placement = placement;
+    this.uplink = new Uplink(invitation);
+    this.#fetches = new Fetches(this.uplink.send);
+    this.#executor = new Executor(gpu, this.#outlet());
+    this.#peers = new Peers({
+      onMessage: (parts) => this.#takeTile(parts),
+      onUnreachable: (worker, epoch) => this.uplink.send({ unreachable: { worker, epoch } }),
+    });
+    gpu.onFetch = (id, blob) => this.#fetches.add(id, blob);
+  }
+
+  /** Resolves at the end of the run, and rejects if the coordinator sends this worker away. */
+  async serve(): Promise<void> {
+    const { launch } = this.#invitation;
+    this.uplink.send({ hello: { version: versionOfWire(), launch, host: hostname(), pid: process.pid } });
+    void this.#gpu.broken.then((error) => this.#giveUp(error));
+    for await (const message of this.uplink.messages()) {
+      if (message.kind === 'stop') {
+        if (!message.body.reason) return;
+        throw this.#failure ?? new ClusterError(message.body.reason);
+      }
+      this.#take(message);
+    }
+  }
+
+  close(): void {
+    this.uplink.close();
+    this.#peers.close();
+    if (this.#ownSocketFolder) rmSync(this.#ownSocketFolder, { recursive: true, force: true });
+  }
+
+  /** The worker stays until it is told to stop, so that the coordinator hears the cause before it sees an exit. */
+  #giveUp(error: unknown): void {
+    this.#failure ??= error;
+    this.uplink.send({ failed: { fault: faultOf(error) } });
+  }
+
+  #take({ kind, body, parts }: Incoming): void {
+    switch (kind) {
+      case 'welcome':
+        return void this.#getReady(body).catch((error: unknown) => this.#giveUp(error));
+      case 'ping':
+        return void this.uplink.send({ pong: { sentMs: body.sentMs, workerMs: hostClockMs(), usage: this.#usage() } });
+      case 'scene': {
+        const { version, oldestVersion, key } = body;
+        const [change, bytes] = [need(SCENE_CHANGES[body.kind], 'kind of change'), need(parts.at(0), 'content')];
+        return this.#gpu.post({ kind: 'scene', update: { version, oldestVersion, change, key, bytes } });
+      }
+      case 'assignment': {
+        const { assignment, inboxes } = decodeAssignment(body);
+        this.#peers.enter(assignment.stamp.epoch, inboxes);
+        return this.#executor.start(assignment);
+      }
+      case 'cancel':
+        this.#peers.enter(body.epoch);
+        return this.#executor.enter(body.epoch);
+      case 'blob': {
+        this.#fetches.answered();
+        const fault = body.fault ? { name: body.fault.name, message: body.fault.message } : undefined;
+        return this.#gpu.post({ kind: 'blob', id: body.id, bytes: parts.at(0), fault });
+      }
+      case 'prepare':
+        this.#preparer ??= new Preparer(need(this.#invitation.parent, 'cache folder').cacheFolder);
+        return void this.#preparer.prepare(body).then(() => this.uplink.send({ prepared: { id: body.id } }));
+      default:
+        throw new ProtocolError(`The coordinator sent a "${kind}" message, which only workers send.`);
+    }
+  }
+
+  async #getReady({ guard }: Body<'welcome'>): Promise<void> {
+    const { parent } = this.#invitation;
+    if (!parent) this.#ownSocketFolder = makeSocketFolder();
+    await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, guard);
+    const { adapter, software } = await this.#gpu.opened;
+    const { cards, chosen } = this.#placement;
+    const cardSeen = software || cards.length < 2 ? undefined : await cardInUse();
+    const cardChosen = chosen?.address;
+    this.uplink.send({ ready: { inbox: this.#peers.inbox, adapter, software, cards, cardChosen, cardSeen } });
+  }
+
+  /** What cannot be read is dropped. If it names a frame, that frame fails instead of waiting for ever. */
+  #takeTile(parts: Uint8Array[]): void {
+    let stamp: Stamp | undefined;
+    try {
+      const message = decodeMessage(parts);
+      if (message.kind !== 'tile') return;
+      stamp = stampOf(message.body.stamp);
+      this.#executor.receive(stamp, message.body.id, tileOf(message.body, message.parts));
+    } catch (error) {
+      if (stamp) this.uplink.send({ failed: { stamp, fault: faultOf(error) } });
+    }
+  }
+
+  #usage() {
+    return { ...this.#gpu.usage, peakRssMb: peakRssMb() };
+  }
+
+  #outlet(): Outlet {
+    const { send } = this.uplink;
+    return {
+      sendTransfer: (stamp, { id, worker }, tile) => sendTile(this.#peers.senderTo(worker), stamp, id, tile),
+      sendPiece: (stamp, task, pixels) => send({ piece: { stamp, task } }, [pixels]),
+      keepTile: (stamp, task, tile) => sendTile(send, stamp, task, tile),
+      done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
+      failed: (stamp, error) => {
+        const isFrameAtFault = error instanceof InputError || error instanceof StorageError;
+        if (isFrameAtFault) send({ failed: { stamp, fault: faultOf(error) } });
+        else this.#giveUp(error);
+      },
+    };
+  }
+}

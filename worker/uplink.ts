@@ -1,0 +1,47 @@
+// A worker's link to its coordinator. It is never made twice: what was sent while it was down would be missing.
+import { curveKeyPair, Dealer } from 'zeromq';
+import { ClusterError } from '../common/errors.ts';
+import { Compressor } from '../proto/compression.ts';
+import type { Invitation } from '../proto/invitation.ts';
+import { decodeMessage, type Incoming, type Send } from '../proto/message.ts';
+import { curveClient, HEARTBEAT_OPTIONS, senderOf, SOCKET_OPTIONS } from '../proto/sockets.ts';
+
+/** Longer than a gate takes to refuse a key. */
+const CONNECT_TIMEOUT_MS = 20_000;
+
+export class Uplink {
+  readonly send: Send;
+  /** The key that the coordinator has to be told of, if this worker made its own. */
+  readonly newPublicKey?: string;
+  /** Resolves, to the cause, when the coordinator can no longer be reached. */
+  readonly lost: Promise<Error>;
+  readonly #socket: Dealer;
+
+  constructor({ endpoint, coordinatorKey, keys, parent }: Invitation) {
+    const pair = coordinatorKey ? (keys ?? curveKeyPair()) : undefined;
+    if (!keys) this.newPublicKey = pair?.publicKey;
+    const guard = coordinatorKey && pair && curveClient(coordinatorKey, pair);
+    const socket = new Dealer({ ...SOCKET_OPTIONS, ...guard, ...(!parent && HEARTBEAT_OPTIONS) });
+    this.#socket = socket;
+    this.send = senderOf(socket, { onBroken: () => {}, compressor: guard ? new Compressor() : undefined });
+    this.lost = new Promise((resolve) => {
+      const give = (cause: string) => resolve(new ClusterError(`The coordinator at ${endpoint} ${cause}.`));
+      let cause = 'refused this worker: its invitation is for another run';
+      const deadline = setTimeout(() => give('cannot be reached from this host'), CONNECT_TIMEOUT_MS).unref();
+      socket.events.on('handshake', () => {
+        clearTimeout(deadline);
+        cause = 'has gone';
+      });
+      socket.events.on('disconnect', () => give(cause));
+    });
+    socket.connect(endpoint);
+  }
+
+  async *messages(): AsyncGenerator<Incoming> {
+    for await (const parts of this.#socket) yield decodeMessage(parts);
+  }
+
+  close(): void {
+    this.#socket.close();
+  }
+}
