@@ -53,6 +53,14 @@ export function toDepths(tile: OpaqueTile, rect: Rect = tile.rect): Float32Array
   return image;
 }
 
+/** The place of every pixel in `rect`, with the greatest there is where the tile has none. */
+export function toPlaces(tile: OpaqueTile, rect: Rect = tile.rect): Uint32Array {
+  const { runs, place } = crop(tile, rect);
+  const image = new Uint32Array(areaOf(rect)).fill(2 ** 32 - 1);
+  scatter(runs, place, image, rect);
+  return image;
+}
+
 const fullOf = ({ color }: ColorImage): number =>
   color instanceof Float32Array ? 1 : 256 ** color.BYTES_PER_ELEMENT - 1;
 

@@ -4,7 +4,7 @@ export type { Rect, Rgba } from '../common/geometry.ts';
 export { anaglyph } from './anaglyph.ts';
 export { average, blend, toPicture } from './blend.ts';
 export { crop } from './crop.ts';
-export { flatTile, layeredTile, opaqueTile, toDepths, type ColorImage, type SurfaceImage } from './dense.ts';
+export { flatTile, layeredTile, opaqueTile, toDepths, toPlaces, type ColorImage, type SurfaceImage } from './dense.ts';
 export { mergeLayered } from './layers.ts';
 export { mergeOpaque } from './merge.ts';
 export { depthOnly, emptyTile, pixelCountOf } from './planes.ts';
