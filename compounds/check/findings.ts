@@ -1,0 +1,137 @@
+// Finds what Equalizer passes over in silence.
+import { closest } from 'fastest-levenshtein';
+import { EDGE_TOLERANCE, rectsMeet } from '../area.ts';
+import { groupBy } from '../collections.ts';
+import type { Config, Finding, Layout, Pair, Place } from '../config/model.ts';
+import { findLayout } from '../display/screens.ts';
+import { Fault } from '../fault.ts';
+import type { Job } from '../plan/jobs.ts';
+import { Show } from '../plan/show.ts';
+import {
+  branchesOf,
+  describeBranch,
+  destinationOf,
+  drawingLeavesOf,
+  growTrees,
+  isDrawingLeaf,
+  type Branch,
+} from '../plan/tree.ts';
+import { rehearse } from './rehearsal.ts';
+
+/** Time-multiplexed compounds are followed until their periods come round, or for this many frames. */
+const FRAMES_MAX = 256;
+/** Each search for a near name reads all names, so only the first few misses get one. */
+const HINTS_MAX = 20;
+
+const warning = (message: string, place?: Place): Finding => ({ severity: 'warning', message, place });
+
+/** Errors are what keeps the shown layout from giving its picture. Everything else is a warning. */
+export function checkConfig(config: Config, layoutName?: string): Finding[] {
+  const chosen = layoutName === undefined ? undefined : findLayout(config, layoutName);
+  const roots = growTrees(config);
+  const shown = new Show(config, chosen, roots);
+  const active = new Set<Layout>(shown.screens.map(({ destination }) => destination.shows.layout));
+  const listed = new Set(config.canvases.flatMap(({ layouts }) => layouts));
+  const findings = [...config.warnings, ...roots.flatMap(looseEndsOf), ...examine(shown)];
+  for (const [index, layout] of config.layouts.entries()) {
+    if (active.has(layout) || !listed.has(layout)) continue;
+    const where = `in layout ${layout.name ? `"${layout.name}"` : index}, which is not shown`;
+    const known = new Set(findings.map(({ message }) => message));
+    for (const { message, place } of examine(new Show(config, layout, roots)))
+      if (!known.has(message)) findings.push(warning(`${where}: ${message}`, place));
+  }
+  return findings.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0));
+}
+
+/** What goes wrong when a show is run. It teaches the show's equalizers nothing, but moves their cuts. */
+export function examine(show: Show): Finding[] {
+  const findings = new Map<string, Finding>();
+  const note = (finding: Finding, key = finding.message): unknown => findings.has(key) || findings.set(key, finding);
+  // One broken link leaves many holes, so each place in the file is named once.
+  const report = ({ message, place }: Fault, when = ''): unknown =>
+    note({ severity: 'error', message: message + when, place }, place ? `${place.line}:${place.column}` : message);
+  if (show.screens.length === 0) report(new Fault('nothing is shown: no canvas has an active layout with a view'));
+  for (const fault of show.tops.flatMap(mixedChannelsOf)) report(fault);
+  for (const { name, tops } of show.screens)
+    if (!tops.flatMap(branchesOf).some(({ inputs }) => inputs.length > 0) && tops.flatMap(drawingLeavesOf).length === 0)
+      note(warning(`nothing draws channel "${name}", so it stays blank`, tops[0].compound.place));
+  const frames = framesToRehearse(show);
+  try {
+    for (let frame = 1; frame <= frames && show.screens.length > 0; frame++) {
+      const { jobs } = rehearse(show, frame, (fault) => report(fault, frames > 1 ? `, in frame ${frame}` : ''));
+      for (const finding of overlapsAmong(jobs)) note(finding);
+    }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    report(error);
+  }
+  return [...findings.values()];
+}
+
+function framesToRehearse({ tops }: Show): number {
+  const periods = [...new Set(tops.flatMap(branchesOf).map(({ period }) => period))];
+  let frames = 1;
+  while (frames < FRAMES_MAX && periods.some((period) => frames % period !== 0)) frames++;
+  return frames;
+}
+
+function mixedChannelsOf(top: Branch): Fault[] {
+  const leaves = drawingLeavesOf(top).filter(({ transparency }) => transparency === 'channels');
+  return [...groupBy(leaves, ({ channel }) => channel).values()].flatMap((onChannel) => {
+    const mixed = onChannel.find(({ content }) => content === 'all' || content !== onChannel[0].content);
+    if (!mixed) return [];
+    const cause = `${describeBranch(mixed)} gives its channel both opaque and transparent content`;
+    const cure = 'write content OPAQUE or content TRANSPARENT, and use a channel for each';
+    return [new Fault(`${cause}, which transparency CHANNELS forbids; ${cure}`, mixed.compound.place)];
+  });
+}
+
+/** Drawing leaves that share pixels and a part of a range. The picture is right, but the work is done twice. */
+function overlapsAmong(jobs: Job[]): Finding[] {
+  const leaves = jobs.filter(({ branch }) => isDrawingLeaf(branch));
+  const rangeOf = ({ shares, branch }: Job): Pair =>
+    branch.content === 'transparent' ? shares.transparent : shares.opaque;
+  return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) =>
+    onGrid.flatMap((job, index) => {
+      const sharedWith = (other: Job): number[] => [
+        Math.max(rangeOf(job)[0], rangeOf(other)[0]),
+        Math.min(rangeOf(job)[1], rangeOf(other)[1]),
+      ];
+      const earlier = onGrid.slice(0, index).find((other) => {
+        const [from, to] = sharedWith(other);
+        const contents = new Set([job.branch.content, other.branch.content]);
+        return (
+          to - from > EDGE_TOLERANCE && rectsMeet(job.rect, other.rect) && (contents.size === 1 || contents.has('all'))
+        );
+      });
+      if (!earlier) return [];
+      const range = sharedWith(earlier).map((edge) => Number(edge.toFixed(4)));
+      const other = `${describeBranch(earlier.branch)} on line ${earlier.branch.compound.place?.line}`;
+      const message = `${describeBranch(job.branch)} overlaps ${other}: both draw range [ ${range.join(' ')} ] of some pixels`;
+      return [warning(message, job.branch.compound.place)];
+    }),
+  );
+}
+
+/** Frames with nothing at their other end, and compounds that can show nothing. */
+function looseEndsOf(root: Branch): Finding[] {
+  const branches = branchesOf(root);
+  const [inputs, outputs] = [branches.flatMap((branch) => branch.inputs), branches.flatMap((branch) => branch.outputs)];
+  const read = new Set(inputs.map(({ frame }) => frame.name));
+  const unread = outputs.map(({ frame }) => frame).filter(({ name }) => !read.has(name));
+  const names = (unread.length > 0 ? unread : outputs.map(({ frame }) => frame)).map(({ name }) => name);
+  const unfed = inputs.filter(({ candidates }) => candidates.length === 0).map(({ frame }) => frame);
+  const blind = branches.filter(
+    (branch) => branch.top === branch && !destinationOf(branch) && drawingLeavesOf(branch).length > 0,
+  );
+  return [
+    ...unfed.map(({ name, place }, index) => {
+      const hint = names.length > 0 && index < HINTS_MAX ? `; the nearest is "${closest(name, names)}"` : '';
+      return warning(`input frame "${name}" has no output of that name under its root compound${hint}`, place);
+    }),
+    ...unread.map(({ name, place }) => warning(`output frame "${name}" is read by no input`, place)),
+    ...blind.map((branch) =>
+      warning(`${describeBranch(branch)} shows no view and has no wall, so it draws nothing`, branch.compound.place),
+    ),
+  ];
+}

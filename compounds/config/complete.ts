@@ -1,0 +1,66 @@
+// What a file may leave unsaid: canvases for configs that have none, and compounds for views that have none.
+import { compoundOf, destinationCompounds, EYES, FULL, isDestination } from './model.ts';
+import type { Canvas, Channel, Compound, Config, Eye, Frustum, Layout, LayoutView, Segment } from './model.ts';
+
+export function completeConfig(config: Config, version: number): Config {
+  if (config.canvases.length === 0) for (const root of config.compounds) inventCanvases(config, root);
+  for (const line of destinationCompounds(config.compounds)) {
+    // A declared channel shows a picture only if a compound gives it a frustum.
+    if (!line[0].channel?.shows && line.some(({ frustum }) => frustum)) {
+      const frustum = line.find((compound) => compound.frustum)?.frustum;
+      addCanvas(config, [line[0]], frustum);
+    }
+  }
+  if (version < 1.1) moveEyesToSegments(config);
+  const used = new Set(destinationCompounds(config.compounds).map(([{ channel }]) => channel));
+  const unused = config.channels.filter((channel) => isDestination(channel) && !used.has(channel));
+  for (const channel of unused) config.compounds.push(compoundOf({ channel }));
+  return config;
+}
+
+function inventCanvases(config: Config, root: Compound): void {
+  if (root.channel) return addCanvas(config, [root], undefined);
+  const outputs = root.children.filter(({ channel }) => channel);
+  if (outputs.length > 0) addCanvas(config, outputs, root.frustum);
+  for (const child of root.children) if (!child.channel) inventCanvases(config, child);
+}
+
+/** Makes a canvas with one full view and a segment for each of `compounds`, and points them at it. */
+function addCanvas(config: Config, compounds: Compound[], frustum: Frustum | undefined): void {
+  const view: LayoutView = { name: '', viewport: FULL, stereo: false, observer: config.observers.at(0) };
+  const layout: Layout = { name: '', views: [view] };
+  const canvas: Canvas = { name: '', layouts: [layout], segments: [], frustum };
+  config.layouts.push(layout);
+  config.canvases.push(canvas);
+  for (const compound of compounds) {
+    const { channel, viewport = FULL } = compound;
+    if (!channel) continue;
+    const segment: Segment = { name: '', channel, viewport, eyes: [...EYES], frustum: compound.frustum };
+    const destination = { ...channel, shows: { canvas, segment, layout, view } };
+    canvas.segments.push(segment);
+    config.channels.push(destination);
+    compound.viewport = undefined;
+    redirect(compound, channel, destination);
+  }
+}
+
+function redirect(compound: Compound, from: Channel, to: Channel): void {
+  if (compound.channel === from) compound.channel = to;
+  for (const child of compound.children) redirect(child, from, to);
+}
+
+/** Before version 1.1, compounds chose stereo. Since then views and segments do. */
+function moveEyesToSegments(config: Config): void {
+  const eyesBySegment = new Map<Segment, Eye[]>();
+  for (const line of destinationCompounds(config.compounds)) {
+    const shows = line[0].channel?.shows;
+    if (!shows) continue;
+    const eyes = line.find((compound) => compound.eyes)?.eyes ?? [...EYES];
+    if (!eyes.includes('cyclop')) {
+      shows.view.stereo = true;
+      eyes.unshift('cyclop');
+    }
+    eyesBySegment.set(shows.segment, [...(eyesBySegment.get(shows.segment) ?? []), ...eyes]);
+  }
+  for (const [segment, eyes] of eyesBySegment) segment.eyes = segment.eyes.filter((eye) => eyes.includes(eye));
+}

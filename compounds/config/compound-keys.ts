@@ -1,0 +1,171 @@
+// The grammar of compounds, their frames and their equalizers.
+import { BARRIER, FRUSTUM } from './display-keys.ts';
+import { CHORES, COLORS, compoundOf, EYES, TRANSPARENCIES } from './model.ts';
+import type { Channel, Compound, Equalizer, Frame, Queue, ResolutionEqualizer } from './model.ts';
+import type { Showing, SplitEqualizer, SplitMode, StereoMode } from './model.ts';
+import { capitals, type Keys, type Reader } from './reader.ts';
+
+const BUFFERS = ['color', 'depth'];
+const CONTENTS = ['opaque', 'transparent', 'all'] as const;
+const SPLIT_MODES: SplitMode[] = ['2D', 'VERTICAL', 'HORIZONTAL', 'DB'];
+const STEREO_MODES: StereoMode[] = ['ANAGLYPH', 'PASSIVE', 'QUAD'];
+const FRAME_TYPES = ['memory', 'texture'];
+const ZOOM_MAX = 16;
+export const COMPOUND_WORDS = [
+  ...capitals([...BUFFERS, ...CONTENTS, ...TRANSPARENCIES, ...CHORES, ...COLORS, ...EYES]),
+  ...SPLIT_MODES,
+  ...FRAME_TYPES,
+];
+
+/** A compound that is being read, inside those that are still open. */
+interface Open {
+  compound: Compound;
+  parent?: Open;
+}
+
+function readZoom(reader: Reader): [number, number] {
+  const [x, y] = reader.pair().map((factor) => factor || 1);
+  if (Math.min(x, y) < 0 || Math.max(x, y) > ZOOM_MAX) reader.fail(`a zoom must lie between 0 and ${ZOOM_MAX}`);
+  return [x, y];
+}
+
+/** A frame carries whatever its layers need to be merged exactly, so `buffer` and `type` change nothing. */
+export const FRAME: Keys<Frame> = {
+  name: (frame, reader) => (frame.name = reader.string()),
+  viewport: (frame, reader) => (frame.viewport = reader.viewport()),
+  zoom: (frame, reader) => (frame.zoom = readZoom(reader)),
+  buffer: (_, reader) => reader.set(BUFFERS),
+  type: (_, reader) => reader.word(FRAME_TYPES),
+};
+
+export const QUEUE: Keys<Queue> = {
+  name: (queue, reader) => (queue.name = reader.string()),
+  size: (queue, reader) => (queue.size = reader.step()),
+};
+
+const TREE_EQUALIZER: Keys<SplitEqualizer> = {
+  mode: (equalizer, reader) => (equalizer.mode = reader.word(SPLIT_MODES)),
+  damping: (equalizer, reader) => (equalizer.damping = Math.max(0, reader.float())),
+  boundary: (equalizer, reader) => (equalizer.boundary = reader.step()),
+  resistance: (equalizer, reader) => (equalizer.resistance = reader.step()),
+  share_limit: (equalizer, reader) => (equalizer.shareLimit = Math.max(1, reader.float())),
+};
+
+export const LOAD_EQUALIZER: Keys<SplitEqualizer> = {
+  ...TREE_EQUALIZER,
+  assemble_only_limit: (equalizer, reader) => (equalizer.assembleOnlyLimit = reader.float()),
+};
+
+export const DFR_EQUALIZER: Keys<ResolutionEqualizer> = {
+  framerate: (equalizer, reader) => (equalizer.framerate = reader.float()),
+  damping: (equalizer, reader) => (equalizer.damping = reader.float()),
+};
+
+export const COMPOUND_ATTRIBUTES: Keys<Partial<Compound>> = {
+  stereo_mode(compound, reader) {
+    const mode = reader.attribute();
+    compound.stereoMode = STEREO_MODES.find((known) => known === mode) ?? 'AUTO';
+  },
+  stereo_anaglyph_left_mask: (compound, reader) => (compound.leftMask = reader.set(COLORS)),
+  stereo_anaglyph_right_mask: (compound, reader) => (compound.rightMask = reader.set(COLORS)),
+  update_FOV: (_, reader) => reader.attribute(),
+};
+
+const SHOWING: Keys<Partial<Showing>> = {
+  canvas(showing, reader) {
+    showing.canvas = reader.lookUp('canvas', reader.config.canvases, reader.config.canvases);
+    showing.segment = showing.canvas.segments[0];
+  },
+  layout(showing, reader) {
+    showing.layout = reader.lookUp('layout', reader.config.layouts, reader.config.layouts);
+    showing.view = showing.layout.views[0];
+  },
+  segment(showing, reader) {
+    const lists = (showing.canvas ? [showing.canvas] : reader.config.canvases).map(({ segments }) => segments);
+    showing.segment = reader.lookUp('segment', lists.flat(), lists[0] ?? []);
+  },
+  view(showing, reader) {
+    const lists = (showing.layout ? [showing.layout] : reader.config.layouts).map(({ views }) => views);
+    showing.view = reader.lookUp('view', lists.flat(), lists[0] ?? []);
+  },
+};
+
+function readDestination(reader: Reader): Channel {
+  const { canvases, layouts, channels } = reader.config;
+  const place = reader.keyPlace;
+  const first = { segment: canvases.at(0)?.segments[0], view: layouts.at(0)?.views[0] };
+  const { segment, view } = reader.block<Partial<Showing>>(first, SHOWING, '()');
+  const found = channels.find(({ shows }) => shows && shows.segment === segment && shows.view === view);
+  return (
+    found ??
+    reader.fail("this segment does not show this view: they must overlap, in one of its canvas's layouts", place)
+  );
+}
+
+const lineOf = (open: Open | undefined): Compound[] => (open ? [open.compound, ...lineOf(open.parent)] : []);
+
+/** At and below a destination, its name means it and not the declared channel that it was copied from. */
+function readChannel(open: Open, reader: Reader): Channel {
+  if (reader.sees('bracket', '(')) return readDestination(reader);
+  const plain = reader.lookUp('channel', reader.config.channels);
+  const destination = lineOf(open).findLast(({ channel }) => channel)?.channel;
+  return destination?.name === plain.name ? destination : plain;
+}
+
+/** Names an unnamed frame or queue after the nearest compound or channel that has a name so far. */
+function named<Item extends { name: string }>(item: Item, prefix: string, open: Open): Item {
+  if (item.name) return item;
+  const names = lineOf(open).map(
+    ({ name }, index, line) => name || line.slice(index).find(({ channel }) => channel)?.channel?.name,
+  );
+  const name = names.find(Boolean);
+  return { ...item, name: name ? `${prefix}.${name}` : prefix };
+}
+
+const readFrame = (open: Open, reader: Reader): Frame =>
+  named(reader.block({ name: '', place: reader.keyPlace }, FRAME), 'frame', open);
+
+const readQueue = (reader: Reader): Queue => reader.block<Queue>({ name: '', size: [64, 64] }, QUEUE);
+
+const equalizer =
+  (read: (reader: Reader) => Equalizer) =>
+  ({ compound }: Open, reader: Reader): number =>
+    compound.equalizers.push(read(reader));
+
+export const COMPOUND: Keys<Open> = {
+  name: ({ compound }, reader) => (compound.name = reader.string()),
+  channel: (open, reader) => (open.compound.channel = readChannel(open, reader)),
+  compound: (open, reader) => open.compound.children.push(readCompound(reader, open)),
+  viewport: ({ compound }, reader) => (compound.viewport = reader.viewport()),
+  range: ({ compound }, reader) => (compound.range = reader.pair()),
+  pixel: ({ compound }, reader) => (compound.pixel = reader.viewport('uint')),
+  subpixel: ({ compound }, reader) => (compound.subpixel = reader.pair('uint')),
+  zoom: ({ compound }, reader) => (compound.zoom = readZoom(reader)),
+  period: ({ compound }, reader) => (compound.period = reader.uint() || 1),
+  phase: ({ compound }, reader) => (compound.phase = reader.uint()),
+  eye: ({ compound }, reader) => (compound.eyes = reader.set(EYES)),
+  task: ({ compound }, reader) => (compound.chores = reader.set(CHORES)),
+  buffer: (_, reader) => reader.set(BUFFERS),
+  content: ({ compound }, reader) => (compound.content = reader.choice(CONTENTS)),
+  transparency: ({ compound }, reader) => (compound.transparency = reader.choice(TRANSPARENCIES)),
+  wall: ({ compound }, reader) => FRUSTUM.wall(compound, reader),
+  projection: ({ compound }, reader) => FRUSTUM.projection(compound, reader),
+  attributes: ({ compound }, reader) => reader.block(compound, COMPOUND_ATTRIBUTES),
+  outputframe: (open, reader) => open.compound.outputs.push(readFrame(open, reader)),
+  inputframe: (open, reader) => open.compound.inputs.push(readFrame(open, reader)),
+  outputtiles: (open, reader) => (open.compound.outputQueue = named(readQueue(reader), 'queue', open)),
+  inputtiles: (open, reader) => (open.compound.inputQueue = named(readQueue(reader), 'queue', open)),
+  load_equalizer: equalizer((reader) => reader.block({ kind: 'load', mode: '2D', damping: 0.5 }, LOAD_EQUALIZER)),
+  tree_equalizer: equalizer((reader) => reader.block({ kind: 'tree', mode: '2D', damping: 0.5 }, TREE_EQUALIZER)),
+  tile_equalizer: equalizer((reader) => ({ kind: 'tile', size: readQueue(reader).size })),
+  DFR_equalizer: equalizer((reader) => reader.block({ kind: 'DFR', framerate: 10, damping: 0.5 }, DFR_EQUALIZER)),
+  view_equalizer: equalizer((reader) => reader.block({ kind: 'view' }, {})),
+  framerate_equalizer: equalizer((reader) => reader.block({ kind: 'framerate' }, {})),
+  monitor_equalizer: equalizer((reader) => reader.block({ kind: 'monitor' }, {})),
+  ...BARRIER,
+};
+
+export function readCompound(reader: Reader, parent?: Open): Compound {
+  const compound = compoundOf({ ...reader.defaults.compound, place: reader.keyPlace });
+  return reader.block({ compound, parent }, COMPOUND).compound;
+}

@@ -1,0 +1,126 @@
+// From walls and projections, in the observer's space, to views in the world's.
+import { add, cross, dot, length, scale, subtract, unit, type Rect, type Vec3 } from '../../common/geometry.ts';
+import type { Camera, View } from '../../common/view.ts';
+import { areaWithin, within } from '../area.ts';
+import { eyesOf, type Eye, type Frustum, type Observer, type Pair } from '../config/model.ts';
+import { Fault } from '../fault.ts';
+import type { Optics } from '../plan/tree.ts';
+import type { Placed } from './joined.ts';
+
+/** A rectangle in the observer's space. The axes are orthonormal, and `normal` points at whoever faces it. */
+interface Wall {
+  centre: Vec3;
+  right: Vec3;
+  up: Vec3;
+  normal: Vec3;
+  width: number;
+  height: number;
+}
+
+/** What all views of a frame share. */
+export interface Viewing {
+  camera: Camera;
+  near: number;
+  eyeBase: number;
+  screens: Placed[];
+}
+
+const radians = (degrees: number): number => (degrees * Math.PI) / 180;
+const spanOf = (degrees: number): number => 2 * Math.tan(radians(degrees) / 2);
+
+function turn([x, y, z]: Vec3, [heading, pitch, roll]: Vec3): Vec3 {
+  const about = (a: number, b: number, degrees: number): Pair => {
+    const [cos, sin] = [Math.cos(radians(degrees)), Math.sin(radians(degrees))];
+    return [a * cos - b * sin, a * sin + b * cos];
+  };
+  [x, y] = about(x, y, roll);
+  [y, z] = about(y, z, pitch);
+  [z, x] = about(z, x, heading);
+  return [x, y, z];
+}
+
+function wallOf(frustum: Frustum | undefined, { fov }: Camera, shape: Rect): Wall {
+  if (frustum?.kind === 'wall' && (frustum.bottomLeft ?? frustum.bottomRight ?? frustum.topLeft)) {
+    const { bottomLeft = [-0.8, -0.5, -1], bottomRight = [0.8, -0.5, -1], topLeft = [-0.8, 0.5, -1] } = frustum;
+    const [across, upward] = [subtract(bottomRight, bottomLeft), subtract(topLeft, bottomLeft)];
+    const [right, normal] = [unit(across), unit(cross(across, upward))];
+    const centre = scale(add(bottomRight, topLeft), 0.5);
+    return { centre, right, up: cross(normal, right), normal, width: length(across), height: length(upward) };
+  }
+  if (
+    frustum?.kind === 'projection' &&
+    (frustum.origin ?? frustum.distance ?? frustum.fov ?? frustum.hpr) !== undefined
+  ) {
+    const { origin = [0, 0, 0], distance = 1, fov: angles = [77.3196, 53.1301], hpr = [0, 0, 0] } = frustum;
+    const [right, up, normal] = [turn([1, 0, 0], hpr), turn([0, 1, 0], hpr), turn([0, 0, 1], hpr)];
+    const [width, height] = angles.map((angle) => distance * spanOf(angle));
+    return { centre: subtract(origin, scale(normal, distance)), right, up, normal, width, height };
+  }
+  const height = spanOf(fov);
+  const width = (height * shape.width) / shape.height;
+  return { centre: [0, 0, -1], right: [1, 0, 0], up: [0, 1, 0], normal: [0, 0, 1], width, height };
+}
+
+/** The frustum that a screen is a part of, and the place in the joined picture that all of that frustum fills. */
+function frustumOf(screen: Placed): [Frustum | undefined, Rect] {
+  const { view, segment, canvas } = screen.destination.shows;
+  if (view.frustum) return [view.frustum, screen.viewRect];
+  return segment.frustum ? [segment.frustum, screen.segmentRect] : [canvas.frustum, screen.canvasRect];
+}
+
+/** How much an observer's walls grow about the middle eye, so that the one straight ahead lies at the focus. */
+function focusScale(observer: Observer | undefined, { screens, camera }: Viewing): number {
+  if (!observer?.focuses || observer.focusDistance <= 0) return 1;
+  const distances = screens
+    .filter(({ destination }) => destination.shows.view.observer === observer)
+    .map((screen) => {
+      const [frustum, shape] = frustumOf(screen);
+      const { centre, normal } = wallOf(frustum, camera, shape);
+      return dot(subtract(observer.eyes.cyclop, centre), normal) / normal[2];
+    })
+    .filter((distance) => distance > 0 && Number.isFinite(distance));
+  return distances.length > 0 ? observer.focusDistance / Math.min(...distances) : 1;
+}
+
+/** The view of a screen's whole rectangle. */
+export function viewOf(screen: Placed, eye: Eye, optics: Optics, viewing: Viewing): View {
+  const { camera, near } = viewing;
+  const [frustum, shape] = optics.frustum ? [optics.frustum, screen.rect] : frustumOf(screen);
+  const wall = wallOf(frustum, camera, shape);
+  const { observer } = screen.destination.shows.view;
+  const eyes = observer?.eyes ?? eyesOf(viewing.eyeBase);
+  const focus = focusScale(observer, viewing);
+  const offset = subtract(eyes[eye], add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
+  const distance = dot(offset, wall.normal);
+  if (!(wall.width > 0 && wall.height > 0 && Number.isFinite(distance)))
+    throw new Fault(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.place);
+  if (distance <= 0) throw new Fault(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.place);
+
+  const toTarget = subtract(camera.target, camera.position);
+  const reach = (camera.orthographic ? length(toTarget) : 1) / distance;
+  const part = areaWithin(shape, screen.rect);
+  const edges = (axis: number, size: number, direction: Vec3): number[] =>
+    within(part[axis], optics.area[axis]).map((edge) => ((edge - 0.5) * size * focus - dot(offset, direction)) * reach);
+  const [[left, right], [bottom, top]] = [edges(0, wall.width, wall.right), edges(1, wall.height, wall.up)];
+  const toWorld = orientationOf(camera);
+  return {
+    eye: add(camera.position, toWorld(eyes[eye])),
+    right: toWorld(wall.right),
+    up: toWorld(wall.up),
+    forward: toWorld(scale(wall.normal, -1)),
+    orthographic: camera.orthographic,
+    window: { left, right, bottom, top },
+    width: screen.rect.width,
+    height: screen.rect.height,
+    density: [1, 1],
+    near,
+  };
+}
+
+/** Turns directions in the observer's space into the world's. */
+function orientationOf({ position, target, up }: Camera): (direction: Vec3) => Vec3 {
+  const back = unit(subtract(position, target));
+  const right = unit(cross(up, back));
+  const above = cross(back, right);
+  return ([x, y, z]) => add(add(scale(right, x), scale(above, y)), scale(back, z));
+}

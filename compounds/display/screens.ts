@@ -1,0 +1,64 @@
+// Which pictures a layout shows, and for which eyes.
+import { InputError } from '../../common/errors.ts';
+import { groupBy } from '../collections.ts';
+import { COLORS, EYES, type Color, type Config, type Destination, type Eye, type Layout } from '../config/model.ts';
+import { branchesOf, destinationOf, type Branch } from '../plan/tree.ts';
+
+/** One picture: what a destination channel shows to one eye, or to both in an anaglyph. */
+export interface Screen {
+  name: string;
+  destination: Destination;
+  /** The destination compounds that draw it. */
+  tops: Branch[];
+  eyes: Eye[];
+  /** For an anaglyph: the colours that each of `eyes` writes, as bits. */
+  masks?: number[];
+  /** The right eye's picture of quad-buffered stereo, which is shown beside the left's. */
+  isSecond: boolean;
+}
+
+/** A layout by its name or, since layouts need not have one, its index. */
+export function findLayout({ layouts, fileName }: Config, name: string): Layout {
+  const layout =
+    layouts.find((known) => known.name === name) ?? (/^\d+$/.test(name) ? layouts[Number(name)] : undefined);
+  if (layout) return layout;
+  const known = layouts.map((other, index) => (other.name ? `"${other.name}"` : index)).join(', ');
+  throw new InputError(`${fileName}: there is no layout "${name}"; it has ${known || 'none'}`);
+}
+
+/** Canvases that list `chosen` show it; the others show the first that they list. */
+export function screensOf(config: Config, roots: Branch[], chosen?: Layout): Screen[] {
+  const tops = groupBy(
+    roots.flatMap(branchesOf).filter((branch) => branch.top === branch),
+    destinationOf,
+  );
+  const screens = config.channels.flatMap((channel) => {
+    const { shows } = channel;
+    if (!shows) return [];
+    const active = chosen && shows.canvas.layouts.includes(chosen) ? chosen : shows.canvas.layouts[0];
+    const destination = channel as Destination;
+    return shows.layout === active ? screensOn(destination, tops.get(destination) ?? []) : [];
+  });
+  for (const namesakes of groupBy(screens, ({ name }) => name).values())
+    if (namesakes.length > 1) for (const [index, screen] of namesakes.entries()) screen.name += `-view${index}`;
+  return screens;
+}
+
+const bitsOf = (mask: Color[]): number => mask.reduce((bits, color) => bits | (1 << COLORS.indexOf(color)), 0);
+
+function screensOn(destination: Destination, tops: Branch[]): Screen[] {
+  const { view, segment } = destination.shows;
+  const eyes = EYES.filter(
+    (eye) =>
+      view.stereo === (eye !== 'cyclop') && segment.eyes.includes(eye) && tops.some((top) => top.eyes.includes(eye)),
+  );
+  if (eyes.length === 0) return [];
+  const screen = { name: destination.name || 'picture', destination, tops, eyes, isSecond: false };
+  if (!view.stereo) return [screen];
+  const [{ stereoMode, leftMask, rightMask }] = tops;
+  const hasBoth = segment.eyes.includes('left') && segment.eyes.includes('right');
+  if (stereoMode === 'ANAGLYPH' || (stereoMode === 'AUTO' && hasBoth))
+    return [{ ...screen, masks: eyes.map((eye) => bitsOf(eye === 'left' ? leftMask : rightMask)) }];
+  if (stereoMode !== 'QUAD') return [{ ...screen, eyes: eyes.slice(-1) }];
+  return eyes.map((eye, index) => ({ ...screen, name: `${screen.name}-${eye}`, eyes: [eye], isSecond: index > 0 }));
+}

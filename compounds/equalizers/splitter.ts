@@ -1,0 +1,117 @@
+// Cuts the screen or the range among takers, by a binary tree of cuts.
+import { along, WHOLE, widthOf, type Area } from '../area.ts';
+import { sum } from '../collections.ts';
+import type { Pair, SplitEqualizer, Step } from '../config/model.ts';
+import { CostMap } from './cost-map.ts';
+
+const SCREEN_BINS = 96;
+const RANGE_BINS_PER_TAKER = 64;
+/** A part with nothing to show still counts for this much of an even share, or a cut could not find its way back. */
+const COST_FLOOR = 0.01;
+
+/** A node of the tree: takers `first` to `middle - 1` lie below it, and `middle` to `last - 1` above. */
+interface Cut {
+  first: number;
+  middle: number;
+  last: number;
+  /** The low side's part of the budget, and of the area. */
+  share: number;
+  split: number;
+}
+
+export interface Split {
+  /** One for each taker. A range lies along x. */
+  areas: Area[];
+  cuts: Cut[];
+}
+
+const keyOf = (first: number, last: number): string => `${first} ${last}`;
+
+export class Splitter {
+  readonly map: CostMap;
+  readonly #settings: SplitEqualizer;
+  /** Where each node last cut, and for a tree equalizer the relative split that it would like. */
+  readonly #positions = new Map<string, number>();
+  readonly #splits = new Map<string, number>();
+
+  constructor(settings: SplitEqualizer, takerCount: number, estimate: number) {
+    this.#settings = settings;
+    const fine = RANGE_BINS_PER_TAKER * takerCount;
+    const bins: Record<typeof settings.mode, Pair> = {
+      DB: [fine, 1],
+      VERTICAL: [fine, 1],
+      HORIZONTAL: [1, fine],
+      '2D': [SCREEN_BINS, SCREEN_BINS],
+    };
+    this.map = new CostMap(bins[settings.mode], estimate);
+  }
+
+  /** `size` is the rectangle's, in pixels. No taker gets more than `shareLimit` times an even part of a range. */
+  split(budgets: number[], size: Pair, shareLimit = Infinity): Split {
+    const { mode } = this.#settings;
+    const result: Split = { areas: [], cuts: [] };
+    const working = (first: number, last: number): number => budgets.slice(first, last).filter(Boolean).length;
+    const widthMax = mode === 'DB' ? shareLimit / working(0, budgets.length) : Infinity;
+
+    // `shape` is the node's size under even halving, so that the axes stay put while the cuts move.
+    const visit = (first: number, last: number, area: Area, shape: Pair): void => {
+      if (last - first === 1) {
+        result.areas.push(area);
+        return;
+      }
+      const middle = first + Math.floor((last - first) / 2);
+      const axis = mode === 'HORIZONTAL' || (mode === '2D' && shape[0] <= shape[1]) ? 1 : 0;
+      const [from, to] = area[axis];
+      const [low, high] = [sum(budgets.slice(first, middle)), sum(budgets.slice(middle, last))];
+      let at = low === 0 ? from : to;
+      if (low > 0 && high > 0 && from < to) {
+        const share = low / (low + high);
+        const limits: Pair = [to - widthMax * working(middle, last), from + widthMax * working(first, middle)];
+        at = this.#place(keyOf(first, last), area, axis, share, size[axis], limits);
+        result.cuts.push({ first, middle, last, share, split: (at - from) / (to - from) });
+      }
+      const side = (part: Pair): Area => (axis === 0 ? [part, area[1]] : [area[0], part]);
+      const half: Pair = axis === 0 ? [shape[0] / 2, shape[1]] : [shape[0], shape[1] / 2];
+      visit(first, middle, side([from, at]), half);
+      visit(middle, last, side([at, to]), half);
+    };
+    visit(0, budgets.length, [WHOLE, WHOLE], size);
+    return result;
+  }
+
+  learn({ areas, cuts }: Split, measured: number[], damping: number): void {
+    const floor = (COST_FLOOR * sum(measured)) / measured.length;
+    if (floor === 0) return;
+    const costs = measured.map((cost) => Math.max(cost, floor));
+    this.map.learn(areas, costs, damping);
+    if (this.#settings.kind !== 'tree') return;
+    for (const { first, middle, last, share, split } of cuts) {
+      const [low, high] = [sum(costs.slice(first, middle)), sum(costs.slice(middle, last))];
+      const target = (low + high) * share;
+      const wanted = low >= target ? (split * target) / low : split + ((1 - split) * (target - low)) / high;
+      const key = keyOf(first, last);
+      this.#splits.set(key, along([wanted, this.#splits.get(key) ?? split], this.#settings.damping));
+    }
+  }
+
+  #place(key: string, area: Area, axis: number, share: number, pixels: number, limits: Pair): number {
+    const { kind, mode, boundary, resistance } = this.#settings;
+    const [from, to] = area[axis];
+    const fractionOf = (step: Step | undefined, otherwise: number): number => {
+      if (mode === 'DB') return typeof step === 'number' ? step : 0;
+      return (Array.isArray(step) ? Math.max(otherwise, step[axis]) : otherwise) / pixels;
+    };
+    let at = kind === 'tree' ? along(area[axis], this.#splits.get(key) ?? share) : this.map.cut(area, axis, share);
+    const previous = this.#positions.get(key) ?? NaN;
+    if (Math.abs(at - previous) < fractionOf(resistance, 0) && previous > from && previous < to) at = previous;
+    at = Math.min(Math.max(at, limits[0]), limits[1]);
+    const unit = fractionOf(boundary, 1);
+    if (unit > 0) {
+      if (widthOf(area[axis]) >= 2 * unit) at = Math.min(Math.max(at, from + unit), to - unit);
+      at = Math.round(at / unit) * unit;
+    }
+    at = Math.min(Math.max(at, from), to);
+    this.#positions.set(key, at);
+    return at;
+  }
+}

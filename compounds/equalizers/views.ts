@@ -1,0 +1,54 @@
+// The view equalizer: it lends pipes to the destinations whose load is highest.
+import { sum } from '../collections.ts';
+import type { Pipe } from '../config/model.ts';
+import { drawingLeavesOf, KINDS, type Branch } from '../plan/tree.ts';
+import type { Lesson } from './costs.ts';
+
+/** Less of a pipe than this is not worth borrowing. */
+const DEBT_MIN = 0.1;
+
+const pipeOf = ({ channel }: Branch): Pipe | undefined => channel?.window.pipe;
+
+export class ViewBalancer {
+  readonly #loads = new Map<Branch, number>();
+  #usages = new Map<Branch, number>();
+
+  /** The usage of each leaf below `destinations`, for the load equalizers on those. */
+  lend(destinations: Branch[], isRunning: (leaf: Branch) => boolean): [Map<Branch, number>, Lesson] {
+    const leaves = destinations.map((destination) => drawingLeavesOf(destination).filter(isRunning));
+    const rooms = new Map(leaves.flat().map((leaf) => [pipeOf(leaf), 1]));
+    const loads = destinations.map((destination) => this.#loads.get(destination) ?? 1);
+    const debts = loads.map((load) => (load / sum(loads)) * rooms.size);
+    const usages = new Map(leaves.flat().map((leaf) => [leaf, 0]));
+
+    const handOut = (isOffered: (leaf: Branch, room: number, destination: Branch) => boolean): void => {
+      for (const [index, destination] of destinations.entries())
+        for (const leaf of leaves[index]) {
+          const room = rooms.get(pipeOf(leaf)) ?? 0;
+          if (room === 0 || usages.get(leaf) || debts[index] <= DEBT_MIN || !isOffered(leaf, room, destination))
+            continue;
+          // A pipe serves two destinations at most, so the second takes all that is left.
+          const usage = room < 1 ? room : Math.min(1, debts[index]);
+          usages.set(leaf, usage);
+          rooms.set(pipeOf(leaf), room - usage);
+          debts[index] -= usage;
+        }
+    };
+    handOut((leaf, _, destination) => pipeOf(leaf) === pipeOf(destination));
+    handOut((leaf, room) => room === 1 && Boolean(this.#usages.get(leaf)));
+    handOut(() => true);
+    for (const [index, own] of leaves.entries()) {
+      const keeper = own.find((leaf) => pipeOf(leaf) === pipeOf(destinations[index])) ?? own.at(0);
+      if (keeper && !own.some((leaf) => usages.get(leaf))) usages.set(keeper, DEBT_MIN);
+    }
+    this.#usages = usages;
+
+    const lesson: Lesson = (costs) => {
+      for (const [index, destination] of destinations.entries()) {
+        const used = leaves[index].filter((leaf) => usages.get(leaf)).length || 1;
+        this.#loads.set(destination, Math.max(1, costs.drawingMs(destination, KINDS)) / Math.sqrt(used));
+      }
+    };
+    return [usages, lesson];
+  }
+}

@@ -1,0 +1,110 @@
+// Turns a pass's orders into draw tasks, and gives the transparent ones the opaque depth that hides them.
+import { areaOf, everywhere, intersectRects, isEmptyBox, type Box, type Rect } from '../../common/geometry.ts';
+import type { Content, Space } from '../../common/plan.ts';
+import { footprintOf, type View } from '../../common/view.ts';
+import { rectsMeet, WHOLE, widthOf } from '../area.ts';
+import { groupBy, remembered, sum } from '../collections.ts';
+import type { Graph, Link, Work } from './graph.ts';
+import type { Grid } from './grid.ts';
+import type { Job, Pass } from './jobs.ts';
+import { isComplete, type Layer, type Ledger } from './layers.ts';
+import { ordersOf, type Order } from './orders.ts';
+import type { Step } from './steps.ts';
+import type { Optics } from './tree.ts';
+
+/** Up to this many remote opaque draws send their depth directly, which saves waiting for it to be assembled. */
+const DIRECT_DEPTHS_MAX = 2;
+
+export interface Drawing {
+  order: Order;
+  layer: Layer;
+  /** The order's pixels on the layer's grid. The task may have fewer. */
+  rect: Rect;
+}
+
+export interface DrawSetting {
+  graph: Graph;
+  space: Space;
+  baseViewOf(pass: Pass, optics: Optics): View;
+  channelOf(job: Job): string;
+}
+
+export class PassDraws {
+  readonly ledger: Ledger;
+  readonly drawings: Drawing[] = [];
+  readonly #setting: DrawSetting;
+  readonly #orders: Map<Job, Order[]>;
+  readonly #views = new Map<Optics, Map<Grid, View>>();
+  readonly #extents = new Map<Content, Box>();
+
+  constructor(steps: Step[], setting: DrawSetting) {
+    this.#setting = setting;
+    const [orders, needs] = ordersOf(steps, setting.space, (job) => this.#viewOf(job));
+    this.#orders = groupBy(orders, ({ job }) => job);
+    this.ledger = { graph: setting.graph, needs, assembled: [] };
+  }
+
+  draw(job: Job): Drawing[] {
+    return (this.#orders.get(job) ?? []).map((order) => {
+      const { grid } = job;
+      const rect = grid.rectOf(order.rect);
+      const work = this.#addTask(order, rect);
+      const layer: Layer = { kind: order.kind, work, grid, cover: [order.cover], weight: 1, parts: [] };
+      if (layer.kind === 'opaque' && isComplete(layer)) this.ledger.assembled.push({ layer, rect });
+      this.drawings.push({ order, layer, rect });
+      return { order, layer, rect };
+    });
+  }
+
+  /** Call once every step of the pass has run. */
+  linkDepth(): void {
+    if (!this.ledger.needs.opaque) return;
+    const opaque = this.drawings.filter(({ layer }) => layer.kind === 'opaque');
+    for (const { order, layer } of this.drawings)
+      if (layer.kind === 'flat' && areaOf(layer.work.task.rect) > 0)
+        layer.work.links = this.#depthFor(order, layer.work.task.rect, opaque);
+  }
+
+  #depthFor(order: Order, rect: Rect, opaque: Drawing[]): Link[] {
+    const { job } = order;
+    type Source = Omit<Drawing, 'order'>;
+    const isUnder = (source: Source): boolean => source.layer.grid === job.grid && rectsMeet(source.rect, rect);
+    const isLocal = ({ layer }: Source): boolean => layer.work.task.worker === job.worker;
+    const covers = (sources: Source[]): boolean => {
+      const parts = sources.map((source) => areaOf(intersectRects(source.rect, rect)) * widthOf(source.layer.cover[0]));
+      return sum(parts) > areaOf(rect) - 0.5 / sources.length;
+    };
+    const [drawn, assembled] = [opaque.filter(isUnder), this.ledger.assembled.filter(isUnder)];
+    const { transparency } = job.branch;
+    const isAfterAssembly = transparency === 'serial' || transparency === 'tiled';
+    const isDirect = !isAfterAssembly && drawn.length - drawn.filter(isLocal).length <= DIRECT_DEPTHS_MAX;
+    const choices = [isDirect ? drawn : [], assembled.filter(isLocal), assembled, drawn];
+    const sources = choices.find((choice) => choice.length > 0 && covers(choice));
+    if (sources) return sources.map((source) => ({ from: source.layer.work, rect: intersectRects(source.rect, rect) }));
+    // Nobody draws the opaque content on this grid, so the channel must, for its depth alone.
+    const own: Order = { ...order, kind: 'opaque', content: 'opaque', range: WHOLE, box: everywhere() };
+    return [{ from: this.#addTask(own, rect), rect }];
+  }
+
+  #addTask(order: Order, wanted: Rect): Work {
+    const { job, content, box, range } = order;
+    const { graph, space } = this.#setting;
+    const view = this.#viewOf(job);
+    // An opaque draw takes whole pages, and a wide point reaches past its own box, so those are not held to the box.
+    const isClipped = order.kind === 'flat' && space.overhang === 0;
+    const extent = isClipped
+      ? space.extent(box, content)
+      : remembered(this.#extents, content, () => space.extent(everywhere(), content));
+    const margin = 1 + space.overhang * Math.max(...view.density);
+    const rect = isEmptyBox(extent)
+      ? { ...wanted, width: 0 }
+      : intersectRects(wanted, footprintOf(view, extent, margin).rect);
+    const [worker, channel, layered] = [job.worker, this.#setting.channelOf(job), order.kind === 'layered'];
+    return graph.add({ kind: 'draw', worker, channel, rect, content, view, box, range, layered }, [], job);
+  }
+
+  #viewOf({ branch: { optics }, grid, pass }: Job): View {
+    const onGrids = remembered(this.#views, optics, () => new Map());
+    return remembered(onGrids, grid, () => grid.viewOf(this.#setting.baseViewOf(pass, optics)));
+  }
+}

@@ -1,0 +1,144 @@
+// Tasks as a graph. It is built generously, and then cut down to the pixels that somebody reads.
+import { areaOf, intersectRects, uniteRects, type Rect } from '../../common/geometry.ts';
+import type { Task } from '../../common/plan.ts';
+import type { Job } from './jobs.ts';
+
+type Unnumbered<Each> = Each extends Task ? Omit<Each, 'id' | 'inputs'> : never;
+export type Draft = Unnumbered<Task>;
+
+export interface Link {
+  from: Work;
+  rect: Rect;
+}
+
+export interface Work {
+  task: Draft;
+  links: Link[];
+  /** For a draw, the job that its cost is charged to. */
+  job?: Job;
+}
+
+const NOTHING: Rect = { x: 0, y: 0, width: 0, height: 0 };
+const isRead = ({ rect }: Link): boolean => areaOf(rect) > 0;
+const isAssembly = ({ kind }: Draft): boolean => kind === 'merge' || kind === 'blend';
+const isResult = ({ kind }: Draft): boolean => kind === 'present' || kind === 'probe';
+
+export class Graph {
+  readonly #works: Work[] = [];
+
+  add(task: Draft, links: Link[] = [], job?: Job): Work {
+    const work = { task, links, job };
+    this.#works.push(work);
+    return work;
+  }
+
+  /** The tasks that are needed, inputs first, and the job behind each. */
+  finish(): { tasks: Task[]; jobs: (Job | undefined)[] } {
+    const sorted = opaqueFirst(this.#works);
+    trimToNeeds(sorted);
+    const works = fuse(tighten(sorted));
+    const ids = new Map(works.map((work, id) => [work, id]));
+    const tasks = works.map(({ task, links }, id): Task => {
+      return { id, ...task, inputs: links.map(({ from, rect }) => ({ task: ids.get(from) ?? -1, rect })) };
+    });
+    return { tasks, jobs: works.map(({ job }) => job) };
+  }
+}
+
+/**
+ * Works are added after what they read, except that a transparent draw is given its opaque tiles last of all. Putting
+ * opaque work first mends that, and has each worker start on the draws that others are waiting for.
+ */
+function opaqueFirst(works: Work[]): Work[] {
+  const opaque = new Set(works.filter(({ task }) => task.kind === 'draw' && task.content === 'opaque'));
+  for (const work of works)
+    if (work.task.kind === 'merge' && work.links.every(({ from }) => opaque.has(from))) opaque.add(work);
+  return [...opaque, ...works.filter((work) => !opaque.has(work))];
+}
+
+/** Backwards from the results: each work shrinks to what is read of it. */
+function trimToNeeds(works: Work[]): void {
+  const needs = new Map<Work, Rect>();
+  for (const work of works.toReversed()) {
+    const { task } = work;
+    if (!isResult(task)) task.rect = intersectRects(task.rect, needs.get(work) ?? NOTHING);
+    const read = areaOf(task.rect) > 0 ? sourceRectOf(task) : NOTHING;
+    for (const link of work.links) {
+      link.rect = intersectRects(intersectRects(link.rect, read), link.from.task.rect);
+      if (isRead(link)) needs.set(link.from, uniteRects(needs.get(link.from) ?? NOTHING, link.rect));
+    }
+  }
+}
+
+/** The pixels of its inputs that a task's rectangle depends on. */
+function sourceRectOf(task: Draft): Rect {
+  const { x, y, width, height } = task.rect;
+  const between = (place: (axis: number, at: number) => number, margin: number): Rect => {
+    const [left, top] = [Math.floor(place(0, x) - margin), Math.floor(place(1, y) - margin)];
+    const [right, bottom] = [Math.ceil(place(0, x + width) + margin), Math.ceil(place(1, y + height) + margin)];
+    return { x: left, y: top, width: right - left, height: bottom - top };
+  };
+  if (task.kind === 'spread') return between((axis, at) => (at - task.offset[axis]) / task.stride[axis], 0);
+  if (task.kind !== 'resize') return task.rect;
+  const { from, to } = task;
+  const ratios = [from.width / to.width, from.height / to.height];
+  const place = (axis: number, at: number): number =>
+    axis === 0 ? from.x + (at - to.x) * ratios[0] : from.y + (at - to.y) * ratios[1];
+  return between(place, Math.max(...ratios) + 1);
+}
+
+/** Forwards from the draws: an assembly shrinks to what reaches it, and one with a single input steps aside. */
+function tighten(works: Work[]): Work[] {
+  const standIns = new Map<Work, Work>();
+  return works.flatMap((work) => {
+    const { task } = work;
+    for (const link of work.links) {
+      link.rect = intersectRects(link.rect, link.from.task.rect);
+      link.from = standIns.get(link.from) ?? link.from;
+    }
+    const read = work.links.filter(isRead);
+    if (task.kind === 'average' || task.kind === 'anaglyph') return [...fillBlanks(work), work];
+    work.links = read;
+    if (isAssembly(task)) task.rect = read.reduce((bounds, { rect }) => uniteRects(bounds, rect), NOTHING);
+    else if (read.length === 0 && (task.kind === 'spread' || task.kind === 'resize')) task.rect = NOTHING;
+    if (isAssembly(task) && read.length === 1) standIns.set(work, read[0].from);
+    // Finished pixels are delivered from where they lie, which spares the destination both the bytes and the work.
+    if (task.kind === 'present' && read.length === 1) task.worker = read[0].from.task.worker;
+    return [work];
+  });
+}
+
+/** Inputs that are matched with weights or masks cannot be left out, so a blank tile takes an empty one's place. */
+function fillBlanks(work: Work): Work[] {
+  const { worker, channel, rect } = work.task;
+  const blank: Work = { task: { kind: 'blend', worker, channel, rect }, links: [] };
+  work.links = work.links.map((link) => (isRead(link) ? link : { from: blank, rect }));
+  return [blank];
+}
+
+/** Drops works that nobody reads, and folds an assembly into its only reader where that can do both at once. */
+function fuse(works: Work[]): Work[] {
+  const readers = new Map<Work, number>();
+  const live = works.toReversed().filter((work) => {
+    if (!isResult(work.task) && !readers.has(work)) return false;
+    for (const { from } of work.links) readers.set(from, (readers.get(from) ?? 0) + 1);
+    return true;
+  });
+  live.reverse();
+  const folded = new Set<Work>();
+  for (const work of live) {
+    const kind = work.task.kind === 'present' ? 'blend' : work.task.kind;
+    const folds = ({ from }: Link): boolean =>
+      isAssembly(from.task) &&
+      from.task.kind === kind &&
+      from.task.worker === work.task.worker &&
+      readers.get(from) === 1;
+    if (!work.links.some(folds)) continue;
+    work.links = work.links.flatMap((link) => {
+      if (!folds(link)) return [link];
+      folded.add(link.from);
+      return link.from.links.map(({ from, rect }) => ({ from, rect: intersectRects(rect, link.rect) })).filter(isRead);
+    });
+  }
+  return live.filter((work) => !folded.has(work));
+}

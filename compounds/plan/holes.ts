@@ -1,0 +1,65 @@
+// Says why a part of a picture would be missing.
+import { areaOf } from '../../common/geometry.ts';
+import { areaWithin, EDGE_TOLERANCE, rectsMeet } from '../area.ts';
+import { groupBy } from '../collections.ts';
+import type { Pair } from '../config/model.ts';
+import { Fault } from '../fault.ts';
+import type { Patch } from './buffer.ts';
+import type { Drawing, PassDraws } from './draws.ts';
+import type { Pass } from './jobs.ts';
+import type { Layer } from './layers.ts';
+import { branchesOf, describeBranch } from './tree.ts';
+
+const short = (fraction: number): number => Number(fraction.toFixed(4));
+
+function describePlace({ rect }: Patch, pass: Pass): string {
+  const picture = `channel "${pass.screen.name}"${pass.eye === 'cyclop' ? '' : ` for the ${pass.eye} eye`}`;
+  if (areaOf(rect) === areaOf(pass.rect)) return picture;
+  const [x, y] = areaWithin(pass.rect, rect);
+  return `viewport [ ${[x[0], y[0], x[1] - x[0], y[1] - y[0]].map(short).join(' ')} ] of ${picture}`;
+}
+
+function firstGap(ranges: Pair[]): Pair | undefined {
+  let reach = 0;
+  for (const [from, to] of ranges.toSorted((a, b) => a[0] - b[0])) {
+    if (from > reach + EDGE_TOLERANCE) return [reach, from];
+    reach = Math.max(reach, to);
+  }
+  return reach < 1 ? [reach, 1] : undefined;
+}
+
+const holds = (layer: Layer, drawn: Layer): boolean =>
+  layer.grid === drawn.grid &&
+  (layer.kind === 'whole' ||
+    (layer.kind === drawn.kind &&
+      layer.cover.some(([from, to]) => from <= drawn.cover[0][0] && to >= drawn.cover[0][1])));
+
+export function explainHole(hole: Patch, pass: Pass, draws: PassDraws): Fault {
+  const where = describePlace(hole, pass);
+  const [top] = pass.screen.tops;
+  const here = draws.drawings.filter(({ order }) => rectsMeet(order.rect, hole.rect));
+  const lost = here.find((drawing) => !hole.layers.some((layer) => holds(layer, drawing.layer)));
+  if (lost) {
+    const { branch } = lost.order.job;
+    const unfed = pass.screen.tops
+      .flatMap(branchesOf)
+      .flatMap(({ inputs }) => inputs)
+      .find(({ candidates }) => candidates.length === 0);
+    const hint = unfed ? `; input frame "${unfed.frame.name}" has no output` : '';
+    return new Fault(`what ${describeBranch(branch)} draws never reaches ${where}${hint}`, branch.compound.place);
+  }
+  if (here.length === 0) return new Fault(`no compound draws ${where}`, top.compound.place);
+  return new Fault(describeGap(here, draws, where), top.compound.place);
+}
+
+function describeGap(drawings: Drawing[], { ledger: { needs } }: PassDraws, where: string): string {
+  const byContent = groupBy(drawings, ({ order }) => order.content);
+  const isApart = !byContent.has('all');
+  const needed = isApart ? [needs.opaque && 'opaque', needs.ordered && 'transparent'] : ['all'];
+  for (const content of (['opaque', 'transparent', 'all'] as const).filter((known) => needed.includes(known))) {
+    const gap = firstGap((byContent.get(content) ?? []).map(({ order }) => order.range));
+    const what = isApart ? ` of the ${content} content` : '';
+    if (gap) return `the ranges leave a gap: no compound draws [ ${gap.map(short).join(' ')} ]${what} for ${where}`;
+  }
+  return `the parts drawn for ${where} do not add up to one picture: check their pixel, zoom and range keys`;
+}

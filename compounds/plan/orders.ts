@@ -1,0 +1,125 @@
+// What each drawing compound of a pass must draw, by its content, its strategy and what the scene holds.
+import { everywhere, intersectRects, uniteRects, type Box, type Rect } from '../../common/geometry.ts';
+import type { Content, Space } from '../../common/plan.ts';
+import type { View } from '../../common/view.ts';
+import { cutRect, edgeSnapper, keyOfRect, rectsMeet, WHOLE, widthOf } from '../area.ts';
+import { groupBy } from '../collections.ts';
+import type { Pair } from '../config/model.ts';
+import { Fault } from '../fault.ts';
+import { BoxTree } from './boxes.ts';
+import type { Job } from './jobs.ts';
+import type { Layer, Ledger } from './layers.ts';
+import type { Lane, Step } from './steps.ts';
+import { drawsKind, type Kind } from './tree.ts';
+
+/** A draw, before its range has become a box. */
+interface Demand {
+  job: Job;
+  kind: Layer['kind'];
+  content: Content;
+  range: Pair;
+  rect: Rect;
+}
+
+export interface Order extends Demand {
+  box: Box;
+  cover: Pair;
+}
+
+/** Without `apart`, a channel draws both kinds of content in one go, clipped to its box. */
+interface Manner extends Record<Kind, boolean> {
+  apart: boolean;
+}
+
+const isWhole = ([from, to]: Pair): boolean => from === 0 && to === 1;
+
+/** `steps` are those of one pass, in their order. */
+export function ordersOf(steps: Step[], space: Space, viewOf: (job: Job) => View): [Order[], Ledger['needs']] {
+  const jobs = steps.filter(({ chore }) => chore === 'draw').map(({ job }) => job);
+  const [opaque, transparent] = [space.cost('opaque') > 0, space.cost('transparent') > 0];
+  const isAsked = jobs.some(({ branch }) => branch.content !== 'all' || branch.transparency);
+  // With nothing transparent, whole pages and z-assembly spare holding a page twice, but a filter needs flat tiles.
+  const apart = isAsked || (!transparent && new Set(jobs.map(({ grid }) => grid)).size === 1);
+  const demands = jobs
+    .flatMap((job) => demandsOf(job, { opaque, transparent, apart }, space))
+    .filter(({ range }) => widthOf(range) > 0);
+
+  const snap = edgeSnapper();
+  const orders = [...groupBy(demands, ({ kind, range }) => (isWhole(range) ? 'whole' : kind))].flatMap(
+    ([kind, alike]) => {
+      if (kind === 'whole' || kind === 'layered')
+        return alike.map((demand): Order => {
+          const range: Pair = [snap(demand.range[0]), snap(demand.range[1])];
+          return { ...demand, range, cover: range, box: everywhere() };
+        });
+      const groups = kind === 'flat' ? mergedRangesOf(steps, alike) : [];
+      return overlapping(alike).flatMap((rivals) => {
+        const ranges = rivals.map(({ range }) => range);
+        const tree = new BoxTree(ranges, groups, rivals[0].content, space, viewOf(rivals[0].job));
+        return rivals.flatMap((demand) =>
+          tree.cellsOf(demand.range).map(({ box, range, order }): Order => ({ ...demand, box, range, cover: order })),
+        );
+      });
+    },
+  );
+  return [orders, { opaque: apart && opaque, ordered: transparent || (!apart && opaque) }];
+}
+
+function demandsOf(job: Job, manner: Manner, space: Space): Demand[] {
+  const { branch, rect, shares } = job;
+  const { content, transparency } = branch;
+  if (transparency === 'layered' && space.hasVolumes)
+    throw new Fault(
+      'the layered strategy draws surfaces only, and this scene has a volume; choose another transparency',
+      branch.strategyRoot?.compound.place,
+    );
+  const isAlone = content === 'all' && !branch.drawsLate && isWhole(shares.opaque) && isWhole(shares.transparent);
+  if (isAlone && transparency !== 'layered') return [{ job, kind: 'whole', content, range: WHOLE, rect }];
+  if (!manner.apart) return [{ job, kind: 'flat', content, range: shares.transparent, rect }];
+  const demands: Demand[] = [];
+  if (manner.opaque && drawsKind(branch, 'opaque') && !branch.drawsLate)
+    demands.push({ job, kind: 'opaque', content: 'opaque', range: shares.opaque, rect });
+  if (manner.transparent && drawsKind(branch, 'transparent')) {
+    const kind = transparency === 'layered' ? 'layered' : 'flat';
+    const part = transparency === 'tiled' ? { range: WHOLE, rect: tileOf(job) } : { range: shares.transparent, rect };
+    demands.push({ job, kind, content: 'transparent', ...part });
+  }
+  return demands;
+}
+
+/** Under `tiled`, a channel's range of the transparent content is a band of rows. */
+function tileOf(job: Job): Rect {
+  let root = job;
+  while (root.parent && root.branch !== job.branch.strategyRoot) root = root.parent;
+  return intersectRects(job.rect, cutRect(root.rect, [WHOLE, job.shares.transparent]));
+}
+
+/** Parts of the screen that share no pixel may cut space differently. */
+function overlapping(demands: Demand[]): Demand[][] {
+  let groups: { bounds: Rect; demands: Demand[] }[] = [];
+  for (const alike of groupBy(demands, ({ rect }) => keyOfRect(rect)).values()) {
+    const { rect } = alike[0];
+    const met = groups.filter(({ bounds }) => rectsMeet(bounds, rect));
+    const bounds = met.reduce((united, group) => uniteRects(united, group.bounds), rect);
+    groups = groups.filter((group) => !met.includes(group));
+    groups.push({ bounds, demands: [...met.flatMap((group) => group.demands), ...alike] });
+  }
+  return groups.map((group) => group.demands);
+}
+
+/** The span of ranges that each assembly brings together, so that the boxes can follow the order of merging. */
+function mergedRangesOf(steps: Step[], demands: Demand[]): Pair[] {
+  const drawn = new Map(demands.map(({ job, range }) => [job, range]));
+  const [held, sent] = [new Map<Lane, Pair>(), new Map<Job, Pair>()];
+  const merged: Pair[] = [];
+  for (const { chore, job, lane, feeds } of steps) {
+    const span: Pair = [...((chore !== 'clear' && held.get(lane)) || ([1, 0] as Pair))];
+    const added = chore === 'draw' ? [drawn.get(job)] : feeds.map(({ producer }) => sent.get(producer));
+    for (const range of added)
+      if (range) [span[0], span[1]] = [Math.min(span[0], range[0]), Math.max(span[1], range[1])];
+    held.set(lane, span);
+    if (chore === 'assemble') merged.push(span);
+    if (chore === 'readback') sent.set(job, span);
+  }
+  return merged;
+}
