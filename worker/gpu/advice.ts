@@ -26,14 +26,25 @@ export function loadAdvice(error: unknown): string {
 
 const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-/** A shell command that unpacks a software driver from Debian's packages, with no need for root. */
+/**
+ * A shell command that unpacks a software driver from Debian's packages, with no need for root. It fetches package
+ * lists of its own, since the system's may be absent or name a version that is gone.
+ */
 export function unpackCommand(): string {
   const folder = quoted(driverFolder());
-  const files = Object.values(DRIVER_FILES).map((name) => `usr/lib/chromium/${name}`);
-  return (
-    '(cd "$(mktemp -d)" && apt-get download chromium-common && dpkg -x chromium-common_*.deb . && ' +
-    `mkdir -p ${folder} && cp ${files.join(' ')} ${folder} && rm -r "$PWD")`
-  );
+  const apt = 'apt-get -qq -o Dir::State::Lists="$PWD" -o Dir::Cache="$PWD"';
+  const steps = [
+    'cd "$(mktemp -d)"',
+    `trap 'rm -r "$PWD"' EXIT`,
+    `${apt} update`,
+    `${apt} download chromium-common`,
+    'dpkg -x chromium-common_*.deb .',
+    `mkdir -p ${folder}`,
+    `cp ${Object.values(DRIVER_FILES)
+      .map((name) => `usr/lib/chromium/${name}`)
+      .join(' ')} ${folder}`,
+  ];
+  return `(${steps.join(' && ')})`;
 }
 
 export function noDriverAdvice(): string {

@@ -1,6 +1,6 @@
 // What drivers read from the process, and what they print on it. Nothing here loads Dawn.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';
 
 /** The files of a software Vulkan driver that runs from a folder of its own. */
@@ -11,7 +11,7 @@ export const DRIVER_FILES = {
 };
 
 /** Where such a driver is looked for. */
-export const driverFolder = (): string => process.env.SORTLAST_DRIVER ?? join(cacheFolder(), 'driver');
+export const driverFolder = (): string => resolve(process.env.SORTLAST_DRIVER || join(cacheFolder(), 'driver'));
 
 /** Sets the variables that drivers read, keeping any that the user has set. */
 export function prepareGpuEnvironment(): void {

@@ -1,0 +1,10 @@
+// Prints the GPU's name, or why there is none. It is a process of its own because drivers are loaded only once.
+import { messageOf } from '../dist/common/errors.js';
+import { openGpu } from '../dist/worker/gpu/open.js';
+
+try {
+  process.stdout.write((await openGpu()).name);
+} catch (error) {
+  process.stdout.write(messageOf(error));
+  process.exitCode = 1;
+}
