@@ -1,6 +1,6 @@
 // Builds dist/. Each step is a command; one with sources and a product is skipped while the product is newer.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -30,10 +30,11 @@ if (isStale('dist/proto/generated/wire.js', ['proto/wire.proto']) || !existsSync
   cpSync(join(root, 'proto/generated'), join(root, 'dist/proto/generated'), { recursive: true });
 }
 
-const [kernelSource, kernels] = ['compositor/kernels/index.ts', 'dist/compositor/kernels.wasm'];
-if (isStale(kernels, [kernelSource])) {
-  const options = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--outFile', kernels];
-  run('assemblyscript', 'asc', [kernelSource, ...options]);
+for (const folder of ['compositor/kernels', 'scene/pages/kernel']) {
+  const sources = readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
+  if (!isStale(`dist/${folder}.wasm`, sources)) continue;
+  const options = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
+  run('assemblyscript', 'asc', [`${folder}/index.ts`, ...options, '--outFile', `dist/${folder}.wasm`]);
 }
 
 run('typescript', 'tsc', []);
