@@ -1,6 +1,7 @@
 // How each kind of entry is found and made.
 import { resolve } from 'node:path';
-import type { Asset } from '../asset.ts';
+import { InputError } from '../../common/errors.ts';
+import type { Asset, BlobSource } from '../asset.ts';
 import type { Site } from '../pages/site.ts';
 import type { Sink } from '../readers/sink.ts';
 import { idOf, stampOf, type Sides } from './identity.ts';
@@ -34,4 +35,17 @@ export async function makeFull(key: string, fill: Fill, site: Site, sides: Sides
   return intake.volumeDraft
     ? buildVolume(id, intake.volumeDraft, intake.allArrays, rest)
     : buildModel(id, intake, rest);
+}
+
+/** A model's coarser pages are made of its full ones. A volume's samples are quicker to read again than to unbrick. */
+export async function makeDetailed(id: string, full: Asset, fill: Fill, blobs: BlobSource, site: Site): Promise<Asset> {
+  const { addCoarserBricks, addCoarserPages, Intake, stepOf } = await import('../pages/index.ts');
+  if (full.kind === 'model') return addCoarserPages(id, full, blobs, site);
+  const ignore = (): void => undefined;
+  const intake = new Intake(site.scratch, { ...stepOf(site, 0, READING_SHARE), dependsOn: ignore, warn: ignore });
+  await fill(intake);
+  if (intake.volumeDraft?.dims.join() !== full.levels[0].dims.join()) {
+    throw new InputError('the volume changed while its levels of detail were built');
+  }
+  return addCoarserBricks(id, full, intake.volumeDraft, stepOf(site, READING_SHARE, 1));
 }

@@ -9,7 +9,7 @@ import { Entry, type Shelf } from './entry.ts';
 import { Evictor } from './eviction.ts';
 import { digestOf, stampOf } from './identity.ts';
 import { entryOf, TRANSIENT_PREFIX } from './layout.ts';
-import { makeFull, type Fill, type Recipe } from './recipes.ts';
+import { makeDetailed, makeFull, type Fill, type Recipe } from './recipes.ts';
 
 export interface BuildOptions {
   /** Adds levels of detail. The full detail is shared with the asset that has none. */
@@ -102,7 +102,17 @@ export class AssetStore implements BlobSource {
   async #acquire(source: Omit<Recipe, 'make'>, fill: Fill, options: BuildOptions): Promise<Asset> {
     const full = await this.#hold({ ...source, make: (...made) => makeFull(source.key, fill, ...made) }, options);
     for (const warning of full.index.warnings) options.onWarning?.(warning);
-    return full.asset;
+    if (!options.detail) return full.asset;
+    const key = `${full.id}-detail`;
+    const make: Recipe['make'] = (site) => makeDetailed(key, full.asset, fill, this, site);
+    const detailed = await this.#hold({ ...source, key, make }, options).catch((error: unknown) => {
+      this.release(full.asset);
+      throw error;
+    });
+    // The detailed entry holds the full one once, however many hold it.
+    if (detailed.base) this.release(full.asset);
+    detailed.base = full;
+    return detailed.asset;
   }
 
   /** Work on one key takes turns, so that a file which a scene names twice is built once. */

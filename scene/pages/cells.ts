@@ -12,37 +12,41 @@ class CellTree {
   /** By the first cell above each plane. */
   readonly #axes: Uint8Array;
   readonly #planes: Float32Array;
-  /** The cell that was last found, and its lower and upper faces. */
-  #cell = 0;
+  /** The lower and upper faces of the cell that was last found. */
   readonly #box = new Float32Array(6);
 
   constructor(sample: Float32Array, count: number) {
     this.#axes = new Uint8Array(count);
     this.#planes = new Float32Array(count);
-    const order = identityOrder(new Int32Array(sample.length / 3));
+    const order = identityOrder(new Int32Array(sample.length / 4));
     const startOf = (cell: number): number => Math.floor((cell * order.length) / count);
     const divide = (first: number, end: number): void => {
       if (end - first === 1) return;
       const middle = (first + end) >> 1;
       this.#axes[middle] = splitAt(sample, order, startOf(first), startOf(middle), startOf(end));
-      this.#planes[middle] = sample[3 * order[startOf(middle)] + this.#axes[middle]];
+      this.#planes[middle] = sample[4 * order[startOf(middle)] + this.#axes[middle]];
       divide(first, middle);
       divide(middle, end);
     };
     if (order.length > 0) divide(0, count);
   }
 
-  /** Most files go on where they left off, so the last answer is tried first. */
-  cellOf(floats: Float32Array, at: number): number {
+  /** How many primitives of `size` words from `start` on have their first `corners` in the cell last found. */
+  countWithinLast(floats: Float32Array, start: number, stride: number, corners: number, size: number): number {
     const box = this.#box;
-    const x = floats[at];
-    const y = floats[at + 1];
-    const z = floats[at + 2];
-    const isSame = x >= box[0] && y >= box[1] && z >= box[2] && x < box[3] && y < box[4] && z < box[5];
-    return isSame ? this.#cell : this.#search(floats, at);
+    let count = 0;
+    for (let first = start; first < floats.length; first += size, count++) {
+      for (let at = first; at < first + corners * stride; at += stride) {
+        const x = floats[at];
+        const y = floats[at + 1];
+        const z = floats[at + 2];
+        if (!(x >= box[0] && y >= box[1] && z >= box[2] && x < box[3] && y < box[4] && z < box[5])) return count;
+      }
+    }
+    return count;
   }
 
-  #search(floats: Float32Array, at: number): number {
+  cellOf(floats: Float32Array, at: number): number {
     const box = this.#box;
     box[0] = box[1] = box[2] = -Infinity;
     box[3] = box[4] = box[5] = Infinity;
@@ -59,13 +63,13 @@ class CellTree {
         box[axis] = plane;
       }
     }
-    return (this.#cell = first);
+    return first;
   }
 }
 
 /** Primitives to make pages of. */
 export interface Bucket extends Soup {
-  /** Pairs of a corner and the normal that another cell worked out for it. */
+  /** Pairs of a corner, numbered four to a triangle, and the normal that another cell worked out for it. */
   seamNormals: Int32Array;
 }
 
@@ -104,7 +108,7 @@ export class Cell {
       const rows = new Int32Array((count + guests) * size);
       this.rows.read(first * size, rows.subarray(0, count * size));
       this.guestRows.read(0, rows.subarray(count * size));
-      const seamNormals = seams.map((word, at) => (at % 2 === 0 ? word - 3 * first : word));
+      const seamNormals = seams.map((word, at) => (at % 2 === 0 ? word - 4 * first : word));
       yield { layout, rows, ids: this.ids.read(first, new Int32Array(count)), seamNormals };
     }
   }
@@ -127,28 +131,33 @@ export class Cells {
   }
 
   deal({ layout: { corners, stride }, rows, ids }: Soup): void {
-    const [floats, tree, cells, size] = [floatsOf(rows), this.#tree, this.#cells, corners * stride];
-    for (let primitive = 0, at = 0; primitive < ids.length; primitive++, at += size) {
-      let owner = tree.cellOf(floats, at);
-      if (this.#hasGuests) {
-        const second = tree.cellOf(floats, at + stride);
-        const third = tree.cellOf(floats, at + 2 * stride);
-        if (second !== owner || third !== owner) owner = this.#share([owner, second, third], rows, at, size);
+    const [floats, size] = [floatsOf(rows), corners * stride];
+    const telling = this.#hasGuests ? corners : 1;
+    for (let first = 0; first < ids.length;) {
+      const at = first * size;
+      let owner = this.#tree.cellOf(floats, at);
+      // Most files go on where they left off, so many primitives in a row go to one cell.
+      let end = first + this.#tree.countWithinLast(floats, at, stride, telling, size);
+      if (end === first) {
+        const others = [this.#tree.cellOf(floats, at + stride), this.#tree.cellOf(floats, at + 2 * stride)];
+        owner = this.#share([owner, ...others], rows, at, size);
+        end++;
       }
-      cells[owner].rows.copy(rows, at, size);
-      cells[owner].ids.push(ids[primitive]);
+      this.#cells[owner].rows.copy(rows, at, end * size);
+      this.#cells[owner].ids.copy(ids, first, end);
+      first = end;
     }
   }
 
   /** Takes the normals of the corners of a cell's guests to their owners. */
   passOn(host: Cell, guestNormals: Int32Array): void {
-    const guests = host.guests.read(0, new Int32Array(guestNormals.length));
-    for (let at = 0; at < guests.length; at += 3) {
+    const guests = host.guests.read(0, new Int32Array((guestNormals.length / 4) * 3));
+    for (let at = 0, first = 0; at < guests.length; at += 3, first += 4) {
       const { seamNormals } = this.#cells[guests[at]];
       for (let corner = 0; corner < 3; corner++) {
         if ((guests[at + 2] & (1 << corner)) === 0) continue;
-        seamNormals.push(3 * guests[at + 1] + corner);
-        seamNormals.push(guestNormals[at + corner]);
+        seamNormals.push(4 * guests[at + 1] + corner);
+        seamNormals.push(guestNormals[first + corner]);
       }
     }
   }
@@ -160,7 +169,7 @@ export class Cells {
     numbers.forEach((number, corner) => {
       if (number === owner || numbers.indexOf(number) < corner) return;
       const host = cells[number];
-      host.guestRows.copy(rows, at, size);
+      host.guestRows.copy(rows, at, at + size);
       host.guests.push(owner);
       host.guests.push(cells[owner].ids.words);
       host.guests.push(numbers.reduce((bits, other, place) => bits | (Number(other === number) << place), 0));

@@ -1,13 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import type { Tinypool } from 'tinypool';
-import { runJob, type Job } from './jobs.ts';
-import type { Paginated } from './paginate.ts';
+import { runJob, type Inputs, type Outputs } from './jobs.ts';
 
-/** With fewer, starting threads and compiling the code on each costs more than they save. */
-const THREADED_PRIMITIVES = 1_500_000;
-/** Each takes some 60 MB, and more could not be kept busy by the one thread that feeds them. */
+/** Each takes some 70 MB, and more could not be kept busy by the one thread that feeds them. */
 const THREADS_MAX = 4;
+/** Less work than this, in primitives to be paginated, is done before threads would be under way. */
+const THREADED_WORK = 1_500_000;
+/** The workers of a cluster start while its scene is built, and with few cores they leave none to spare for a while. */
+const THREADED_WORK_WITH_FEW_CORES = 6_000_000;
 
 /** Runs jobs, several at once for a large model, and finishes them in order so that every build is the same. */
 export class Crew {
@@ -15,9 +16,10 @@ export class Crew {
   readonly #width: number;
   readonly #running: Promise<() => void>[] = [];
 
-  static async hire(primitives: number): Promise<Crew> {
+  static async hire(work: number): Promise<Crew> {
     const threads = Math.min(THREADS_MAX, availableParallelism());
-    if (primitives < THREADED_PRIMITIVES || threads < 2) return new Crew(undefined, 1);
+    const least = threads < THREADS_MAX ? THREADED_WORK_WITH_FEW_CORES : THREADED_WORK;
+    if (work < least || threads < 2) return new Crew(undefined, 1);
     const { Tinypool } = await import('tinypool');
     const filename = new URL('job-thread.js', import.meta.url).href;
     return new Crew(new Tinypool({ filename, minThreads: threads, maxThreads: threads, execArgv: [] }), 2 * threads);
@@ -29,9 +31,15 @@ export class Crew {
   }
 
   /** Resolves once there is room for another job. The buffers in `given` may be taken from the caller. */
-  async start(job: Job, given: ArrayBufferView[], finish: (result: Paginated) => void): Promise<void> {
+  async start<Kind extends keyof Inputs>(
+    kind: Kind,
+    input: Inputs[Kind],
+    given: ArrayBufferView[],
+    finish: (result: Outputs[Kind]) => void,
+  ): Promise<void> {
+    const job = { kind, input };
     const transferList = given.map((view) => view.buffer);
-    const result: Promise<Paginated> =
+    const result: Promise<Outputs[Kind]> =
       this.#pool?.run(job, { transferList: transferList as never }) ?? setImmediate(job).then(runJob);
     const running = result.then((done) => () => finish(done));
     // A failure surfaces when the job's turn comes, unless an earlier one has ended the build by then.

@@ -3,12 +3,14 @@ import { mat4n } from 'wgpu-matrix';
 import { centreOf, isEmptyBox, nowhere, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
 import type { Attributes, PartHeader, PartSink, VertexPool } from '../readers/sink.ts';
 import { Column } from './column.ts';
-import { encodeNormal, NO_NORMAL } from './normal-code.ts';
+import { encodeNormals } from './kernel.ts';
 import { Spool, type Scratch } from './scratch.ts';
 import { CORNERS_OF } from './soup.ts';
 
 /** A model that lies this many of its radii from the origin has lost 7 of a float's 24 bits. */
 const FAR_RADII = 128;
+/** The greatest 32-bit float, nearly. */
+const COORDINATE_MAX = 3.4e38;
 const BATCH_VERTICES = 1 << 16;
 
 class AttributeColumns {
@@ -24,23 +26,20 @@ class AttributeColumns {
   }
 
   append({ normals, colors, coords }: Attributes): void {
-    if (normals) (this.normals ??= new Column(this.#scratch, 1)).append(this.#encode(normals));
+    if (normals) {
+      const codes = encodeNormals(normals);
+      this.lacksNormals ||= codes.includes(0);
+      (this.normals ??= new Column(this.#scratch, 1)).append(codes);
+    }
     if (colors) (this.colors ??= new Column(this.#scratch, 1)).append(colors);
     if (coords) (this.coords ??= new Column(this.#scratch, 2)).append(coords);
-  }
-
-  #encode(normals: Float32Array): Int32Array {
-    const codes = new Int32Array(normals.length / 3);
-    for (let at = 0; at < codes.length; at++) {
-      codes[at] = encodeNormal(normals[3 * at], normals[3 * at + 1], normals[3 * at + 2]);
-    }
-    this.lacksNormals ||= codes.includes(NO_NORMAL);
-    return codes;
   }
 }
 
 export class PoolDraft implements VertexPool {
   readonly attributes: AttributeColumns;
+  /** Whether every position is finite, also as a 32-bit float. */
+  isFinite = true;
   readonly #scratch: Scratch;
   readonly #bounds = nowhere();
   #given: Column | undefined;
@@ -56,11 +55,15 @@ export class PoolDraft implements VertexPool {
     this.attributes.append(attributes);
     const { min, max } = this.#bounds;
     for (let axis = 0; axis < 3; axis++) {
-      let [low, high] = [min[axis], max[axis]];
+      let low = min[axis];
+      let high = max[axis];
       for (let at = axis; at < positions.length; at += 3) {
         const value = positions[at];
-        if (value < low && value > -Infinity) low = value;
-        if (value > high && value < Infinity) high = value;
+        if (!(Math.abs(value) < COORDINATE_MAX)) this.isFinite = false;
+        else {
+          if (value < low) low = value;
+          if (value > high) high = value;
+        }
       }
       [min[axis], max[axis]] = [low, high];
     }

@@ -35,7 +35,8 @@ export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup>
     const count = lookup.indices.length / corners;
     const soup = { layout, rows: workspace.ints(count * corners * stride), ids: workspace.ints(count) };
     fillRows(draft, lookup, first * corners, soup, gatherer);
-    yield keepFinite(soup, first);
+    for (let at = 0; at < count; at++) soup.ids[at] = first + at;
+    yield draft.pool.isFinite ? soup : keepFinite(soup);
     first += count;
   }
 }
@@ -51,8 +52,8 @@ function fillRows(draft: PartDraft, lookup: Lookup, firstCorner: number, { layou
   }
 }
 
-/** Numbers the primitives from `first`, and closes the gaps that those with a corner that is not finite leave. */
-function keepFinite({ layout, rows, ids }: Soup, first: number): Soup {
+/** Drops the primitives with a corner that is not finite, in place. */
+function keepFinite({ layout, rows, ids }: Soup): Soup {
   const { stride } = layout;
   const size = layout.corners * stride;
   let kept = 0;
@@ -67,12 +68,12 @@ function keepFinite({ layout, rows, ids }: Soup, first: number): Soup {
     }
     if (carries < 0) continue;
     if (kept < primitive) rows.copyWithin(kept * size, start, start + size);
-    ids[kept++] = first + primitive;
+    ids[kept++] = ids[primitive];
   }
   return { layout, rows: rows.subarray(0, kept * size), ids: ids.subarray(0, kept) };
 }
 
-/** The finite ones among the positions of `count` corners from all over the part. */
+/** The finite ones among the positions of `count` corners from all over the part, in four floats each. */
 export function samplePositions(draft: PartDraft, count: number): Float32Array {
   const { positions } = draft.pool.stored;
   const indices = new Uint32Array(count);
@@ -82,8 +83,8 @@ export function samplePositions(draft: PartDraft, count: number): Float32Array {
     const jitter = (Math.imul(at * at, 0x9e3779b1) >>> 0) / 2 ** 32;
     draft.indices.read(Math.floor((at + jitter) * step) * 4, indices.subarray(at, at + 1));
   }
-  const rows = new Int32Array(count * 3);
-  new Gatherer().gather(positions, scatteredLookup(indices, positions.count, new Uint32Array(count)), rows, 3, 0);
-  const layout = rowLayout('points', { normals: false, colors: false, coords: false });
-  return floatsOf(keepFinite({ layout, rows, ids: new Int32Array(count) }, 0).rows);
+  const rows = new Int32Array(count * 4);
+  new Gatherer().gather(positions, scatteredLookup(indices, positions.count, new Uint32Array(count)), rows, 4, 0);
+  const layout = { corners: 1, stride: 4, normal: 0, color: 0, coords: 0 };
+  return floatsOf(keepFinite({ layout, rows, ids: new Int32Array(count) }).rows);
 }

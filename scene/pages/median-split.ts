@@ -1,4 +1,5 @@
 // Sorting points into compact groups, by cutting the longest side of their bounds again and again.
+// A point is four floats, of which the last is not read.
 
 export function identityOrder(order: Int32Array): Int32Array {
   for (let at = 0; at < order.length; at++) order[at] = at;
@@ -11,7 +12,7 @@ function longestAxis(points: Float32Array, order: Int32Array, from: number, to: 
   for (let axis = 0; axis < 3; axis++) {
     let [low, high] = [Infinity, -Infinity];
     for (let at = from; at < to; at += step) {
-      const value = points[3 * order[at] + axis];
+      const value = points[4 * order[at] + axis];
       if (value < low) low = value;
       if (value > high) high = value;
     }
@@ -26,11 +27,11 @@ export function splitAt(points: Float32Array, order: Int32Array, from: number, m
   let [low, high] = [from, to - 1];
   for (let round = 1; low < high; round++) {
     const pick = low + ((Math.imul(round + low, 0x9e3779b1) >>> 1) % (high - low + 1));
-    const pivot = points[3 * order[pick] + axis];
+    const pivot = points[4 * order[pick] + axis];
     let [left, right] = [low, high];
     while (left <= right) {
-      while (points[3 * order[left] + axis] < pivot) left++;
-      while (points[3 * order[right] + axis] > pivot) right--;
+      while (points[4 * order[left] + axis] < pivot) left++;
+      while (points[4 * order[right] + axis] > pivot) right--;
       if (left > right) break;
       const item = order[left];
       order[left++] = order[right];
@@ -45,7 +46,7 @@ export function splitAt(points: Float32Array, order: Int32Array, from: number, m
 
 /** Sorts the points into groups of `size`, which may be fractional, with neighbours in space mostly next in turn. */
 export function compactGroups(points: Float32Array, size: number): Int32Array[] {
-  const order = identityOrder(new Int32Array(points.length / 3));
+  const order = identityOrder(new Int32Array(points.length / 4));
   const startOf = (group: number): number => Math.min(order.length, Math.round(group * size));
   const groups: Int32Array[] = [];
   const divide = (first: number, end: number): void => {

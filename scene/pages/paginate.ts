@@ -1,30 +1,65 @@
-import type { Bucket } from './cells.ts';
-import { givenNormals, triangleNormals } from './normals.ts';
-import { packPages, type PackedPage } from './pack.ts';
-import { clusterLines, clusterPoints } from './slots.ts';
-import { clusterTriangles } from './strips.ts';
-import { connect, findTwins, weld } from './topology.ts';
-import type { Workspace } from './workspace.ts';
+// Turns primitives that fit in memory into pages.
+import { nowhere, type Box } from '../../common/geometry.ts';
+import { CLUSTER_SLOTS, pageSections } from '../page-format.ts';
+import { floatsAt, kernel, load } from './kernel.ts';
+import { compactGroups } from './median-split.ts';
+import type { RowLayout, Soup } from './soup.ts';
+
+const PAGE_PRIMITIVES = 8192;
+/** For triangles that share no vertices, which take three slots each. */
+const PAGE_CLUSTERS = 128;
+
+export interface PackedPage {
+  bytes: Uint8Array;
+  bounds: Box;
+  clusters: number;
+  primitives: number;
+}
 
 export interface Paginated {
+  /** They share one new buffer. */
   pages: PackedPage[];
-  /** For each corner of the triangles that are not the bucket's own. */
+  /** Four words for each triangle that is not the bucket's own: the normals of its corners, and a gap. */
   guestNormals: Int32Array;
 }
 
-/** Turns primitives that fit in memory into pages. */
-export function paginate(bucket: Bucket, workspace: Workspace): Paginated {
-  if (bucket.layout.corners === 3) {
-    const topology = connect(weld(bucket, workspace), workspace);
-    const normals = triangleNormals(bucket, topology, bucket.seamNormals, workspace);
-    const twins = findTwins(bucket, topology, normals, workspace);
-    const slots = clusterTriangles(bucket, topology.across, twins, workspace);
-    return { pages: packPages(bucket, normals, slots, workspace), guestNormals: normals.slice(3 * bucket.ids.length) };
-  }
-  const normals = givenNormals(bucket, workspace);
-  const slots =
-    bucket.layout.corners === 2
-      ? clusterLines(bucket, findTwins(bucket, weld(bucket, workspace), normals, workspace), workspace)
-      : clusterPoints(bucket, workspace);
-  return { pages: packPages(bucket, normals, slots, workspace), guestNormals: new Int32Array(0) };
+function writePage(group: Int32Array, heads: Float32Array, layout: RowLayout, address: number) {
+  const { vertices, indices, colors, coords, end } = pageSections(group.length, layout.color > 0, layout.coords > 0);
+  const bounds = nowhere();
+  let primitives = 0;
+  group.forEach((cluster, place) => {
+    const head = heads.subarray(8 * cluster, 8 * cluster + 8);
+    floatsAt(address + 32 * place, 8).set(head);
+    for (let axis = 0; axis < 3; axis++) {
+      bounds.min[axis] = Math.min(bounds.min[axis], head[axis]);
+      bounds.max[axis] = Math.max(bounds.max[axis], head[4 + axis]);
+    }
+    const at = (section: number, slotBytes: number): number => address + section + place * CLUSTER_SLOTS * slotBytes;
+    primitives += kernel.writeCluster(cluster, at(vertices, 16), at(indices, 4), at(colors, 4), at(coords, 8));
+  });
+  return { length: end, bounds, clusters: group.length, primitives };
+}
+
+function writePages(clusters: number, primitives: number, layout: RowLayout): PackedPage[] {
+  const totalBytes = pageSections(clusters, layout.color > 0, layout.coords > 0).end;
+  const [headsAddress, address] = [kernel.allocate(8 * clusters), kernel.allocate(totalBytes / 4)];
+  kernel.measureClusters(headsAddress);
+  const heads = floatsAt(headsAddress, 8 * clusters);
+  const centres = new Float32Array(4 * clusters).map((_, at) => {
+    const low = 2 * at - (at % 4);
+    return heads[low] / 2 + heads[low + 4] / 2;
+  });
+  const pageCount = Math.ceil(Math.max(primitives / PAGE_PRIMITIVES, clusters / PAGE_CLUSTERS));
+  const all = new Uint8Array(totalBytes);
+  let start = 0;
+  return compactGroups(centres, clusters / pageCount).map((group) => {
+    const { length, ...page } = writePage(group, heads, layout, address);
+    all.set(new Uint8Array(kernel.memory.buffer, address, length), start);
+    return { ...page, bytes: all.subarray(start, (start += length)) };
+  });
+}
+
+export function paginate(soup: Soup, seamNormals?: Int32Array): Paginated {
+  const guestNormals = load(soup, seamNormals).slice(4 * soup.ids.length);
+  return { pages: writePages(kernel.findClusters(), soup.ids.length, soup.layout), guestNormals };
 }

@@ -5,13 +5,12 @@ import { Cells, type Bucket, type Cell } from './cells.ts';
 import type { Crew } from './crew.ts';
 import type { PartDraft } from './drafts.ts';
 import { batchesOf, layoutOf, samplePositions } from './expand.ts';
-import type { PackedPage } from './pack.ts';
-import type { Paginated } from './paginate.ts';
+import type { PackedPage, Paginated } from './paginate.ts';
 import type { Site } from './site.ts';
 import { floatsOf, type Soup } from './soup.ts';
 
 /** Small enough for a job's arrays to stay in the processor's cache, and large enough to have few border triangles. */
-const CELL_PRIMITIVES = Number(process.env.CELL ?? 100_000);
+const CELL_PRIMITIVES = 100_000;
 const SAMPLES_PER_CELL = 128;
 /** The share of a part's time that dealing it into cells takes. */
 const DEALING_SHARE = 0.3;
@@ -83,7 +82,7 @@ export class PartBuilder {
   }
 
   #startJob(bucket: Bucket, finish: (result: Paginated) => void): Promise<void> {
-    return this.#crew.start({ kind: 'paginate', bucket }, [bucket.rows, bucket.ids], (result) => {
+    return this.#crew.start('paginate', bucket, [bucket.rows, bucket.ids], (result) => {
       for (const page of result.pages) this.pages.push(storePage(this.#site, page));
       finish(result);
     });

@@ -4,6 +4,8 @@ import { closeSync, mkdirSync, openSync, readSync, unlinkSync, writeSync } from 
 import { join } from 'node:path';
 
 const MEMORY_BYTES_MAX = 24 << 20;
+/** Up to here, a loop copies faster than a view can be made. */
+const LOOP_WORDS_MAX = 48;
 
 export const bytesOf = (view: ArrayBufferView): Uint8Array =>
   new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
@@ -127,13 +129,13 @@ export class Bin {
     this.#buffer[this.#filled++] = word;
   }
 
-  /** `count` must not exceed the buffer's size. */
-  copy(source: Int32Array, first: number, count: number): void {
+  copy(source: Int32Array, from: number, to: number): void {
     const buffer = this.#buffer;
-    if (this.#filled + count > buffer.length) this.#flush();
-    const at = this.#filled;
-    for (let word = 0; word < count; word++) buffer[at + word] = source[first + word];
-    this.#filled = at + count;
+    if (this.#filled + to - from > buffer.length) this.#flush();
+    if (to - from > buffer.length) return this.#spool.append(source.subarray(from, to));
+    if (to - from > LOOP_WORDS_MAX) buffer.set(source.subarray(from, to), this.#filled);
+    else for (let word = from, at = this.#filled; word < to; word++) buffer[at++] = source[word];
+    this.#filled += to - from;
   }
 
   read(firstWord = 0, into: Int32Array = new Int32Array(this.words)): Int32Array {

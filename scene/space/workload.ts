@@ -59,7 +59,7 @@ export class Workload {
   constructor(loads: Load[], isWhole: boolean) {
     const items = loads.map((load) => itemOf(load, isWhole));
     this.work = items.reduce((sum, { work }) => sum + work, 0);
-    const centres = Float32Array.from(items.flatMap(({ seat }) => centreOf(seat)));
+    const centres = Float32Array.from(items.flatMap(({ seat }) => [...centreOf(seat), 0]));
     this.#groups = compactGroups(centres, GROUP_LOADS).map((group) => {
       const members = Array.from(group, (index) => items[index]);
       return { seat: members.map(({ seat }) => seat).reduce(uniteBoxes), items: members };

@@ -1,0 +1,90 @@
+// The bridge to `kernel/`. In WebAssembly it is twice as fast, and needs no warming up on each thread.
+import { readFileSync } from 'node:fs';
+import { compactGroups } from './median-split.ts';
+import type { Soup } from './soup.ts';
+
+/** Addresses are in bytes. Lists by corner have four words for each primitive. */
+interface Kernel {
+  memory: { buffer: ArrayBuffer };
+  /** Frees all that was allocated. */
+  reset(): void;
+  allocate(words: number): number;
+  encodeNormals(directions: number, count: number, codes: number): void;
+  decodeNormals(codes: number, count: number, directions: number): void;
+  /** A job starts with these three, in this order. */
+  setLayout(corners: number, stride: number, normal: number, color: number, coords: number): void;
+  setPrimitives(rows: number, ids: number, count: number, countWithGuests: number): void;
+  /** Returns the address of the normals, by corner. */
+  findNormals(seams: number, seamWords: number): number;
+  countPositions(): number;
+  /** Writes consistently wound indices of distinct vertices, and a row that holds each. Returns their number. */
+  indexTriangles(indices: number, firstRows: number): number;
+  /** Returns their number. */
+  findClusters(): number;
+  /** Writes the first section of a page for all clusters. */
+  measureClusters(heads: number): void;
+  /** Writes one cluster's slots to each of the other sections, and returns its number of primitives. */
+  writeCluster(cluster: number, vertices: number, indices: number, colors: number, coords: number): number;
+}
+
+/** Node's types leave it out. */
+declare const WebAssembly: {
+  Module: new (code: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Kernel };
+};
+
+const BATCH_NORMALS = 1 << 16;
+
+function sortCompactly(points: number, count: number, size: number, order: number): void {
+  const sorted = wordsAt(order, count);
+  let at = 0;
+  for (const group of compactGroups(floatsAt(points, 4 * count), size)) {
+    sorted.set(group.sort(), at);
+    at += group.length;
+  }
+}
+
+const code = new WebAssembly.Module(readFileSync(new URL('kernel.wasm', import.meta.url)));
+export const kernel = new WebAssembly.Instance(code, { soup: { sortCompactly } }).exports;
+
+/** Views last only until the kernel next allocates. */
+export const wordsAt = (address: number, length: number): Int32Array =>
+  new Int32Array(kernel.memory.buffer, address, length);
+export const floatsAt = (address: number, length: number): Float32Array =>
+  new Float32Array(kernel.memory.buffer, address, length);
+
+/** Copies words into the kernel's memory, and returns their address. */
+function place(words: Int32Array | Float32Array): number {
+  const address = kernel.allocate(words.length);
+  (words instanceof Int32Array ? wordsAt : floatsAt)(address, words.length).set(words);
+  return address;
+}
+
+/** Gives the kernel a job's primitives, and returns their normals by corner. */
+export function load({ layout, rows, ids }: Soup, seamNormals: Int32Array = new Int32Array(0)): Int32Array {
+  const total = rows.length / (layout.corners * layout.stride);
+  kernel.reset();
+  kernel.setLayout(layout.corners, layout.stride, layout.normal, layout.color, layout.coords);
+  kernel.setPrimitives(place(rows), place(ids), ids.length, total);
+  return wordsAt(kernel.findNormals(place(seamNormals), seamNormals.length), 4 * total);
+}
+
+/** The codes that pages store. Directions that are zero or not finite get 0. */
+export function encodeNormals(directions: Float32Array): Int32Array {
+  const codes = new Int32Array(directions.length / 3);
+  for (let first = 0; first < codes.length; first += BATCH_NORMALS) {
+    kernel.reset();
+    const count = Math.min(BATCH_NORMALS, codes.length - first);
+    const target = kernel.allocate(count);
+    kernel.encodeNormals(place(directions.subarray(3 * first, 3 * (first + count))), count, target);
+    codes.set(wordsAt(target, count), first);
+  }
+  return codes;
+}
+
+export function decodeNormals(codes: Int32Array): Float32Array {
+  kernel.reset();
+  const target = kernel.allocate(3 * codes.length);
+  kernel.decodeNormals(place(codes), codes.length, target);
+  return floatsAt(target, 3 * codes.length).slice();
+}
