@@ -9,6 +9,7 @@ export const SILENCE_MS = 20_000;
 export const RESTART_DELAYS_MS = [0, 5000, 30_000];
 /** A worker that cannot be reached has usually died, which is noticed within this time and needs no judgement. */
 const COMPLAINT_PATIENCE_MS = 1500;
+const SUSPECT_AFTER_MS = 5000;
 
 /** None of these may call back into the roster before it returns. */
 export interface RosterEffects {
@@ -140,9 +141,16 @@ export class Roster {
     if (this.#complaints.some(({ dueMs }) => dueMs <= this.#nowMs)) this.#judge();
   }
 
-  /** Either end of a broken link may be at fault. The one at the most broken links goes, and the receiver in a tie. */
+  /**
+   * Either end of a broken link may be at fault. One that is silent towards the coordinator too goes first; else the
+   * one at the most broken links, and the receiver in a tie.
+   */
   #judge(): void {
-    const ends = [...this.#complaints.map(({ accused }) => accused), ...this.#complaints.map(({ accuser }) => accuser)];
+    const accused = this.#complaints.map((complaint) => complaint.accused);
+    const silent = accused.find(({ dueMs }) => this.#nowMs - (dueMs - this.#silenceMs) > SUSPECT_AFTER_MS);
+    if (silent)
+      return this.lose(silent.number, new ClusterError('it answers neither the coordinator nor other workers.'));
+    const ends = [...accused, ...this.#complaints.map(({ accuser }) => accuser)];
     for (const seat of ends) seat.quarrels++;
     const culprit = ends.reduce((worst, seat) => (seat.quarrels > worst.quarrels ? seat : worst));
     this.lose(culprit.number, new ClusterError('tiles cannot pass between it and other workers.'));
