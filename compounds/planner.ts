@@ -33,6 +33,8 @@ export interface PlannerSetup extends Strategy {
 export interface Planner extends FramePlanner {
   /** The joined picture's size when a request names none. */
   readonly size: [number, number];
+  /** The names of the pictures in it. */
+  readonly pictures: string[];
   /** The layouts that a setup may name, and the one that is shown. Unnamed ones go by their index. */
   readonly layouts: string[];
   readonly layout: string;
@@ -83,6 +85,7 @@ export function createPlanner(setup: PlannerSetup): Planner {
   let current: { members: string; cast: Cast } | undefined;
   return {
     size: [width, height],
+    pictures: checked.screens.map(({ name }) => name),
     layouts: base.layouts.filter((each) => base.canvases.some(({ layouts }) => layouts.includes(each))).map(nameOf),
     layout: nameOf(layout ?? checked.screens[0].destination.shows.layout),
     ...(!written && strategyFor(base.pipes.length, setup)),
