@@ -8,7 +8,7 @@ const REDRAW_MS = process.stderr.isTTY ? 100 : 5000;
 const BAR_WIDTH = 24;
 
 let barShows = false;
-let bar = { label: '', nextMs: 0 };
+let nextMs: number | undefined;
 
 /** Takes the progress bar off the terminal. */
 export function clearProgress(): void {
@@ -24,10 +24,10 @@ export function say(message: string): void {
 
 /** A bar on a terminal, and now and then a line in a log. */
 export function showProgress(label: string, fraction: number, detail = ''): void {
-  if (bar.label !== label) bar = { label, nextMs: performance.now() + (barShows ? 0 : QUIET_MS) };
+  nextMs ??= performance.now() + QUIET_MS;
   if (fraction >= 1) return clearProgress();
-  if (performance.now() < bar.nextMs) return;
-  bar.nextMs = performance.now() + REDRAW_MS;
+  if (performance.now() < nextMs) return;
+  nextMs = performance.now() + REDRAW_MS;
   const text = `${Math.floor(fraction * 100)}% ${stripVTControlCharacters(label)} ${detail}`.trimEnd();
   if (!process.stderr.isTTY) return say(text);
   const line = `[${'#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH)}] ${text}`;

@@ -1,5 +1,5 @@
 import { InputError } from '../../common/errors.ts';
-import { DEPTH_MAX, ROOT } from './nodes.ts';
+import { DEPTH_MAX, hasUseFor, ROOT } from './nodes.ts';
 import type { Change, Edit, NodeId, SceneNode, SceneSettings } from './nodes.ts';
 
 export function changed<T extends object>(values: T, change: Change<T>): T {
@@ -29,7 +29,10 @@ export class Draft {
       }
       case 'set': {
         const node = this.#node(edit.id);
-        return this.#put({ ...node, state: changed(node.state, edit.state) });
+        const state = changed(node.state, edit.state);
+        const idle = Object.keys(state).find((key) => !hasUseFor(node.content.kind, key));
+        if (idle) throw new InputError(`"${idle}" has no effect on a ${node.content.kind} node.`);
+        return this.#put({ ...node, state });
       }
       case 'reparent':
         return this.#attach(this.#detach(edit.id), edit.parent, edit.index);

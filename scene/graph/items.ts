@@ -45,7 +45,7 @@ export function scalarOf(state: NodeState, references: readonly Asset[], look: L
   };
 }
 
-function colorOf(part: Part, mapped: boolean, look: Look): Rgba {
+export function colorOf(part: Part, mapped: boolean, look: Look): Rgba {
   const { color, alpha, texture } = part.material;
   const plain: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
   const [red, green, blue] = mapped ? [1, 1, 1] : (look.color ?? color ?? plain);

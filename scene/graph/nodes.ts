@@ -54,6 +54,26 @@ export interface NodeState {
   axis?: Vec3;
 }
 
+const ARRAY_KEYS = ['array', 'range'];
+const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded'];
+
+/** The keys of the state that only some kinds of node have a use for. */
+const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
+  group: [],
+  custom: [],
+  model: ARRAY_KEYS,
+  volume: VOLUME_KEYS,
+  sequence: VOLUME_KEYS,
+  switch: ['selected'],
+  lod: ['distances'],
+  billboard: ['axis'],
+};
+
+const SPECIAL_KEYS = new Set(Object.values(KEYS_OF_KIND).flat());
+
+export const hasUseFor = (kind: NodeContent['kind'], key: string): boolean =>
+  !SPECIAL_KEYS.has(key) || KEYS_OF_KIND[kind].includes(key);
+
 export interface SceneNode {
   readonly id: NodeId;
   /** Absent on the root. */

@@ -6,6 +6,7 @@ import * as z from 'zod';
 import type { Rgba, Vec3 } from '../../common/geometry.ts';
 import { cameraFault } from './camera.ts';
 import { COLORMAPS } from './colormaps.ts';
+import { hasUseFor } from './nodes.ts';
 
 /** Squares and products of such numbers stay finite. */
 const MAGNITUDE_MAX = 1e30;
@@ -31,7 +32,7 @@ const ascending = <Item>(list: Item[], valueOf: (item: Item) => number, strictly
 function cssColor(text: string, context: z.RefinementCtx): Rgba {
   const require = createRequire(import.meta.url);
   const { colord, extend }: typeof Colord = require('colord');
-  extend([require('colord/plugins/names') as typeof Names.default]);
+  extend([require('colord/plugins/names') as typeof Names]);
   if (!colord(text).isValid())
     context.addIssue(`"${text}" is not a colour; write a name, "#rrggbb" or numbers from 0 to 1`);
   const { r, g, b, a } = colord(text).toRgb();
@@ -158,23 +159,18 @@ const plainNode = z
 export type NodeDescription = z.input<typeof plainNode> & { children?: NodeDescription[] };
 export type ParsedNode = z.output<typeof plainNode> & { children?: ParsedNode[] };
 
-export const KIND_KEYS = ['model', 'volume', 'sequence', 'switch', 'lod', 'billboard', 'renderer'] as const;
+const KIND_KEYS = ['model', 'volume', 'sequence', 'switch', 'lod', 'billboard', 'renderer'] as const;
 
 function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
   const [kind, other] = KIND_KEYS.filter((key) => node[key] !== undefined);
   const fault = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
-  const childCount = node.children?.length ?? 0;
   if (other) fault(other, `a node cannot have both "${kind}" and "${other}"; make one a child of the other`);
-  if (node.switch !== undefined && node.switch >= childCount)
+  if (node.switch && node.switch >= (node.children?.length ?? 0))
     fault('switch', `there is no child ${node.switch}; they count from 0`);
-  if (node.lod && ![0, 1].includes(childCount - node.lod.length)) {
-    fault('lod', 'give one distance between each two children, and perhaps one after which none shows');
-  }
   if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
-  for (const key of ['array', 'range', 'transfer', 'unitDistance', 'shaded'] as const) {
-    const fits = kind === 'volume' || kind === 'sequence' || (kind === 'model' && (key === 'array' || key === 'range'));
-    if (node[key] !== undefined && !fits) fault(key, `"${key}" has no effect on ${kind ? `a "${kind}"` : 'a group'}`);
-  }
+  const content = kind === 'renderer' ? 'custom' : (kind ?? 'group');
+  const idle = Object.keys(node).find((key) => node[key as keyof ParsedNode] !== undefined && !hasUseFor(content, key));
+  if (idle) fault(idle, `"${idle}" has no effect on a ${kind ?? 'group'} node`);
 }
 
 export const nodeSchema: z.ZodType<ParsedNode, NodeDescription> = plainNode
@@ -194,3 +190,10 @@ export const sceneFileSchema = z
 
 export type SceneDescription = z.input<typeof sceneFileSchema>;
 export type ParsedScene = z.output<typeof sceneFileSchema>;
+
+export const styleSchema = z.strictObject(stateShape).partial();
+
+/** How a node is placed and how it looks, as a scene file writes it. */
+export type NodeStyle = z.input<typeof styleSchema>;
+export type StateChange = z.input<typeof stateChangeSchema>;
+export type SettingsChange = z.input<typeof settingsChangeSchema>;

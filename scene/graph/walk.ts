@@ -24,9 +24,14 @@ function inherited(above: Look, { content, state }: SceneNode, camera?: Camera):
   };
 }
 
-function shownChildren({ content, state, children }: SceneNode, look: Look, camera?: Camera): readonly NodeId[] {
+/** Children may have been taken away since one was selected. */
+export const selectedChild = ({ state, children }: SceneNode): number =>
+  Math.max(Math.min(state.selected ?? 0, children.length - 1), 0);
+
+function shownChildren(node: SceneNode, look: Look, camera?: Camera): readonly NodeId[] {
+  const { content, state, children } = node;
   const only = (index: number) => children.slice(index, index + 1);
-  if (content.kind === 'switch') return only(state.selected ?? 0);
+  if (content.kind === 'switch') return only(selectedChild(node));
   if (content.kind !== 'lod') return children;
   const distance = camera ? length(subtract(transformPoint(look.matrix, [0, 0, 0]), camera.position)) : -1;
   return only((state.distances ?? []).filter((limit) => limit <= distance).length);

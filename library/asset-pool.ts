@@ -1,0 +1,72 @@
+import pMap from 'p-map';
+import type { Asset } from '../scene/asset.ts';
+import type { Assets, Source } from '../scene/graph/index.ts';
+
+/** Enough to hide the waits for small files, without holding many large ones half read. */
+const OPENING_MAX = 8;
+/** How many finished leases keep their assets, so that a view that rests on a step does not read it again. */
+const LINGERING_MAX = 2;
+
+export interface Lease {
+  assets: Assets;
+  release(): void;
+}
+
+export type Opener = (source: Source) => Promise<Asset>;
+
+interface Entry {
+  asset: Promise<Asset>;
+  users: number;
+}
+
+/** Opens each source once, and closes it when neither the scene nor a frame needs it. */
+export class AssetPool {
+  readonly #entries = new Map<string, Entry>();
+  readonly #lingering: Entry[][] = [];
+  readonly #resident: () => readonly Source[];
+  readonly #close: (asset: Asset) => unknown;
+
+  /** `resident` tells the sources to keep even while no frame needs them. */
+  constructor(resident: () => readonly Source[], close: (asset: Asset) => unknown) {
+    this.#resident = resident;
+    this.#close = close;
+  }
+
+  async lease(sources: readonly Source[], open: Opener): Promise<Lease> {
+    const held: Entry[] = [];
+    const hold = async (source: Source): Promise<[string, Asset]> => {
+      const entry = this.#entries.get(source.key) ?? this.#start(source, open);
+      entry.users++;
+      held.push(entry);
+      return [source.key, await entry.asset];
+    };
+    const release = () => this.#linger(held.splice(0));
+    try {
+      return { assets: new Map(await pMap(sources, hold, { concurrency: OPENING_MAX })), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  #start(source: Source, open: Opener): Entry {
+    const entry = { asset: open(source), users: 0 };
+    this.#entries.set(source.key, entry);
+    // A file that failed may be mended, and is then read again.
+    entry.asset.catch(() => this.#entries.delete(source.key));
+    return entry;
+  }
+
+  #linger(held: Entry[]): void {
+    if (this.#lingering.push(held) <= LINGERING_MAX) return;
+    for (const entry of this.#lingering.shift() ?? []) entry.users--;
+    const unused = [...this.#entries].filter(([, { users }]) => users === 0);
+    if (unused.length === 0) return;
+    const resident = new Set(this.#resident().map(({ key }) => key));
+    for (const [key, { asset }] of unused) {
+      if (resident.has(key)) continue;
+      this.#entries.delete(key);
+      asset.then(this.#close).catch(() => {});
+    }
+  }
+}

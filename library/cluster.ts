@@ -1,0 +1,199 @@
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../common/errors.ts';
+import type { Vec3 } from '../common/geometry.ts';
+import type { FrameRequest } from '../common/plan.ts';
+import type { Camera } from '../common/view.ts';
+import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
+import { locate, type Change, type Located } from '../scene/graph/index.ts';
+import type { EventSource, Listener } from './events.ts';
+import { Feed, type Moment } from './feed.ts';
+import { play, rangeOf } from './film.ts';
+import { Frame, type FrameParts } from './frame.ts';
+import { legendsOf } from './legend.ts';
+import { Pace } from './pace.ts';
+import { drawInPieces, PIECE_PIXELS, piecesOf } from './pieces.ts';
+import type { Choice, Planning, Setup } from './planning.ts';
+import type { Scene } from './scene.ts';
+import { checkView, filmLengthOf, requestOf, stepOf, type ViewOptions } from './view.ts';
+
+export interface RenderOptions extends ViewOptions {
+  /** On a cluster launched with `fps`, lets this frame give up detail to be on time. */
+  moving?: boolean;
+  /** Gives each worker's share a colour of its own. */
+  tint?: boolean;
+  /** Keeps the tile of every draw, in the frame's `tiles`. */
+  keepTiles?: boolean;
+  /** Runs one task at a time in the whole cluster, to time each as if its worker had a device to itself. */
+  alone?: boolean;
+  /** A picture with more pixels is drawn in pieces. Default: 2048 × 2048. */
+  piecePixels?: number;
+  signal?: AbortSignal;
+}
+
+export interface FilmOptions extends Omit<RenderOptions, 'frame' | 'moving' | 'camera'> {
+  /** Default: as many as the scene's sequences and camera path have, or 1. */
+  count?: number;
+  camera?: Partial<Camera> | ((index: number) => Partial<Camera>);
+  /** Leaves out the frames for which it is true. */
+  skip?: (index: number) => boolean;
+}
+
+export interface Picked extends Located {
+  /** In the world. */
+  point: Vec3;
+}
+
+export interface Stats {
+  frames: number;
+  /** What the workers have put on their links. */
+  bytes: number;
+  workers: WorkerInfo[];
+}
+
+export interface ClusterParts {
+  scene: Scene;
+  coordinator: Coordinator;
+  planning: Planning;
+  events: EventSource;
+  fps?: number;
+  /** Ends the workers, and whatever else was started with them. */
+  close(): Promise<void>;
+}
+
+/** More steps than this are not read ahead, however many workers there are to do it. */
+const READ_AHEAD_MAX = 16;
+
+/** Running workers, and the scene that they draw. `launch` makes one. */
+export class Cluster {
+  readonly scene: Scene;
+  readonly #parts: ClusterParts;
+  readonly #feed: Feed;
+  readonly #pace?: Pace;
+  readonly #totals = { frames: 0, bytes: 0 };
+
+  /** @internal */
+  constructor(parts: ClusterParts) {
+    this.scene = parts.scene;
+    this.#parts = parts;
+    this.#feed = new Feed(parts.scene, parts.coordinator);
+    this.#pace = parts.fps === undefined ? undefined : new Pace(parts.fps);
+  }
+
+  /** The strategy, schedule and layout in force, and the layouts to choose from. */
+  get setup(): Setup {
+    return this.#parts.planning.setup;
+  }
+
+  /** Plans later frames in another way. Null goes back to the default. If it throws, nothing has changed. */
+  reconfigure(choice: Change<Choice>): void {
+    this.#parts.coordinator.setPlanner(this.#parts.planning.choose(choice));
+  }
+
+  /** Calls a listener with every later event of the cluster and its scene, until the function that it returns is called. */
+  subscribe(listener: Listener): () => void {
+    return this.#parts.events.subscribe(listener);
+  }
+
+  /** Resolves once the workers have started. Frames wait for that by themselves. */
+  ready(): Promise<void> {
+    return this.#parts.coordinator.ready();
+  }
+
+  /** Totals since the launch. It still answers after `close`. */
+  stats(): Stats {
+    return { ...this.#totals, workers: this.#parts.coordinator.workers() };
+  }
+
+  /** Draws the scene as it is now. Several calls may be on their way at once; edits do not reach earlier ones. */
+  async render(options: RenderOptions = {}): Promise<Frame> {
+    const { moving, tint = false, keepTiles, alone } = options;
+    return this.#at(options, async (moment, exact) => {
+      const paced = moving ? this.#pace?.next(moment.assets) : undefined;
+      const request = { ...exact, ...paced?.quality, tint, keepTiles, alone };
+      const [width, height] = request.size ?? this.setup.size;
+      const [drawing, overlays] = await Promise.all([
+        this.#draw(request, moment, options),
+        legendsOf(moment.graph, moment.assets, width, height),
+      ]);
+      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays });
+      paced?.report(frame);
+      this.#totals.frames++;
+      this.#totals.bytes += frame.bytes;
+      return frame;
+    });
+  }
+
+  /** The frames of a film in order. While one is being used, the next are drawn and later steps are read. */
+  frames(options: FilmOptions = {}): AsyncGenerator<Frame, void> {
+    const { count = filmLengthOf(this.scene.graph), camera, skip, ...rest } = options;
+    const optionsAt = (frame: number) => ({
+      ...rest,
+      frame,
+      camera: typeof camera === 'function' ? camera(frame) : camera,
+    });
+    const stepAt = (frame: number) => stepOf(this.scene.graph, optionsAt(frame));
+    const viewAt = async (frame: number) => [await this.scene.camera(optionsAt(frame)), stepAt(frame)];
+    const isMoving = async (frame: number) =>
+      count > 1 && !isDeepStrictEqual(await viewAt(frame), await viewAt(frame === 0 ? 1 : frame - 1));
+    return play({
+      indices: rangeOf(count, skip),
+      framesInFlight: () => this.#parts.planning.planner.framesInFlight,
+      fps: this.#pace?.fps,
+      readAhead: this.scene.stepCount > 1 ? Math.min(this.stats().workers.length + 1, READ_AHEAD_MAX) : 0,
+      prefetch: (frame, needed) => this.#feed.prefetch(stepAt(frame), needed),
+      draw: async (frame) => this.render({ ...optionsAt(frame), moving: this.#pace && (await isMoving(frame)) }),
+      signal: options.signal,
+    });
+  }
+
+  /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
+  async pick(
+    [x, y]: [number, number],
+    options: ViewOptions & { signal?: AbortSignal } = {},
+  ): Promise<Picked | undefined> {
+    return this.#at(options, async ({ passOn }, request) => {
+      const [width, height] = request.size ?? this.setup.size;
+      if (!(x >= 0 && x < width && y >= 0 && y < height))
+        throw new InputError(`Pixel ${x}, ${y} is outside the picture.`);
+      const drawing = this.#parts.coordinator.draw({ ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] });
+      passOn();
+      const { hit, stage } = await drawing;
+      const located = hit && locate(stage, hit.place);
+      return located && { ...located, point: hit.point };
+    });
+  }
+
+  /** Ends the workers, and the scene too if `launch` opened it. Frames still on their way reject. */
+  close(): Promise<void> {
+    this.#feed.close();
+    return this.#parts.close();
+  }
+
+  #at<Value>(
+    options: ViewOptions & { signal?: AbortSignal },
+    use: (moment: Moment, request: FrameRequest) => Promise<Value>,
+  ): Promise<Value> {
+    const step = stepOf(this.scene.graph, checkView(options));
+    const withRequest = (moment: Moment) =>
+      use(moment, requestOf(moment.graph, moment.assets, options, this.setup.size));
+    return this.#feed.at(step, withRequest, options.signal);
+  }
+
+  async #draw(
+    request: FrameRequest,
+    moment: Moment,
+    options: RenderOptions,
+  ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
+    const { coordinator, events } = this.#parts;
+    const pieces = piecesOf(request.size ?? this.setup.size, Math.max(options.piecePixels ?? PIECE_PIXELS, 1));
+    if (pieces.length > 1) {
+      return drawInPieces(coordinator, request, pieces, (fraction) => {
+        options.signal?.throwIfAborted();
+        events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
+      });
+    }
+    const drawing = coordinator.draw(request);
+    moment.passOn();
+    return { drawn: [await drawing] };
+  }
+}

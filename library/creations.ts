@@ -1,0 +1,106 @@
+// From nodes as a scene file describes them to the edits that create them.
+import { basename, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import pMap from 'p-map';
+import { InputError } from '../common/errors.ts';
+import type { Edit, NodeContent, NodeId, NodeState } from '../scene/graph/index.ts';
+import { changed } from '../scene/graph/draft.ts';
+import type { ParsedNode } from '../scene/graph/schema.ts';
+import { kindOfFile, type FileKind } from '../scene/readers/index.ts';
+import { declarationOf } from './custom.ts';
+import { stepsOf } from './steps.ts';
+
+const PROBES_MAX = 32;
+
+export type Creation = Extract<Edit, { op: 'create' }>;
+type Path = (string | number)[];
+
+export interface Origin {
+  /** What the nodes' paths are relative to. */
+  folder: string;
+  allowCode: boolean;
+  newId(): NodeId;
+  /** Opens the message about a value that turns out to be wrong. */
+  placeOf?(path: Path): string;
+}
+
+interface Pending {
+  id: NodeId;
+  parent: NodeId;
+  node: ParsedNode;
+  path: Path;
+}
+
+function pendingOf(nodes: ParsedNode[], parent: NodeId, above: Path, origin: Origin): Pending[] {
+  return nodes.flatMap((node, index) => {
+    const [id, path] = [origin.newId(), [...above, index]];
+    return [{ id, parent, node, path }, ...pendingOf(node.children ?? [], id, [...path, 'children'], origin)];
+  });
+}
+
+function stateOf(node: ParsedNode): NodeState {
+  const {
+    model,
+    volume,
+    sequence,
+    renderer,
+    switch: selected,
+    lod,
+    billboard,
+    options: _,
+    children: __,
+    ...state
+  } = node;
+  const file = model ?? volume ?? renderer ?? (typeof sequence === 'string' ? sequence : undefined);
+  const axis = billboard === true ? undefined : billboard;
+  return changed<NodeState>(
+    {},
+    { ...state, name: state.name ?? (file && basename(file)), selected, distances: lod, axis },
+  );
+}
+
+async function contentOf(
+  node: ParsedNode,
+  origin: Origin,
+  kinds: Map<string, Promise<FileKind>>,
+): Promise<NodeContent> {
+  // Scene files travel between systems, and Windows users write their paths with backslashes.
+  const found = (name: string) => resolve(origin.folder, origin.placeOf ? name.replaceAll('\\', '/') : name);
+  const { sequence, renderer, options } = node;
+  const file = node.model ?? node.volume;
+  if (file !== undefined) {
+    const path = found(file);
+    if (!kinds.has(path)) kinds.set(path, kindOfFile(path));
+    const kind = node.model === undefined ? 'volume' : 'model';
+    const actual = await kinds.get(path);
+    if (actual !== kind) throw new InputError(`${file} holds a ${actual}, so write "${actual}" in place of "${kind}"`);
+    return { kind, path };
+  }
+  if (typeof sequence === 'string') return { kind: 'sequence', steps: await stepsOf(found(sequence)) };
+  if (sequence) return { kind: 'sequence', steps: sequence.map((step) => [step].flat().map(found)) };
+  if (renderer !== undefined) {
+    if (!origin.allowCode) {
+      throw new InputError(
+        `${renderer} is a program, and would run with your rights; if you trust it, add --allow-code`,
+      );
+    }
+    const module = pathToFileURL(found(renderer)).href;
+    return { kind: 'custom', module, options, ...(await declarationOf(module, options)) };
+  }
+  return { kind: (['switch', 'lod', 'billboard'] as const).find((key) => node[key] !== undefined) ?? 'group' };
+}
+
+/** The edits that put checked nodes below a parent, in scene order. Files are looked at, but not read yet. */
+export function creationsOf(nodes: ParsedNode[], parent: NodeId, origin: Origin): Promise<Creation[]> {
+  const kinds = new Map<string, Promise<FileKind>>();
+  const create = async ({ id, parent, node, path }: Pending): Promise<Creation> => {
+    try {
+      return { op: 'create', id, parent, content: await contentOf(node, origin, kinds), state: stateOf(node) };
+    } catch (error) {
+      throw error instanceof InputError && origin.placeOf
+        ? new InputError(`${origin.placeOf(path)}: ${error.message}`)
+        : error;
+    }
+  };
+  return pMap(pendingOf(nodes, parent, ['nodes'], origin), create, { concurrency: PROBES_MAX });
+}

@@ -1,0 +1,125 @@
+import { InputError } from '../common/errors.ts';
+import type { FramePlan, FrameRequest, PictureLayout, Span } from '../common/plan.ts';
+import type { Camera } from '../common/view.ts';
+import type { Tile } from '../compositor/tile.ts';
+import type { DrawnFrame } from '../coordinator/contract.ts';
+import { joined, overlay } from './canvas.ts';
+import { formatOf, FORMATS, type PictureFormat } from './formats.ts';
+import type { Quality } from './governor.ts';
+import { xmpOf } from './label.ts';
+import type { Overlay } from './legend.ts';
+import { writeWhole } from './write.ts';
+
+/** A span, with what its task was. */
+export interface Activity extends Span {
+  worker: number;
+  channel: string;
+  /** The kind of task, and for a draw its content, as in `draw transparent`. */
+  what: string;
+}
+
+export interface EncodeOptions {
+  /** One of the frame's `pictures`, to be taken alone. */
+  picture?: string;
+  /** Text to keep in the file, where `labelOf` finds it. */
+  label?: string;
+}
+
+export interface FrameParts {
+  index: number;
+  request: FrameRequest;
+  /** Several if the picture was too large to draw at once. Their pieces are then already on `canvas`. */
+  drawn: DrawnFrame[];
+  canvas?: Uint8Array;
+  overlays: Overlay[];
+}
+
+/** A finished picture. Its pixels are joined and encoded only when they are asked for. */
+export class Frame {
+  /** Its place in the film, from 0. */
+  readonly index: number;
+  readonly width: number;
+  readonly height: number;
+  readonly camera: Camera;
+  readonly step: number;
+  /** What was given up to hold the frame rate. */
+  readonly quality: Quality;
+  /** What each destination channel shows, and where in the joined picture. */
+  readonly pictures: PictureLayout[];
+  /** When its plan went out and when its last part came back, on the clock of `performance.now()`. */
+  readonly startMs: number;
+  readonly endMs: number;
+  /** The tasks that made it, what they cost, and with `keepTiles` each draw's tile by its task's id. */
+  readonly plan: FramePlan;
+  readonly spans: Span[];
+  readonly tiles: ReadonlyMap<number, Tile>;
+  readonly #parts: FrameParts;
+  #pixels?: Uint8Array;
+
+  /** @internal */
+  constructor(parts: FrameParts) {
+    const { index, request, drawn } = parts;
+    const [{ plan, spans, tiles, startMs }] = drawn;
+    this.index = index;
+    this.width = plan.width;
+    this.height = plan.height;
+    this.camera = request.camera;
+    this.step = request.step;
+    this.quality = { errorPixels: request.errorPixels, resolution: request.resolution };
+    this.pictures = plan.pictures;
+    this.startMs = startMs;
+    this.endMs = drawn[drawn.length - 1].endMs;
+    this.plan = plan;
+    this.spans = spans;
+    this.tiles = tiles;
+    this.#parts = parts;
+  }
+
+  /** What every worker did. Unlike `plan` and `spans`, it covers all pieces of a very large picture. */
+  get timeline(): Activity[] {
+    return this.#parts.drawn.flatMap(({ plan, spans }) =>
+      spans.map((span) => {
+        const task = plan.tasks[span.task];
+        const what = task.kind === 'draw' ? `draw ${task.content}` : task.kind;
+        return { ...span, worker: task.worker, channel: task.channel, what };
+      }),
+    );
+  }
+
+  /** What the workers put on their links. */
+  get bytes(): number {
+    return this.#parts.drawn.flatMap(({ spans }) => spans).reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  /** The joined picture: rows from the top, and 8-bit red, green, blue and straight alpha. */
+  get pixels(): Uint8Array {
+    if (!this.#pixels) {
+      const { canvas, drawn, overlays } = this.#parts;
+      this.#pixels = canvas ?? joined(drawn[0]);
+      for (const one of overlays) overlay(this.#pixels, this.width, one);
+    }
+    return this.#pixels;
+  }
+
+  async encode(format: PictureFormat = 'png', { picture, label }: EncodeOptions = {}): Promise<Buffer> {
+    const { default: sharp } = await import('sharp');
+    const image = sharp(this.pixels, {
+      raw: { width: this.width, height: this.height, channels: 4 },
+      limitInputPixels: false,
+    });
+    if (picture !== undefined) {
+      const rect = this.pictures.find(({ name }) => name === picture)?.rect;
+      if (!rect) throw new InputError(`The frame has no picture "${picture}".`);
+      image.extract({ left: rect.x, top: rect.y, width: rect.width, height: rect.height });
+    }
+    if (this.#parts.request.background[3] === 1) image.removeAlpha();
+    if (label !== undefined) image.withXmp(xmpOf(label));
+    return image.toFormat(format, FORMATS[format].options).toBuffer();
+  }
+
+  /** Writes a PNG, JPEG, WebP or TIFF file, as the name says. An older file is replaced only by a whole picture. */
+  async save(path: string, options: EncodeOptions = {}): Promise<void> {
+    const size = options.picture === undefined ? [this.width, this.height] : [];
+    await writeWhole(path, await this.encode(formatOf(path, size), options));
+  }
+}

@@ -1,0 +1,123 @@
+import { InputError } from '../common/errors.ts';
+import { findSlots, startCluster, type Coordinator, type Launcher } from '../coordinator/index.ts';
+import type { NodeStyle } from '../scene/graph/schema.ts';
+import { Cluster, type ClusterParts } from './cluster.ts';
+import { EventSource, type Listener } from './events.ts';
+import { Planning, readConfig, type Choice } from './planning.ts';
+import { Scene, type SceneOptions } from './scene.ts';
+
+export interface ClusterOptions extends Choice {
+  /** The path of an `.eqc` file. */
+  config?: string;
+  /** Instead of a config: how many workers, and on which hosts. Default: one for each GPU, here. */
+  workers?: number;
+  hosts?: string[];
+  /** Runs every node of the config on this machine. */
+  local?: boolean;
+  /** Gives each local worker its own equal share of the cores. */
+  pin?: boolean;
+  /** What one worker may spend on the model, on its GPU and in RAM together. */
+  memoryMb?: number;
+  /** The frame rate that films and `moving` frames hold, by lowering detail and then resolution. */
+  fps?: number;
+  /** How to start workers on other hosts. Default: `slurm` inside an allocation, else `ssh`. */
+  launcher?: Launcher;
+  /** The words that run `sortlast worker` on other hosts. Default: this Node and this package, by their paths. */
+  workerCommand?: string[];
+  /** ADDRESS or ADDRESS:PORT at which other hosts reach this one. */
+  listen?: string;
+  /** Where to write what `sortlast worker --join` needs. */
+  joinFile?: string;
+  /** Sends tiles between hosts without encryption, for a trusted fabric. */
+  plainTiles?: boolean;
+  /** Closes the cluster when it aborts. What is on its way rejects with its reason. */
+  signal?: AbortSignal;
+  onEvent?: Listener;
+}
+
+/** Those of a scene count only when `launch` is given files. */
+export interface LaunchOptions extends ClusterOptions, SceneOptions {
+  style?: NodeStyle;
+}
+
+function checkOptions({ config, workers, hosts, fps, memoryMb }: ClusterOptions): void {
+  if (config !== undefined && (workers !== undefined || hosts !== undefined)) {
+    throw new InputError('A config names its own workers, so "workers" and "hosts" cannot be given with it.');
+  }
+  if (workers !== undefined && !Number.isInteger(workers)) throw new InputError('"workers" must be a whole number.');
+  for (const [name, value] of Object.entries({ workers, fps, memoryMb })) {
+    if (value !== undefined && !(value > 0 && value < Infinity))
+      throw new InputError(`"${name}" must be a number above 0.`);
+  }
+}
+
+/** Tells of a software driver when the first worker that has one joins. */
+function nameSoftwareDriver(coordinator: Coordinator, events: EventSource): void {
+  const stop = events.subscribe(({ kind }) => {
+    const worker = kind === 'joined' && coordinator.workers().find(({ software }) => software);
+    if (!worker) return;
+    stop();
+    events.emit({
+      kind: 'warning',
+      message: `Drawing in software, on ${worker.adapter}. A graphics card would be much faster.`,
+    });
+  });
+}
+
+async function start(
+  scene: Scene,
+  options: ClusterOptions,
+  events: EventSource,
+): Promise<Pick<ClusterParts, 'coordinator' | 'planning'>> {
+  const { config, local, hosts, workers } = options;
+  const resources =
+    config === undefined
+      ? { slots: await findSlots(local ? { workers: workers ?? hosts?.length } : options) }
+      : { config: await readConfig(config) };
+  const planning = new Planning(resources, options);
+  for (const message of planning.planner.warnings) events.emit({ kind: 'warning', message });
+  const { store } = scene.storage;
+  const onEvent = events.emit.bind(events);
+  const coordinator = await startCluster({
+    ...options,
+    planner: planning.planner,
+    blobs: store,
+    cacheFolder: store.folder,
+    onEvent,
+  });
+  nameSoftwareDriver(coordinator, events);
+  return { coordinator, planning };
+}
+
+/**
+ * Starts a cluster that draws a scene. Given files instead, it reads them into a scene of its own while the workers
+ * start. Whatever happens afterwards, `close` must be called.
+ */
+export async function launch(input: Scene | string | readonly string[], options: LaunchOptions = {}): Promise<Cluster> {
+  const { fps, signal, style, allowCode, cacheFolder, detail = fps !== undefined } = options;
+  checkOptions(options);
+  signal?.throwIfAborted();
+  const scene = input instanceof Scene ? input : new Scene({ allowCode, cacheFolder, detail });
+  const events = new EventSource(options.onEvent);
+  const unsubscribe = scene.subscribe((event) => events.emit(event));
+  let coordinator: Coordinator | undefined;
+  const close = async (): Promise<void> => {
+    signal?.removeEventListener('abort', closeQuietly);
+    unsubscribe();
+    await coordinator?.close();
+    if (scene !== input) await scene.close(signal?.reason);
+  };
+  const closeQuietly = () => void close().catch(() => {});
+  try {
+    const started = await start(scene, options, events);
+    coordinator = started.coordinator;
+    signal?.addEventListener('abort', closeQuietly);
+    // A cluster that cannot start is reported at once, and not after a long read.
+    const failure = coordinator.ready().then(() => new Promise<never>(() => {}));
+    await Promise.race([failure, input instanceof Scene ? undefined : scene.open(input, style, signal)]);
+    return new Cluster({ ...started, scene, events, fps, close });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Assets } from '../scene/graph/index.ts';
+import type { Frame } from './frame.ts';
+import { Governor, qualityAt, type Quality } from './governor.ts';
+
+/** About how many samples of a volume cost what one triangle does. */
+const SAMPLES_A_PRIMITIVE = 16;
+
+function primitivesIn(assets: Assets): number {
+  const counts = [...assets.values()].flatMap((asset) =>
+    asset.kind === 'model'
+      ? asset.placements.map(({ part }) => asset.parts[part].count)
+      : asset.levels[0].dims.reduce((product, size) => product * size) / SAMPLES_A_PRIMITIVE,
+  );
+  return counts.reduce((sum, count) => sum + count, 0);
+}
+
+/** Tells a governor what a cluster's frames cost. */
+export class Pace {
+  readonly fps: number;
+  #governor?: Governor;
+  #lastEndMs = 0;
+
+  constructor(fps: number) {
+    this.fps = fps;
+  }
+
+  /** The quality for a frame of a moving view, and what to call with that frame. */
+  next(assets: Assets): { quality: Quality; report: (frame: Frame) => void } {
+    const governor = (this.#governor ??= new Governor(this.fps, primitivesIn(assets)));
+    const { level } = governor;
+    const report = ({ startMs, endMs }: Frame): void => {
+      // While frames overlap, one costs the time since the one before.
+      governor.observe(level, endMs - Math.max(startMs, this.#lastEndMs));
+      this.#lastEndMs = endMs;
+    };
+    return { quality: qualityAt(level), report };
+  }
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { readText } from '../common/files.ts';
+import { COMPOSITINGS, CONFIG_BYTES_MAX, createPlanner, parseConfig, TRANSPARENCIES } from '../compounds/index.ts';
+import type { Compositing, Config, Planner, PlannerSetup, Transparency } from '../compounds/index.ts';
+import { changed } from '../scene/graph/draft.ts';
+import { checked } from '../scene/graph/explain.ts';
+import type { Change } from '../scene/graph/index.ts';
+
+/** With a config, `transparency` or `compositing` keeps its nodes and displays and generates the compounds. */
+export interface Choice {
+  transparency?: Transparency;
+  compositing?: Compositing;
+  /** Which layout of the config to show. */
+  layout?: string;
+}
+
+export type Setup = Pick<Planner, 'size' | 'pictures' | 'layouts' | 'layout' | 'transparency' | 'compositing'>;
+
+const choiceSchema = z
+  .object({ transparency: z.enum(TRANSPARENCIES), compositing: z.enum(COMPOSITINGS), layout: z.string() })
+  .partial();
+
+/** Throws an InputError, with the nearest name, for a strategy or a schedule that there is not. */
+export const checkChoice = (choice: Choice): Choice => checked(choiceSchema, choice);
+
+export const readConfig = async (path: string): Promise<Config> =>
+  parseConfig(await readText(path, CONFIG_BYTES_MAX), path);
+
+/** The planner of a cluster, made anew whenever another way to draw is chosen. */
+export class Planning {
+  readonly #resources: Pick<PlannerSetup, 'config' | 'slots'>;
+  #choice: Choice;
+  #planner: Planner;
+
+  constructor(resources: Pick<PlannerSetup, 'config' | 'slots'>, choice: Choice) {
+    this.#resources = resources;
+    this.#choice = checkChoice(choice);
+    this.#planner = createPlanner({ ...resources, ...this.#choice });
+  }
+
+  get planner(): Planner {
+    return this.#planner;
+  }
+
+  get setup(): Setup {
+    const { size, pictures, layouts, layout, transparency, compositing } = this.#planner;
+    return { size, pictures, layouts, layout, transparency, compositing };
+  }
+
+  choose(change: Change<Choice>): Planner {
+    const choice = checkChoice(changed(this.#choice, change));
+    this.#planner = createPlanner({ ...this.#resources, ...choice });
+    this.#choice = choice;
+    return this.#planner;
+  }
+}

@@ -1,0 +1,210 @@
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../common/errors.ts';
+import type { Box } from '../common/geometry.ts';
+import type { Camera } from '../common/view.ts';
+import { describeGraph, filesOf } from '../scene/graph/describe.ts';
+import { changed } from '../scene/graph/draft.ts';
+import { checked } from '../scene/graph/explain.ts';
+import { extentOf } from '../scene/graph/extent.ts';
+import { boundsOf } from '../scene/graph/framing.ts';
+import { ROOT, SceneGraph, sourcesOf, stepCountOf } from '../scene/graph/index.ts';
+import type { Assets, Edit, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
+import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
+import type {
+  NodeDescription,
+  NodeStyle,
+  SceneDescription,
+  SettingsChange,
+  StateChange,
+} from '../scene/graph/schema.ts';
+import type { Sink } from '../scene/readers/sink.ts';
+import { abortable } from './abort.ts';
+import { fillWithMesh, fillWithVolume, type MeshData, type VolumeData } from './arrays.ts';
+import { creationsOf, type Origin } from './creations.ts';
+import { EventSource, type Listener } from './events.ts';
+import { openInputs } from './inputs.ts';
+import { inspectNode, type NodeInfo } from './inspect.ts';
+import { isFromMemory, Storage, type StorageOptions } from './storage.ts';
+import { cameraOf, type ViewOptions } from './view.ts';
+import { writeWhole } from './write.ts';
+
+export interface SceneOptions extends StorageOptions {
+  /** Lets scene files run the renderer modules that they name. Nodes given to `add` always may. */
+  allowCode?: boolean;
+  onEvent?: Listener;
+}
+
+export interface AddOptions {
+  /** Default: the root. */
+  parent?: NodeId;
+  signal?: AbortSignal;
+}
+
+function checkedEdit(edit: Edit): Edit {
+  if (edit.op === 'set') return { ...edit, state: checked(stateChangeSchema, edit.state) };
+  if (edit.op === 'settings') return { ...edit, settings: checked(settingsChangeSchema, edit.settings) };
+  if (edit.op === 'create') return { ...edit, state: changed<NodeState>({}, checked(stateChangeSchema, edit.state)) };
+  return edit;
+}
+
+/** A scene that can be edited, with the files that it shows. Any number of clusters may draw it. */
+export class Scene {
+  /** @internal */
+  readonly storage: Storage;
+  readonly #events: EventSource;
+  readonly #allowCode: boolean;
+  #graph = SceneGraph.empty();
+  #idCount = 0;
+
+  constructor(options: SceneOptions = {}) {
+    this.#events = new EventSource(options.onEvent);
+    this.#allowCode = options.allowCode ?? false;
+    this.storage = new Storage(
+      options,
+      () => sourcesOf(this.#graph, 0),
+      (event) => this.#events.emit(event),
+    );
+  }
+
+  /** The current version. Edits make a new one, and leave this one as it is. */
+  get graph(): SceneGraph {
+    return this.#graph;
+  }
+
+  /** The length of the longest sequence, or 1. */
+  get stepCount(): number {
+    return stepCountOf(this.#graph);
+  }
+
+  /** The files that its nodes name, without their side files. */
+  get files(): string[] {
+    const paths = [...this.#graph.nodes.values()].flatMap(({ content }) => filesOf(content));
+    return [...new Set(paths)].filter((path) => !isFromMemory(path));
+  }
+
+  /** Calls a listener with every later change, warning and report of progress, until the function that it returns is called. */
+  subscribe(listener: Listener): () => void {
+    return this.#events.subscribe(listener);
+  }
+
+  /** Adds scene, model or volume files, `.pvd` files and patterns. It gives the nodes that it put below the root. */
+  async open(inputs: string | readonly string[], style: NodeStyle = {}, signal?: AbortSignal): Promise<NodeId[]> {
+    const { creations, settings } = await openInputs([inputs].flat(), style, this.#origin(this.#allowCode));
+    await this.#load([...creations, { op: 'settings', settings }], signal);
+    return creations.filter(({ parent }) => parent === ROOT).map(({ id }) => id);
+  }
+
+  /** Adds a node, written as in a scene file. Its paths are relative to the current folder. */
+  async add(node: NodeDescription, { parent = ROOT, signal }: AddOptions = {}): Promise<NodeId> {
+    const creations = await creationsOf([checked(nodeSchema, node)], parent, this.#origin(true));
+    await this.#load(creations, signal);
+    return creations[0].id;
+  }
+
+  addMesh(mesh: MeshData, style: NodeStyle = {}, options: AddOptions = {}): Promise<NodeId> {
+    return this.#addData('model', (sink) => fillWithMesh(sink, mesh), style, options);
+  }
+
+  addVolume(volume: VolumeData, style: NodeStyle = {}, options: AddOptions = {}): Promise<NodeId> {
+    return this.#addData('volume', (sink) => fillWithVolume(sink, volume), style, options);
+  }
+
+  /** Changes some of a node's state. Null takes a key back to its default. */
+  set(id: NodeId, state: StateChange): void {
+    this.#commit([{ op: 'set', id, state: checked(stateChangeSchema, state) }]);
+  }
+
+  /** Changes the background, the camera or another setting of the whole scene. */
+  configure(settings: SettingsChange): void {
+    this.#commit([{ op: 'settings', settings: checked(settingsChangeSchema, settings) }]);
+  }
+
+  move(id: NodeId, parent: NodeId, index?: number): void {
+    this.#commit([{ op: 'reparent', id, parent, index }]);
+  }
+
+  /** Takes out a node and all below it. */
+  remove(id: NodeId): void {
+    this.#commit([{ op: 'delete', id }]);
+  }
+
+  /** Makes all of the edits, or none if one is refused. It gives them numbered, as replicas take them. */
+  edit(edits: readonly Edit[]): Operation[] {
+    return this.#commit(edits.map(checkedEdit));
+  }
+
+  /** Around all that shows. */
+  bounds(): Promise<Box> {
+    return this.#read((graph, assets) => boundsOf(extentOf(graph, assets)));
+  }
+
+  /** The camera that these options stand for: the scene's own, or else one that frames it. */
+  camera(view: ViewOptions = {}): Promise<Camera> {
+    return this.#read((graph, assets) => cameraOf(graph, assets, view));
+  }
+
+  inspect(id: NodeId): Promise<NodeInfo> {
+    return this.#read((graph, assets) => inspectNode(graph, assets, id));
+  }
+
+  /** What a scene file of this scene holds, with paths relative to `folder`, or absolute without one. */
+  describe(folder?: string): SceneDescription {
+    const unsaved = this.#graph.subtree().find(({ content }) => 'path' in content && isFromMemory(content.path));
+    if (unsaved)
+      throw new InputError(`Node "${unsaved.state.name ?? unsaved.id}" was made from arrays, and has no file to name.`);
+    return describeGraph(this.#graph, folder);
+  }
+
+  async save(path: string): Promise<void> {
+    await writeWhole(path, `${JSON.stringify(this.describe(dirname(resolve(path))), null, 2)}\n`);
+  }
+
+  /** Stops any reading, and removes what was kept only for this run. What is cut short rejects with `reason`. */
+  close(reason?: unknown): Promise<void> {
+    return this.storage.close(reason);
+  }
+
+  #origin(allowCode: boolean): Origin {
+    return { folder: process.cwd(), allowCode, newId: () => this.#newId() };
+  }
+
+  #newId(): NodeId {
+    const id = `n${++this.#idCount}`;
+    return this.#graph.nodes.has(id) ? this.#newId() : id;
+  }
+
+  #commit(edits: readonly Edit[]): Operation[] {
+    const operations = this.#graph.number(edits);
+    this.#graph = this.#graph.apply(operations);
+    this.#events.emit({ kind: 'change', operations });
+    return operations;
+  }
+
+  /** Reads the files of new nodes first, so that one that is broken leaves the scene as it was. */
+  async #load(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
+    const trial = this.#graph.apply(this.#graph.number(edits));
+    await this.storage.using(sourcesOf(trial, 0), () => this.#commit(edits), { signal });
+  }
+
+  async #addData(
+    kind: 'model' | 'volume',
+    fill: (sink: Sink) => void,
+    style: NodeStyle,
+    options: AddOptions,
+  ): Promise<NodeId> {
+    const { parent = ROOT, signal } = options;
+    const state = changed<NodeState>({}, checked(styleSchema, style));
+    const id = this.#newId();
+    const create = (path: string) => {
+      signal?.throwIfAborted();
+      this.#commit([{ op: 'create', id, parent, content: { kind, path }, state }]);
+    };
+    await abortable(this.storage.build(fill, create), signal);
+    return id;
+  }
+
+  #read<Value>(valueOf: (graph: SceneGraph, assets: Assets) => Value): Promise<Value> {
+    const graph = this.#graph;
+    return this.storage.using(sourcesOf(graph, 0), (assets) => valueOf(graph, assets));
+  }
+}

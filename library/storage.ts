@@ -1,0 +1,101 @@
+import { basename } from 'node:path';
+import { InputError, SortlastError } from '../common/errors.ts';
+import type { Asset } from '../scene/asset.ts';
+import { AssetStore } from '../scene/cache/index.ts';
+import type { Assets, Source } from '../scene/graph/index.ts';
+import { keyOf } from '../scene/graph/sources.ts';
+import type { Sink } from '../scene/readers/sink.ts';
+import { abortable } from './abort.ts';
+import { AssetPool, type Opener } from './asset-pool.ts';
+import type { Listener } from './events.ts';
+
+export interface StorageOptions {
+  /** Builds levels of detail, which `fps` needs. */
+  detail?: boolean;
+  /** Default: `sortlast` in the user's cache folder. */
+  cacheFolder?: string;
+}
+
+interface UseOptions {
+  signal?: AbortSignal;
+  /** Gets a source that is not open yet into the cache by other means. */
+  prepare?: (source: Source) => Promise<void>;
+}
+
+const MEMORY = 'memory:';
+
+export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY);
+
+/** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
+export class Storage {
+  readonly store: AssetStore;
+  readonly detail: boolean;
+  readonly #pool: AssetPool;
+  readonly #emit: Listener;
+  readonly #closing = new AbortController();
+  #builtCount = 0;
+
+  constructor({ detail = false, cacheFolder }: StorageOptions, resident: () => readonly Source[], emit: Listener) {
+    this.store = new AssetStore(cacheFolder);
+    this.detail = detail;
+    this.#pool = new AssetPool(resident, (asset) => this.store.release(asset));
+    this.#emit = emit;
+  }
+
+  /** Opens sources, and keeps them open until `use` has finished. */
+  using<Value>(
+    sources: readonly Source[],
+    use: (assets: Assets) => Value | Promise<Value>,
+    options: UseOptions = {},
+  ): Promise<Value> {
+    const { signal, prepare } = options;
+    const open = async (source: Source) => {
+      await prepare?.(source);
+      return this.#open(source);
+    };
+    const unlessAborted = (assets: Assets) => {
+      signal?.throwIfAborted();
+      return use(assets);
+    };
+    return abortable(this.#using(sources, open, unlessAborted), signal);
+  }
+
+  /** Builds an asset, and calls `use` with the path by which a node can name it. */
+  build(fill: (sink: Sink) => void, use: (path: string) => void): Promise<void> {
+    const path = `${MEMORY}${++this.#builtCount}`;
+    const open = () => this.store.build(fill, { detail: this.detail, signal: this.#closing.signal });
+    return this.#using([{ key: keyOf(path), path, transient: true }], open, () => use(path));
+  }
+
+  async close(reason: unknown = new SortlastError('The scene has been closed.')): Promise<void> {
+    this.#closing.abort(reason);
+    await this.store.close();
+  }
+
+  async #using<Value>(
+    sources: readonly Source[],
+    open: Opener,
+    use: (assets: Assets) => Value | Promise<Value>,
+  ): Promise<Value> {
+    this.#closing.signal.throwIfAborted();
+    const lease = await this.#pool.lease(sources, open);
+    try {
+      return await use(lease.assets);
+    } finally {
+      lease.release();
+    }
+  }
+
+  async #open({ path, array, transient }: Source): Promise<Asset> {
+    if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
+    const message = `reading ${basename(path)}`;
+    return this.store.open(path, {
+      array,
+      transient,
+      detail: this.detail,
+      signal: this.#closing.signal,
+      onProgress: transient ? undefined : (fraction: number) => this.#emit({ kind: 'progress', message, fraction }),
+      onWarning: (warning: string) => this.#emit({ kind: 'warning', message: warning }),
+    });
+  }
+}

@@ -1,0 +1,98 @@
+// From the options of one picture to a camera and a request.
+import * as z from 'zod';
+import type { FrameRequest } from '../common/plan.ts';
+import type { Camera } from '../common/view.ts';
+import { cameraOnPath, checkCamera, orbited } from '../scene/graph/camera.ts';
+import { changed } from '../scene/graph/draft.ts';
+import { checked } from '../scene/graph/explain.ts';
+import { extentOf } from '../scene/graph/extent.ts';
+import { framed, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
+import { DEFAULT_BACKGROUND, stepCountOf, type Assets, type SceneGraph } from '../scene/graph/index.ts';
+import { viewSchema } from '../scene/graph/schema.ts';
+
+export interface ViewOptions {
+  /** The whole picture. Default: the config's, else 1280x720. */
+  size?: [number, number];
+  /** Wins over the scene's camera, key by key. Without a position, the view frames everything. */
+  camera?: Partial<Camera>;
+  /** Frames everything from this side. */
+  view?: ViewName;
+  /** The frame of the film to show, from 0: it sets the place on the camera path, the turn and the step. */
+  frame?: number;
+  /** How many degrees the camera turns in each frame, about its target and right-handed about `up`. */
+  orbit?: number;
+  /** The step of sequences to show. Default: `frame`. */
+  step?: number;
+  /** Three or four numbers from 0 to 1, or a colour as CSS writes it. */
+  background?: number[] | string;
+  /** Samples a pixel. Default: 1, its centre. */
+  samples?: number;
+}
+
+const DEFAULT_SIZE: [number, number] = [1280, 720];
+const SIDE_MAX = 32768;
+const PIXELS_MAX = 2 ** 29;
+const SAMPLES_MAX = 64;
+
+const side = z.int().min(1).max(SIDE_MAX);
+const optionsSchema = viewSchema
+  .extend({
+    size: z
+      .tuple([side, side])
+      .refine(([width, height]) => width * height <= PIXELS_MAX, `a picture may have at most ${PIXELS_MAX} pixels`),
+    view: z.enum(VIEW_NAMES),
+    frame: z.number().min(0),
+    orbit: z.number(),
+    step: z.int().min(0),
+    samples: z.int().min(1).max(SAMPLES_MAX),
+  })
+  .partial();
+
+/** Throws the InputError that drawing with these options would. */
+export const checkView = (options: ViewOptions): z.output<typeof optionsSchema> => checked(optionsSchema, options);
+
+/** How many frames the scene's sequences and camera path last; at least 1. */
+export const filmLengthOf = (graph: SceneGraph): number =>
+  Math.max(stepCountOf(graph), Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1);
+
+export const stepOf = (graph: SceneGraph, { frame = 0, step = Math.floor(frame) }: ViewOptions): number =>
+  Math.min(step, stepCountOf(graph) - 1);
+
+// Framing goes through every page of the scene, and a film asks for the same framing in each frame.
+const lastFraming = new WeakMap<SceneGraph['nodes'], { key: string; camera: Camera }>();
+
+export function cameraOf(graph: SceneGraph, assets: Assets, options: ViewOptions): Camera {
+  const { size = DEFAULT_SIZE, camera = {}, view, frame = 0, orbit = 0 } = checkView(options);
+  const { keyframes = [], camera: own = {} } = graph.settings;
+  const wanted = changed<Partial<Camera>>(keyframes.length > 0 ? cameraOnPath(keyframes, frame) : own, camera);
+  const framing = { ...wanted, view, aspect: size[0] / size[1], turning: orbit !== 0 };
+  const key = JSON.stringify(framing);
+  let last = lastFraming.get(graph.nodes);
+  if (last?.key !== key) {
+    const placed = wanted.position && wanted.target && !view;
+    last = { key, camera: framed(placed ? [] : extentOf(graph, assets), framing) };
+    lastFraming.set(graph.nodes, last);
+  }
+  return checkCamera(orbited(last.camera, frame * orbit));
+}
+
+/** An exact frame. `configSize` stands in for a size that the options leave out. */
+export function requestOf(
+  graph: SceneGraph,
+  assets: Assets,
+  options: ViewOptions,
+  configSize: [number, number],
+): FrameRequest {
+  const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = checkView(options);
+  const camera = cameraOf(graph, assets, { ...options, size: size ?? configSize });
+  return {
+    camera,
+    background,
+    size,
+    samples,
+    step: stepOf(graph, options),
+    resolution: 1,
+    errorPixels: 0,
+    tint: false,
+  };
+}

@@ -1,0 +1,50 @@
+// From a graph back to what a scene file says.
+import { relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { SceneGraph } from './graph.ts';
+import { ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
+import type { NodeDescription, SceneDescription } from './schema.ts';
+import { selectedChild } from './walk.ts';
+
+export function filesOf(content: NodeContent): string[] {
+  if (content.kind === 'sequence') return content.steps.flat();
+  if (content.kind === 'custom') return [fileURLToPath(content.module)];
+  return 'path' in content ? [content.path] : [];
+}
+
+function kindOf(node: SceneNode, named: (path: string) => string): NodeDescription {
+  const { content, state } = node;
+  switch (content.kind) {
+    case 'group':
+      return {};
+    case 'model':
+    case 'volume':
+      return { [content.kind]: named(content.path) };
+    case 'sequence':
+      return { sequence: content.steps.map((files) => (files.length === 1 ? named(files[0]) : files.map(named))) };
+    case 'switch':
+      return { switch: selectedChild(node) };
+    case 'lod':
+      return { lod: state.distances ?? [] };
+    case 'billboard':
+      return { billboard: state.axis ?? true };
+    case 'custom':
+      return { renderer: named(fileURLToPath(content.module)), options: content.options };
+  }
+}
+
+/** A scene file that gives the same picture. Its paths are relative to `folder`, or absolute without one. */
+export function describeGraph(graph: SceneGraph, folder?: string): SceneDescription {
+  const named = (path: string) => (folder === undefined ? path : relative(folder, path).replaceAll(sep, '/'));
+  const describe = (id: NodeId): NodeDescription => {
+    const node = graph.node(id);
+    const { selected: _selected, distances: _distances, axis: _axis, ...state } = node.state;
+    return {
+      ...kindOf(node, named),
+      ...state,
+      children: node.children.length > 0 ? node.children.map(describe) : undefined,
+    };
+  };
+  const { children = [], ...state } = describe(ROOT);
+  return { ...graph.settings, nodes: Object.keys(state).length > 0 ? [{ ...state, children }] : children };
+}
