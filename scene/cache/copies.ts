@@ -1,9 +1,15 @@
 import { join } from 'node:path';
 import { StorageError } from '../../common/errors.ts';
-import type { BlobSource } from '../asset.ts';
+import type { BlobRef, BlobSource } from '../asset.ts';
 import { isIntact, readIntact } from './blobs.ts';
-import { Evictor, tidily } from './eviction.ts';
+import { Evictor, Lease, tidily } from './eviction.ts';
 import { entryFolder, entryOf, publish, TRANSIENT_PREFIX } from './layout.ts';
+
+async function fetchIntact(fetch: BlobSource, blob: BlobRef): Promise<Uint8Array> {
+  const bytes = await fetch.read(blob);
+  if (!isIntact(blob, bytes)) throw new StorageError(`a part of ${blob.file} arrived damaged`);
+  return bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
+}
 
 /**
  * Blobs for a worker. They come straight from the entry if it is in this folder, as on the coordinator's host; or
@@ -12,19 +18,27 @@ import { entryFolder, entryOf, publish, TRANSIENT_PREFIX } from './layout.ts';
  */
 export function cachedBlobs(folder: string, fetch: BlobSource): BlobSource {
   const evictor = new Evictor(folder);
+  const leased = new Set<string>();
+  // A worker does not know when it is done with an entry, so it tidies up after earlier runs as it starts.
+  const use = (id: string): void => {
+    if (leased.has(id)) return;
+    tidily(() => new Lease(entryFolder(folder, id)));
+    if (leased.add(id).size === 1) evictor.trim();
+  };
   return {
     async read(blob) {
       const id = entryOf(blob);
-      const copy = join(entryFolder(folder, id), `${blob.offset}-${blob.checksum}`);
-      const kept = (await readIntact(join(folder, blob.file), blob.offset, blob)) ?? (await readIntact(copy, 0, blob));
-      if (kept) return kept;
-      const bytes = await fetch.read(blob);
-      if (!isIntact(blob, bytes)) throw new StorageError(`a part of ${blob.file} arrived damaged`);
-      if (!id.startsWith(TRANSIENT_PREFIX)) {
-        tidily(() => publish(copy, bytes));
-        evictor.added(bytes.length);
-      }
-      return bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
+      const direct = await readIntact(join(folder, blob.file), blob.offset, blob);
+      if (direct) return direct;
+      if (id.startsWith(TRANSIENT_PREFIX)) return fetchIntact(fetch, blob);
+      use(id);
+      const path = join(entryFolder(folder, id), `${blob.offset}-${blob.checksum}`);
+      const copy = await readIntact(path, 0, blob);
+      if (copy) return copy;
+      const bytes = await fetchIntact(fetch, blob);
+      tidily(() => publish(path, bytes));
+      evictor.added(bytes.length);
+      return bytes;
     },
   };
 }

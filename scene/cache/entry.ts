@@ -6,7 +6,7 @@ import type { Asset } from '../asset.ts';
 import { Scratch } from '../pages/scratch.ts';
 import { BlobWriter } from './blobs.ts';
 import { blobsOf, decodeIndex, encodeIndex, type Index } from './codec.ts';
-import { lease, remove, tidily, type Evictor } from './eviction.ts';
+import { Lease, remove, tidily, type Evictor } from './eviction.ts';
 import { idOf, recallSides, rememberSides, stampOf, type Sides } from './identity.ts';
 import { blobFile, entriesFolder, entryFolder, publish, TRANSIENT_PREFIX, writing } from './layout.ts';
 import type { Recipe } from './recipes.ts';
@@ -23,7 +23,7 @@ export class Entry {
   base: Entry | undefined;
   readonly #shelf: Shelf;
   readonly #recipe: Recipe;
-  readonly #leases = new Map<string, () => void>();
+  readonly #leases = new Map<string, Lease>();
   #sides: Sides;
   #index: Index | undefined;
 
@@ -101,9 +101,16 @@ export class Entry {
     return new StorageError(`the cached copy of ${name} is damaged, and ${name} has changed since. Open it again.`);
   }
 
+  /** Leaves it in the cache for another process, also when it is closed. */
+  handOver(): void {
+    for (const lease of this.#leases.values()) lease.leave();
+    this.#leases.clear();
+    this.base?.handOver();
+  }
+
   close(): void {
-    for (const [id, end] of this.#leases) {
-      end();
+    for (const [id, lease] of this.#leases) {
+      lease.end();
       if (id.startsWith(TRANSIENT_PREFIX)) remove(entryFolder(this.#shelf.folder, id));
     }
     this.#leases.clear();
@@ -112,9 +119,9 @@ export class Entry {
   /** It takes new leases every time, since the old ones may have been deleted with the cache. */
   #lease(): void {
     for (const id of new Set([this.#recipe.key, this.id])) {
-      const end = lease(entryFolder(this.#shelf.folder, id));
-      this.#leases.get(id)?.();
-      this.#leases.set(id, end);
+      const lease = new Lease(entryFolder(this.#shelf.folder, id));
+      this.#leases.get(id)?.end();
+      this.#leases.set(id, lease);
     }
   }
 }

@@ -23,15 +23,26 @@ export function tidily<Result>(action: () => Result): Result | undefined {
 
 export const remove = (path: string): void => tidily(() => rmSync(path, { recursive: true, force: true }));
 
-/** Keeps an entry from being evicted, and marks it as lately used. Returns the function that ends the lease. */
-export function lease(entry: string): () => void {
-  const path = ownPath(entry, 'lease');
-  writeFileSync(path, '', { mode: 0o600 });
-  const renewal = setInterval(() => tidily(() => utimesSync(path, new Date(), new Date())), LEASE_MS / 6).unref();
-  return () => {
-    clearInterval(renewal);
-    remove(path);
-  };
+/** Keeps an entry from being evicted while this process lives, and marks it as lately used. */
+export class Lease {
+  readonly #path: string;
+  readonly #renewal: NodeJS.Timeout;
+
+  constructor(entry: string) {
+    const path = (this.#path = ownPath(entry, 'lease'));
+    writeFileSync(path, '', { mode: 0o600 });
+    this.#renewal = setInterval(() => tidily(() => utimesSync(path, new Date(), new Date())), LEASE_MS / 6).unref();
+  }
+
+  /** Stops looking after it, and leaves it in force. */
+  leave(): void {
+    clearInterval(this.#renewal);
+  }
+
+  end(): void {
+    this.leave();
+    remove(this.#path);
+  }
 }
 
 function isAlive(host: string, pid: number, touchedMs: number): boolean {
@@ -74,11 +85,22 @@ export class Evictor {
     if (this.#addedBytes > Math.min(TRIM_AFTER_BYTES, this.#limitBytes / 16)) this.trim();
   }
 
-  /** Does nothing unless something was added since the last time. */
+  /** Trims the cache if anything was added since the last time. */
+  settle(): void {
+    if (this.#addedBytes > 0) this.trim();
+  }
+
+  removeAll(idPrefix: string): void {
+    for (const id of this.#ids()) if (id.startsWith(idPrefix)) remove(join(this.#entries, id));
+  }
+
+  #ids(): string[] {
+    return tidily(() => readdirSync(this.#entries)) ?? [];
+  }
+
   trim(): void {
-    if (this.#addedBytes === 0) return;
     this.#addedBytes = 0;
-    const entries = (tidily(() => readdirSync(this.#entries)) ?? []).flatMap((id) => {
+    const entries = this.#ids().flatMap((id) => {
       const entry = tidily(() => inspect(join(this.#entries, id)));
       // A transient entry that no one uses was left by a run that was killed.
       if (entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX)) return (remove(entry.path), []);

@@ -30,8 +30,10 @@ export interface OpenOptions extends BuildOptions, ReadOptions {
 export class AssetStore implements BlobSource {
   readonly folder: string;
   readonly #shelf: Shelf;
-  /** Sets this store's transient entries apart from those of any other. */
-  readonly #token = randomUUID();
+  /** Stores with one token share their transient entries. */
+  readonly token: string;
+  readonly #isTokenOwner: boolean;
+  readonly #transientPrefix: string;
   /** By id. */
   readonly #entries = new Map<string, Entry>();
   /** The last work that was queued for each key, and the repairs under way by id. */
@@ -39,7 +41,10 @@ export class AssetStore implements BlobSource {
   readonly #repairs = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
 
-  constructor(folder: string = cacheFolder()) {
+  constructor(folder: string = cacheFolder(), token?: string) {
+    this.token = token ?? randomUUID();
+    this.#isTokenOwner = token === undefined;
+    this.#transientPrefix = `${TRANSIENT_PREFIX}${digestOf(this.token).slice(0, 16)}-`;
     this.folder = resolve(folder);
     this.#shelf = { folder: this.folder, evictor: new Evictor(this.folder) };
   }
@@ -48,16 +53,23 @@ export class AssetStore implements BlobSource {
   async open(path: string, options: OpenOptions = {}): Promise<Asset> {
     const { array, transient } = options;
     const stamp = stampOf(path);
-    const digest = digestOf(resolve(path), stamp, array, transient ? this.#token : null);
+    const digest = digestOf(resolve(path), stamp, array);
     const fill: Fill = async (sink) => (await import('../readers/index.ts')).readModelFile(path, sink, { array });
-    const key = transient ? TRANSIENT_PREFIX + digest : digest;
+    const key = transient ? this.#transientPrefix + digest : digest;
     return this.#acquire({ key, name: path, isCurrent: () => stampOf(path) === stamp }, fill, options);
   }
 
   /** Makes a transient asset of what `fill` gives a sink. It is called again if the cache is damaged. */
   async build(fill: Fill, options: BuildOptions = {}): Promise<Asset> {
-    const key = TRANSIENT_PREFIX + digestOf(randomUUID());
+    const key = this.#transientPrefix + digestOf(randomUUID());
     return this.#acquire({ key, name: 'the data', isCurrent: () => true }, fill, options);
+  }
+
+  /** Builds a file's entry for the store whose token this one was given, and keeps nothing of it. */
+  async prepare(path: string, options: OpenOptions = {}): Promise<void> {
+    const asset = await this.open(path, options);
+    if (options.transient) this.#entries.get(asset.id)?.handOver();
+    this.release(asset);
   }
 
   /** Undoes one `open` or `build`. */
@@ -96,7 +108,8 @@ export class AssetStore implements BlobSource {
     await Promise.allSettled([...this.#queues.values(), ...this.#repairs.values()]);
     for (const entry of this.#entries.values()) entry.close();
     this.#entries.clear();
-    this.#shelf.evictor.trim();
+    if (this.#isTokenOwner) this.#shelf.evictor.removeAll(this.#transientPrefix);
+    this.#shelf.evictor.settle();
   }
 
   async #acquire(source: Omit<Recipe, 'make'>, fill: Fill, options: BuildOptions): Promise<Asset> {

@@ -36,8 +36,8 @@ async function buildTextures(intake: Intake, drafts: PartDraft[], site: Site) {
   for (const [number, draft] of intake.textures.entries()) {
     if (!used.has(number)) continue;
     site.progress(1);
-    const built = await buildTexture(draft, site);
-    if (built) byNumber.set(number, { index: textures.push(built[0]) - 1, hasAlpha: built[1] });
+    const [texture, hasAlpha] = await buildTexture(draft, site);
+    byNumber.set(number, { index: textures.push(texture) - 1, hasAlpha });
   }
   return { textures, byNumber };
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../common/errors.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
 import type { Texture, Wrap } from '../asset.ts';
 import type { Spool } from './scratch.ts';
 import type { Site } from './site.ts';
@@ -64,12 +64,12 @@ function hasAlpha(colors: Uint8Array): boolean {
   return false;
 }
 
-/** Writes an image's mipmaps. One that cannot be decoded is passed over with a warning. */
-export async function buildTexture(draft: TextureDraft, site: Site): Promise<[Texture, hasAlpha: boolean] | undefined> {
+/** Writes an image's mipmaps. */
+export async function buildTexture(draft: TextureDraft, site: Site): Promise<[Texture, hasAlpha: boolean]> {
   const full = await decode(draft).catch((error: unknown) => {
-    site.warn(`the texture ${draft.name} is left out, because it cannot be decoded: ${messageOf(error).trim()}`);
+    const reason = messageOf(error).split('\n')[0];
+    throw new InputError(`${draft.name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);
   });
-  if (!full) return undefined;
   const levels = [site.write(full.pixels)];
   for (let image = full; image.width * image.height > 1;) levels.push(site.write((image = halve(image)).pixels));
   return [{ width: full.width, height: full.height, wrap: draft.wrap, levels }, hasAlpha(full.pixels)];

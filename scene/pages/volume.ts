@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../common/errors.ts';
-import { subtract, transformBox } from '../../common/geometry.ts';
+import { scale, transformBox, vec3Of } from '../../common/geometry.ts';
 import type { DataArray, VolumeAsset, VolumeLevel } from '../asset.ts';
 import type { Samples } from '../readers/sink.ts';
 import { buildBricks } from './bricks.ts';
@@ -16,9 +16,9 @@ function rangeOf({ bricks }: VolumeLevel): [number, number] {
   return low <= high ? [low, high] : [0, 0];
 }
 
-function countSamples(samples: Samples, low: number, scale: number, counts: Float64Array): void {
+function countSamples(samples: Samples, low: number, perUnit: number, counts: Float64Array): void {
   for (let at = 0; at < samples.length; at++) {
-    const step = (samples[at] - low) * scale;
+    const step = (samples[at] - low) * perUnit;
     if (step >= 0 && step < Infinity) counts[step | 0]++;
   }
 }
@@ -26,12 +26,12 @@ function countSamples(samples: Samples, low: number, scale: number, counts: Floa
 async function histogramOf(grid: Grid, [low, high]: [number, number], site: Site): Promise<number[]> {
   // The greatest value lands one step too far, and is moved back at the end.
   const counts = new Float64Array(HISTOGRAM_STEPS + 1);
-  const scale = high > low ? HISTOGRAM_STEPS / (high - low) : 0;
+  const perUnit = high > low ? HISTOGRAM_STEPS / (high - low) : 0;
   const total = grid.dims[0] * grid.dims[1] * grid.dims[2];
   const batch = grid.allocate(Math.min(total, BATCH_SAMPLES));
   for (let first = 0; first < total; first += batch.length) {
     const samples = batch.subarray(0, total - first);
-    countSamples(grid.spool.read(first * batch.BYTES_PER_ELEMENT, samples), low, scale, counts);
+    countSamples(grid.spool.read(first * batch.BYTES_PER_ELEMENT, samples), low, perUnit, counts);
     site.progress((first + samples.length) / total);
     await setImmediate();
   }
@@ -45,7 +45,7 @@ export async function buildVolume(
   arrays: DataArray[],
   site: Site,
 ): Promise<VolumeAsset> {
-  const { dims, matrix, transfer } = draft.header;
+  const { dims, matrix, transfer, cellCentred } = draft.header;
   const given = draft.spool.bytes / SAMPLE_ARRAYS[draft.type].BYTES_PER_ELEMENT;
   if (given === 0 || given !== dims[0] * dims[1] * dims[2]) {
     throw new InputError(`a volume of ${dims.join('x')} samples was given ${given}`);
@@ -53,7 +53,8 @@ export async function buildVolume(
   const level = await buildBricks(draft, stepOf(site, 0, 0.75));
   const range = rangeOf(level);
   const histogram = await histogramOf(draft, range, stepOf(site, 0.75, 1));
-  const bounds = transformBox(matrix, { min: [0, 0, 0], max: subtract(dims, [1, 1, 1]) });
+  const margin = vec3Of((axis) => (cellCentred && dims[axis] > 1 ? 0.5 : 0));
+  const bounds = transformBox(matrix, { min: scale(margin, -1), max: vec3Of((axis) => dims[axis] - 1 + margin[axis]) });
   return {
     kind: 'volume',
     id,

@@ -4,6 +4,8 @@ import { Row, soup } from './soup';
 
 /** Searches at one vertex give up after this many, so that the hub of a huge fan takes no quadratic time. */
 const SEARCH_MAX = 32;
+/** 2^64 over the golden ratio. */
+const MIXER = ((<i64>0x9e3779b9) << 32) | 0x7f4a7c15;
 
 export namespace mesh {
   /** For each corner. Vertices are numbered as they first appear. */
@@ -30,8 +32,8 @@ export function weld(): void {
       const position = f32x4.add(Row.position(row), zero);
       const xy = i64x2.extract_lane(position, 0);
       const z = i32x4.extract_lane(position, 2);
-      const mixed = (xy ^ (xy >>> 29)) * 0x2545f4914f6cdd1d + <i64>z * 0x5851f42d4c957f2d;
-      const hash = <i32>(mixed >>> (32 + shift));
+      const mixed = (xy ^ (xy >>> 29)) * MIXER + <i64>z;
+      const hash = <i32>(((mixed ^ (mixed >>> 31)) * MIXER) >>> (32 + shift));
       let found = heads[hash];
       while (found != NONE) {
         const other = vertices[found];
