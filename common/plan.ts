@@ -19,6 +19,8 @@ interface TaskBase {
   /** The rectangle of the tile that it makes. */
   rect: Rect;
   inputs: Input[];
+  /** A task that must finish first, although its tile is not read. */
+  after?: number;
 }
 
 /**
@@ -147,6 +149,10 @@ export interface FrameRequest {
   pick?: [number, number];
   /** Also delivers the tile of every draw. */
   keepTiles?: boolean;
+  /** Runs one task at a time in the whole cluster, so that workers that share a device do not slow each other. */
+  alone?: boolean;
+  /** Plans for only the first so many of the workers that are alive. */
+  workers?: number;
 }
 
 /** `draw`, `readback` and `assemble` are work; `wait` is time for which a task lacked only its remote inputs. */

@@ -76,7 +76,7 @@ export class FrameQueue {
       const next = this.#entries.slice(0, this.planner.framesInFlight).find((entry) => !entry.attempt && !entry.settle);
       const members = next && this.#members();
       if (!members) return;
-      this.#sendOut(next, members);
+      this.#sendOut(next, members.slice(0, next.job.request.workers));
     }
   }
 

@@ -43,7 +43,7 @@ export function assignmentsOf(plan: FramePlan, request: FrameRequest, stamp: Sta
     if (sender === reader.worker) return { task, rect };
     const route = `${task} ${reader.worker}`;
     const earlier = transfersByRoute.get(route) ?? [];
-    const depthOnly = reader.kind === 'draw';
+    const depthOnly = reader.kind === 'draw' && areaOf(rect) > 0;
     let transfer = earlier.find((sent) => covers(sent.rect, rect) && (depthOnly || !sent.depthOnly));
     if (!transfer) {
       transfer = { id: nextId++, task, rect, depthOnly, worker: reader.worker };
@@ -57,7 +57,10 @@ export function assignmentsOf(plan: FramePlan, request: FrameRequest, stamp: Sta
     if (!assignments.has(task.worker)) {
       assignments.set(task.worker, { stamp, camera, step, errorPixels, tint, keepTiles, tasks: [], transfers: [] });
     }
-    assignments.get(task.worker)?.tasks.push({ ...task, inputs: task.inputs.map((input) => inputOf(task, input)) });
+    const inputs = task.inputs.map((input) => inputOf(task, input));
+    // Word that the task before has finished travels as a part of its tile with no pixels.
+    const turn = request.alone && task.id > 0 && inputOf(task, { task: task.id - 1, rect: { ...task.rect, width: 0 } });
+    assignments.get(task.worker)?.tasks.push({ ...task, inputs, ...(turn && { after: turn.task }) });
   }
   return assignments;
 }
@@ -95,7 +98,14 @@ export function decodeAssignment(body: Body<'assignment'>): { assignment: Assign
 function taskOf(task: Decoded<wire.Task.$Properties>): Task {
   const { id, worker, channel, draw, merge, blend, spread, resize, average, anaglyph, present, probe } = task;
   const inputs = task.inputs.map((input) => ({ task: input.task, rect: rectOf(input.rect) }));
-  const base = { id, worker, channel, rect: rectOf(task.rect), inputs };
+  const base = {
+    id,
+    worker,
+    channel,
+    rect: rectOf(task.rect),
+    inputs,
+    ...(task.after !== null && { after: task.after }),
+  };
   if (draw) {
     const content = oneOf(draw.content, ['opaque', 'transparent', 'all']);
     const [view, box, range] = [viewOf(draw.view), boxOf(draw.box), pairOf(draw.range)];

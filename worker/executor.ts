@@ -4,7 +4,7 @@ import type { DrawTask, Hit, Phase, Span, Task } from '../common/plan.ts';
 import { crop } from '../compositor/crop.ts';
 import { composite, present, probe } from '../compositor/execute.ts';
 import { mergeOpaque } from '../compositor/merge.ts';
-import { depthOnly } from '../compositor/planes.ts';
+import { depthOnly, emptyTile } from '../compositor/planes.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { Assignment, Transfer } from '../proto/assignment.ts';
 import type { Stamp } from '../proto/fields.ts';
@@ -89,11 +89,12 @@ export class Executor {
     this.#runs.set(frame, run);
     const local = new Set(assignment.tasks.map(({ id }) => id));
     for (const task of assignment.tasks) {
-      const missingLocal = task.inputs.filter((input) => local.has(input.task)).length;
-      const missingRemote = task.inputs.length - missingLocal;
+      const awaited = task.inputs.map((input) => input.task).concat(task.after ?? []);
+      const missingLocal = awaited.filter((id) => local.has(id)).length;
+      const missingRemote = awaited.length - missingLocal;
       const step: Step = { run, task, inputs: [], missingLocal, missingRemote, waitingSinceMs: hostClockMs() };
       run.steps.add(step);
-      for (const [index, { task: id }] of task.inputs.entries()) {
+      for (const [index, id] of awaited.entries()) {
         run.readers.set(id, [...(run.readers.get(id) ?? []), { step, index }]);
       }
     }
@@ -150,6 +151,7 @@ export class Executor {
   #collectAhead(): void {
     for (const step of [...this.#runs.values()].flatMap(({ steps }) => [...steps])) {
       if (step.task.kind !== 'draw' || step.task.content !== 'transparent' || !isWaiting(step)) continue;
+      if (step.task.after !== undefined) continue;
       this.#collected = step;
       return this.#device.collect(orderOf(step.run, step.task));
     }
@@ -159,7 +161,7 @@ export class Executor {
     const readers = run.readers.get(id) ?? [];
     run.readers.delete(id);
     for (const { step, index } of readers) {
-      step.inputs[index] = tile;
+      if (index < step.task.inputs.length) step.inputs[index] = tile;
       step[origin]--;
       if (origin === 'missingLocal') step.waitingSinceMs = hostClockMs();
       else if (!isWaiting(step)) this.#record(step, 'wait', step.waitingSinceMs);
@@ -208,20 +210,18 @@ export class Executor {
     const tile = makesTile ? composite(task, inputs) : undefined;
     const endMs = this.#record(step, 'assemble', startMs);
     if (pixels) this.#record(step, 'send', endMs, this.#outlet.sendPiece(run.assignment.stamp, task.id, pixels));
-    this.#finish(step, tile);
+    this.#finish(step, tile ?? emptyTile('flat', task.rect));
   }
 
-  #finish(step: Step, tile: Tile | undefined): void {
+  #finish(step: Step, tile: Tile): void {
     const { run, task } = step;
     const { stamp, transfers } = run.assignment;
-    if (tile) {
-      for (const transfer of transfers.filter((one) => one.task === task.id)) {
-        const startMs = hostClockMs();
-        const part = crop(transfer.depthOnly ? opaque(tile) : tile, transfer.rect);
-        this.#record(step, 'send', startMs, this.#outlet.sendTransfer(stamp, transfer, part));
-      }
-      this.#feed(run, task.id, tile, 'missingLocal');
+    for (const transfer of transfers.filter((one) => one.task === task.id)) {
+      const startMs = hostClockMs();
+      const part = crop(transfer.depthOnly ? opaque(tile) : tile, transfer.rect);
+      this.#record(step, 'send', startMs, this.#outlet.sendTransfer(stamp, transfer, part));
     }
+    this.#feed(run, task.id, tile, 'missingLocal');
     run.steps.delete(step);
     if (run.steps.size > 0) return;
     this.#runs.delete(stamp.frame);
