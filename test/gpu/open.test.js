@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { loadAdvice } from '#dist/worker/gpu/advice.js';
-import { DRIVER_FILES, withoutDriverChatter } from '#dist/worker/gpu/environment.js';
+import { DRIVER_FILES } from '#dist/worker/gpu/environment.js';
 
 const run = (command, args, env) => spawnSync(command, args, { env: { ...process.env, ...env }, encoding: 'utf8' });
 const tryGpu = (env) => run(process.execPath, ['scripts/try-gpu.js'], env);
@@ -17,7 +17,7 @@ describe('finding the GPU', () => {
   it('opens one, and prints nothing about back ends that are absent', () => {
     const { status, stdout, stderr } = tryGpu();
     expect(status, stdout).to.equal(0);
-    expect(withoutDriverChatter(stderr)).not.to.include("Couldn't load");
+    expect(stderr).not.to.include("Couldn't load");
   });
 
   it('names a back end that the system does not have', () => {

@@ -20,9 +20,3 @@ export function prepareGpuEnvironment(): void {
   const manifest = join(driverFolder(), DRIVER_FILES.manifest);
   if (existsSync(manifest)) process.env.VK_ADD_DRIVER_FILES ??= manifest;
 }
-
-/** Dawn writes these straight to standard error on healthy machines, and has no switch for them. */
-const CHATTER = /^Warning: max\w+ artificially reduced .*\n?|^error: XDG_RUNTIME_DIR .*\n?/gm;
-
-/** A worker's standard error without the lines that say nothing about a fault. */
-export const withoutDriverChatter = (text: string): string => text.replace(CHATTER, '');
