@@ -45,7 +45,7 @@ export class Flattener {
         const resources = {
           ...lists.readable,
           ...march.resources,
-          frame: commands.uniform(frame.words),
+          frameUniform: commands.uniform(frame.words),
           cell: commands.uniform(cellWords(layers, cell, rect, index > 0)),
           solidNearness: solids.nearness.table,
           solidPlaces: solids.places,

@@ -6,9 +6,13 @@ export interface ListWords {
   fragments: Uint32Array;
 }
 
-export interface SolidWords {
+export interface Occluders {
   nearness: Uint32Array;
   places: Uint32Array;
+}
+
+export interface SolidWords extends Occluders {
+  /** 0 where the surface is not this draw's own. */
   colors: Uint32Array;
 }
 
@@ -29,6 +33,20 @@ export const alphaOf = (fragments: Uint32Array, at: number): number =>
 
 /** Red, green or blue, from 0 to 1. */
 export const channelOf = (word: number, channel: number): number => ((word >>> (8 * channel)) & 255) / 255;
+
+/** Lists in which each occluder is a fragment of no colour. */
+export function listsOf({ nearness, places }: Occluders): ListWords {
+  const heads = new Uint32Array(nearness.length);
+  const fragments = new Uint32Array(4 * (nearness.length + 1));
+  let count = 0;
+  for (let pixel = 0; pixel < nearness.length; pixel++) {
+    if (nearness[pixel] === 0) continue;
+    heads[pixel] = ++count;
+    fragments[4 * count] = nearness[pixel];
+    fragments[4 * count + 1] = places[pixel];
+  }
+  return { heads, fragments: fragments.subarray(0, 4 * (count + 1)) };
+}
 
 /** Shortens each list that is longer than `lengthMax`, in place, by blending runs of neighbouring layers into one. */
 export function thinLists(lists: ListWords, solids: SolidWords | undefined, lengthMax: number): void {

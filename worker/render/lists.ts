@@ -43,8 +43,17 @@ export class FragmentLists {
 
   clear({ pixels }: Frame): void {
     this.#heads.clear(pixels);
-    this.#fragments.reserve(4 * Math.max(pixels, 1 << 16));
+    this.#fragments.reserve(4 * Math.max(pixels + 1, 1 << 16));
     this.#commands.encoder.clearBuffer(this.#tally);
+  }
+
+  /** Gives lists that were just cleared a start. */
+  seed(lists: ListWords): void {
+    this.#commands.submit();
+    this.#upload(lists);
+    // Threads reserve fragments in fours.
+    const count = Math.ceil((lists.fragments.length / 4 - 1) / 4) * 4;
+    this.#commands.device.queue.writeBuffer(this.#tally, 0, Uint32Array.of(count));
   }
 
   /** Waits for the fragments. If all found room they become readable; otherwise the lists grow, if they can. */
@@ -72,8 +81,7 @@ export class FragmentLists {
     const lists = await this.download(frame);
     if (solids) await solids.read(frame, (planes) => thinLists(lists, planes, LIST_MAX));
     else thinLists(lists, undefined, LIST_MAX);
-    this.#commands.device.queue.writeBuffer(this.#heads.buffer, 0, lists.heads);
-    this.#commands.device.queue.writeBuffer(this.#fragments.buffer, 0, lists.fragments);
+    this.#upload(lists);
     this.#commands.encoder.clearBuffer(this.#tally, TOO_DEEP_OFFSET);
     this.#heads.publish(frame.pixels);
     this.#fragments.publish(this.#fragmentWords);
@@ -86,5 +94,10 @@ export class FragmentLists {
       [this.#fragments.buffer, this.#fragmentWords],
     ];
     return this.#commands.read(sources, (heads, fragments) => ({ heads: heads.slice(), fragments: fragments.slice() }));
+  }
+
+  #upload({ heads, fragments }: ListWords): void {
+    this.#commands.device.queue.writeBuffer(this.#heads.buffer, 0, heads);
+    this.#commands.device.queue.writeBuffer(this.#fragments.buffer, 0, fragments);
   }
 }

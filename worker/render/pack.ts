@@ -43,7 +43,7 @@ function asDepths({ eye }: Frame, nearness: Uint32Array): Float32Array {
 }
 
 export function packOpaque(frame: Frame, { nearness, places, colors }: SolidWords): OpaqueTile {
-  const coverage = coverageOf(frame, nearness, 1);
+  const coverage = coverageOf(frame, colors, 1);
   const [color, place, near] = [colors, places, nearness].map((plane) => gather(frame, coverage, plane, 1));
   return { kind: 'opaque', rect: frame.rect, runs: coverage.runs, color, depth: asDepths(frame, near), place };
 }
@@ -83,7 +83,7 @@ export function packLayered(frame: Frame, lists: ListWords, solids: SolidWords, 
     for (const at of lists.heads[pixel] ? layersAt(lists, solids, pixel) : []) {
       push(pixel, fragments[at], fragments[at + 1], fragments[at + 2], alphaOf(fragments, at));
     }
-    if (ownsSolids && solids.nearness[pixel])
+    if (ownsSolids && solids.colors[pixel])
       push(pixel, solids.nearness[pixel], solids.places[pixel], solids.colors[pixel], 1);
   }
   const coverage = coverageOf(frame, counts, 1);

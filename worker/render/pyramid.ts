@@ -48,7 +48,11 @@ export class Pyramid {
       if (index > 0) {
         commands.dispatch(commands.kernels.get(['pyramid', 'pyramid-level']), { levels: uniform, pyramid }, groups);
       } else {
-        const resources = { frame: commands.uniform(frame.words), base: uniform, solidNearness: solids.nearness.table };
+        const resources = {
+          frameUniform: commands.uniform(frame.words),
+          base: uniform,
+          solidNearness: solids.nearness.table,
+        };
         commands.dispatch(
           commands.kernels.get(['frame', 'table', 'pyramid', 'pyramid-base']),
           { ...resources, pyramid },

@@ -10,6 +10,7 @@ import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import { Commands } from './device/commands.ts';
 import { Flattener } from './flattener.ts';
 import { halvesOf, joinTiles } from './join.ts';
+import { listsOf } from './layers.ts';
 import { FragmentLists, type Room } from './lists.ts';
 import { packFlat, packLayered, packOpaque, packSolidsFlat } from './pack.ts';
 import { pieceOf, type Piece } from './piece.ts';
@@ -63,6 +64,7 @@ class GpuRenderer implements Renderer {
   }
 
   async warmUp(): Promise<void> {
+    this.#surfaces.warmUp();
     await this.#commands.finish();
   }
 
@@ -114,7 +116,7 @@ class GpuRenderer implements Renderer {
     const [solids, lists, ownsSolids] = [this.#solids, this.#transparentLists, opaque.length > 0];
     let pyramid = this.#pyramidOf(channel);
     if (ownsSolids) {
-      if (!(await this.#listOpaque(piece, pyramid))) return undefined;
+      if (!(await this.#listOpaque(piece, pyramid, occluder))) return undefined;
       await solids.resolve(frame, this.#opaqueLists);
     } else if (occluder) {
       solids.load(frame, occluder);
@@ -144,10 +146,11 @@ class GpuRenderer implements Renderer {
     return timed(() => this.#commands.read([[blended, 2 * frame.pixels]], (words) => packFlat(frame, words)));
   }
 
-  #listOpaque(piece: Piece, pyramid: Pyramid): Promise<boolean> {
+  #listOpaque(piece: Piece, pyramid: Pyramid, occluder: OpaqueTile | undefined): Promise<boolean> {
     const target = { frame: piece.frame, opaque: true, lists: this.#opaqueLists, solids: this.#solids };
     return fill(target.lists, piece, () => {
-      this.#solids.clear(piece.frame);
+      if (occluder) target.lists.seed(listsOf(this.#solids.load(piece.frame, occluder)));
+      else this.#solids.clear(piece.frame);
       return this.#surfaces.drawOpaque(target, piece.opaque, pyramid, this.#budgetFor(piece));
     });
   }

@@ -3,7 +3,7 @@ import type { OpaqueTile } from '../../compositor/tile.ts';
 import type { Commands, Source } from './device/commands.ts';
 import { Mirror, withRoom } from './device/table.ts';
 import type { Frame } from './frame.ts';
-import type { SolidWords } from './layers.ts';
+import type { Occluders, SolidWords } from './layers.ts';
 import type { FragmentLists } from './lists.ts';
 
 export class Solids {
@@ -27,8 +27,8 @@ export class Solids {
     this.nearness.publish(pixels);
   }
 
-  /** Takes the depths and places of a tile. */
-  load({ rect, stride, pixels, eye }: Frame, { runs, depth, place }: OpaqueTile): void {
+  /** Takes the depths and places of a tile. The planes that it returns hold until the next call. */
+  load({ rect, stride, pixels, eye }: Frame, { runs, depth, place }: OpaqueTile): Occluders {
     if (this.#upload.length < 2 * pixels) this.#upload = new Uint32Array(Math.ceil(2.4 * pixels));
     const nearness = this.#upload.subarray(0, pixels).fill(0);
     const places = this.#upload.subarray(pixels, 2 * pixels);
@@ -48,6 +48,7 @@ export class Solids {
     this.#commands.device.queue.writeBuffer(this.nearness.buffer, 0, nearness);
     this.#commands.device.queue.writeBuffer(this.places, 0, places);
     this.nearness.publish(pixels);
+    return { nearness, places };
   }
 
   /** Takes the colour and place of the front fragment of each list. */
@@ -56,7 +57,7 @@ export class Solids {
     const kernel = commands.kernels.get(['frame', 'table', 'fragment', 'nearest']);
     const planes = { solidColors: this.colors, solidPlaces: this.places };
     await lists.walk(frame, undefined, () => {
-      const resources = { ...lists.readable, ...planes, frame: commands.uniform(frame.words) };
+      const resources = { ...lists.readable, ...planes, frameUniform: commands.uniform(frame.words) };
       commands.dispatch(kernel, resources, [frame.stride / 32, frame.rect.height / 8]);
     });
   }

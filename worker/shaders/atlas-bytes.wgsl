@@ -3,7 +3,7 @@
 @group(0) @binding(13) var atlasSampler: sampler;
 
 fn valueAt(texel: vec3f) -> f32 {
-  return textureSampleLevel(atlas, atlasSampler, (texel + 0.5) * volumes.inverseAtlasSize, 0.0).x;
+  return textureSampleLevel(atlas, atlasSampler, (texel + 0.5) * inverseAtlasSize, 0.0).x;
 }
 
 fn isMissing(value: f32) -> bool {

@@ -5,6 +5,7 @@
 
 @compute @workgroup_size(BANDS_PER_GROUP * BAND_ROWS)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
+  frame = frameUniform;
   // If the queue overflowed, it has holes, and the draw is about to be repeated.
   if (thread.x / BAND_ROWS >= bandQueue.count || bandQueue.count > arrayLength(&bands)) {
     return;

@@ -121,6 +121,7 @@ fn cull(page: Page, index: u32, cluster: u32) {
 
 @compute @workgroup_size(32)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+  frame = frameUniform;
   let index = test.firstPage + group.x;
   let page = pageAt(index);
   var cluster = thread;

@@ -15,11 +15,13 @@ const RESERVED = 4u;
 const NOT_A_NUMBER_COLOR = vec4f(0.6, 0.6, 0.6, 1.0);
 
 var<private> lastFragment = 0u;
+var<private> fragmentRoom: u32;
 var<private> page: Page;
 var<private> normalsToEye: mat3x3f;
 
 fn openPage(index: u32) {
   page = pageAt(index);
+  fragmentRoom = arrayLength(&fragments);
   let x = page.toEye[0].xyz * page.normalScale;
   let y = page.toEye[1].xyz * page.normalScale;
   let z = page.toEye[2].xyz * page.normalScale;
@@ -80,7 +82,7 @@ fn emit(corners: Corners, pixel: vec2f, sample: Sample) {
       lastFragment = atomicAdd(&tally.fragments, RESERVED);
     }
     lastFragment++;
-    if (lastFragment < arrayLength(&fragments)) {
+    if (lastFragment < fragmentRoom) {
       let place = page.place + (wordOf(bank, indicesStart(page) + corners.c.slot) >> frame.placeShift);
       fragments[lastFragment] = packFragment(nearness, place, color, atomicExchange(&heads[index], lastFragment));
     }

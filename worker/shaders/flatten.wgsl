@@ -135,6 +135,7 @@ fn blendSurfaces(head: u32, first: vec4u, before: vec4u) {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
+  frame = frameUniform;
   let pixel = cell.first + vec2f(vec2i(thread.xy));
   if (any(pixel > cell.last)) {
     return;
@@ -166,7 +167,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   }
   marchTo(end);
   if (endsHere & (end >= depths.x) & (cell.ownsSolids != 0u)) {
-    addBehind(colorOf(vec4u(0u, 0u, solidColors[index], 0u)).rgb, 1.0);
+    let color = unpack4x8unorm(solidColors[index]);
+    addBehind(color.rgb, color.a);
   }
   if (clearness < 1.0) {
     let alpha = select(1.0 - clearness, 1.0, clearness < DARK);

@@ -26,7 +26,10 @@ struct Frame {
   clipPlane: vec4f,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> frameUniform: Frame;
+
+// A kernel starts by copying its uniforms, because a software driver would otherwise fetch them anew in every loop.
+var<private> frame: Frame;
 
 const FAR = 1e30;
 

@@ -17,6 +17,7 @@ var<private> reached: f32;
 var<private> limit: f32;
 
 fn startMarch(ray: Ray, depths: vec2f) {
+  inverseAtlasSize = volumes.inverseAtlasSize;
   eyeRay = ray;
   let kept = unclipped(ray, depths);
   reached = kept.x;
@@ -40,7 +41,8 @@ fn stretchFrom(index: u32, step: f32) -> Stretch {
   var stretch = Stretch(Matter(), end, path.entryDepth + end * path.stepDepth);
   if (!run.empty) {
     let position = eyeRay.origin + eyeRay.direction * (stretch.endDepth - 0.5 * path.stepDepth);
-    stretch.matter = matterAt(volume, index, path.origin + run.shift + path.step * step, position);
+    let texel = path.origin + run.shift + path.step * step;
+    stretch.matter = matterOf(volume, index, valueAt(texel), texel, position);
   }
   return stretch;
 }

@@ -34,6 +34,7 @@ fn frontOf(head: u32) -> vec2u {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
+  frame = frameUniform;
   if (thread.x * 4u >= frame.stride || f32(thread.y) > frame.last.y - frame.first.y) {
     return;
   }

@@ -6,6 +6,7 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) cell: vec3u) {
+  frame = frameUniform;
   if (cell.x >= base.width || cell.y >= base.height) {
     return;
   }

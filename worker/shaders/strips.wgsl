@@ -62,6 +62,7 @@ fn draw(pageIndex: u32, corners: Corners) {
 
 @compute @workgroup_size(CLUSTERS_PER_GROUP * LANES)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
+  frame = frameUniform;
   if (thread.x / LANES >= clusterQueue.count) {
     return;
   }

@@ -36,7 +36,7 @@ fn edgeBetween(start: Vertex, end: Vertex, winding: f32) -> Edge {
 fn isInside(edge: Edge, pixel: vec2f) -> bool {
   let offset = pixel - edge.anchor;
   let value = fma(edge.inward.x, offset.x, fma(edge.inward.y, offset.y, edge.offset));
-  return (value > 0.0) | ((value == 0.0) & ownsEdge(edge.inward));
+  return (value > 0.0) | ((value == 0.0) & ownsEdges(edge.inward.xxx, edge.inward.yyy).x);
 }
 
 // Narrows the columns to about those inside an edge.

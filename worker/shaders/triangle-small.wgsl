@@ -16,21 +16,16 @@ fn wedge(u: vec2f, v: vec2f) -> f32 {
   return u.x * v.y - u.y * v.x;
 }
 
-// Of two triangles that share an edge, exactly one owns the pixel centres on it. `inward` points into the triangle.
-fn ownsEdge(inward: vec2f) -> bool {
-  return select(inward.x, inward.y, inward.x == 0.0) > 0.0;
+// Of two triangles that share an edge, exactly one owns the pixel centres on it. (x, y) points into the triangle.
+fn ownsEdges(x: vec3f, y: vec3f) -> vec3<bool> {
+  return select(x, y, x == vec3f(0.0)) > vec3f(0.0);
 }
 
-// Less than any nonzero edge function of snapped vertices, which are multiples of 2^-16.
-fn tieBreak(start: vec2f, end: vec2f, winding: f32) -> f32 {
-  return select(0.0, 0x1p-17, ownsEdge(vec2f(start.y - end.y, end.x - start.x) * winding));
-}
-
-fn edgesAt(corners: Corners, pixel: vec2f, winding: f32) -> vec3f {
+fn edgesAt(corners: Corners, pixel: vec2f) -> vec3f {
   let a = corners.a.screen - pixel;
   let b = corners.b.screen - pixel;
   let c = corners.c.screen - pixel;
-  return vec3f(wedge(b, c), wedge(c, a), wedge(a, b)) * winding;
+  return vec3f(wedge(b, c), wedge(c, a), wedge(a, b));
 }
 
 fn weightsOf(corners: Corners, edges: vec3f) -> vec3f {
@@ -38,55 +33,94 @@ fn weightsOf(corners: Corners, edges: vec3f) -> vec3f {
   return weights * (1.0 / (weights.x + weights.y + weights.z));
 }
 
-fn smallSample(corners: Corners, pixel: vec2f, winding: f32) -> Sample {
+fn smallSample(corners: Corners, pixel: vec2f) -> Sample {
   var sample: Sample;
-  sample.weights = weightsOf(corners, edgesAt(corners, pixel, winding));
+  sample.weights = weightsOf(corners, edgesAt(corners, pixel));
   // As differences, so that a sheet facing the eye has one depth however it is triangulated.
   let rise = vec2f(corners.b.position.z, corners.c.position.z) - corners.a.position.z;
   sample.depth = corners.a.position.z + dot(rise, sample.weights.yz);
   if (COORDS == 1u) {
-    let across = weightsOf(corners, edgesAt(corners, pixel + vec2f(frame.density.x, 0.0), winding));
-    let down = weightsOf(corners, edgesAt(corners, pixel + vec2f(0.0, frame.density.y), winding));
+    let across = weightsOf(corners, edgesAt(corners, pixel + vec2f(frame.density.x, 0.0)));
+    let down = weightsOf(corners, edgesAt(corners, pixel + vec2f(0.0, frame.density.y)));
     sample.slopes = mat2x2f(coordsAt(corners, across - sample.weights), coordsAt(corners, down - sample.weights));
   }
   return sample;
 }
 
-struct Search {
-  pixel: vec2f,
-  found: bool,
+// A triangle's edge functions over its pixels, which are taken in squares of 2x2, in reading order.
+struct Scan {
+  pixels: vec4f,
+  // The functions at the first pixel, and their change to the next pixel across and down.
+  first: vec3f,
+  across: vec3f,
+  down: vec3f,
+  squaresAcross: f32,
+  squares: f32,
 }
 
-// Finds the first covered pixel after `start` in reading order. Finding is cheap and emitting is dear, so threads
-// search apart and then emit together.
-fn nextCovered(corners: Corners, start: vec2f, pixels: vec4f, winding: f32, ties: vec3f) -> Search {
-  var search = Search(start, false);
-  loop {
-    let pixel = search.pixel;
-    search.pixel = select(vec2f(pixel.x + 1.0, pixel.y), vec2f(pixels.x, pixel.y + 1.0), pixel.x >= pixels.z);
-    let edges = edgesAt(corners, search.pixel, winding) + ties;
-    search.found = all(edges > vec3f(0.0)) & (search.pixel.y <= pixels.w);
-    continuing {
-      break if search.found | (search.pixel.y + f32(search.pixel.x >= pixels.z) > pixels.w);
-    }
-  }
-  return search;
+fn scanOf(corners: Corners, pixels: vec4f) -> Scan {
+  let xs = vec3f(corners.a.screen.x, corners.b.screen.x, corners.c.screen.x);
+  let ys = vec3f(corners.a.screen.y, corners.b.screen.y, corners.c.screen.y);
+  let edges = edgesAt(corners, pixels.xy);
+  let winding = select(1.0, -1.0, wedge(corners.b.screen - corners.a.screen, corners.c.screen - corners.a.screen) < 0.0);
+  let across = (ys.yzx - ys.zxy) * winding;
+  let down = (xs.zxy - xs.yzx) * winding;
+  let squares = floor((pixels.zw - pixels.xy) * 0.5) + 1.0;
+  return Scan(pixels, edges * winding, across, down, squares.x, squares.x * squares.y);
 }
 
+fn offsetOf(scan: Scan, square: f32) -> vec2f {
+  let row = floor((square + 0.5) * (1.0 / scan.squaresAcross));
+  return vec2f(square - row * scan.squaresAcross, row) * 2.0;
+}
+
+// Four bits, in reading order.
+fn coverageOf(scan: Scan, square: f32) -> u32 {
+  let offset = offsetOf(scan, square);
+  // Less than any nonzero edge function of snapped vertices, which are multiples of 2^-16.
+  let ties = select(vec3f(0.0), vec3f(0x1p-17), ownsEdges(scan.across, scan.down));
+  let upper = scan.first + scan.across * offset.x + scan.down * offset.y + ties;
+  let lower = upper + scan.down;
+  let inDraw = scan.pixels.xy + offset < scan.pixels.zw;
+  let covered = vec4(
+    all(upper > vec3f(0.0)),
+    all(upper + scan.across > vec3f(0.0)) & inDraw.x,
+    all(lower > vec3f(0.0)) & inDraw.y,
+    all(lower + scan.across > vec3f(0.0)) & all(inDraw),
+  );
+  let bits = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), covered);
+  return bits.x | bits.y | bits.z | bits.w;
+}
+
+// Finding covered pixels is cheap and emitting them is dear, so threads first scan apart and then emit together.
 fn drawSmall(corners: Corners, pixels: vec4f) {
-  let a = corners.a.screen;
-  let b = corners.b.screen;
-  let c = corners.c.screen;
-  let winding = select(1.0, -1.0, wedge(b - a, c - a) < 0.0);
-  let ties = vec3f(tieBreak(b, c, winding), tieBreak(c, a, winding), tieBreak(a, b, winding));
-  var search = nextCovered(corners, vec2f(pixels.x - 1.0, pixels.y), pixels, winding, ties);
-  if (search.found) {
+  let scan = scanOf(corners, pixels);
+  var square = 0.0;
+  loop {
+    let firstSquare = square;
+    var covered = 0u;
+    var shift = 0u;
     loop {
-      emit(corners, search.pixel, smallSample(corners, search.pixel, winding));
-      search = nextCovered(corners, search.pixel, pixels, winding, ties);
+      covered |= coverageOf(scan, square) << shift;
       continuing {
-        break if !search.found;
+        square += 1.0;
+        shift += 4u;
+        break if (square >= scan.squares) | (shift == 32u);
       }
+    }
+    if (covered != 0u) {
+      loop {
+        let bit = i32(countOneBits(~covered & (covered - 1u)));
+        let pixel = pixels.xy + offsetOf(scan, firstSquare + f32(bit >> 2u)) + vec2f(vec2i(bit, bit >> 1u) & vec2i(1));
+        emit(corners, pixel, smallSample(corners, pixel));
+        continuing {
+          covered &= covered - 1u;
+          break if covered == 0u;
+        }
+      }
+    }
+    continuing {
+      break if square >= scan.squares;
     }
   }
 }

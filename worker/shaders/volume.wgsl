@@ -39,6 +39,8 @@ struct Volumes {
 @group(0) @binding(11) var transfers: texture_2d<u32>;
 @group(0) @binding(12) var atlas: texture_3d<f32>;
 
+var<private> inverseAtlasSize: vec3f;
+
 // A ray in a volume. Positions along it are counted in steps from where it enters.
 struct Path {
   origin: vec3f,
@@ -70,7 +72,10 @@ fn unclipped(ray: Ray, depths: vec2f) -> vec2f {
   return overlap(depths, depthsIn(start, slope, vec3f(-1e18), vec3f(frame.clipPlane.w)));
 }
 
-// Steps in a row whose middles lie in one block, or in one brick that is all empty or all full.
+// Looking for empty space costs more than a step, so in a brick that is partly empty this many are taken unchecked.
+const RUN_STEPS = 12.0;
+
+// Steps in a row whose middles lie in one brick, and that are either all skipped or all taken.
 struct Run {
   // From the grid to the atlas.
   shift: vec3f,
@@ -88,16 +93,14 @@ fn runAt(volume: Volume, path: Path, step: f32) -> Run {
   entry = select(vec4u(0u), entry, all(vec3u(listed) < vec3u(counts)));
   let block = vec3u((voxel >> vec3u(3u)) & vec3i(3));
   let bit = block.z * 16u + block.y * 4u + block.x;
-  let alike = ((entry.z | entry.w) == 0u) | ((entry.z & entry.w) == 0xffffffffu);
-  let side = select(BLOCK_CELLS, BRICK_CELLS, alike);
+  let empty = ((select(entry.z, entry.w, bit >= 32u) >> (bit % 32u)) & 1u) == 0u;
+  let side = select(BRICK_CELLS, BLOCK_CELLS, empty & ((entry.z | entry.w) != 0u));
   let faces = vec3f((voxel & vec3i(-side)) + select(vec3i(0), vec3i(side), path.step > vec3f(0.0)));
   let ahead = select((faces - position) / path.step, vec3f(FAR), path.step == vec3f(0.0));
   let texel = vec3i(vec3u(entry.x & 0xffffu, entry.x >> 16u, entry.y));
-  return Run(
-    vec3f(texel - brick * BRICK_CELLS),
-    step + 1.0 + floor(max(min(ahead.x, min(ahead.y, ahead.z)), 0.0)),
-    ((select(entry.z, entry.w, bit >= 32u) >> (bit % 32u)) & 1u) == 0u,
-  );
+  let steps = 1.0 + floor(max(min(ahead.x, min(ahead.y, ahead.z)), 0.0));
+  let stepsMax = select(RUN_STEPS, FAR, empty | ((entry.z & entry.w) == 0xffffffffu));
+  return Run(vec3f(texel - brick * BRICK_CELLS), step + min(steps, stepsMax), empty);
 }
 
 struct Matter {
@@ -105,8 +108,7 @@ struct Matter {
   absorption: f32,
 }
 
-fn matterAt(volume: Volume, index: u32, texel: vec3f, position: vec3f) -> Matter {
-  let value = valueAt(texel);
+fn matterOf(volume: Volume, index: u32, value: f32, texel: vec3f, position: vec3f) -> Matter {
   let entry = clamp(value * volume.transferScale + volume.transferOffset, 0.0, f32(TRANSFER_ENTRIES - 1u));
   let mapped = floatsOf(transfers, index * TRANSFER_ENTRIES + u32(i32(entry)));
   var matter = Matter(mapped.rgb, select(mapped.a, 0.0, isMissing(value)));

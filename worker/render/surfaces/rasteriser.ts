@@ -21,6 +21,13 @@ export interface Target {
   solids: Solids;
 }
 
+/** What a kernel is compiled for. */
+interface Variant extends Style {
+  opaque: boolean;
+  clipped: boolean;
+  effects: boolean;
+}
+
 export type DrawPass = (pyramid: Pyramid, mode: keyof typeof MODES) => void;
 
 export class Rasteriser {
@@ -49,7 +56,7 @@ export class Rasteriser {
     const commands = this.#commands;
     const shared: Resources = {
       ...lists.writable,
-      frame: commands.uniform(frame.words),
+      frameUniform: commands.uniform(frame.words),
       pages: this.#pages.fill(batch.pages),
       items: this.#items.fill(batch.items),
       solidNearness: opaque ? solids.nearness.buffer : solids.nearness.table,
@@ -75,25 +82,44 @@ export class Rasteriser {
     };
   }
 
-  #drawGroup(target: Target, { style, large, pageCount }: Group, resources: Resources): void {
-    const commands = this.#commands;
-    const cull = commands.kernels.get(CULL_FILES, { CLIPPED: isClipped(target.frame.job) });
-    commands.encoder.copyBufferToBuffer(this.#emptyQueue, this.#clusterQueue);
-    commands.dispatch(cull, resources, [pageCount, 1]);
-    if (large) commands.encoder.copyBufferToBuffer(this.#emptyQueue, this.#bandQueue);
-    commands.dispatch(this.#kernel(target, style, 'strips', { LARGE: large }), resources, this.#clusterQueue);
-    if (large) commands.dispatch(this.#kernel(target, style, 'bands', {}), resources, this.#bandQueue);
+  /** Compiles the kernels for plain opaque triangles. */
+  warmUp(): void {
+    const variant: Variant = {
+      opaque: true,
+      clipped: false,
+      effects: false,
+      primitive: 'triangles',
+      colors: false,
+      coords: 0,
+    };
+    this.#cullKernel(variant);
+    this.#drawKernel(variant, 'strips', { LARGE: false });
   }
 
-  #kernel({ frame, opaque }: Target, style: Style, entry: string, overrides: Record<string, boolean>): Kernel {
-    const triangles = style.primitive === 'triangles';
+  #drawGroup({ frame, opaque }: Target, { style, large, pageCount }: Group, resources: Resources): void {
+    const commands = this.#commands;
+    const variant = { ...style, opaque, clipped: isClipped(frame.job), effects: frame.effects };
+    commands.encoder.copyBufferToBuffer(this.#emptyQueue, this.#clusterQueue);
+    commands.dispatch(this.#cullKernel(variant), resources, [pageCount, 1]);
+    if (large) commands.encoder.copyBufferToBuffer(this.#emptyQueue, this.#bandQueue);
+    commands.dispatch(this.#drawKernel(variant, 'strips', { LARGE: large }), resources, this.#clusterQueue);
+    if (large) commands.dispatch(this.#drawKernel(variant, 'bands', {}), resources, this.#bandQueue);
+  }
+
+  #cullKernel({ clipped }: Variant): Kernel {
+    return this.#commands.kernels.get(CULL_FILES, { CLIPPED: clipped });
+  }
+
+  #drawKernel(variant: Variant, entry: string, overrides: Record<string, boolean>): Kernel {
+    const triangles = variant.primitive === 'triangles';
+    const test = variant.opaque ? 'test-opaque' : 'test-transparent';
     const shape = triangles ? ['triangle-small', 'triangle-row'] : ['mark'];
-    return this.#commands.kernels.get([...DRAW_FILES, opaque ? 'test-opaque' : 'test-transparent', ...shape, entry], {
-      CLIPPED: isClipped(frame.job),
-      EFFECTS: frame.effects,
-      COLORS: style.colors,
-      COORDS: style.coords,
-      ...(triangles ? {} : { LINES: style.primitive === 'lines' }),
+    return this.#commands.kernels.get([...DRAW_FILES, test, ...shape, entry], {
+      CLIPPED: variant.clipped,
+      EFFECTS: variant.effects,
+      COLORS: variant.colors,
+      COORDS: variant.coords,
+      ...(triangles ? {} : { LINES: variant.primitive === 'lines' }),
       ...overrides,
     });
   }

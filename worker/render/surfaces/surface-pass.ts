@@ -30,6 +30,10 @@ export class SurfacePass {
     this.#rasteriser = new Rasteriser(commands);
   }
 
+  warmUp(): void {
+    this.#rasteriser.warmUp();
+  }
+
   /**
    * `pyramid` comes in with the depth of an earlier frame, if any, and leaves with this one's. The earlier depth only
    * says which clusters to draw first; a cluster is dropped only behind what this frame has drawn.
