@@ -9,11 +9,13 @@ import type { Compressor } from './compression.ts';
 import type { KeyPair } from './invitation.ts';
 import { encodeMessage, PART_BYTES_MAX, type Send } from './message.ts';
 
+export const RECEIVER_OPTIONS = { linger: 0, maxMessageSize: PART_BYTES_MAX };
+
 /**
  * With no high-water mark and no timeout a send is queued at once or fails at once, so sends need no queue of ours.
  * What waits is bounded above the sockets, by the frames in flight and the fetches in flight.
  */
-export const SOCKET_OPTIONS = { linger: 0, sendTimeout: 0, sendHighWaterMark: 0, maxMessageSize: PART_BYTES_MAX };
+export const SOCKET_OPTIONS = { ...RECEIVER_OPTIONS, sendTimeout: 0, sendHighWaterMark: 0 };
 
 /** ZeroMQ's own thread answers these, so they find a cut link or a dead host, and never mistake a busy peer for one. */
 export const HEARTBEAT_OPTIONS = { heartbeatInterval: 1000, heartbeatTimeout: 10_000 };

@@ -8,7 +8,7 @@ import { Compressor } from '../proto/compression.ts';
 import { Gate } from '../proto/gate.ts';
 import type { Body, Send } from '../proto/message.ts';
 import { addressOfEndpoint, addressTowards, curveClient, senderOf } from '../proto/sockets.ts';
-import { HEARTBEAT_OPTIONS, SOCKET_OPTIONS } from '../proto/sockets.ts';
+import { HEARTBEAT_OPTIONS, RECEIVER_OPTIONS, SOCKET_OPTIONS } from '../proto/sockets.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 
@@ -76,7 +76,7 @@ export class Peers {
   }
 
   async #bind(guard: object, endpoint: string): Promise<string> {
-    const socket = new Pull({ ...SOCKET_OPTIONS, ...guard });
+    const socket = new Pull({ ...RECEIVER_OPTIONS, ...guard });
     this.#sockets.push(socket);
     await socket.bind(endpoint);
     void this.#read(socket);
