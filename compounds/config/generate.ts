@@ -116,11 +116,12 @@ function sortLast(sources: Channel[][], schedule: Group, transparency: Transpare
   function exchange(group: Group): void {
     if (group.count === 1) return;
     group.subgroups.forEach(exchange);
+    const round = schedule.rounds > 1 ? `, round ${group.rounds}` : '';
     const inputs = group.shares.map(({ rank, sources: pieces }) =>
       pieces
         .flat()
         .filter((piece) => piece.rank !== rank)
-        .map((piece) => send(piece.rank, `${nameOf(piece.rank)}>${nameOf(rank)}`, piece.band)),
+        .map((piece) => send(piece.rank, `${nameOf(piece.rank)}>${nameOf(rank)}${round}`, piece.band)),
     );
     for (const [index, { rank }] of group.shares.entries())
       rounds[placeOf(rank)].push(compoundOf({ chores: ['assemble', 'readback'], inputs: inputs[index] }));

@@ -40,7 +40,7 @@ const SERVER: Keys<Config[]> = {
 /** `EQ_NODE_SATTR_LAUNCH_COMMAND` reads `launch_command` into the defaults of nodes, and so on. */
 function globals<Target>(prefix: string, keys: Keys<Target>, targetOf: (reader: Reader) => Target): Keys<unknown> {
   const typeOf = (key: string): string =>
-    /_quote$/.test(key) ? 'C' : /(command|name|image|host)$/.test(key) ? 'S' : key === 'eye_base' ? 'F' : 'I';
+    key.endsWith('_quote') ? 'C' : /(command|name|image|host)$/.test(key) ? 'S' : key === 'eye_base' ? 'F' : 'I';
   const entries = Object.entries(keys).map(([key, read]) => [
     `EQ_${prefix}_${typeOf(key)}ATTR_${key.toUpperCase()}`,
     (_: unknown, reader: Reader) => read(targetOf(reader), reader),

@@ -68,12 +68,16 @@ export function joinPatches(buffer: Patch[], isWanted: (layer: Layer) => boolean
   );
   return [...groups].flatMap(([grid, patches]) => {
     const bounds = boundsOf(patches);
-    if (!grid || patches.length === 1 || areaOf(bounds) > sum(patches.map(({ rect }) => areaOf(rect)))) return patches;
+    if (!grid || areaOf(bounds) > sum(patches.map(({ rect }) => areaOf(rect)))) return patches;
     const [first] = patches[0].layers;
     const { worker, channel, ledger } = site;
     const rect = grid.rectOf(bounds);
     const links = patches.map((patch) => ({ from: patch.layers[0].work, rect: grid.rectOf(patch.rect) }));
-    const work = ledger.graph.add({ kind: first.kind === 'opaque' ? 'merge' : 'blend', worker, channel, rect }, links);
+    const work = ledger.graph.add(
+      { kind: first.kind === 'opaque' ? 'merge' : 'blend', worker, channel, rect },
+      links,
+      site.job,
+    );
     const layer = { ...first, work, parts: [] };
     if (layer.kind === 'opaque') ledger.assembled.push({ layer, rect });
     return [{ rect: bounds, layers: [layer] }];

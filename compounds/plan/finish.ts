@@ -35,7 +35,7 @@ export function finishBuffer(buffer: Patch[], grid: Grid, site: Site): Finished 
 }
 
 /** Who does a task, and the pixels that it makes. */
-export type Seat = Omit<Site, 'ledger'>;
+export type Seat = Pick<Site, 'worker' | 'channel' | 'rect'>;
 
 export function averageOf(samples: Work[], graph: Graph, { worker, channel, rect }: Seat): Work {
   if (samples.length === 1) return samples[0];

@@ -31,7 +31,7 @@ interface Shot {
   pieces: Link[];
 }
 
-export function planFrame(setting: FrameSetting): { plan: FramePlan; drawers: (Job | undefined)[] } {
+export function planFrame(setting: FrameSetting): { plan: FramePlan; makers: (Job | undefined)[] } {
   const { request, space, joined, eyeBase } = setting;
   const { width, height, screens } = joined;
   const radius = (!isEmptyBox(space.bounds) && radiusOf(space.bounds)) || 1;
@@ -43,7 +43,7 @@ export function planFrame(setting: FrameSetting): { plan: FramePlan; drawers: (J
     for (const [picture, screen] of screens.entries()) addPresents(picture, shots.get(screen) ?? [], graph, setting);
   }
   const { tasks, jobs } = graph.finish();
-  return { plan: { width, height, pictures: screens.map(({ name, rect }) => ({ name, rect })), tasks }, drawers: jobs };
+  return { plan: { width, height, pictures: screens.map(({ name, rect }) => ({ name, rect })), tasks }, makers: jobs };
 }
 
 const gridRectOf = ({ rect }: Placed): Rect => ({ ...rect, x: 0, y: 0 });

@@ -14,7 +14,7 @@ export interface Link {
 export interface Work {
   task: Draft;
   links: Link[];
-  /** For a draw, the job that its cost is charged to. */
+  /** Whom it is done for, where it is one compound's doing. */
   job?: Job;
 }
 
@@ -90,6 +90,11 @@ function sourceRectOf(task: Draft): Rect {
 /** Forwards from the draws: an assembly shrinks to what reaches it, and one with a single input steps aside. */
 function tighten(works: Work[]): Work[] {
   const standIns = new Map<Work, Work>();
+  const localReaders = new Map<Work, number>();
+  for (const { task, links } of works)
+    for (const link of links)
+      if (isRead(link) && link.from.task.worker === task.worker)
+        localReaders.set(link.from, (localReaders.get(link.from) ?? 0) + 1);
   return works.flatMap((work) => {
     const { task } = work;
     for (const link of work.links) {
@@ -101,7 +106,9 @@ function tighten(works: Work[]): Work[] {
     work.links = read;
     if (isAssembly(task)) task.rect = read.reduce((bounds, { rect }) => uniteRects(bounds, rect), NOTHING);
     else if (read.length === 0 && (task.kind === 'spread' || task.kind === 'resize')) task.rect = NOTHING;
-    if (isAssembly(task) && read.length === 1) standIns.set(work, read[0].from);
+    // It stays if it lets several tasks here read what was sent once.
+    const isLanding = (): boolean => read[0].from.task.worker !== task.worker && (localReaders.get(work) ?? 0) > 1;
+    if (isAssembly(task) && read.length === 1 && !isLanding()) standIns.set(work, read[0].from);
     // Finished pixels are delivered from where they lie, which spares the destination both the bytes and the work.
     if (task.kind === 'present' && read.length === 1) task.worker = read[0].from.task.worker;
     return [work];

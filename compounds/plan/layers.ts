@@ -5,6 +5,7 @@ import { groupBy, sum } from '../collections.ts';
 import type { Pair } from '../config/model.ts';
 import type { Graph, Work } from './graph.ts';
 import type { Grid } from './grid.ts';
+import type { Job } from './jobs.ts';
 
 export interface Layer {
   /** `opaque` and `layered` merge by depth and `flat` by the order of boxes. `whole` lacks only the background. */
@@ -34,6 +35,7 @@ export interface Site {
   worker: number;
   channel: string;
   rect: Rect;
+  job?: Job;
 }
 
 const measureOf = ({ cover }: Layer): number => (cover.length === 1 ? widthOf(cover[0]) : sum(cover.map(widthOf)));
@@ -55,7 +57,7 @@ export function assemble(kind: 'merge' | 'blend', works: Work[], grid: Grid, sit
   if (works.length === 1) return works[0];
   const rect = grid.rectOf(site.rect);
   const links = works.map((from) => ({ from, rect }));
-  return site.ledger.graph.add({ kind, worker: site.worker, channel: site.channel, rect }, links);
+  return site.ledger.graph.add({ kind, worker: site.worker, channel: site.channel, rect }, links, site.job);
 }
 
 /** Merges what can be merged, on each grid by itself. Later layers replace earlier ones that they include. */

@@ -57,7 +57,7 @@ export class Run {
 
   #siteOf(job: Job): Site {
     const { ledger } = this.#drawsOf(job.pass);
-    return { ledger, worker: job.worker, channel: this.#setting.channelOf(job), rect: job.rect };
+    return { ledger, worker: job.worker, channel: this.#setting.channelOf(job), rect: job.rect, job };
   }
 
   #perform({ chore, job, lane, feeds }: Step): Patch[] {

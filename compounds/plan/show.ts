@@ -14,6 +14,8 @@ export interface Planned {
   plan: FramePlan;
   /** Every compound that was active. */
   jobs: Job[];
+  /** For each draw and each merge, the compound that it is done for. */
+  makers: (Job | undefined)[];
   /** Teaches the equalizers what the plan has cost. */
   observe(spans: readonly Span[]): void;
 }
@@ -52,7 +54,7 @@ export class Show {
       jobs.push(job);
       return steering.divide(job);
     };
-    const { plan, drawers } = planFrame({
+    const { plan, makers } = planFrame({
       request,
       space,
       joined: joinScreens(this.screens, request.size),
@@ -63,9 +65,9 @@ export class Show {
     const observe = (spans: readonly Span[]): void => {
       // A part of a picture says little about the cost of the whole.
       if (lessons.length === 0 || request.scissor) return;
-      const costs = new Costs(plan.tasks, drawers, spans);
+      const costs = new Costs(plan.tasks, makers, spans);
       for (const lesson of lessons) lesson(costs);
     };
-    return { plan, jobs, observe };
+    return { plan, jobs, makers, observe };
   }
 }
