@@ -38,3 +38,8 @@ for (const folder of ['compositor/kernels', 'scene/pages/kernel']) {
 }
 
 run('typescript', 'tsc', []);
+
+const pageSources = ['viewer', 'scene/graph', 'common'].flatMap((folder) =>
+  readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
+);
+if (isStale('dist/viewer/page/main.js', pageSources)) (await import('./bundle-page.js')).bundlePage(root);

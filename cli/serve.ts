@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { parse } from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { interruption } from './interrupt.ts';
+import { say } from './messages.ts';
+import { addClusterOptions, addExamples, addSceneOptions, launchFor } from './options.ts';
+import type { ClusterFlags, SceneFlags } from './options.ts';
+
+interface ServeFlags extends ClusterFlags, SceneFlags {
+  port?: number;
+  address?: string;
+  saveFolder?: string;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}
+
+/** An empty address, as from a shell variable that is not set, would mean every interface. */
+function parseAddress(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give an address, such as 0.0.0.0.');
+  return text;
+}
+
+async function serve(inputs: string[], { port, address, saveFolder, ...flags }: ServeFlags): Promise<void> {
+  const signal = interruption();
+  const cluster = await launchFor(inputs, flags, signal);
+  try {
+    const { startViewer } = await import('../viewer/index.ts');
+    await cluster.ready();
+    const title = parse(inputs[0]).name.replace(/[_.-]?%\d*d/, '') || undefined;
+    const viewer = await startViewer(cluster, { port, address, saveFolder, title });
+    process.stdout.write(`${viewer.url}\n`);
+    say('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
+    if (!signal.aborted) await once(signal, 'abort');
+    await viewer.close();
+  } finally {
+    await cluster.close();
+  }
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('keep a cluster running behind a live viewer for the browser, and print its address')
+    .argument('<input...>', 'scene, model or volume files, a .pvd file, or a pattern such as step_%04d.vti')
+    .option('--port <n>', 'the port to listen on (default: a free one)', parsePort)
+    .option('--address <address>', 'the interface to listen on, without encryption (default: 127.0.0.1)', parseAddress)
+    .option('--save-folder <folder>', 'where saved scenes go (default: the current folder)');
+  addClusterOptions(addSceneOptions(command));
+  addExamples(command, {
+    'Turn a model in the browser': 'serve bunny.ply',
+    'A large scene on four workers, fluid while it moves': 'serve scene.json --workers 4 --fps 30',
+    'On a cluster, for a tunnel made with: ssh -L 8080:127.0.0.1:8080 HOST': 'serve scene.json --port 8080',
+  });
+  command.action(serve);
+}

@@ -1,0 +1,79 @@
+import { workerColor } from '../../../common/palette.ts';
+import type { Arrangement, ClusterNews } from '../../protocol.ts';
+import { bytesText, capitalised, hexOf, millisecondsText } from '../format.ts';
+import { cluster, events } from '../state/cluster.ts';
+import { framesPerSecond, shown } from '../state/frames.ts';
+import { ask } from '../state/link.ts';
+import { complain } from '../state/notices.ts';
+import { tint } from '../state/view.ts';
+import { Select, Toggle } from './controls.tsx';
+import { Section } from './section.tsx';
+import { Timeline } from './timeline.tsx';
+
+const ARRANGED: (keyof Arrangement)[] = ['transparency', 'compositing', 'layout'];
+
+function Figures() {
+  const frame = shown.value;
+  const figures = {
+    'Frames a second': framesPerSecond.value?.toFixed(1),
+    'Frame time': frame && millisecondsText(frame.drawMs),
+    'Between workers': frame && bytesText(frame.tileBytes),
+    'To this browser': frame && bytesText(frame.pictureBytes),
+  };
+  return (
+    <dl class="figures">
+      {Object.entries(figures).map(([name, figure]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{figure ?? '–'}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+const Strategy = ({ arrangement, choices }: ClusterNews) => (
+  <Section title="Strategy">
+    {ARRANGED.filter((key) => choices[key].length > 0).map((key) => (
+      <Select
+        label={capitalised(key)}
+        value={arrangement[key] ?? ''}
+        choices={[{ value: '', label: 'default' }, ...choices[key]]}
+        onChange={(name) => void ask('arrange', { [key]: name || null }).catch(complain)}
+      />
+    ))}
+    <Toggle label="Tint each worker’s share" value={tint.value} onChange={(on) => (tint.value = on)} />
+  </Section>
+);
+
+const Workers = ({ workers }: ClusterNews) => (
+  <Section title="Workers">
+    <ul class="workers">
+      {workers.map(({ number, name, state, restarts, host, adapter }) => (
+        <li title={`${adapter} on ${host}`}>
+          <i style={{ background: hexOf(workerColor(number)) }} />
+          <span>{name}</span>
+          <span class={`state ${state}`}>{state === 'ready' && restarts > 0 ? 'rejoined' : state}</span>
+        </li>
+      ))}
+    </ul>
+    {events.value.map(({ at, message }) => (
+      <p class="hint event">
+        <time>{at.toLocaleTimeString()}</time> {message}
+      </p>
+    ))}
+  </Section>
+);
+
+export const ClusterPanel = () => (
+  <section class="cluster" aria-label="Cluster">
+    <div class="activity">
+      <Figures />
+      <Timeline />
+    </div>
+    <div class="settings">
+      {cluster.value && <Strategy {...cluster.value} />}
+      {cluster.value && <Workers {...cluster.value} />}
+    </div>
+  </section>
+);

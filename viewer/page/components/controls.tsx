@@ -1,0 +1,128 @@
+// The page's few kinds of control. Each has a label that both eyes and screen readers get.
+import type { LucideIcon } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Vec3 } from '../../../common/geometry.ts';
+import { colorOf, hexOf, rounded } from '../format.ts';
+
+interface ControlProps<Value> {
+  label: string;
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+interface ButtonProps {
+  label: string;
+  onClick: () => unknown;
+  icon?: LucideIcon;
+  /** Shows only the icon. */
+  bare?: boolean;
+  pressed?: boolean;
+  disabled?: boolean;
+}
+
+export const Button = ({ label, onClick, icon: Icon, bare, pressed, disabled }: ButtonProps) => (
+  <button
+    class={bare ? 'button bare' : 'button'}
+    aria-label={label}
+    aria-pressed={pressed}
+    title={Icon && label}
+    disabled={disabled}
+    onClick={onClick}
+  >
+    {Icon && <Icon />}
+    {!bare && <span>{label}</span>}
+  </button>
+);
+
+export const Field = ({ label, children }: { label: string; children: ComponentChildren }) => (
+  <div class="field">
+    <span>{label}</span>
+    <div>{children}</div>
+  </div>
+);
+
+interface RangeProps extends ControlProps<number> {
+  min?: number;
+  max?: number;
+  step?: number;
+}
+
+export const Range = ({ label, value, onChange, min = 0, max = 1, step = (max - min) / 100 }: RangeProps) => (
+  <input
+    type="range"
+    aria-label={label}
+    {...{ min, max, step, value }}
+    style={{ '--filled': `${(100 * (value - min)) / (max - min)}%` }}
+    onInput={(event) => onChange(event.currentTarget.valueAsNumber)}
+  />
+);
+
+export const Slider = ({ text, ...range }: RangeProps & { text: string | number }) => (
+  <Field label={range.label}>
+    <Range {...range} />
+    <span class="reading">{text}</span>
+  </Field>
+);
+
+export const Toggle = ({ label, value, onChange }: ControlProps<boolean>) => (
+  <label class="toggle">
+    <span>{label}</span>
+    <input type="checkbox" role="switch" checked={value} onChange={(event) => onChange(event.currentTarget.checked)} />
+  </label>
+);
+
+export const ColorInput = ({ label, value, onChange }: Omit<ControlProps<Vec3>, 'value'> & { value: number[] }) => (
+  <input
+    type="color"
+    aria-label={label}
+    value={hexOf(value)}
+    onInput={(event) => onChange(colorOf(event.currentTarget.value))}
+  />
+);
+
+/** Keeps what is being typed from being overwritten, and hands it on at Enter or when the focus leaves. */
+export function TextInput({ label, value, onChange, numeric }: ControlProps<string> & { numeric?: boolean }) {
+  const [draft, setDraft] = useState<string>();
+  return (
+    <input
+      type="text"
+      class={numeric ? 'numeric' : undefined}
+      aria-label={label}
+      spellcheck={false}
+      value={draft ?? value}
+      onInput={(event) => setDraft(event.currentTarget.value)}
+      onBlur={() => setDraft(undefined)}
+      onChange={(event) => {
+        onChange(event.currentTarget.value);
+        setDraft(undefined);
+      }}
+    />
+  );
+}
+
+/** `extent` is the size of what the number measures, which decides how many decimals show. */
+export const NumberInput = ({ label, value, onChange, extent }: ControlProps<number> & { extent?: number }) => (
+  <TextInput
+    numeric
+    label={label}
+    value={String(rounded(value, extent))}
+    onChange={(text) => {
+      if (text.trim() !== '' && Number.isFinite(Number(text))) onChange(Number(text));
+    }}
+  />
+);
+
+type Choice = string | { value: string; label: string };
+
+export const Select = ({ label, value, onChange, choices }: ControlProps<string> & { choices: readonly Choice[] }) => (
+  <Field label={label}>
+    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      {choices
+        .map((choice) => (typeof choice === 'string' ? { value: choice, label: choice } : choice))
+        .map((choice) => (
+          <option value={choice.value}>{choice.label}</option>
+        ))}
+    </select>
+  </Field>
+);

@@ -1,0 +1,129 @@
+import { FlipHorizontal2, Undo2 } from 'lucide-preact';
+import { AXES, centreOf, dot, length, scale, subtract, vec3Of, type Vec3 } from '../../../common/geometry.ts';
+import { forwardOf } from '../../navigation.ts';
+import { settingSubject } from '../../subjects.ts';
+import { rounded } from '../format.ts';
+import { about, setSettings, settings } from '../state/scene.ts';
+import { bounds, camera, sceneRadius } from '../state/view.ts';
+import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
+import { Section } from './section.tsx';
+
+const backgroundOf = (): number[] => settings.value.background ?? about.value.background;
+
+/** Cuts through the middle of the scene, and takes away the half that `normal` points to. */
+const clipAcross = (normal: Vec3): void =>
+  setSettings({ clip: { normal, offset: dot(normal, centreOf(bounds.peek())) } });
+
+/** So that the cut faces the eye. */
+function towardsEye(): Vec3 {
+  const seen = camera.peek();
+  return seen ? scale(forwardOf(seen), -1) : [0, 0, 1];
+}
+
+function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
+  const middle = dot(normal, centreOf(bounds.value));
+  const reach = dot(normal.map(Math.abs) as Vec3, subtract(bounds.value.max, bounds.value.min)) / 2 || 1;
+  return (
+    <>
+      <Field label="Across">
+        {AXES.map((axis) => (
+          <Button
+            label={'XYZ'[axis]}
+            pressed={Math.abs(normal[axis]) === length(normal)}
+            onClick={() => clipAcross(vec3Of((k) => (k === axis ? Math.sign(towardsEye()[k]) || 1 : 0)))}
+          />
+        ))}
+        <Button label="View" onClick={() => clipAcross(towardsEye())} />
+        <Button
+          bare
+          label="Keep the other side"
+          icon={FlipHorizontal2}
+          onClick={() => setSettings({ clip: { normal: scale(normal, -1), offset: -offset } })}
+        />
+      </Field>
+      <Slider
+        label="Offset"
+        value={offset}
+        min={middle - reach}
+        max={middle + reach}
+        step={reach / 250}
+        text={rounded(offset, 10 * reach)}
+        onChange={(value) => setSettings({ clip: { normal, offset: value } })}
+      />
+    </>
+  );
+}
+
+export function ClipSection() {
+  const { clip } = settings.value;
+  return (
+    <Section title="Clipping plane" subject={settingSubject('clip')}>
+      <Toggle
+        label="Cut the scene open"
+        value={clip !== undefined}
+        onChange={(on) => (on ? clipAcross(towardsEye()) : setSettings({ clip: null }))}
+      />
+      {clip && <ClipControls {...clip} />}
+    </Section>
+  );
+}
+
+export function HazeSection() {
+  const { haze } = settings.value;
+  const radius = sceneRadius.value;
+  const distance = camera.value ? length(subtract(centreOf(bounds.value), camera.value.position)) : radius;
+  const max = distance + 3 * radius;
+  const gap = max / 100;
+  const fitted = { start: Math.max(distance - radius / 2, 0), end: distance + radius };
+  return (
+    <Section title="Haze" subject={settingSubject('haze')}>
+      <Toggle label="Fade with distance" value={!!haze} onChange={(on) => setSettings({ haze: on ? fitted : null })} />
+      {haze && (
+        <>
+          <Slider
+            label="Starts at"
+            value={haze.start}
+            max={max}
+            text={rounded(haze.start, 10 * max)}
+            onChange={(start) => setSettings({ haze: { ...haze, start, end: Math.max(haze.end, start + gap) } })}
+          />
+          <Slider
+            label="Full at"
+            value={haze.end}
+            min={gap}
+            max={max}
+            text={rounded(haze.end, 10 * max)}
+            onChange={(end) => setSettings({ haze: { ...haze, end, start: Math.min(haze.start, end * 0.99) } })}
+          />
+          <Field label="Colour">
+            <ColorInput
+              label="Colour of the haze"
+              value={haze.color ?? backgroundOf()}
+              onChange={(color) => setSettings({ haze: { ...haze, color } })}
+            />
+          </Field>
+        </>
+      )}
+    </Section>
+  );
+}
+
+export const BackgroundSection = () => (
+  <Section title="Background" subject={settingSubject('background')}>
+    <Field label="Colour">
+      <ColorInput
+        label="Colour of the background"
+        value={backgroundOf()}
+        onChange={(color) => setSettings({ background: [...color, 1] })}
+      />
+      {settings.value.background && (
+        <Button
+          bare
+          label="Use the default background"
+          icon={Undo2}
+          onClick={() => setSettings({ background: null })}
+        />
+      )}
+    </Field>
+  </Section>
+);

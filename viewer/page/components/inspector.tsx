@@ -1,0 +1,149 @@
+import { Trash2, Undo2 } from 'lucide-preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { AXES, type Vec3 } from '../../../common/geometry.ts';
+import type { SceneNode } from '../../../scene/graph/nodes.ts';
+import type { NodeFacts } from '../../protocol.ts';
+import { nodeSubject } from '../../subjects.ts';
+import { percentText } from '../format.ts';
+import { ask, connection } from '../state/link.ts';
+import { about, edit, graph, nameOf, setState } from '../state/scene.ts';
+import { sceneRadius } from '../state/view.ts';
+import { Button, ColorInput, Field, NumberInput, Select, Slider, TextInput, Toggle } from './controls.tsx';
+import { Section } from './section.tsx';
+import { TransferEditor } from './transfer-editor.tsx';
+
+const PARENTS_LISTED_MAX = 200;
+
+interface NodeProps {
+  node: SceneNode;
+}
+
+/** What the server knows of a node's files. One question is out at a time, however fast the node changes. */
+function useFacts({ id, state }: SceneNode): NodeFacts | undefined {
+  const [facts, setFacts] = useState<NodeFacts>();
+  const asking = useRef(Promise.resolve());
+  useEffect(() => {
+    let wanted = true;
+    asking.current = asking.current
+      .then(async () => {
+        if (wanted) setFacts((await ask('inspect', { node: id })).gets);
+      })
+      // The node has just been deleted, or the connection is down; both show by themselves.
+      .catch(() => undefined);
+    return () => (wanted = false);
+  }, [id, state, connection.value]);
+  return facts;
+}
+
+function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: NodeFacts }) {
+  const opacity = state.opacity ?? 1;
+  return (
+    <>
+      {!facts?.volume && content.kind !== 'volume' && (
+        <Field label="Colour">
+          <ColorInput
+            label="Colour"
+            value={state.color ?? facts?.color ?? [1, 1, 1]}
+            onChange={(color) => setState(id, { color })}
+          />
+          {state.color && (
+            <Button bare label="Use the file’s colours" icon={Undo2} onClick={() => setState(id, { color: null })} />
+          )}
+        </Field>
+      )}
+      <Slider
+        label="Opacity"
+        value={opacity}
+        text={percentText(opacity)}
+        onChange={(value) => setState(id, { opacity: value })}
+      />
+      {(facts?.mapped || facts?.volume) && (
+        <Select
+          label="Colour map"
+          value={state.transfer ? '' : (state.colormap ?? '')}
+          choices={[{ value: '', label: state.transfer ? 'custom' : 'default' }, ...about.value.colormaps]}
+          onChange={(name) => setState(id, { colormap: name || null, transfer: facts.volume && null })}
+        />
+      )}
+    </>
+  );
+}
+
+function Placement({ node }: NodeProps) {
+  const { id, state } = node;
+  const translate = state.translate ?? [0, 0, 0];
+  const below = new Set(graph.value.subtree(id));
+  const groups = [...graph.value.nodes.values()].filter((other) => other.content.kind === 'group' && !below.has(other));
+  const parents = new Set([...groups.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
+  return (
+    <>
+      <Field label="Position">
+        {AXES.map((axis) => (
+          <NumberInput
+            label={`Position ${'xyz'[axis]}`}
+            value={translate[axis]}
+            extent={sceneRadius.value}
+            onChange={(value) => setState(id, { translate: translate.with(axis, value) as Vec3 })}
+          />
+        ))}
+      </Field>
+      {parents.size > 1 && (
+        <Select
+          label="Parent"
+          value={node.parent ?? id}
+          choices={[...parents].map((parent) => ({ value: parent.id, label: nameOf(parent) }))}
+          onChange={(parent) => edit({ op: 'reparent', id, parent })}
+        />
+      )}
+    </>
+  );
+}
+
+export function Inspector({ node }: NodeProps) {
+  const { id, state, content, children } = node;
+  const facts = useFacts(node);
+  const counts = Object.entries(facts?.counts ?? {}).filter(([, count]) => count > 0);
+  const remove = (): void => {
+    if (confirm(`Delete “${nameOf(node)}” for everyone? Its files are not touched.`)) edit({ op: 'delete', id });
+  };
+  return (
+    <>
+      <Section
+        title={nameOf(node)}
+        subject={nodeSubject(id)}
+        actions={<Button bare label="Delete the node" icon={Trash2} onClick={remove} />}
+      >
+        <p class="hint">
+          {[content.kind, ...counts.map(([what, count]) => `${count.toLocaleString()} ${what}`)].join(' · ')}
+        </p>
+        <Field label="Name">
+          <TextInput label="Name" value={nameOf(node)} onChange={(name) => setState(id, { name: name || null })} />
+        </Field>
+        {content.kind === 'switch' && (
+          <Select
+            label="Shows"
+            value={String(state.selected ?? 0)}
+            choices={children.map((child, index) => ({ value: String(index), label: nameOf(graph.value.node(child)) }))}
+            onChange={(index) => setState(id, { selected: Number(index) })}
+          />
+        )}
+        <Look node={node} facts={facts} />
+        <Placement node={node} />
+      </Section>
+      {facts?.volume && (
+        <Section title="Transfer function" subject={nodeSubject(id)}>
+          <TransferEditor
+            {...facts.volume}
+            points={state.transfer ?? facts.volume.transfer}
+            onChange={(transfer) => setState(id, { transfer, unitDistance: facts.volume?.unitDistance })}
+          />
+          <Toggle
+            label="Light by gradient"
+            value={state.shaded ?? false}
+            onChange={(shaded) => setState(id, { shaded })}
+          />
+        </Section>
+      )}
+    </>
+  );
+}

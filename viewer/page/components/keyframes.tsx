@@ -1,0 +1,52 @@
+import { Diamond, Plus, X } from 'lucide-preact';
+import type { Keyframe } from '../../../scene/graph/nodes.ts';
+import { settingSubject } from '../../subjects.ts';
+import { keyframes, seek, stepCount, time } from '../state/film.ts';
+import { setSettings } from '../state/scene.ts';
+import { camera, move } from '../state/view.ts';
+import { Button, NumberInput } from './controls.tsx';
+import { Section } from './section.tsx';
+
+/** How long after the last keyframe a new one comes, where no sequence sets the time. */
+const FRAMES_APART = 30;
+const LISTED_MAX = 100;
+
+/** Takes one keyframe off the path, and puts another in its place in time, over any that is there. */
+function replace(old?: Keyframe, fresh?: Keyframe): void {
+  const kept = keyframes.peek().filter((keyframe) => keyframe !== old && keyframe.frame !== fresh?.frame);
+  const path = (fresh ? [...kept, fresh] : kept).toSorted((a, b) => a.frame - b.frame);
+  setSettings({ keyframes: path.length > 0 ? path : null });
+}
+
+function addKeyframe(): void {
+  const [seen, path] = [camera.peek(), keyframes.peek()];
+  if (!seen) return;
+  const taken = path.some(({ frame }) => frame === time.peek());
+  const frame = taken ? Math.max(path[path.length - 1].frame + FRAMES_APART, stepCount.peek() - 1) : time.peek();
+  replace(undefined, { ...seen, frame });
+  seek(frame);
+}
+
+function goTo({ frame, ...seen }: Keyframe): void {
+  seek(frame);
+  move(() => seen);
+}
+
+export const KeyframesSection = () => (
+  <Section title="Camera path" subject={settingSubject('keyframes')}>
+    {keyframes.value.slice(0, LISTED_MAX).map((keyframe, index) => (
+      <div key={keyframe.frame} class="keyframe">
+        <Button label={`Keyframe ${index + 1}`} icon={Diamond} onClick={() => goTo(keyframe)} />
+        <span class="hint">at frame</span>
+        <NumberInput
+          label={`Frame of keyframe ${index + 1}`}
+          value={keyframe.frame}
+          onChange={(frame) => replace(keyframe, { ...keyframe, frame: Math.max(Math.round(frame), 0) })}
+        />
+        <Button bare label={`Remove keyframe ${index + 1}`} icon={X} onClick={() => replace(keyframe)} />
+      </div>
+    ))}
+    {keyframes.value.length > LISTED_MAX && <p class="hint">and {keyframes.value.length - LISTED_MAX} more</p>}
+    <Button label="Add this view as a keyframe" icon={Plus} onClick={addKeyframe} />
+  </Section>
+);

@@ -1,0 +1,30 @@
+import { X } from 'lucide-preact';
+import { rounded } from '../format.ts';
+import { picked } from '../state/picking.ts';
+import { graph, nameOf } from '../state/scene.ts';
+import { camera, sceneRadius } from '../state/view.ts';
+import { Button } from './controls.tsx';
+
+export function PickCard() {
+  const hit = picked.value;
+  const node = hit && graph.value.nodes.get(hit.node);
+  if (!node) return null;
+  const [left, top] = hit.place.map((share) => `${100 * share}%`);
+  return (
+    <>
+      {hit.camera === camera.value && <div class="marker" style={{ left, top }} />}
+      <div class="card pick" role="status" aria-label="Picked">
+        <div class="heading">
+          <h2>{nameOf(node)}</h2>
+          <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
+        </div>
+        <dl>
+          <dt>Triangle</dt>
+          <dd>{hit.primitive ?? '–'}</dd>
+          <dt>Point</dt>
+          <dd>{hit.point.map((value) => rounded(value, sceneRadius.value / 10)).join(', ')}</dd>
+        </dl>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import { antialias, pictureSize } from '../state/saving.ts';
+import { Select, Toggle } from './controls.tsx';
+import { Section } from './section.tsx';
+
+const SIZES: [number, number][] = [
+  [1920, 1080],
+  [3840, 2160],
+  [7680, 4320],
+];
+
+const labelOf = (size?: [number, number]): string => size?.join(' × ') ?? 'as shown';
+
+export const PictureSection = () => (
+  <Section title="Saved pictures">
+    <Select
+      label="Size"
+      value={labelOf(pictureSize.value)}
+      choices={[undefined, ...SIZES].map(labelOf)}
+      onChange={(label) => (pictureSize.value = SIZES.find((size) => labelOf(size) === label))}
+    />
+    <Toggle label="Antialias" value={antialias.value} onChange={(on) => (antialias.value = on)} />
+  </Section>
+);

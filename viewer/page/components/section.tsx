@@ -1,0 +1,40 @@
+import { Lock } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { peerName, type Subject } from '../../subjects.ts';
+import { peerColor } from '../format.ts';
+import { connection } from '../state/link.ts';
+import { rivalFor } from '../state/scene.ts';
+
+export function OwnerBadge({ subject }: { subject: Subject }) {
+  const rival = rivalFor(subject);
+  if (!rival) return null;
+  return (
+    <span class="owner" style={{ color: peerColor(rival) }} title={`${peerName(rival)} is editing this`}>
+      <Lock />
+      {peerName(rival)}
+    </span>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  /** What its controls edit. They are disabled while someone else owns it. */
+  subject?: Subject;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export const Section = ({ title, subject, actions, children }: SectionProps) => (
+  <fieldset
+    class="section"
+    aria-label={title}
+    disabled={connection.value !== 'open' || (subject && rivalFor(subject) !== undefined)}
+  >
+    <div class="heading">
+      <h2>{title}</h2>
+      {subject && <OwnerBadge subject={subject} />}
+      {actions}
+    </div>
+    {children}
+  </fieldset>
+);

@@ -1,0 +1,147 @@
+import { Minus, Plus } from 'lucide-preact';
+import { useRef, useState } from 'preact/hooks';
+import { vec3Of } from '../../../common/geometry.ts';
+import type { TransferPoint } from '../../../scene/asset.ts';
+import { hexOf, percentText, rounded } from '../format.ts';
+import { Button, ColorInput, Field, NumberInput, Slider } from './controls.tsx';
+
+const POINTS_MAX = 256;
+const KEY_STEP = 0.01;
+const ARROWS: Partial<Record<string, [number, number]>> = {
+  ArrowLeft: [-KEY_STEP, 0],
+  ArrowRight: [KEY_STEP, 0],
+  ArrowUp: [0, KEY_STEP],
+  ArrowDown: [0, -KEY_STEP],
+};
+
+interface Props {
+  /** What the histogram covers. */
+  range: [number, number];
+  histogram: number[];
+  points: TransferPoint[];
+  onChange: (points: TransferPoint[]) => void;
+}
+
+const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+
+/** The function at a value, and where among the points that value belongs. */
+function sample(points: TransferPoint[], value: number): { index: number; point: TransferPoint } {
+  const index = points.findLastIndex((point) => point.value <= value) + 1;
+  const [left, right] = [points[Math.max(index - 1, 0)], points[Math.min(index, points.length - 1)]];
+  const share = left === right ? 0 : (value - left.value) / (right.value - left.value);
+  const mix = (from: number, to: number): number => clamp(from + (to - from) * share, 0, 1);
+  const color = vec3Of((channel) => mix(left.color[channel], right.color[channel]));
+  return { index, point: { value, color, opacity: mix(left.opacity, right.opacity) } };
+}
+
+/** In a unit square. Counts are on a logarithmic scale, or the empty background would flatten all else. */
+function histogramOutline(histogram: number[], from: number, to: number): string {
+  const tallest = Math.log1p(Math.max(...histogram, 1));
+  const width = (to - from) / histogram.length;
+  return `M${from} 1${histogram.map((count) => `V${1 - Math.log1p(count) / tallest}h${width}`).join('')}V1z`;
+}
+
+export function TransferEditor({ range, histogram, points, onChange }: Props) {
+  const plot = useRef<HTMLDivElement>(null);
+  const [chosen, choose] = useState(0);
+  const index = Math.min(chosen, points.length - 1);
+  const current = points[index];
+  // The axis keeps its ends while a point that lies beyond the data is dragged.
+  const ends = useRef(range);
+  const [low, high] = (ends.current = [
+    Math.min(ends.current[0], range[0], points[0].value),
+    Math.max(ends.current[1], range[1], points[points.length - 1].value),
+  ]);
+  const span = high - low || 1;
+  const placeOf = (value: number): number => (value - low) / span;
+
+  const change = (changes: Partial<TransferPoint>): void => {
+    const { value, color, opacity } = { ...current, ...changes };
+    const between = clamp(value, points[index - 1]?.value ?? -Infinity, points[index + 1]?.value ?? Infinity);
+    onChange(points.with(index, { value: between, color, opacity: clamp(opacity, 0, 1) }));
+  };
+  const add = (value: number, opacity?: number): void => {
+    if (points.length >= POINTS_MAX) return;
+    const { index: at, point } = sample(points, value);
+    onChange(points.toSpliced(at, 0, { ...point, opacity: opacity ?? point.opacity }));
+    choose(at);
+  };
+  const remove = (): void => {
+    if (points.length > 1) onChange(points.toSpliced(index, 1));
+  };
+  const under = ({ x, y }: PointerEvent) => {
+    const { left, bottom, width, height } = plot.current?.getBoundingClientRect() ?? new DOMRect();
+    return { value: low + span * clamp((x - left) / width, 0, 1), opacity: clamp((bottom - y) / height, 0, 1) };
+  };
+
+  const onPointerDown = (event: PointerEvent): void => {
+    if (event.button !== 0 || plot.current?.closest(':disabled')) return;
+    plot.current?.setPointerCapture(event.pointerId);
+    if (!(event.target instanceof HTMLButtonElement)) add(under(event).value, under(event).opacity);
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const arrow = ARROWS[event.key];
+    if (arrow) change({ value: current.value + arrow[0] * span, opacity: current.opacity + arrow[1] });
+    else if (event.key === 'Delete' || event.key === 'Backspace') remove();
+    else return;
+    event.preventDefault();
+  };
+
+  const line = [{ ...points[0], value: low }, ...points, { ...points[points.length - 1], value: high }]
+    .map(({ value, opacity }) => `${placeOf(value)},${1 - opacity}`)
+    .join(' ');
+  return (
+    <>
+      <div
+        ref={plot}
+        class="transfer"
+        onPointerDown={onPointerDown}
+        onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && change(under(event))}
+        onKeyDown={onKeyDown}
+      >
+        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+          <linearGradient id="transfer-colors">
+            {points.map(({ value, color }) => (
+              <stop offset={placeOf(value)} stop-color={hexOf(color)} />
+            ))}
+          </linearGradient>
+          <path class="histogram" d={histogramOutline(histogram, placeOf(range[0]), placeOf(range[1]))} />
+          <polygon points={`0,1 ${line} 1,1`} fill="url(#transfer-colors)" opacity="0.6" />
+          <polyline points={line} />
+          <rect y="1.07" width="1" height="0.07" fill="url(#transfer-colors)" />
+        </svg>
+        {points.map(({ value, opacity, color }, at) => (
+          <button
+            aria-label={`Point at ${rounded(value, span)}, ${percentText(opacity)} opaque`}
+            aria-current={at === index}
+            style={{ left: `${100 * placeOf(value)}%`, bottom: `${100 * opacity}%`, background: hexOf(color) }}
+            onPointerDown={() => choose(at)}
+            onFocus={() => choose(at)}
+          />
+        ))}
+      </div>
+      <p class="hint axis">
+        <span>{rounded(low, span)}</span>
+        <span>Click to add a point</span>
+        <span>{rounded(high, span)}</span>
+      </p>
+      <Field label="Point">
+        <NumberInput label="Value" value={current.value} extent={span} onChange={(value) => change({ value })} />
+        <ColorInput label="Colour of the point" value={current.color} onChange={(color) => change({ color })} />
+        <Button
+          bare
+          label="Add a point after it"
+          icon={Plus}
+          onClick={() => add((current.value + (points[index + 1]?.value ?? high)) / 2)}
+        />
+        <Button bare label="Remove the point" icon={Minus} disabled={points.length < 2} onClick={remove} />
+      </Field>
+      <Slider
+        label="Its opacity"
+        value={current.opacity}
+        text={percentText(current.opacity)}
+        onChange={(opacity) => change({ opacity })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import { useComputed } from '@preact/signals';
+import { House, LoaderCircle, Unplug } from 'lucide-preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
+import { attachGestures } from '../gestures.ts';
+import { canvas, shown, upToDate } from '../state/frames.ts';
+import { connection } from '../state/link.ts';
+import { aim, size } from '../state/view.ts';
+import { AxesGizmo } from './axes-gizmo.tsx';
+import { Button } from './controls.tsx';
+import { Notices } from './notices.tsx';
+import { PickCard } from './pick-card.tsx';
+
+const CURTAINS = {
+  connecting: 'Connecting…',
+  open: 'Drawing the first picture…',
+  lost: 'The connection was lost. Trying again…',
+  expired: 'The server was started again. Open the new address that it printed.',
+};
+
+function measure(element: HTMLElement): void {
+  const { width, height } = element.getBoundingClientRect();
+  const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
+  const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
+  size.value = [across, down];
+}
+
+function Curtain() {
+  if (connection.value === 'open' && shown.value) return null;
+  return (
+    <div class="curtain" role="status">
+      {connection.value === 'expired' ? <Unplug /> : <LoaderCircle />}
+      {CURTAINS[connection.value]}
+    </div>
+  );
+}
+
+function Quality() {
+  const exact = useComputed(() => upToDate.value && shown.value?.exact).value;
+  return (
+    <span class={exact ? 'quality exact' : 'quality'} title="A picture is exact once the view rests">
+      {exact ? 'Exact' : 'Preview'}
+    </span>
+  );
+}
+
+export function Viewport() {
+  const ref = useRef<HTMLCanvasElement>(null);
+  useEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    canvas.value = element;
+    attachGestures(element);
+    new ResizeObserver(() => measure(element)).observe(element);
+    element.focus({ preventScroll: true });
+  }, []);
+  return (
+    <div class="viewport">
+      <canvas
+        ref={ref}
+        tabIndex={0}
+        aria-label="The scene. Arrows turn it, Shift and arrows pan, plus and minus zoom, R resets, Enter picks."
+      />
+      <div class="tools">
+        <Button bare label="Reset the view" icon={House} onClick={() => aim()} />
+        <Quality />
+      </div>
+      <AxesGizmo />
+      <PickCard />
+      <Curtain />
+      <Notices />
+    </div>
+  );
+}

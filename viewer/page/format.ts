@@ -1,0 +1,30 @@
+import type { Vec3 } from '../../common/geometry.ts';
+import { workerColor } from '../../common/palette.ts';
+
+export const hexOf = (color: readonly number[]): string =>
+  `#${color
+    .slice(0, 3)
+    .map((level) =>
+      Math.round(level * 255)
+        .toString(16)
+        .padStart(2, '0'),
+    )
+    .join('')}`;
+
+export const colorOf = (hex: string): Vec3 => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255) as Vec3;
+
+/** People take their colours from the same wheel as workers, but from its far side. */
+export const peerColor = (peer: number): string => hexOf(workerColor(-peer));
+
+/** A number with about four digits to a length of `extent`, so that places far from the origin still differ. */
+export const rounded = (value: number, extent = value): number =>
+  Number(value.toFixed(Math.min(Math.max(3 - Math.floor(Math.log10(Math.abs(extent) || 1)), 0), 100)));
+
+export function bytesText(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`;
+  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export const millisecondsText = (ms: number): string => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+export const percentText = (share: number): string => `${Math.round(share * 100)}%`;
+export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);

@@ -1,0 +1,42 @@
+// Time: the steps of sequences and the camera path share one count of frames, as they do in `render`.
+import { batch, computed, effect, signal } from '@preact/signals';
+import { cameraOnPath } from '../../../scene/graph/camera.ts';
+import { stepCountOf } from '../../../scene/graph/sources.ts';
+import { upToDate } from './frames.ts';
+import { pressed } from './hand.ts';
+import { connection, send } from './link.ts';
+import { graph, settings } from './scene.ts';
+import { move, step } from './view.ts';
+
+const FRAME_MS_MIN = 1000 / 30;
+
+export const time = signal(0);
+export const playing = signal(false);
+export const followsPath = signal(true);
+export const keyframes = computed(() => settings.value.keyframes ?? []);
+export const stepCount = computed(() => stepCountOf(graph.value));
+export const lastFrame = computed(() => Math.max(stepCount.value - 1, Math.ceil(keyframes.value.at(-1)?.frame ?? 0)));
+
+let soughtMs = 0;
+
+export function seek(frame: number): void {
+  soughtMs = performance.now();
+  batch(() => {
+    time.value = frame;
+    step.value = Math.min(Math.floor(frame), stepCount.peek() - 1);
+    if (followsPath.peek() && keyframes.peek().length > 0) move(() => cameraOnPath(keyframes.peek(), frame));
+  });
+}
+
+// A film waits for each frame to be seen, so it skips none, however slow the cluster is.
+effect(() => {
+  if (lastFrame.value === 0) playing.value = false;
+  if (!playing.value || !upToDate.value) return undefined;
+  const next = time.value < lastFrame.value ? Math.floor(time.value) + 1 : 0;
+  const timer = setTimeout(() => seek(next), soughtMs + FRAME_MS_MIN - performance.now());
+  return () => clearTimeout(timer);
+});
+
+effect(() => {
+  if (connection.value === 'open') send({ type: 'hold', held: playing.value || pressed.value });
+});

@@ -1,0 +1,51 @@
+// Frames from the server, on their way to the screen.
+import { computed, signal } from '@preact/signals';
+import type { FrameNews } from '../../protocol.ts';
+import { listen, send } from './link.ts';
+import { complain } from './notices.ts';
+import { graph } from './scene.ts';
+import { newestSerial } from './view.ts';
+
+/** How far back the frame rate looks. */
+const RATE_WINDOW_MS = 2000;
+
+export const canvas = signal<HTMLCanvasElement | null>(null);
+export const shown = signal<FrameNews & { pictureBytes: number }>();
+/** While the view last moved. */
+export const framesPerSecond = signal<number>();
+export const upToDate = computed(
+  () => shown.value?.serial === newestSerial.value && shown.value.sceneVersion === graph.value.version,
+);
+
+let arrivalsMs: number[] = [];
+/** Pictures are decoded side by side, but must be painted in order. */
+let painting = Promise.resolve();
+
+function countFrame(): void {
+  const nowMs = performance.now();
+  arrivalsMs = [...arrivalsMs.filter((atMs) => nowMs - atMs < RATE_WINDOW_MS), nowMs];
+  if (arrivalsMs.length > 1) framesPerSecond.value = ((arrivalsMs.length - 1) * 1000) / (nowMs - arrivalsMs[0]);
+}
+
+function paint(bitmap: ImageBitmap): void {
+  const target = canvas.peek();
+  if (!target) return;
+  if (target.width !== bitmap.width) target.width = bitmap.width;
+  if (target.height !== bitmap.height) target.height = bitmap.height;
+  target.getContext('bitmaprenderer')?.transferFromImageBitmap(bitmap);
+}
+
+listen((news, picture) => {
+  if (news.type !== 'frame' || !picture) return;
+  const decoding = createImageBitmap(picture, { colorSpaceConversion: 'none' });
+  painting = painting
+    .then(async () => {
+      paint(await decoding);
+      shown.value = { ...news, pictureBytes: picture.size };
+      if (news.exact) arrivalsMs = [];
+      else countFrame();
+    })
+    .catch(complain)
+    // A hidden tab gets no animation frames, so the cluster stops drawing for it.
+    .finally(() => requestAnimationFrame(() => send({ type: 'shown' })));
+});

@@ -1,0 +1,11 @@
+import { signal } from '@preact/signals';
+
+/** Whether a button or a finger is down anywhere on the page. */
+export const pressed = signal(false);
+
+// The list that a select opens keeps the release to itself.
+addEventListener('pointerdown', ({ target }) => (pressed.value = !(target instanceof HTMLSelectElement)), true);
+for (const ending of ['pointerup', 'pointercancel', 'contextmenu'] as const) {
+  addEventListener(ending, () => (pressed.value = false), true);
+}
+addEventListener('blur', () => (pressed.value = false));

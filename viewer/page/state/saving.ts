@@ -1,0 +1,41 @@
+import { signal } from '@preact/signals';
+import { ask } from './link.ts';
+import { complain, notify } from './notices.ts';
+import { about } from './scene.ts';
+import { viewpoint } from './view.ts';
+
+const ANTIALIAS_SAMPLES = 4;
+const DOWNLOAD_MS_MAX = 60_000;
+
+/** Without a size, a picture has the viewport's. */
+export const pictureSize = signal<[number, number]>();
+export const antialias = signal(false);
+export const savingPicture = signal(false);
+
+function download(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS_MAX);
+}
+
+export async function savePicture(): Promise<void> {
+  const seen = viewpoint.peek();
+  if (!seen) return;
+  savingPicture.value = true;
+  try {
+    const { picture } = await ask('picture', {
+      viewpoint: { ...seen, size: pictureSize.peek() ?? seen.size },
+      samples: antialias.peek() ? ANTIALIAS_SAMPLES : 1,
+    });
+    if (picture) download(new Blob([picture], { type: 'image/png' }), `${about.peek().title}.png`);
+  } catch (error) {
+    complain(error);
+  }
+  savingPicture.value = false;
+}
+
+export function saveScene(): void {
+  const seen = viewpoint.peek();
+  if (!seen) return;
+  ask('save', { camera: seen.camera }).then(({ gets }) => notify('good', `Saved on the server as ${gets}`), complain);
+}

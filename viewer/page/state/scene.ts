@@ -1,0 +1,79 @@
+// The shared scene, and this browser's edits to it.
+import { batch, computed, effect, signal } from '@preact/signals';
+import { ROOT } from '../../../scene/graph/nodes.ts';
+import type { Change, Edit, NodeId, NodeState, SceneNode, SceneSettings } from '../../../scene/graph/nodes.ts';
+import type { PeerId } from '../../protocol.ts';
+import { Replica } from '../../replica.ts';
+import type { Subject } from '../../subjects.ts';
+import { pressed } from './hand.ts';
+import { connection, listen, send } from './link.ts';
+import { notify } from './notices.ts';
+
+/** A lock outlasts an edit by this long, so that a run of key presses keeps it. */
+const RELEASE_MS = 1000;
+
+const replica = new Replica();
+export const graph = signal(replica.graph);
+export const presence = signal({ self: replica.self, peers: replica.peers, owners: replica.owners });
+export const about = signal({ title: '', colormaps: [] as readonly string[], background: [0, 0, 0] });
+export const settings = computed(() => graph.value.settings);
+
+export const selectedId = signal<NodeId>();
+export const selected = computed(() => graph.value.nodes.get(selectedId.value ?? graph.value.node(ROOT).children[0]));
+
+/** How many edits were made since the last release. */
+const editCount = signal(0);
+
+export function edit(change: Edit): void {
+  if (connection.peek() !== 'open') return;
+  send(replica.propose(change));
+  graph.value = replica.graph;
+  editCount.value++;
+}
+
+export const setState = (id: NodeId, state: Change<NodeState>): void => edit({ op: 'set', id, state });
+export const setSettings = (change: Change<SceneSettings>): void => edit({ op: 'settings', settings: change });
+
+/** Who else is editing something. */
+export function rivalFor(subject: Subject): PeerId | undefined {
+  const owner = presence.value.owners.get(subject);
+  return owner === presence.value.self ? undefined : owner;
+}
+
+export function nameOf({ id, state, content }: SceneNode): string {
+  if (state.name) return state.name;
+  if (id === ROOT) return 'Scene';
+  const path = 'path' in content ? content.path : 'module' in content ? content.module : '';
+  return path.split(/[\\/]/).at(-1) || content.kind;
+}
+
+effect(() => {
+  if (editCount.value === 0 || pressed.value) return undefined;
+  const timer = setTimeout(() => {
+    editCount.value = 0;
+    send({ type: 'release' });
+  }, RELEASE_MS);
+  return () => clearTimeout(timer);
+});
+
+listen((news) => {
+  switch (news.type) {
+    case 'welcome':
+      about.value = news;
+      document.title = `${news.title} – sortlast`;
+      return;
+    case 'snapshot':
+    case 'operations':
+    case 'verdict':
+    case 'presence':
+      replica.receive(news);
+      batch(() => {
+        graph.value = replica.graph;
+        const { self, peers, owners } = replica;
+        if (news.type === 'presence') presence.value = { self, peers, owners };
+      });
+      if (news.type === 'verdict' && news.refusal) notify('bad', `${news.refusal} Your change was undone.`);
+      return;
+    default:
+  }
+});

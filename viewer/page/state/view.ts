@@ -1,0 +1,91 @@
+// What this browser looks at. Every change is sent at once; the server draws whichever is newest.
+import { batch, computed, effect, signal } from '@preact/signals';
+import { radiusOf, type Box, type Vec3 } from '../../../common/geometry.ts';
+import type { Camera } from '../../../common/view.ts';
+import { cameraOnPath } from '../../../scene/graph/camera.ts';
+import type { ViewName } from '../../../scene/graph/framing.ts';
+import type { Viewpoint } from '../../protocol.ts';
+import { ask, connection, send } from './link.ts';
+import { complain } from './notices.ts';
+
+/** Input devices can report faster than the server lets a browser talk. */
+const SEND_GAP_MS = 8;
+const GLIDE_MS = 300;
+
+export const camera = signal<Camera>();
+/** In the screen's own pixels. */
+export const size = signal<[number, number]>();
+export const step = signal(0);
+export const tint = signal(false);
+export const clusterShown = signal(false);
+/** The axis that the camera orbits. */
+export const sceneUp = signal<Vec3>([0, 1, 0]);
+export const bounds = signal<Box>({ min: [-1, -1, -1], max: [1, 1, 1] });
+export const sceneRadius = computed(() => radiusOf(bounds.value) || 1);
+
+export const viewpoint = computed<Viewpoint | undefined>(
+  () => camera.value && size.value && { camera: camera.value, size: size.value, step: step.value, tint: tint.value },
+);
+
+/** The number of the newest view. */
+export const newestSerial = signal(0);
+
+let glideFrame = 0;
+
+export function move(change: (from: Camera) => Camera): void {
+  cancelAnimationFrame(glideFrame);
+  const from = camera.peek();
+  if (from) camera.value = change(from);
+}
+
+export function glideTo(to: Camera): void {
+  const from = camera.peek();
+  if (!from || matchMedia('(prefers-reduced-motion)').matches) return move(() => to);
+  const path = [from, to].map((end, frame) => ({ ...end, frame }));
+  const startMs = performance.now();
+  const advance = (): void => {
+    const share = Math.min((performance.now() - startMs) / GLIDE_MS, 1);
+    move(() => cameraOnPath(path, 1 - (1 - share) ** 3));
+    if (share < 1) glideFrame = requestAnimationFrame(advance);
+  };
+  advance();
+}
+
+/** Frames the scene from a side or, without one, goes back to the scene's own camera. */
+export async function aim(side?: ViewName, up = sceneUp.peek()): Promise<void> {
+  const sides = size.peek() ?? [1, 1];
+  const { fov, orthographic } = camera.peek() ?? {};
+  try {
+    const { gets } = await ask('aim', { size: sides, side, camera: side && { up, fov, orthographic } });
+    cancelAnimationFrame(glideFrame);
+    batch(() => {
+      camera.value = gets.camera;
+      sceneUp.value = side ? up : gets.camera.up;
+      if (gets.bounds) bounds.value = gets.bounds;
+    });
+  } catch (error) {
+    complain(error);
+  }
+}
+
+const needsCamera = computed(() => connection.value === 'open' && size.value && !camera.value);
+effect(() => {
+  if (needsCamera.value) void aim();
+});
+
+let sentMs = -Infinity;
+effect(() => {
+  if (connection.value !== 'open' || !viewpoint.value) return undefined;
+  const serial = newestSerial.peek() + 1;
+  const [density, timeline] = [Math.max(devicePixelRatio, 1), clusterShown.value];
+  const request = { type: 'view', serial, viewpoint: viewpoint.value, density, timeline } as const;
+  newestSerial.value = serial;
+  const sendView = (): void => {
+    sentMs = performance.now();
+    send(request);
+  };
+  const waitMs = sentMs + SEND_GAP_MS - performance.now();
+  if (waitMs <= 0) return sendView();
+  const timer = setTimeout(sendView, waitMs);
+  return () => clearTimeout(timer);
+});

@@ -1,0 +1,132 @@
+// What browsers and the server say to each other. Messages are JSON; one that has a picture is followed by its bytes.
+import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
+import type { Phase } from '../common/plan.ts';
+import type { Camera } from '../common/view.ts';
+import type { Primitive, TransferPoint } from '../scene/asset.ts';
+import type { ViewName } from '../scene/graph/framing.ts';
+import type { Change, Edit, NodeId, Operation, Snapshot } from '../scene/graph/nodes.ts';
+import type { Subject } from './subjects.ts';
+
+/** Counts from 1, and is never used again. */
+export type PeerId = number;
+
+/** What one browser looks at. */
+export interface Viewpoint {
+  camera: Camera;
+  size: [number, number];
+  step: number;
+  tint: boolean;
+}
+
+export interface Arrangement {
+  transparency?: string;
+  compositing?: string;
+  layout?: string;
+}
+
+export interface NodeFacts {
+  counts: Record<Primitive, number>;
+  /** What it is drawn in, if it is a surface. */
+  color?: Vec3;
+  /** Whether an array is shown through a colour map. */
+  mapped: boolean;
+  volume?: { range: [number, number]; histogram: number[]; transfer: TransferPoint[]; unitDistance: number };
+}
+
+export interface Picked {
+  node: NodeId;
+  /** Which triangle, line or point of the node. A custom renderer has none. */
+  primitive?: number;
+  point: Vec3;
+}
+
+/** Each question that a browser can ask, and its answer. */
+export interface Questions {
+  /** Without a side, the scene's own camera. An empty scene has no bounds. */
+  aim: {
+    asks: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
+    gets: { camera: Camera; bounds?: Box };
+  };
+  inspect: { asks: { node: NodeId }; gets: NodeFacts };
+  pick: { asks: { viewpoint: Viewpoint; pixel: [number, number] }; gets: Picked | undefined };
+  arrange: { asks: Change<Arrangement>; gets: void };
+  /** The answer has a PNG. */
+  picture: { asks: { viewpoint: Viewpoint; samples: number }; gets: void };
+  /** The server chooses the file, and answers with its path. */
+  save: { asks: { camera: Camera }; gets: string };
+}
+
+export type Topic = keyof Questions;
+export type Question = { [T in Topic]: { type: 'question'; id: number; topic: T; asks: Questions[T]['asks'] } }[Topic];
+
+/** An edit makes its author the owner of what it touches, until a release. */
+export type RoomRequest = { type: 'edit'; edit: Edit } | { type: 'release' };
+
+export interface ViewRequest {
+  type: 'view';
+  /** Frames name the view that they show by this. */
+  serial: number;
+  viewpoint: Viewpoint;
+  /** The screen's pixels to one of the page's. */
+  density: number;
+  /** Whether frames should come with their lanes. */
+  timeline: boolean;
+}
+
+export type Request =
+  | RoomRequest
+  | Question
+  | ViewRequest
+  /** While a hand is on a control or a film plays, a pause is not yet a rest. */
+  | { type: 'hold'; held: boolean }
+  | { type: 'shown' }
+  | { type: 'alive' };
+
+export type RoomNews =
+  | { type: 'snapshot'; self: PeerId; snapshot: Snapshot }
+  | { type: 'operations'; operations: readonly Operation[] }
+  | { type: 'verdict'; refusal?: string }
+  | { type: 'presence'; peers: PeerId[]; owners: [Subject, PeerId][] };
+
+export interface Lane {
+  channel: string;
+  worker: number;
+  /** Times count from the start of the frame. */
+  spans: { phase: Phase; startMs: number; endMs: number }[];
+}
+
+export interface FrameNews {
+  type: 'frame';
+  serial: number;
+  sceneVersion: number;
+  /** Full detail, and sent without loss. */
+  exact: boolean;
+  drawMs: number;
+  /** What the workers sent each other. */
+  tileBytes: number;
+  lanes: Lane[];
+}
+
+export interface ClusterNews {
+  type: 'cluster';
+  workers: { number: number; name: string; state: string; restarts: number; host: string; adapter: string }[];
+  arrangement: Arrangement;
+  choices: Record<keyof Arrangement, readonly string[]>;
+}
+
+export interface EventNews {
+  type: 'event';
+  kind: 'joined' | 'lost' | 'warning' | 'failure';
+  message: string;
+}
+
+export type News =
+  | RoomNews
+  | FrameNews
+  | ClusterNews
+  | EventNews
+  | { type: 'welcome'; title: string; colormaps: readonly string[]; background: Rgba }
+  | { type: 'answer'; id: number; gets?: unknown; error?: string };
+
+/** `attached` announces that the next message is the bytes of a picture. */
+export type Envelope = News & { attached?: boolean };

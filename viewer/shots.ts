@@ -1,0 +1,52 @@
+// A browser's view, drawn and packed for the wire.
+import sharp from 'sharp';
+import type { Cluster, Frame } from '../library/index.ts';
+import type { FrameNews, Lane, ViewRequest } from './protocol.ts';
+
+/** Optimised Huffman tables would take twice as long, for a tenth fewer bytes. */
+const PREVIEW_JPEG = { quality: 80, optimiseCoding: false };
+const RESTING_PNG = { compressionLevel: 2 };
+
+export interface Shot {
+  frame: Frame;
+  view: ViewRequest;
+  sceneVersion: number;
+  /** Whether it has full detail and the view's full size. */
+  exact: boolean;
+}
+
+/** While the view moves, a dense screen gets one pixel for each of the page's, and `--fps` may lower the detail. */
+export async function shoot(cluster: Cluster, view: ViewRequest, moving: boolean, signal: AbortSignal): Promise<Shot> {
+  const shrink = moving ? view.density : 1;
+  const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / shrink));
+  const sceneVersion = cluster.scene.graph.version;
+  const frame = await cluster.render({ ...view.viewpoint, size: [width, height], moving, signal });
+  const { errorPixels, resolution } = frame.quality;
+  return { frame, view, sceneVersion, exact: shrink === 1 && errorPixels === 0 && resolution === 1 };
+}
+
+function lanesOf(frame: Frame): Lane[] {
+  const lanes = new Map<string, Lane>();
+  for (const { worker, channel, phase, startMs, endMs } of frame.timeline) {
+    const key = `${worker} ${channel}`;
+    const lane = lanes.get(key) ?? { worker, channel, spans: [] };
+    lane.spans.push({ phase, startMs: startMs - frame.startMs, endMs: endMs - frame.startMs });
+    lanes.set(key, lane);
+  }
+  return [...lanes.values()].sort((a, b) => a.worker - b.worker || a.channel.localeCompare(b.channel));
+}
+
+export async function pack({ frame, view, sceneVersion }: Shot, lossless: boolean): Promise<[FrameNews, Buffer]> {
+  const image = sharp(frame.pixels, { raw: { width: frame.width, height: frame.height, channels: 4 } });
+  const picture = await (lossless ? image.png(RESTING_PNG) : image.jpeg(PREVIEW_JPEG)).toBuffer();
+  const news: FrameNews = {
+    type: 'frame',
+    serial: view.serial,
+    sceneVersion,
+    exact: lossless,
+    drawMs: frame.endMs - frame.startMs,
+    tileBytes: frame.bytes,
+    lanes: view.timeline ? lanesOf(frame) : [],
+  };
+  return [news, picture];
+}
