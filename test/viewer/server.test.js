@@ -1,0 +1,180 @@
+// The server on a real cluster, with clients that are not browsers.
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'chai';
+import sharp from 'sharp';
+import { launch } from '#dist/library/index.js';
+import { FRAMES_UNSEEN_MAX, REST_MS } from '#dist/viewer/frame-stream.js';
+import { startViewer } from '#dist/viewer/index.js';
+import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '#dist/viewer/limits.js';
+import { connect } from './client.js';
+import { CAMERA, writeStageSet } from './stage-set.js';
+
+const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
+const viewOf = (serial, more) => ({ type: 'view', serial, viewpoint: VIEWPOINT, density: 1, timeline: true, ...more });
+const failureOf = (promise) =>
+  promise.then(
+    () => 'it succeeded',
+    ({ message }) => message,
+  );
+
+describe("the viewer's server", () => {
+  let set, cluster, viewer;
+  const idOf = (name) => cluster.scene.graph.subtree().find(({ state }) => state.name === name).id;
+
+  before(async () => {
+    set = await writeStageSet();
+    cluster = await launch(set.path, { workers: 2, cacheFolder: set.cacheFolder });
+    await cluster.ready();
+  });
+  beforeEach(
+    async () => (viewer = await startViewer(cluster, { title: 'set', saveFolder: join(set.folder, 'saved') })),
+  );
+  afterEach(() => viewer.close());
+  after(async () => {
+    await cluster?.close();
+    await rm(set.folder, { recursive: true });
+  });
+
+  describe('keeps strangers out', () => {
+    it('listens on loopback, with a token of its own', async () => {
+      const other = await startViewer(cluster);
+      await other.close();
+      expect(viewer.url).to.match(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{32}$/);
+      expect(new URL(other.url).search).not.to.equal(new URL(viewer.url).search);
+    });
+
+    it('serves nothing without the token', async () => {
+      for (const path of ['/', '/?token=', '/?token=wrong', '/main.js', '/favicon.ico']) {
+        const url = new URL(path, viewer.url);
+        expect((await fetch(url)).status, path).to.equal(401);
+        expect(await failureOf(connect(url)), path).to.include('401');
+      }
+    });
+
+    it('serves the page and no file, under a policy that allows nothing from elsewhere', async () => {
+      const { status, headers } = await fetch(viewer.url);
+      expect(status).to.equal(200);
+      expect(headers.get('content-security-policy')).to.include("default-src 'none'").and.not.include('unsafe');
+      expect(headers.get('referrer-policy')).to.equal('no-referrer');
+      expect((await fetch(viewer.url.replace('/?', '/package.json?'))).status).to.equal(404);
+    });
+
+    it('refuses a foreign origin, and takes its own through a tunnel', async () => {
+      for (const origin of ['https://example.com', 'http://127.0.0.1:1', 'null']) {
+        expect(await failureOf(connect(viewer.url, { origin })), origin).to.include('403');
+      }
+      const client = await connect(viewer.url, {
+        origin: 'http://localhost:9000',
+        headers: { host: 'localhost:9000' },
+      });
+      expect((await client.next('welcome')).title).to.equal('set');
+    });
+
+    it('refuses one browser too many', async () => {
+      await Promise.all(Array.from({ length: BROWSERS_MAX }, () => connect(viewer.url)));
+      expect(await failureOf(connect(viewer.url))).to.include('503');
+    });
+
+    it('says so when its port is taken', async () => {
+      const port = Number(new URL(viewer.url).port);
+      expect(await failureOf(startViewer(cluster, { port }))).to.include(`cannot listen on port ${port}`);
+    });
+  });
+
+  describe('checks messages', () => {
+    it('drops a client for an oversized message, and ends its lock', async () => {
+      const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
+      client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: {} } });
+      await witness.next('presence', ({ owners }) => owners.length === 1);
+      client.socket.send(' '.repeat(MESSAGE_BYTES_MAX + 1));
+      expect(await client.closed).to.equal(1009);
+      expect((await witness.next('presence', ({ peers }) => peers.length === 1)).owners).to.deep.equal([]);
+    });
+
+    it('drops a client that floods it', async () => {
+      const client = await connect(viewer.url);
+      for (let count = 0; count < 10 * MESSAGE_BURST_MAX; count++) client.send({ type: 'alive' });
+      expect(await client.closed).to.equal(1008);
+    });
+
+    const creating = (content) => ({
+      type: 'edit',
+      edit: { op: 'create', id: 'x', parent: 'root', content, state: {} },
+    });
+    const invalid = {
+      'is not JSON': () => undefined,
+      'has an unknown type': () => ({ type: 'open' }),
+      'names a model': () => creating({ kind: 'model', path: set.path }),
+      'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
+      'sets a path': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { path: set.path } } }),
+      'names a file to save': () => ({ type: 'question', id: 1, topic: 'save', asks: { camera: CAMERA, path: 'a' } }),
+      'has a value out of range': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { opacity: 2 } } }),
+      'asks for a huge picture': () => viewOf(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
+    };
+    for (const [fault, messageOf] of Object.entries(invalid)) {
+      it(`drops a client whose message ${fault}`, async () => {
+        const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
+        client.socket.send(JSON.stringify(messageOf()) ?? '{"type":');
+        expect(await client.closed).to.equal(1008);
+        expect(cluster.scene.graph.version).to.equal(version);
+      });
+    }
+
+    it('explains a camera that gives no view, and goes on', async () => {
+      const client = await connect(viewer.url);
+      client.send(viewOf(1, { viewpoint: { ...VIEWPOINT, camera: { ...CAMERA, target: CAMERA.position } } }));
+      expect((await client.next('event')).message).to.include('the same point');
+      client.send(viewOf(2));
+      expect((await client.next('frame')).serial).to.equal(2);
+    });
+  });
+
+  describe('streams frames', () => {
+    it('sends a JPEG at once, the exact picture at rest, and then draws nothing', async () => {
+      const client = await connect(viewer.url);
+      client.send(viewOf(1, { density: 2 }));
+      const [moving, resting] = [await client.next('frame'), await client.next('frame')];
+      expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
+      const { pixels } = await cluster.render(VIEWPOINT);
+      expect((await sharp(resting.picture).raw().toBuffer()).equals(pixels)).to.equal(true);
+      expect(new Set(resting.lanes.map(({ worker }) => worker))).to.have.keys(0, 1);
+
+      const { frames } = cluster.stats();
+      client.send({ type: 'shown' });
+      await sleep(3 * REST_MS);
+      expect(cluster.stats().frames).to.equal(frames);
+    });
+
+    it('keeps drawing for one client while another reads nothing', async () => {
+      const [slow, quick] = [await connect(viewer.url), await connect(viewer.url)];
+      const { frames } = cluster.stats();
+      slow.socket.pause();
+      for (let serial = 1; serial <= 10; serial++) {
+        for (const client of [slow, quick]) client.send(viewOf(serial));
+        for (let shown = 0; shown < serial; quick.send({ type: 'shown' })) shown = (await quick.next('frame')).serial;
+      }
+      expect(cluster.stats().frames - frames).to.be.within(10, 10 + FRAMES_UNSEEN_MAX);
+      slow.socket.terminate();
+    });
+
+    it('tells everyone of another strategy, and refuses one that there is not', async () => {
+      const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
+      expect((await client.ask('arrange', { transparency: 'tilde' })).error).to.include('tiled');
+      await client.ask('arrange', { transparency: 'tiled' });
+      await witness.next('cluster', ({ arrangement }) => arrangement.transparency === 'tiled');
+      await client.ask('arrange', { transparency: null });
+      expect(cluster.setup.transparency).to.equal('channels');
+    });
+  });
+
+  it('saves each scene as a new file, with the camera of who asked', async () => {
+    const client = await connect(viewer.url);
+    const camera = { ...CAMERA, position: [1, 2, 3] };
+    const paths = [(await client.ask('save', { camera })).gets, (await client.ask('save', { camera: CAMERA })).gets];
+    expect(paths).to.deep.equal(['set-1.json', 'set-2.json'].map((name) => join(set.folder, 'saved', name)));
+    const saved = JSON.parse(await readFile(paths[0], 'utf8'));
+    expect([saved.camera, saved.nodes[0].model]).to.deep.equal([camera, '../square.ply']);
+  });
+});
