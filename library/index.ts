@@ -6,7 +6,7 @@ export type { FramePlan, Phase, PictureLayout, Span, Task } from '../common/plan
 export type { Camera } from '../common/view.ts';
 export * from '../compounds/index.ts';
 export { findSlots, type WorkerInfo } from '../coordinator/index.ts';
-export type { TransferPoint } from '../scene/asset.ts';
+export type { DataArray, TransferPoint } from '../scene/asset.ts';
 export { cameraOnPath, orbited } from '../scene/graph/camera.ts';
 export { VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
 export { COLORMAPS, DEFAULT_BACKGROUND, ROOT, SceneGraph } from '../scene/graph/index.ts';
@@ -30,6 +30,7 @@ export type {
 } from '../worker/custom/contract.ts';
 export type { MeshData, VolumeData } from './arrays.ts';
 export type { Cluster, FilmOptions, Picked, RenderOptions, Stats } from './cluster.ts';
+export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';
 export { formatOf, type PictureFormat } from './formats.ts';
 export type { Activity, EncodeOptions, Frame } from './frame.ts';

@@ -61,7 +61,12 @@ async function formatOf(path: string): Promise<Format> {
 /** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
 export async function readModelFile(path: string, sink: Sink, options: ReadOptions = {}): Promise<void> {
   const { read } = await (await formatOf(path)).load();
-  await read(path, sink, options);
+  try {
+    await read(path, sink, options);
+  } catch (error) {
+    const isTooLarge = error instanceof RangeError && /allocation failed|array length/.test(error.message);
+    throw isTooLarge ? new InputError(`${path}: it claims more data than can be held in memory at once`) : error;
+  }
   sink.progress(1);
 }
 

@@ -4,7 +4,8 @@ import { GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core';
 import { InputError, messageOf } from '../../../common/errors.ts';
 import { readWholeFile, requireSideFile } from '../side-files.ts';
 import type { Sink } from '../sink.ts';
-import { closing, quote, Source } from '../source.ts';
+import { closing, quote } from '../source.ts';
+import { TextSource } from '../text-source.ts';
 
 const GLB_JSON_CHUNK = 0x4e4f534a;
 const GLB_BINARY_CHUNK = 0x004e4942;
@@ -15,7 +16,8 @@ const isEmbedded = (uri: string): boolean => uri.startsWith('data:');
 export const fileOfUri = (path: string, uri: string, what: string, sink: Sink): string =>
   requireSideFile(path, unescapeUri(uri), what, sink);
 
-function readChunks(source: Source): Map<number, Uint8Array<ArrayBuffer>> {
+function readChunks(source: TextSource): Map<number, Uint8Array<ArrayBuffer>> {
+  source.refuseUtf16();
   if (source.peek(4) !== 'glTF') return new Map([[GLB_JSON_CHUNK, source.take(source.size)]]);
   const header = source.take(12);
   const [version, size] = [header.readUInt32LE(4), header.readUInt32LE(8)];
@@ -46,7 +48,7 @@ function parseJson(path: string, bytes: Uint8Array | undefined): GLTF.IGLTF {
 
 /** Image files are left empty: only those that give a base colour are read, once that is known. */
 export async function readContainer(path: string, sink: Sink): Promise<JSONDocument> {
-  const chunks = await closing(new Source({ path, offset: 0, line: 0 }), readChunks);
+  const chunks = await closing(new TextSource({ path, offset: 0, line: 0 }), readChunks);
   const json = parseJson(path, chunks.get(GLB_JSON_CHUNK));
   const resources: JSONDocument['resources'] = { [GLB_BUFFER]: chunks.get(GLB_BINARY_CHUNK) ?? new Uint8Array() };
   for (const [index, buffer] of (json.buffers ?? []).entries()) {

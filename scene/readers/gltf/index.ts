@@ -1,4 +1,4 @@
-// glTF 2.0 and GLB, through glTF-Transform. A model is shown at rest: skins and animations are not applied.
+// glTF 2.0 and GLB, through glTF-Transform. A model is shown in the pose that its nodes have: animations are not played.
 import { Logger, NodeIO, type GLTF } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { InputError, messageOf, SortlastError } from '../../../common/errors.ts';
@@ -55,8 +55,8 @@ export async function read(path: string, sink: Sink, options: ReadOptions): Prom
       .listMeshes()
       .map((mesh, number) => [mesh, number]),
   );
-  for (const [done, { mesh, matrices }] of uses.entries()) {
-    const parts = await blaming(`${path}: meshes[${numbers.get(mesh)}]`, () => meshes.partsOf(mesh));
+  for (const [done, { mesh, skin, matrices }] of uses.entries()) {
+    const parts = await blaming(`${path}: meshes[${numbers.get(mesh)}]`, () => meshes.partsOf(mesh, skin));
     for (const matrix of matrices) for (const part of parts) part.place(matrix);
     await pause(sink, done / uses.length);
   }

@@ -53,7 +53,7 @@ export class Materials {
 
   convert(material: GltfMaterial | null, base: BaseTexture | undefined): Material {
     if (material === null) return plainMaterial();
-    const [red, green, blue, alpha = 1] = glossinessOf(material)?.getDiffuseFactor() ?? material.getBaseColorFactor();
+    const [red, green, blue, alpha] = glossinessOf(material)?.getDiffuseFactor() ?? material.getBaseColorFactor();
     const mode = material.getAlphaMode();
     return {
       color: [toDisplay(red), toDisplay(green), toDisplay(blue), mode === 'OPAQUE' ? 1 : unitRange(alpha)],

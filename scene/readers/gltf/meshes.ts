@@ -1,10 +1,11 @@
 // Hands each glTF mesh to the sink once, however many nodes show it.
-import { Accessor, type Document, type Mesh, type Primitive as GltfPrimitive } from '@gltf-transform/core';
+import { Accessor, type Document, type Mesh, type Primitive as GltfPrimitive, type Skin } from '@gltf-transform/core';
 import type { Primitive } from '../../asset.ts';
 import { isIndex, outOfRange } from '../mesh-writer.ts';
 import type { PartSink, Sink, VertexPool } from '../sink.ts';
 import { Materials } from './materials.ts';
-import { inputsOf, verticesOf, type VertexInputs } from './vertices.ts';
+import { posed } from './skins.ts';
+import { inputsOf, verticesOf, type VertexInputs, type Vertices } from './vertices.ts';
 
 interface Topology {
   primitive: Primitive;
@@ -56,7 +57,7 @@ export class Meshes {
   readonly #materials: Materials;
   readonly #accessorNumbers: Map<Accessor, number>;
   readonly #pools = new Map<string, VertexPool>();
-  readonly #parts = new Map<Mesh, PartSink[]>();
+  readonly #parts = new Map<Skin | null, Map<Mesh, PartSink[]>>();
 
   constructor(path: string, sink: Sink, document: Document) {
     const root = document.getRoot();
@@ -65,13 +66,14 @@ export class Meshes {
     this.#accessorNumbers = new Map(root.listAccessors().map((accessor, number) => [accessor, number]));
   }
 
-  partsOf(mesh: Mesh): PartSink[] {
-    const parts = this.#parts.get(mesh) ?? mesh.listPrimitives().flatMap((each) => this.#add(each, mesh.getWeights()));
-    this.#parts.set(mesh, parts);
+  partsOf(mesh: Mesh, skin: Skin | null): PartSink[] {
+    const known = this.#parts.get(skin) ?? new Map<Mesh, PartSink[]>();
+    const parts = known.get(mesh) ?? mesh.listPrimitives().flatMap((each) => this.#add(each, mesh.getWeights(), skin));
+    this.#parts.set(skin, known.set(mesh, parts));
     return parts;
   }
 
-  #add(primitive: GltfPrimitive, weights: number[]): PartSink[] {
+  #add(primitive: GltfPrimitive, weights: number[], skin: Skin | null): PartSink[] {
     const topology = TOPOLOGIES[primitive.getMode()];
     if (!topology?.primitive) throw new Error(`${Number(primitive.getMode())} is not a mode of primitive`);
     const base = this.#materials.baseTexture(primitive.getMaterial());
@@ -80,7 +82,7 @@ export class Meshes {
     const indices = indicesOf(primitive, topology, inputs.position.getCount());
     if (indices.length === 0) return [];
     const part = this.#sink.part({
-      pool: this.#poolOf(inputs),
+      pool: skin ? this.#newPool(posed(verticesOf(inputs), primitive, skin)) : this.#sharedPool(inputs),
       primitive: topology.primitive,
       material: this.#materials.convert(primitive.getMaterial(), inputs.coords ? base : undefined),
       coords: inputs.coords ? 'texture' : 'none',
@@ -89,14 +91,17 @@ export class Meshes {
     return [part];
   }
 
-  #poolOf(inputs: VertexInputs): VertexPool {
+  #sharedPool(inputs: VertexInputs): VertexPool {
     const named = (value: unknown) => (value instanceof Accessor ? this.#accessorNumbers.get(value) : value);
     const key = JSON.stringify(inputs, (_, value: unknown) => named(value));
-    let pool = this.#pools.get(key);
-    if (pool === undefined) {
-      this.#pools.set(key, (pool = this.#sink.pool()));
-      pool.append(...verticesOf(inputs));
-    }
+    const pool = this.#pools.get(key) ?? this.#newPool(verticesOf(inputs));
+    this.#pools.set(key, pool);
+    return pool;
+  }
+
+  #newPool({ positions, ...attributes }: Vertices): VertexPool {
+    const pool = this.#sink.pool();
+    pool.append(positions, attributes);
     return pool;
   }
 }

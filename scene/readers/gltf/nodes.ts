@@ -1,5 +1,5 @@
 // Walks a glTF scene, and says where each mesh is shown.
-import type { Document, GLTF, Mesh, Node } from '@gltf-transform/core';
+import type { Document, GLTF, Mesh, Node, Skin } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
 import { mat4n } from 'wgpu-matrix';
 import type { Matrix } from '../../../common/geometry.ts';
@@ -9,6 +9,8 @@ const NESTING_MAX = 1000;
 
 export interface MeshUse {
   mesh: Mesh;
+  /** Its joints give a skinned mesh its place in the world, and its node does not. */
+  skin: Skin | null;
   matrices: Matrix[];
 }
 
@@ -42,7 +44,7 @@ export function meshUses(json: GLTF.IGLTF, document: Document): MeshUse[] {
     return document
       .getRoot()
       .listMeshes()
-      .map((mesh) => ({ mesh, matrices: [compose()] }));
+      .map((mesh) => ({ mesh, skin: null, matrices: [compose()] }));
   const uses: MeshUse[] = [];
   const visited = new Set<number>();
   const visit = (index: number, parent: Matrix, depth: number): void => {
@@ -53,9 +55,11 @@ export function meshUses(json: GLTF.IGLTF, document: Document): MeshUse[] {
     if ((extensions?.KHR_node_visibility as { visible?: boolean } | undefined)?.visible === false) return;
     const world = mat4n.multiply(parent, matrix ?? compose(translation, rotation, scale));
     const mesh = nodes[index].getMesh();
-    const matrices = mesh ? instancesOf(nodes[index]).map((instance) => mat4n.multiply(world, instance)) : [];
+    const skin = mesh?.listPrimitives().every((each) => each.getAttribute('WEIGHTS_0')) ? nodes[index].getSkin() : null;
+    const base = skin ? compose() : world;
+    const matrices = mesh ? instancesOf(nodes[index]).map((instance) => mat4n.multiply(base, instance)) : [];
     if (!matrices.flat().every(Number.isFinite)) throw new Error(`the transform of nodes[${index}] is not finite`);
-    if (mesh) uses.push({ mesh, matrices });
+    if (mesh) uses.push({ mesh, skin, matrices });
     for (const child of children) visit(child, world, depth + 1);
   };
   for (const root of rootsOf(json)) visit(root, compose(), 1);

@@ -17,6 +17,10 @@ export interface VertexInputs {
   morphs: { accessor: Accessor; weight: number }[];
 }
 
+export interface Vertices extends Attributes {
+  positions: Float32Array;
+}
+
 export function inputsOf(primitive: Primitive, weights: number[], info?: TextureInfo): VertexInputs | undefined {
   const position = primitive.getAttribute('POSITION');
   if (position === null) return undefined;
@@ -62,7 +66,7 @@ function colorsOf(accessor: Accessor, count: number): Uint8Array {
   return bytesOfColors(colors);
 }
 
-export function verticesOf(inputs: VertexInputs): [positions: Float32Array, attributes: Attributes] {
+export function verticesOf(inputs: VertexInputs): Vertices {
   const { position, normal, color, coords, coordsMatrix, morphs } = inputs;
   const count = position.getCount();
   let positions = floatsOf(position, count, 3);
@@ -79,5 +83,5 @@ export function verticesOf(inputs: VertexInputs): [positions: Float32Array, attr
       return coordsMatrix[row] * stored[pair] + coordsMatrix[row + 1] * stored[pair + 1] + coordsMatrix[row + 2];
     });
   }
-  return [positions, attributes];
+  return { positions, ...attributes };
 }

@@ -5,12 +5,12 @@ import type { RecordStore } from '../record-store.ts';
 import type { Sink, VertexPool } from '../sink.ts';
 import { pause } from '../source.ts';
 import type { TextSource } from '../text-source.ts';
-import { readName, type MaterialLibrary, type TextureMap } from './materials.ts';
+import { readName, type MaterialLibrary, type LoadedMap } from './materials.ts';
 import { BATCH_LINES, type Vertices } from './vertices.ts';
 
 interface Usage {
   name: string;
-  map: TextureMap | undefined;
+  map?: LoadedMap;
   parts: Partial<Record<Primitive | 'textured', LazyPart>>;
 }
 
@@ -23,7 +23,7 @@ export class ElementReader {
   readonly #writer: MeshWriter;
   readonly #polygons: PolygonContext;
   readonly #usages = new Map<string, Usage>();
-  #usage: Usage;
+  #usage: Usage = { name: '', parts: {} };
   /** How many of each have been defined so far, which is where a negative index counts back from. */
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
 
@@ -35,7 +35,6 @@ export class ElementReader {
     this.#sink = sink;
     this.#writer = new MeshWriter(sink);
     this.#polygons = { positions: () => vertices.positions, refusal: (cause) => source.refusal(cause) };
-    this.#usage = this.#usageOf('');
   }
 
   async read(): Promise<void> {
@@ -47,33 +46,34 @@ export class ElementReader {
       else if (source.skipKeyword('vt')) seen.coords++;
       else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
       else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
-      else if (source.skipKeyword('usemtl')) this.#usage = this.#usageOf(readName(source));
+      else if (source.skipKeyword('usemtl')) this.#usage = await this.#usageOf(readName(source));
       else if (source.skipKeyword('surf')) throw source.refusal('free-form surfaces are not read; export polygons');
       if (line % BATCH_LINES === 0) await pause(this.#sink, (1 + source.offset / source.size) / 2);
     }
     if (writer.finish().length === 0) {
-      writer.sequence({ ...this.#makePart('points', false), corners: {} }, seen.positions);
+      writer.sequence(this.#makePart('points'), seen.positions);
     }
     for (const part of writer.finish()) part.place();
   }
 
-  #usageOf(name: string): Usage {
+  async #usageOf(name: string): Promise<Usage> {
     const known = this.#usages.get(name);
     if (known) return known;
     this.#materials.check(name);
-    const usage = { name, map: this.#materials.mapOf(name), parts: {} };
+    const map = this.#vertices.coords.length > 0 ? await this.#materials.loadMap(name) : undefined;
+    const usage = { name, map, parts: {} };
     this.#usages.set(name, usage);
     return usage;
   }
 
-  #makePart(primitive: Primitive, texture: boolean): LazyPart {
+  #makePart(primitive: Primitive, map?: LoadedMap): LazyPart {
     const { colors, normals } = this.#vertices;
     return {
       pool: this.#pool,
       primitive,
-      material: this.#materials.materialOf(this.#usage.name, { texture, colors: colors.length > 0 }),
-      coords: texture ? 'texture' : 'none',
-      corners: { normals: normals.length > 0 && primitive === 'triangles', coords: texture },
+      material: this.#materials.materialOf(this.#usage.name, map, colors.length > 0),
+      coords: map ? 'texture' : 'none',
+      corners: { normals: normals.length > 0 && primitive === 'triangles', coords: map !== undefined },
     };
   }
 
@@ -90,10 +90,10 @@ export class ElementReader {
       this.#setCoords(corner, coords, map);
       textured++;
     }
-    if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive, false));
+    if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive));
     if (face.count < 3 && !source.has(1)) throw source.refusal('the file is cut off');
-    if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, true));
-    return (parts.triangles ??= this.#makePart(primitive, false));
+    if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, map));
+    return (parts.triangles ??= this.#makePart(primitive));
   }
 
   #setNormal(corner: number, written: number): void {
@@ -103,7 +103,7 @@ export class ElementReader {
     for (let k = 0; k < 3; k++) this.#writer.face.normals[3 * corner + k] = at < 0 ? 0 : normals.values[at + k];
   }
 
-  #setCoords(corner: number, written: number, { scale, offset }: TextureMap): void {
+  #setCoords(corner: number, written: number, { scale, offset }: LoadedMap): void {
     const { coords } = this.#vertices;
     const at = coords.locate(this.#resolve(written, this.#seen.coords, coords, 'texture coordinates'));
     this.#writer.face.coords[2 * corner] = offset[0] + scale[0] * coords.values[at];

@@ -1,17 +1,23 @@
 // MTL files: of all that they can say, a diffuse colour, its texture and an opacity are used.
 import type { Vec3 } from '../../../common/geometry.ts';
 import type { Material, Wrap } from '../../asset.ts';
+import { readImage, readMaskedImage } from '../images.ts';
 import { plainMaterial } from '../mesh-writer.ts';
-import { findSideFile, readWholeFile, requireSideFile } from '../side-files.ts';
+import { findSideFile, requireSideFile } from '../side-files.ts';
 import type { Sink } from '../sink.ts';
 import { closing, quote, startOf } from '../source.ts';
 import { TextSource } from '../text-source.ts';
 
-export interface TextureMap {
+interface TextureMap {
   name: string;
   wrap: Wrap;
   scale: [number, number];
   offset: [number, number];
+}
+
+/** A map whose image the sink has. */
+export interface LoadedMap extends TextureMap {
+  texture: number;
 }
 
 interface Definition {
@@ -19,7 +25,8 @@ interface Definition {
   diffuse?: Vec3;
   dissolve?: number;
   transparency?: number;
-  map?: TextureMap;
+  colorMap?: TextureMap;
+  alphaMap?: TextureMap;
 }
 
 /** The diffuse colour that the format gives a material which states none. */
@@ -44,7 +51,8 @@ function parseMap(line: string): TextureMap | undefined {
 }
 
 function readStatement(source: TextSource, keyword: string, definition: Definition): void {
-  if (keyword === 'map_kd') definition.map = parseMap(source.restOfLine());
+  if (keyword === 'map_kd') definition.colorMap = parseMap(source.restOfLine());
+  if (keyword === 'map_d') definition.alphaMap = parseMap(source.restOfLine());
   if (!source.moreOnLine()) return;
   if (keyword === 'kd' && !/^(spectral|xyz)/i.test(source.peek(8))) {
     const red = source.number();
@@ -88,28 +96,35 @@ export class MaterialLibrary {
     this.#sink.warn(`${this.#owner}: the material ${quote(name)} is not defined, so it has the default colour`);
   }
 
-  mapOf(name: string): TextureMap | undefined {
-    return this.#definitions.get(name)?.map;
+  /** A material's colour and alpha maps, as one texture. */
+  async loadMap(name: string): Promise<LoadedMap | undefined> {
+    const { path: owner, colorMap, alphaMap } = this.#definitions.get(name) ?? { path: this.#owner };
+    const map = colorMap ?? alphaMap;
+    if (map === undefined) return undefined;
+    const pathOf = (image: TextureMap) => requireSideFile(owner, image.name, 'texture', this.#sink);
+    const [path, mask] = [pathOf(map), alphaMap && pathOf(alphaMap)];
+    const key = JSON.stringify([colorMap && path, mask, map.wrap]);
+    let texture = this.#textures.get(key);
+    if (texture === undefined) {
+      // One image that is named for both has its own alpha, or none.
+      const isMasked = mask !== undefined && (mask !== path || !colorMap);
+      const image = await (isMasked ? readMaskedImage(colorMap && path, mask) : readImage(path));
+      this.#textures.set(key, (texture = this.#sink.texture(path, image, [map.wrap, map.wrap])));
+    }
+    return { ...map, texture };
   }
 
-  /** A texture or the vertices' colours replace `Kd`, which exporters then leave at some grey or at black. */
-  materialOf(name: string, has: { texture: boolean; colors: boolean }): Material {
-    const material = plainMaterial('blend');
+  /** A colour map or the vertices' colours replace `Kd`, which exporters then leave at some grey or at black. */
+  materialOf(name: string, map: LoadedMap | undefined, hasColors: boolean): Material {
     const definition = this.#definitions.get(name);
-    if (definition === undefined) return material;
-    const { path, map, diffuse = DEFAULT_DIFFUSE } = definition;
-    const [red, green, blue] = has.texture || has.colors ? [1, 1, 1] : diffuse.map(clamp);
-    material.color = [red, green, blue, clamp(opacityOf(definition))];
-    if (map && has.texture) material.texture = this.#texture(path, map);
-    return material;
-  }
-
-  #texture(owner: string, { name, wrap }: TextureMap): number {
-    const path = requireSideFile(owner, name, 'texture', this.#sink);
-    const key = `${wrap} ${path}`;
-    const texture = this.#textures.get(key) ?? this.#sink.texture(path, readWholeFile(path), [wrap, wrap]);
-    this.#textures.set(key, texture);
-    return texture;
+    if (definition === undefined) return plainMaterial('blend');
+    const { colorMap, diffuse = DEFAULT_DIFFUSE } = definition;
+    const [red, green, blue] = (map && colorMap) || hasColors ? [1, 1, 1] : diffuse.map(clamp);
+    return {
+      ...plainMaterial('blend'),
+      color: [red, green, blue, clamp(opacityOf(definition))],
+      texture: map?.texture,
+    };
   }
 
   #read(source: TextSource): void {

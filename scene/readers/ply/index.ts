@@ -2,9 +2,10 @@
 import { InputError } from '../../../common/errors.ts';
 import type { DataArray } from '../../asset.ts';
 import { findArray, listArrays } from '../arrays.ts';
+import { readImage } from '../images.ts';
 import { MeshWriter, plainMaterial, VERTICES_MAX, type LazyPart } from '../mesh-writer.ts';
 import type { RecordStore } from '../record-store.ts';
-import { readWholeFile, requireSideFile } from '../side-files.ts';
+import { requireSideFile } from '../side-files.ts';
 import type { ReadOptions, Sink, VertexPool } from '../sink.ts';
 import { closing, pause, startOf, type Place } from '../source.ts';
 import { TextSource } from '../text-source.ts';
@@ -115,7 +116,8 @@ class PlyReader {
     plain.corners = { colors: layout.color !== undefined, coords: layout.texcoords >= 0 || layout.scalar >= 0 };
     if (this.#chosen?.on === 'cells' && layout.scalar < 0) plain.coords = 'none';
     const isTextured = layout.texcoords >= 0 || vertexLayout.texture.length > 0;
-    const parts = isTextured ? textures.map((name) => this.#withTexture(plain, name)) : [plain];
+    const parts = isTextured ? [] : [plain];
+    if (isTextured) for (const name of textures) parts.push(await this.#withTexture(plain, name));
     const faces = new FaceReader(records, layout, {
       writer: this.#writer,
       vertexCount: this.#vertex.count,
@@ -139,9 +141,9 @@ class PlyReader {
     return { pool: this.#pool, primitive, material: plainMaterial('blend'), coords, corners: {} };
   }
 
-  #withTexture(part: LazyPart, name: string): LazyPart {
+  async #withTexture(part: LazyPart, name: string): Promise<LazyPart> {
     const path = requireSideFile(this.#source.path, name, 'texture', this.#sink);
-    const texture = this.#sink.texture(path, readWholeFile(path), ['repeat', 'repeat']);
+    const texture = this.#sink.texture(path, await readImage(path), ['repeat', 'repeat']);
     return { ...part, material: { ...part.material, texture }, coords: 'texture' };
   }
 
