@@ -74,7 +74,7 @@ export function addSceneOptions(command: Command): Command {
     .option('--opacity <fraction>', 'their opacity, from 0 to 1', parseNumber)
     .option('--point-size <pixels>', 'the width of their points and lines', parseNumber)
     .option('--array <name>', 'the point or cell array to show')
-    .option('--colormap <name>', 'viridis (default), inferno, magma, plasma, cividis, turbo, coolwarm, …')
+    .option('--colormap <name>', 'viridis (default), inferno, magma, plasma, cividis, turbo, red-blue, …')
     .option('--range <low,high>', 'the values at the ends of the colour map', parseNumbers)
     .option('--allow-code', 'let a scene file run the renderer modules that it names')
     .optionsGroup('Options:');

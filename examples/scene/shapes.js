@@ -21,17 +21,22 @@ export function surface(pointAt, rows, columns) {
   return Buffer.concat([Buffer.from(header), Buffer.from(positions.buffer), Buffer.from(faces.buffer)]);
 }
 
-/** The point at a distance from a closed curve, at an angle about it. */
-export function around(curve, t, distance, angle) {
-  const [before, here, after] = [curve(t - 1e-3), curve(t), curve(t + 1e-3)];
-  const forward = vec3.normalize(vec3.subtract(after, before));
-  const side = vec3.normalize(vec3.cross(forward, vec3.subtract(vec3.midpoint(before, after), here)));
-  const onSide = vec3.addScaled(here, side, distance * Math.cos(angle));
+/** The point at a distance from a closed curve, at an angle about it. Angles start across `guide`. */
+export function around(curve, t, distance, angle, guide = [0, 0, 1]) {
+  const forward = vec3.normalize(vec3.subtract(curve(t + 1e-3), curve(t - 1e-3)));
+  const side = vec3.normalize(vec3.cross(forward, guide));
+  const onSide = vec3.addScaled(curve(t), side, distance * Math.cos(angle));
   return vec3.addScaled(onSide, vec3.cross(forward, side), distance * Math.sin(angle));
 }
 
-export const tube = (curve, radius, rows, columns) =>
-  surface((t, angle) => around(curve, t, radius, angle), rows, columns);
+/** A tube around a closed curve. One that winds about a `spine` needs to be told so, or it would twist. */
+export function tube(curve, radius, rows, columns, spine) {
+  return surface(
+    (t, angle) => around(curve, t, radius, angle, spine && vec3.subtract(curve(t), spine(t))),
+    rows,
+    columns,
+  );
+}
 
 /** A cube of 8-bit samples from -1 to 1 on each axis, times `reach`. `valueAt` gives 0 to 1. */
 export function volume(valueAt, size, reach) {

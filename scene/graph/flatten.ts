@@ -10,7 +10,7 @@ import { placesOf, shiftFor } from './places.ts';
 import { assetsOf, referenceSources, shownSources, sourcesOf, type Assets } from './sources.ts';
 import { followsCamera, shownNodes, type Shown } from './walk.ts';
 
-export const DEFAULT_BACKGROUND: Rgba = [0.1, 0.11, 0.14, 1];
+export const DEFAULT_BACKGROUND: Rgba = [0.15, 0.16, 0.2, 1];
 
 type Lists = NodeItems & Pick<Stage, 'placeShift'>;
 

@@ -30,7 +30,7 @@ export interface Framing extends Partial<Camera> {
 
 const DEFAULT_FOV = 40;
 /** How much of the picture's width or height the scene takes. */
-const FILL = 0.94;
+const FILL = 0.97;
 /** A scene is flat if it is thinner than this share of its other two sizes. */
 const FLAT = 0.25;
 const TURN_STEP_DEGREES = 10;

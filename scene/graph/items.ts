@@ -5,7 +5,7 @@ import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../stage.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
 import type { NodeId, NodeState, SceneNode } from './nodes.ts';
-import { defaultTransfer, uniteDistributions, uniteRanges } from './transfer.ts';
+import { defaultTransfer, UNIT_DISTANCE_SHARE, uniteDistributions, uniteRanges } from './transfer.ts';
 
 /** The state that a node takes from those above it, with its own already in it. */
 export interface Look extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
@@ -26,13 +26,10 @@ export interface Scalar {
   colormap: string;
 }
 
-export type Transfer = Pick<VolumeItem, 'transfer' | 'unitDistance'>;
+export type Transfer = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
 const DEFAULT_SIZE = { triangles: 1, lines: 1.5, points: 3 };
-
-/** The default `unitDistance`, as a share of the volume's radius. */
-const UNIT_DISTANCE_SHARE = 0.1;
 
 /** The array that a node's surfaces are coloured by. A colour given to the node wins, unless an array was asked for. */
 export function scalarOf(state: NodeState, references: readonly Asset[], look: Look): Scalar | undefined {
@@ -80,21 +77,26 @@ export function transferOf(state: NodeState, references: readonly VolumeAsset[],
   const radius = radiusOf(transformBox(look.matrix, bounds));
   const distance = radius * (own ? own.unitDistance / radiusOf(bounds) : UNIT_DISTANCE_SHARE);
   const made = () => defaultTransfer(uniteDistributions(references), look.colormap ?? DEFAULT_COLORMAP, state.range);
-  return { transfer: state.transfer ?? own?.points ?? made(), unitDistance: state.unitDistance ?? (distance || 1) };
+  return {
+    transfer: state.transfer ?? own?.points ?? made(),
+    unitDistance: state.unitDistance ?? (distance || 1),
+    // Equalizer's files bring a transfer function that was made for its lighting.
+    shaded: state.shaded ?? own !== undefined,
+  };
 }
 
 export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
   assets.filter((asset) => asset.kind === 'volume');
 
 function volumeOf({ id, state }: SceneNode, asset: VolumeAsset, references: VolumeAsset[], look: Look): VolumeItem {
-  const { transfer, unitDistance } = transferOf(state, references.length > 0 ? references : [asset], look);
+  const { transfer, unitDistance, shaded } = transferOf(state, references.length > 0 ? references : [asset], look);
   return {
     node: id,
     asset,
     matrix: mat4n.multiply(look.matrix, asset.matrix),
     transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * look.opacity })),
     unitDistance,
-    shaded: state.shaded ?? false,
+    shaded,
   };
 }
 
