@@ -3,15 +3,17 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../common/errors.ts';
 import { register as check } from './check.ts';
+import { register as compare } from './compare.ts';
 import { register as config } from './config.ts';
 import { register as info } from './info.ts';
+import { register as doctor } from './doctor.ts';
 import { Interrupted } from './interrupt.ts';
 import { say } from './messages.ts';
 import { register as render } from './render.ts';
 import { register as serve } from './serve.ts';
 import { register as worker } from './worker.ts';
 
-const COMMANDS = [render, serve, info, check, config, worker];
+const COMMANDS = [render, compare, serve, info, check, config, worker, doctor];
 
 function createProgram(): Command {
   const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

@@ -1,0 +1,87 @@
+// Runs the strategies on one cluster. Frames are drawn one after another, so a frame's time is its latency.
+import { InputError } from '../../library/index.ts';
+import type { Activity, Cluster, Frame, RenderOptions } from '../../library/index.ts';
+import { modelTimeline } from './critical-path.ts';
+import { differenceOf, pictureOf, thumbnailsOf } from './pictures.ts';
+import type { Case, Run, Setting, Strategy, Timing } from './results.ts';
+
+export interface Trial {
+  transparency: Strategy;
+  workers: number;
+  sharesDevice: boolean;
+}
+
+export interface Bench {
+  cluster: Cluster;
+  view: RenderOptions;
+  setting: Pick<Setting, 'warmup' | 'repeats' | 'linkGbits'>;
+  trials: Trial[];
+  onTrial(trial: Trial): void;
+}
+
+interface Sample {
+  ms: number;
+  bytes: number;
+  timeline: Activity[];
+}
+
+/** Compares the strategies on the cluster's scene as it is now. */
+export async function measureCase(bench: Bench): Promise<Case> {
+  const { cluster, view, trials } = bench;
+  cluster.reconfigure({ transparency: 'channels' });
+  const reference = await cluster.render({ ...view, workers: 1 });
+  const nodes = await Promise.all(cluster.scene.graph.subtree().map(({ id }) => cluster.scene.inspect(id)));
+  const hasVolumes = nodes.some(({ volume }) => volume);
+  const result: Case = { picture: await pictureOf(reference), runs: [], refused: new Map() };
+  for (const trial of trials) {
+    bench.onTrial(trial);
+    try {
+      const { still, ...timed } = await measureTrial(bench, trial);
+      const [difference, tiles] = [await differenceOf(still, reference.pixels, hasVolumes), await thumbnailsOf(still)];
+      result.runs.push({ ...trial, ...timed, ...difference, tiles });
+    } catch (error) {
+      // The reference was drawn, so it is the strategy that does not suit this scene.
+      if (!(error instanceof InputError) || trial.transparency !== 'layered') throw error;
+      result.refused.set(trial.transparency, error.message);
+    }
+  }
+  return result;
+}
+
+async function measureTrial(
+  { cluster, view, setting, trials }: Bench,
+  { transparency, workers }: Trial,
+): Promise<Pick<Run, 'measured' | 'modelled' | 'bytes'> & { still: Frame }> {
+  /** Every run sees the same views, and starts with no knowledge of the load. */
+  async function samplesOf(alone: boolean, sampleOf: (frame: Frame) => Omit<Sample, 'bytes'>): Promise<Sample[]> {
+    cluster.reconfigure({ transparency });
+    const samples: Sample[] = [];
+    for (let index = 0; index < setting.warmup + setting.repeats; index++) {
+      const frame = await cluster.render({ ...view, workers, alone, frame: index, step: 0 });
+      if (index >= setting.warmup) samples.push({ ...sampleOf(frame), bytes: frame.bytes });
+    }
+    return samples;
+  }
+  const measured = await samplesOf(false, asMeasured);
+  const still = await cluster.render({ ...view, workers, keepTiles: true });
+  const isModelled = trials.some(({ sharesDevice }) => sharesDevice);
+  const modelled = isModelled
+    ? timingOf(await samplesOf(true, (frame) => asModelled(frame, setting.linkGbits)))
+    : undefined;
+  return { still, measured: timingOf(measured), modelled, bytes: measured.map(({ bytes }) => bytes) };
+}
+
+const asMeasured = ({ startMs, endMs, timeline }: Frame): Omit<Sample, 'bytes'> => ({
+  ms: endMs - startMs,
+  timeline: timeline.map((span) => ({ ...span, startMs: span.startMs - startMs, endMs: span.endMs - startMs })),
+});
+
+function asModelled(frame: Frame, linkGbits: number): Omit<Sample, 'bytes'> {
+  const timeline = modelTimeline(frame.plan.tasks, frame.timeline, linkGbits);
+  return { ms: timeline.reduce((last, { endMs }) => Math.max(last, endMs), 0), timeline };
+}
+
+const timingOf = (samples: Sample[]): Timing => ({
+  framesMs: samples.map(({ ms }) => ms),
+  timeline: samples.toSorted((a, b) => a.ms - b.ms)[samples.length >> 1].timeline,
+});

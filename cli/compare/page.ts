@@ -1,0 +1,154 @@
+// The report: one file, with no script and nothing to fetch.
+import { element, inlineSvg, STYLE, type Child, type Markup } from './html.ts';
+import {
+  bytesPlot,
+  frameTimePlot,
+  speedUpPlot,
+  STRATEGY_COLORS,
+  sweepPlot,
+  timelinePlot,
+  type Figure,
+} from './plots.ts';
+import { basesOf, countsOf, frameMsOf, percentText, workersText } from './results.ts';
+import type { Basis, Case, Comparison, Run, Setting, Thumbnail } from './results.ts';
+import { tableOf } from './tables.ts';
+import { findingsOf, msText, ranked } from './verdict.ts';
+
+/** Puts figures on the page, and keeps them to be saved as files. */
+type Show = (figures: Figure[]) => Markup;
+
+const section = (title: string, ...children: Child[]): Markup =>
+  element('section', {}, element('h2', {}, title), children);
+const listOf = (lines: string[]): Markup =>
+  element(
+    'ul',
+    {},
+    lines.map((line) => element('li', {}, line)),
+  );
+const swatchOf = (run: Run): Markup =>
+  element('span', { class: 'swatch', style: `background: ${STRATEGY_COLORS[run.transparency]}` });
+
+const isBest = (run: Run, one: Case): boolean =>
+  run.workers > 1 && ranked(one, run.workers, run.sharesDevice ? 'modelled' : 'measured')[0] === run;
+
+export function pageOf(
+  { setting, cases }: Comparison,
+  note: string | undefined,
+  findings: string[],
+): { html: string; figures: Figure[] } {
+  const figures: Figure[] = [];
+  const showAs =
+    (prefix: string): Show =>
+    (some) => {
+      figures.push(...some.map(({ name, svg }) => ({ name: prefix + name, svg })));
+      return element(
+        'div',
+        { class: 'plots' },
+        some.map(({ svg }) => inlineSvg(svg)),
+      );
+    };
+  const lead = element(
+    'section',
+    { class: 'lead' },
+    element('div', {}, element('h2', {}, 'Findings'), note && element('p', { class: 'note' }, note), listOf(findings)),
+    element('img', { src: cases[cases.length >> 1].picture, alt: "One worker's picture of the scene" }),
+  );
+  const subtitle = `Transparency strategies compared at ${setting.size.join('×')} · ${setting.date.slice(0, 10)}`;
+  const header = element('header', {}, element('h1', {}, setting.title), element('p', {}, subtitle));
+  const body = cases.length > 1 ? sweepSections(cases, showAs) : caseSections(cases[0], showAs(''));
+  const head = element(
+    'head',
+    {},
+    element('meta', { charset: 'utf-8' }),
+    element('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
+    element('title', {}, 'sortlast compare'),
+    element('style', {}, STYLE),
+  );
+  const main = element('main', {}, header, lead, body, methodSection(setting));
+  return {
+    html: `<!doctype html>\n${element('html', { lang: 'en' }, head, element('body', {}, main)).outerHTML}\n`,
+    figures,
+  };
+}
+
+const caseSections = (one: Case, show: Show): Child => [
+  section('Results', resultsOf(one, show)),
+  section(
+    'Timelines and tiles',
+    one.runs.map((run) => runDetails(run, one, show)),
+  ),
+];
+
+function sweepSections(cases: Case[], showAs: (prefix: string) => Show): Child {
+  const counts = countsOf(cases[0]).filter((workers, _, all) => workers > 1 || all.length === 1);
+  const plots = counts.flatMap((workers) => basesOf(cases[0]).map((basis) => sweepPlot(cases, workers, basis)));
+  const shares = cases.map((one) => {
+    const share = percentText(one.transparentShare ?? 0);
+    const show = showAs(`share-${share.replace('%', '')}-`);
+    const parts = [listOf(findingsOf(one)), resultsOf(one, show), one.runs.map((run) => runDetails(run, one, show))];
+    return element('details', {}, element('summary', {}, `${share} transparent`), parts);
+  });
+  return [section('Frame time against the transparent share', showAs('')(plots)), section('Each share', shares)];
+}
+
+function resultsOf(one: Case, show: Show): Child {
+  const [headings, ...rows] = tableOf(one);
+  const body = one.runs.map((run, row) => {
+    const cells = rows[row].map((cell, column) => element('td', {}, column === 0 ? swatchOf(run) : undefined, cell));
+    return element('tr', { class: run.exact ? (isBest(run, one) ? 'best' : '') : 'wrong' }, cells);
+  });
+  const head = element(
+    'tr',
+    {},
+    headings.map((heading) => element('th', {}, heading)),
+  );
+  const bases = basesOf(one);
+  return [
+    element('div', { class: 'scroll' }, element('table', {}, element('thead', {}, head), element('tbody', {}, body))),
+    show([
+      ...bases.map((basis) => frameTimePlot(one, basis)),
+      ...bases.map((basis) => speedUpPlot(one, basis)),
+      bytesPlot(one),
+    ]),
+  ];
+}
+
+function runDetails(run: Run, one: Case, show: Show): Markup {
+  const peers = one.runs.filter(({ workers }) => workers === run.workers);
+  const endMsOf = (basis: Basis): number =>
+    peers.flatMap((peer) => peer[basis]?.timeline ?? []).reduce((last, { endMs }) => Math.max(last, endMs), 0);
+  const difference: Thumbnail = { label: `Against one worker: ${run.wrongPixels} wrong pixels`, image: run.difference };
+  const tiles = [...run.tiles, difference].map(({ label, image }) =>
+    element('figure', {}, element('img', { src: image, alt: '' }), element('figcaption', {}, label)),
+  );
+  const times = basesOf(one).map((basis) => `${msText(frameMsOf(run, basis))} ms ${basis}`);
+  const title = `${run.transparency} on ${workersText(run.workers)}`;
+  return element(
+    'details',
+    isBest(run, one) ? { open: '' } : {},
+    element('summary', {}, swatchOf(run), title, element('span', { class: 'quiet' }, times.join(', '))),
+    show(basesOf(one).map((basis) => timelinePlot(run, basis, endMsOf(basis)))),
+    element('div', { class: 'tiles' }, tiles),
+  );
+}
+
+function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinned }: Setting): Markup {
+  const places = hardware.workers.map(({ host, adapter }) => `${adapter} on ${host}`);
+  const counted = [...new Set(places)].map((place) => `${places.filter((other) => other === place).length} × ${place}`);
+  const facts = {
+    Frames: `${warmup} to warm up and ${repeats} timed, one at a time, from sending the plan to having every pixel. The camera turns ${orbitDegrees}° a frame.`,
+    Timelines: 'The median frame. Runs on the same number of workers share a scale.',
+    Workers: `${counted.join('; ')}${pinned ? '; pinned to equal shares of the cores' : ''}`,
+    Coordinator: `${hardware.processor}, ${hardware.cores} cores, ${hardware.memoryGb} GB`,
+    Versions: `sortlast ${versions.sortlast}, Node ${versions.node}, ${versions.system}`,
+    Files: 'Beside this page are report.json, frames.csv with every frame, and plots/ with every plot as SVG.',
+  };
+  return section(
+    'Method',
+    element(
+      'dl',
+      {},
+      Object.entries(facts).map(([name, fact]) => [element('dt', {}, name), element('dd', {}, fact)]),
+    ),
+  );
+}

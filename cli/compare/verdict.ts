@@ -1,0 +1,125 @@
+// What the numbers allow one to say, and no more.
+import type { Activity, Phase } from '../../library/index.ts';
+import { basesOf, countsOf, frameMsOf, framesMsOf, isModelled, median, percentText, quantile } from './results.ts';
+import { speedUpOf, workersText, type Basis, type Case, type Run } from './results.ts';
+
+/** A lead smaller than this is within what changes from one launch to the next. */
+const MARGIN = 1.05;
+
+export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
+export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);
+
+/** Faster by the margin, and with the middle halves of their frames apart. */
+export const clearlyBeats = (a: Run, b: Run, basis: Basis): boolean =>
+  frameMsOf(a, basis) * MARGIN < frameMsOf(b, basis) &&
+  quantile(framesMsOf(a, basis), 0.75) < quantile(framesMsOf(b, basis), 0.25);
+
+/** The runs that gave the right picture, fastest first. */
+export const ranked = ({ runs }: Case, workers: number, basis: Basis): Run[] =>
+  runs.filter((run) => run.workers === workers && run.exact).sort((a, b) => frameMsOf(a, basis) - frameMsOf(b, basis));
+
+/** The most that any one worker spent in these phases of the median frame. */
+function busiestMs(timeline: Activity[], phases: Phase[]): number {
+  const totals = new Map<number, number>();
+  for (const { worker, phase, startMs, endMs } of timeline) {
+    if (phases.includes(phase)) totals.set(worker, (totals.get(worker) ?? 0) + endMs - startMs);
+  }
+  return Math.max(0, ...totals.values());
+}
+
+/** The part of the frame in which the faster run gains most. */
+function reasonOf(fast: Run, slow: Run, basis: Basis): string {
+  const [ours, theirs] = [fast, slow].map((run) => {
+    const timeline = run[basis]?.timeline ?? [];
+    const [drawing, assembling] = [busiestMs(timeline, ['draw', 'readback']), busiestMs(timeline, ['assemble'])];
+    return [drawing, assembling, Math.max(0, frameMsOf(run, basis) - drawing - assembling)];
+  });
+  const gains = ours.map((ms, part) => theirs[part] - ms);
+  const part = gains.indexOf(Math.max(...gains));
+  const subject = ['its busiest worker draws for', 'its busiest worker assembles for', 'sending and waiting add'][part];
+  return `${subject} ${msText(ours[part])} ms against ${msText(theirs[part])}`;
+}
+
+function fastestText(runs: Run[], basis: Basis): string {
+  const [best, ...others] = runs;
+  const level = others.filter((run) => !clearlyBeats(best, run, basis)).map(({ transparency }) => transparency);
+  const beaten = others.filter((run) => clearlyBeats(best, run, basis));
+  const rival = beaten.find(({ transparency }) => transparency === 'serial') ?? beaten.at(0);
+  const sentences = [`${best.transparency} is fastest at ${msText(frameMsOf(best, basis))} ms`];
+  if (level.length > 0) sentences[0] += `, but not clearly ahead of ${new Intl.ListFormat('en-GB').format(level)}`;
+  if (rival) {
+    const times = (frameMsOf(rival, basis) / frameMsOf(best, basis)).toFixed(2);
+    sentences.push(
+      `It is ${times} times as fast as ${rival.transparency}, mostly because ${reasonOf(best, rival, basis)}`,
+    );
+  }
+  return `${sentences.join('. ')}.`;
+}
+
+function layeredText(runs: Run[], basis: Basis): string[] {
+  const layered = runs.find(({ transparency }) => transparency === 'layered');
+  const boxes = runs.find((run) => run !== layered);
+  if (!layered || !boxes) return [];
+  const time = (frameMsOf(layered, basis) / frameMsOf(boxes, basis)).toFixed(2);
+  const bytes = (median(layered.bytes) / median(boxes.bytes)).toFixed(1);
+  return [
+    `Leaving the data in place (layered) takes ${time} times the time and ${bytes} times the bytes of ${boxes.transparency}.`,
+  ];
+}
+
+function countText(one: Case, workers: number, basis: Basis): string[] {
+  const runs = ranked(one, workers, basis);
+  if (runs.length === 0) return [];
+  const isShared = basis === 'measured' && runs[0].sharesDevice;
+  const label =
+    basis === 'modelled' ? 'modelled with a device each' : isShared ? 'measured on a shared device' : 'measured';
+  const scaling = isShared ? [] : [`Its speed-up over one worker is ${speedUpOf(runs[0], one, basis).toFixed(2)}.`];
+  return [
+    [`${workersText(workers)}, ${label}:`, fastestText(runs, basis), ...scaling, ...layeredText(runs, basis)].join(' '),
+  ];
+}
+
+export function findingsOf(one: Case): string[] {
+  const wrong = one.runs.filter(({ exact }) => !exact);
+  const counts = countsOf(one).filter((workers) => workers > 1);
+  return [
+    ...wrong.map(
+      (run) =>
+        `${run.transparency} on ${workersText(run.workers)} got ${run.wrongPixels} pixels wrong, and is not ranked.`,
+    ),
+    ...counts.flatMap((workers) => basesOf(one).flatMap((basis) => countText(one, workers, basis))),
+    ...(counts.length === 0 ? ['On one worker there is nothing to divide, so the strategies are not ranked.'] : []),
+    ...[...one.refused].map(([strategy, reason]) => `${strategy} was not run: ${reason}.`),
+  ];
+}
+
+export function sharingNote(cases: Case[], linkGbits: number): string | undefined {
+  if (!cases.some(isModelled)) return undefined;
+  return (
+    'Workers share a device here, so the measured times say nothing about scaling. For the modelled times each task was ' +
+    `timed alone, and the critical path was worked out for a device each and links of ${linkGbits} Gbit/s.`
+  );
+}
+
+/** For each worker count, the least swept share from which some parallel strategy always clearly beats serial. */
+export function crossoversOf(cases: Case[]): string[] {
+  const counts = countsOf(cases[0]).filter((workers) => workers > 1);
+  return counts.flatMap((workers) => {
+    const basis = cases[0].runs.some((run) => run.workers === workers && run.sharesDevice) ? 'modelled' : 'measured';
+    const pairs = cases.map((one) => {
+      const runs = ranked(one, workers, basis);
+      const serial = runs.find(({ transparency }) => transparency === 'serial');
+      return { one, serial, parallel: runs.find((run) => run !== serial) };
+    });
+    if (pairs.some(({ serial, parallel }) => !serial || !parallel)) return [];
+    const lastLost = pairs.findLastIndex(
+      ({ serial, parallel }) => !(serial && parallel && clearlyBeats(parallel, serial, basis)),
+    );
+    const share = pairs.at(lastLost + 1)?.one.transparentShare;
+    const outcome =
+      share === undefined
+        ? 'no parallel strategy stays clearly ahead of serial as the transparent share grows'
+        : `parallel transparency is clearly ahead of serial from a transparent share of ${percentText(share)} on`;
+    return [`${workersText(workers)}, ${basis}: ${outcome}.`];
+  });
+}
