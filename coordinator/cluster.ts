@@ -8,6 +8,7 @@ import type { ClusterOptions, Coordinator, DrawnFrame, PrepareOptions, WorkerInf
 import { Crew } from './crew.ts';
 import { Hub } from './hub.ts';
 import { writeJoinFile } from './join-file.ts';
+import { isChild } from './launch-command.ts';
 import { whereToListen } from './network.ts';
 
 class Cluster implements Coordinator {
@@ -102,7 +103,8 @@ class Cluster implements Coordinator {
 
 /** Resolves as soon as the workers are on their way, so that they start while the caller reads the scene. */
 export async function startCluster(options: ClusterOptions): Promise<Coordinator> {
-  const cluster = new Cluster(options, await Hub.open(await whereToListen(options)));
+  const hasChildren = options.planner.slots.some((slot) => isChild(slot, options));
+  const cluster = new Cluster(options, await Hub.open(await whereToListen(options), hasChildren));
   try {
     cluster.start(options);
     return cluster;

@@ -31,7 +31,7 @@ export interface HubListener {
 type Door = Pick<Invitation, 'endpoint' | 'coordinatorKey'>;
 
 export class Hub {
-  readonly socketFolder = makeSocketFolder();
+  socketFolder?: string;
   /** How children of this process connect. */
   localDoor: Door = { endpoint: '' };
   /** Absent unless the run has other hosts, or this system has no private sockets. */
@@ -41,9 +41,11 @@ export class Hub {
   #networkConnections = 0;
   #onAllGone?: () => void;
 
-  static async open(listen: Listen | undefined): Promise<Hub> {
+  /** Without children there is no folder, since no one would remove it if this process were killed. */
+  static async open(listen: Listen | undefined, hasChildren: boolean): Promise<Hub> {
     const hub = new Hub();
     try {
+      if (hasChildren) hub.socketFolder = makeSocketFolder();
       if (listen || !hub.socketFolder) hub.localDoor = await hub.#openNetwork(listen ?? { address: '127.0.0.1' });
       if (hub.socketFolder) hub.localDoor = { endpoint: await hub.#bind({}, `ipc://${join(hub.socketFolder, 'hub')}`) };
       return hub;

@@ -22,7 +22,7 @@ export interface RosterEffects {
 
 export interface Seat {
   readonly number: number;
-  readonly name: string;
+  name: string;
   /** A `resting` seat will be launched again, and a `lost` one will not. */
   state: 'starting' | 'ready' | 'resting' | 'lost';
   /** When a start or a silence has lasted too long, or a rest is over. */
@@ -79,6 +79,7 @@ export class Roster {
     const vacant = this.#wanted().find(({ launched, number }) => !launched && !isTaken(number));
     const number = vacant?.number ?? Math.max(this.#planner.slots.length, ...[...this.seats.keys()].map((n) => n + 1));
     const seat = vacant ?? this.#seat(number, name, { extra: true });
+    if (seat.extra) seat.name = name;
     seat.state = 'starting';
     seat.dueMs = this.#nowMs + LAUNCH_TIMEOUT_MS;
     return number;

@@ -9,13 +9,23 @@ import type { Compressor } from './compression.ts';
 import type { KeyPair } from './invitation.ts';
 import { encodeMessage, PART_BYTES_MAX, type Send } from './message.ts';
 
-export const RECEIVER_OPTIONS = { linger: 0, maxMessageSize: PART_BYTES_MAX };
+/**
+ * A process may be too busy to run its JavaScript for minutes, as when it reads a model. Meanwhile its gate answers
+ * no one, and a socket that had stopped reading would answer no heartbeat. Neither is a reason to hang up.
+ */
+export const RECEIVER_OPTIONS = {
+  linger: 0,
+  maxMessageSize: PART_BYTES_MAX,
+  receiveHighWaterMark: 0,
+  handshakeInterval: 600_000,
+};
 
 /**
  * With no high-water mark and no timeout a send is queued at once or fails at once, so sends need no queue of ours.
  * What waits is bounded above the sockets, by the frames in flight and the fetches in flight.
  */
-export const SOCKET_OPTIONS = { ...RECEIVER_OPTIONS, sendTimeout: 0, sendHighWaterMark: 0 };
+export const SENDER_OPTIONS = { linger: 0, maxMessageSize: PART_BYTES_MAX, sendTimeout: 0, sendHighWaterMark: 0 };
+export const SOCKET_OPTIONS = { ...RECEIVER_OPTIONS, ...SENDER_OPTIONS };
 
 /** ZeroMQ's own thread answers these, so they find a cut link or a dead host, and never mistake a busy peer for one. */
 export const HEARTBEAT_OPTIONS = { heartbeatInterval: 1000, heartbeatTimeout: 10_000 };

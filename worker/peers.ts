@@ -8,7 +8,7 @@ import { Compressor } from '../proto/compression.ts';
 import { Gate } from '../proto/gate.ts';
 import type { Body, Send } from '../proto/message.ts';
 import { addressOfEndpoint, addressTowards, curveClient, senderOf } from '../proto/sockets.ts';
-import { HEARTBEAT_OPTIONS, RECEIVER_OPTIONS, SOCKET_OPTIONS } from '../proto/sockets.ts';
+import { HEARTBEAT_OPTIONS, RECEIVER_OPTIONS, SENDER_OPTIONS } from '../proto/sockets.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 
@@ -96,7 +96,7 @@ export class Peers {
   #connect(worker: number): Link {
     const inbox = this.#inboxes.get(worker) ?? { ipc: '', tcp: '' };
     const guard = this.#isNear(inbox) ? null : this.#guard;
-    const socket = new Push({ ...SOCKET_OPTIONS, ...(guard && { ...HEARTBEAT_OPTIONS, ...credentialsOf(guard) }) });
+    const socket = new Push({ ...SENDER_OPTIONS, ...(guard && { ...HEARTBEAT_OPTIONS, ...credentialsOf(guard) }) });
     const epoch = this.#epoch;
     const onBroken = () => socket.closed || this.#listener.onUnreachable(worker, epoch);
     const deadline = setTimeout(onBroken, CONNECT_TIMEOUT_MS);

@@ -6,7 +6,6 @@ import type { Invitation } from '../proto/invitation.ts';
 import { decodeMessage, type Incoming, type Send } from '../proto/message.ts';
 import { curveClient, HEARTBEAT_OPTIONS, senderOf, SOCKET_OPTIONS } from '../proto/sockets.ts';
 
-/** Longer than a gate takes to refuse a key. */
 const CONNECT_TIMEOUT_MS = 20_000;
 
 export class Uplink {
@@ -26,12 +25,10 @@ export class Uplink {
     this.send = senderOf(socket, { onBroken: () => {}, compressor: guard ? new Compressor() : undefined });
     this.lost = new Promise((resolve) => {
       const give = (cause: string) => resolve(new ClusterError(`The coordinator at ${endpoint} ${cause}.`));
-      let cause = 'refused this worker: its invitation is for another run';
+      let cause = 'did not let this worker in: its run is over, or the invitation is for another';
       const deadline = setTimeout(() => give('cannot be reached from this host'), CONNECT_TIMEOUT_MS).unref();
-      socket.events.on('handshake', () => {
-        clearTimeout(deadline);
-        cause = 'has gone';
-      });
+      socket.events.on('connect', () => clearTimeout(deadline));
+      socket.events.on('handshake', () => (cause = 'has gone'));
       socket.events.on('disconnect', () => give(cause));
     });
     socket.connect(endpoint);

@@ -23,6 +23,7 @@ import {
   until,
 } from './rig.js';
 
+const SILENCE_MS = 4000;
 const onLinux = process.platform === 'linux' ? it : it.skip;
 const onPosix = process.platform === 'win32' ? it.skip : it;
 const failureOf = (promise) =>
@@ -34,11 +35,12 @@ const failureOf = (promise) =>
 describe('a cluster of three local workers', () => {
   let rig;
   let expected;
+  const allReady = () => rig.cluster.workers().every(({ state }) => state === 'ready');
   const pids = () => rig.cluster.workers().map(({ pid }) => pid);
 
   before(async () => {
     expected = await referencePictures();
-    rig = await startRig({ slots: slotsOf(3), silenceMs: 4000 });
+    rig = await startRig({ slots: slotsOf(3), silenceMs: SILENCE_MS });
   });
   after(() => rig.close());
 
@@ -104,6 +106,38 @@ describe('a cluster of three local workers', () => {
     expect(rig.losses()).to.deep.equal([]);
   });
 
+  /** Draws a frame with a renderer of nothing, whose first draw in the whole cluster runs some code. */
+  async function pictureAfter(name, code) {
+    const [module, marker] = ['mjs', 'ran'].map((ending) => join(rig.folder, `${name}.${ending}`));
+    const source = `import { mkdirSync } from 'node:fs';
+      export const create = ({ device, compositor }) => ({
+        draw({ rect }) {
+          if (mkdirSync(${JSON.stringify(marker)}, { recursive: true })) { ${code} }
+          return compositor.emptyTile('opaque', rect);
+        },
+      });`;
+    writeFileSync(module, source);
+    const bounds = { min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] };
+    const content = { kind: 'custom', module: pathToFileURL(module).href, bounds, transparent: false };
+    rig.edit({ op: 'create', id: name, parent: 'root', content, state: {} });
+    const picture = rig.picture(5);
+    rig.edit({ op: 'delete', id: name });
+    return picture.finally(() => expect(existsSync(marker)).to.equal(true));
+  }
+
+  it('keeps a worker whose draw takes longer than a frozen one is given', async () => {
+    const block = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${SILENCE_MS + 2000});`;
+    expectSamePicture(await pictureAfter('slow', block), expected[5]);
+    expect(rig.losses()).to.deep.equal([]);
+  });
+
+  it('draws the frame again when a worker loses its GPU', async () => {
+    expectSamePicture(await pictureAfter('unplugged', 'device.destroy();'), expected[5]);
+    await until(() => rig.losses().length > 0 && allReady(), 'the worker is back');
+    expect(rig.losses().map(({ restarting }) => restarting)).to.deep.equal([true]);
+    rig.events.length = 0;
+  });
+
   it('has a worker prepare a file, which then opens without being built', async () => {
     const [good, broken] = ['good.obj', 'broken.ply'].map((name) => join(rig.folder, name));
     writeFileSync(good, 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n');
@@ -127,8 +161,8 @@ describe('a cluster of three local workers', () => {
   onPosix('gives the undisturbed film when each worker in turn is killed, and one is frozen', async () => {
     // A worker that starts again must get its pages, so they had better be damaged too.
     writeFileSync(join(rig.store.folder, blobsOf(rig.asset)[0].file), 'damage', { flag: 'r+' });
-    const allReady = () => rig.cluster.workers().every(({ state }) => state === 'ready');
     for (const [turn, signal] of ['SIGKILL', 'SIGKILL', 'SIGKILL', 'SIGSTOP'].entries()) {
+      await until(allReady, 'the worker is back');
       const victim = pids()[turn % 3];
       const frames = [0, 1, 2].map((offset) => turn * 3 + offset);
       const pictures = frames.map((frame) => rig.picture(frame));
@@ -136,7 +170,7 @@ describe('a cluster of three local workers', () => {
       rig.edit({ op: 'set', id: 'solid', state: { name: `after turn ${turn}` } });
       for (const [index, frame] of frames.entries())
         expectSamePicture(await pictures[index], expected[frame], `frame ${frame}`);
-      await until(() => !isAlive(victim) && rig.losses().length > turn && allReady(), 'the worker is back');
+      await until(() => !isAlive(victim) && rig.losses().length > turn, 'the worker is gone');
     }
     expect(rig.losses().map(({ worker }) => worker)).to.deep.equal([0, 1, 2, 0]);
     expect(rig.losses()[0].message).to.include('killed by SIGKILL');
