@@ -25,6 +25,8 @@ export interface RenderOptions extends ViewOptions {
   keepTiles?: boolean;
   /** Runs one task at a time in the whole cluster, to time each as if its worker had a device to itself. */
   alone?: boolean;
+  /** Draws on only the first so many workers, to measure scaling. */
+  workers?: number;
   /** A picture with more pixels is drawn in pieces. Default: 2048 × 2048. */
   piecePixels?: number;
   signal?: AbortSignal;
@@ -106,10 +108,11 @@ export class Cluster {
 
   /** Draws the scene as it is now. Several calls may be on their way at once; edits do not reach earlier ones. */
   async render(options: RenderOptions = {}): Promise<Frame> {
-    const { moving, tint = false, keepTiles, alone } = options;
+    const { moving, tint = false, keepTiles, alone, workers } = options;
+    if (workers !== undefined && !(workers >= 1)) throw new InputError('"workers" must be 1 or more.');
     return this.#at(options, async (moment, exact) => {
       const paced = moving ? this.#pace?.next(moment.assets) : undefined;
-      const request = { ...exact, ...paced?.quality, tint, keepTiles, alone };
+      const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers };
       const [width, height] = request.size ?? this.setup.size;
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, moment, options),

@@ -100,6 +100,8 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
 
   const signal = interruption();
   const cluster = await launchFor(inputs, flags, signal);
+  // The encoder takes a tenth of a second to load, which is better spent while the first frame is drawn.
+  import('sharp').catch(() => {});
   try {
     checkDistinct(given(pattern?.pathOf(0), flags.stats, flags.trace), [
       ...given(flags.config),

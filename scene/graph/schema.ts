@@ -197,3 +197,6 @@ export const styleSchema = z.strictObject(stateShape).partial();
 export type NodeStyle = z.input<typeof styleSchema>;
 export type StateChange = z.input<typeof stateChangeSchema>;
 export type SettingsChange = z.input<typeof settingsChangeSchema>;
+
+/** What `scene/scene.schema.json` holds. */
+export const sceneJsonSchema = (): object => z.toJSONSchema(sceneFileSchema, { io: 'input', target: 'draft-7' });
