@@ -82,14 +82,14 @@ export const SAMPLES = {
   'raw VTP': { 'a.vtp': polydata({ format: 'raw', header: 'UInt64' }) },
   'LZ4 VTP': { 'a.vtp': polydata({ format: 'raw', compressor: 'LZ4' }) },
   VTU: {
-    'a.vtu': `${vtu(
+    'a.vtu': vtu(
       POINTS,
       [
         [13, ...upTo(6)],
         [10, 0, 1, 2, 4],
       ],
       { data: scalars },
-    )}`,
+    ).toString(),
   },
   PVTI: {
     'a.pvti': vtkXml(() => '<PImageData><Piece Source="0.vti"/><Piece Source="1.vti"/></PImageData>').toString(),

@@ -1,0 +1,139 @@
+// Load time and peak memory for a file, and for one ten times as large. Neither should grow faster than the file.
+// Usage: node bench/loading.js [ply|obj|stl|nrrd ...] [--scale K]
+// The meshes are the opaque workload. "read" only parses; "load" also builds pages or bricks into an empty cache.
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { readModelFile } from '#dist/scene/readers/index.js';
+import { writeSmoke, writeWorkload } from './workloads.js';
+
+const GROWTH = 10;
+const SMOKE_SIDE = 400;
+
+/** A sink that passes on positions and indices, and drops the rest. */
+function sinkOf({ onPositions, onIndices } = {}) {
+  const ignore = () => {};
+  return {
+    pool: () => ({ append: onPositions ?? ignore }),
+    part: () => ({ append: onIndices ?? ignore, place: ignore }),
+    volume: () => ({ append: ignore }),
+    arrays: ignore,
+    progress: ignore,
+  };
+}
+
+function writePly(folder, scale) {
+  writeWorkload(folder, 'opaque', { scale });
+  return join(folder, 'opaque.ply');
+}
+
+async function writeObj(folder, scale) {
+  const path = join(folder, 'opaque.obj');
+  const lines = (keyword, format) => (numbers) => {
+    const words = Array.from(numbers, (value, i) => `${i % 3 ? '' : `\n${keyword}`} ${format(value)}`);
+    appendFileSync(path, words.join(''));
+  };
+  const sink = sinkOf({ onPositions: lines('v', (x) => x.toFixed(6)), onIndices: lines('f', (index) => index + 1) });
+  await readModelFile(writePly(folder, scale), sink);
+  return path;
+}
+
+async function writeStl(folder, scale) {
+  const path = join(folder, 'opaque.stl');
+  const batches = [];
+  let [vertices, triangles] = [undefined, 0];
+  const onIndices = (indices) => {
+    vertices ??= Buffer.concat(batches);
+    const facets = Buffer.alloc((50 * indices.length) / 3);
+    indices.forEach((index, i) =>
+      vertices.copy(facets, 50 * Math.floor(i / 3) + 12 * (1 + (i % 3)), 12 * index, 12 * index + 12),
+    );
+    appendFileSync(path, facets);
+    triangles += indices.length / 3;
+  };
+  const header = Buffer.alloc(84);
+  writeFileSync(path, header);
+  await readModelFile(
+    writePly(folder, scale),
+    sinkOf({ onPositions: (xyz) => batches.push(Buffer.copyBytesFrom(xyz)), onIndices }),
+  );
+  header.writeUInt32LE(triangles, 80);
+  writeFileSync(path, header, { flag: 'r+' });
+  return path;
+}
+
+function writeNrrd(folder, scale) {
+  const path = join(folder, 'smoke.nrrd');
+  writeSmoke(path, Math.round(SMOKE_SIDE * Math.cbrt(scale)));
+  return path;
+}
+
+const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd };
+
+const TASKS = {
+  read: (path) => readModelFile(path, sinkOf()),
+  async load(path) {
+    const { AssetStore } = await import('#dist/scene/cache/index.js');
+    const store = new AssetStore();
+    await store.open(path);
+    await store.close();
+  },
+};
+
+/** Each step runs in a process of its own, because a process's peak memory never falls, and its children inherit it. */
+function inChild(folder, ...words) {
+  const env = { ...process.env, XDG_CACHE_HOME: folder };
+  const script = fileURLToPath(import.meta.url);
+  return JSON.parse(execFileSync(process.execPath, [script, '--step', ...words], { env, encoding: 'utf8' }));
+}
+
+async function runStep(name, path, scale) {
+  if (name in WRITERS) return WRITERS[name](path, Number(scale));
+  const start = performance.now();
+  await TASKS[name](path);
+  return { seconds: (performance.now() - start) / 1000, peakMb: process.resourceUsage().maxRSS / 1024 };
+}
+
+function measure(format, scale) {
+  const folder = mkdtempSync(join(tmpdir(), 'sortlast-loading-'));
+  try {
+    const path = inChild(folder, format, folder, `${scale}`);
+    const [read, load] = [inChild(folder, 'read', path), inChild(folder, 'load', path)];
+    return {
+      'file MB': statSync(path).size / 2 ** 20,
+      'read s': read.seconds,
+      'read peak MB': read.peakMb,
+      'load s': load.seconds,
+      'load peak MB': load.peakMb,
+    };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+const rowOf = (figures, valueOf) =>
+  Object.fromEntries(Object.keys(figures).map((name) => [name, Number(valueOf(name).toPrecision(3))]));
+
+function compare(formats, scale) {
+  const table = {};
+  for (const format of formats) {
+    const [small, large] = [measure(format, scale), measure(format, GROWTH * scale)];
+    table[`${format} x${scale}`] = rowOf(small, (name) => small[name]);
+    table[`${format} x${GROWTH * scale}`] = rowOf(large, (name) => large[name]);
+    table[`${format} growth`] = rowOf(large, (name) => large[name] / small[name]);
+  }
+  console.table(table);
+}
+
+const options = { scale: { type: 'string', default: '1' }, step: { type: 'boolean' } };
+const { values, positionals } = parseArgs({ allowPositionals: true, options });
+if (values.step) console.log(JSON.stringify(await runStep(...positionals)));
+else if (Number(values.scale) > 0 && positionals.every((format) => format in WRITERS)) {
+  compare(positionals.length > 0 ? positionals : Object.keys(WRITERS), Number(values.scale));
+} else {
+  console.error(`Usage: node bench/loading.js [${Object.keys(WRITERS).join('|')} ...] [--scale K]`);
+  process.exitCode = 2;
+}
