@@ -101,7 +101,7 @@ export function graphOfOutline({ compounds, sends }: Outline): string {
   const statementsOf = (compound: OutlinedCompound): string[] => [
     `${idOf(compound)} [label=${label([compound.channel, ...compound.details])}]`,
     ...compound.children.flatMap((child) => [
-      `${idOf(compound)} -> ${idOf(child)} [color=gray, arrowhead=none, weight=8]`,
+      `${idOf(child)} -> ${idOf(compound)} [color=gray, arrowhead=none, weight=4]`,
       ...statementsOf(child),
     ]),
   ];
@@ -109,9 +109,10 @@ export function graphOfOutline({ compounds, sends }: Outline): string {
     const style = isAdded
       ? 'color=darkorange3, fontcolor=darkorange3, style=dashed'
       : 'color=royalblue, fontcolor=royalblue';
-    return `${idOf(from)} -> ${idOf(to)} [label=${label(what.split(/, (?=viewport)/))}, ${style}, constraint=false]`;
+    return `${idOf(from)} -> ${idOf(to)} [label=${label(what.split(/, (?=viewport)/))}, ${style}]`;
   });
   const statements = [
+    'rankdir=BT',
     'node [shape=box, style=rounded, fontname=Helvetica, fontsize=11]',
     'edge [fontname=Helvetica, fontsize=9]',
     ...compounds.flatMap(statementsOf),

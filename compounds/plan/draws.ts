@@ -78,7 +78,7 @@ export class PassDraws {
     const { transparency } = job.branch;
     const isAfterAssembly = transparency === 'serial' || transparency === 'tiled';
     const isDirect = !isAfterAssembly && drawn.length - drawn.filter(isLocal).length <= DIRECT_DEPTHS_MAX;
-    const choices = [isDirect ? drawn : [], assembled.filter(isLocal), assembled, drawn];
+    const choices = [isDirect ? drawn : [], assembled.filter(isLocal).slice(-1), assembled, drawn];
     const sources = choices.find((choice) => choice.length > 0 && covers(choice));
     if (sources) return sources.map((source) => ({ from: source.layer.work, rect: intersectRects(source.rect, rect) }));
     // Nobody draws the opaque content on this grid, so the channel must, for its depth alone.
