@@ -1,10 +1,13 @@
-import { once } from 'node:events';
 import { parse } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
+import type { Cluster } from '../library/index.ts';
 import { interruption } from './interrupt.ts';
 import { say } from './messages.ts';
 import { addClusterOptions, addExamples, addSceneOptions, launchFor } from './options.ts';
 import type { ClusterFlags, SceneFlags } from './options.ts';
+
+const CHECK_MS = 1000;
 
 interface ServeFlags extends ClusterFlags, SceneFlags {
   port?: number;
@@ -23,6 +26,15 @@ function parseAddress(text: string): string {
   return text;
 }
 
+/** Ctrl-C is how a viewer ends well. A cluster that cannot go on throws its cause. */
+async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void> {
+  try {
+    for (;;) await Promise.all([cluster.ready(), sleep(CHECK_MS, undefined, { signal })]);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
+
 async function serve(inputs: string[], { port, address, saveFolder, ...flags }: ServeFlags): Promise<void> {
   const signal = interruption();
   const cluster = await launchFor(inputs, flags, signal);
@@ -33,8 +45,7 @@ async function serve(inputs: string[], { port, address, saveFolder, ...flags }: 
     const viewer = await startViewer(cluster, { port, address, saveFolder, title });
     process.stdout.write(`${viewer.url}\n`);
     say('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
-    if (!signal.aborted) await once(signal, 'abort');
-    await viewer.close();
+    await untilStopped(cluster, signal).finally(() => viewer.close());
   } finally {
     await cluster.close();
   }

@@ -7,6 +7,9 @@ export interface Page {
   securityPolicy: string;
 }
 
+const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="#4a9df8">
+<path d="m8 7 8 4-8 4-8-4z" opacity=".5"/><path d="m8 1 8 4-8 4-8-4z"/></svg>`;
+
 const readBundle = (name: string): Promise<string> => readFile(new URL(`page/${name}`, import.meta.url), 'utf8');
 const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
@@ -17,6 +20,7 @@ export async function loadPage(): Promise<Page> {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>sortlast</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(ICON)}">
 <style>${style}</style>
 <body>
 <noscript>The sortlast viewer needs JavaScript.</noscript>

@@ -24,8 +24,8 @@ function describeCluster(cluster: Cluster): ClusterNews {
   const { transparency, compositing, layout, layouts } = cluster.setup;
   return {
     type: 'cluster',
-    workers: cluster.stats().workers.map(({ number, name, state, restarts, host, adapter }) => {
-      return { number, name, state, restarts, host, adapter };
+    workers: cluster.stats().workers.map(({ number, name, state, restarts, host, pid, adapter }) => {
+      return { number, name, state, restarts, host, pid, adapter };
     }),
     arrangement: { transparency, compositing, layout },
     choices: { transparency: TRANSPARENCIES, compositing: COMPOSITINGS, layout: layouts },

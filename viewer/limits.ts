@@ -1,5 +1,5 @@
 // What one browser may ask of the server. The page reads these too, and stays within them.
-export const MESSAGE_BYTES_MAX = 64 * 1024;
+export const MESSAGE_BYTES_MAX = 256 * 1024;
 export const MESSAGES_PER_SECOND_MAX = 500;
 /** Messages that a stalled link may deliver at once. */
 export const MESSAGE_BURST_MAX = 2000;

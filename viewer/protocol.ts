@@ -109,7 +109,15 @@ export interface FrameNews {
 
 export interface ClusterNews {
   type: 'cluster';
-  workers: { number: number; name: string; state: string; restarts: number; host: string; adapter: string }[];
+  workers: {
+    number: number;
+    name: string;
+    state: string;
+    restarts: number;
+    host: string;
+    pid: number;
+    adapter: string;
+  }[];
   arrangement: Arrangement;
   choices: Record<keyof Arrangement, readonly string[]>;
 }

@@ -1,6 +1,6 @@
 // Everything that a browser may send. No key here names a file or a module.
 import * as z from 'zod';
-import { settingsChangeSchema, stateChangeSchema, VIEW_NAMES } from '../library/index.ts';
+import { VIEW_NAMES } from '../library/index.ts';
 import { PICTURE_SAMPLES_MAX, PICTURE_SIDE_PIXELS_MAX, VIEW_SIDE_PIXELS_MAX } from './limits.ts';
 import type { Request } from './protocol.ts';
 
@@ -20,8 +20,10 @@ function viewpoint(sidePixelsMax: number) {
   return z.strictObject({ camera, size: z.tuple([side, side]), step: count, tint: z.boolean() });
 }
 
+/** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
+const change = z.record(z.string(), z.unknown());
 /** Choosing another array reads a file again, and one that failed would stop everyone's frames. */
-const state = stateChangeSchema.omit({ array: true });
+const state = change.refine((keys) => !('array' in keys));
 
 const edit = z.discriminatedUnion('op', [
   z.strictObject({
@@ -34,7 +36,7 @@ const edit = z.discriminatedUnion('op', [
   z.strictObject({ op: z.literal('set'), id: name, state }),
   z.strictObject({ op: z.literal('reparent'), id: name, parent: name, index: count.optional() }),
   z.strictObject({ op: z.literal('delete'), id: name }),
-  z.strictObject({ op: z.literal('settings'), settings: settingsChangeSchema }),
+  z.strictObject({ op: z.literal('settings'), settings: change }),
 ]);
 
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>

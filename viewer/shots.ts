@@ -25,9 +25,15 @@ export async function shoot(cluster: Cluster, view: ViewRequest, moving: boolean
   return { frame, view, sceneVersion, exact: shrink === 1 && errorPixels === 0 && resolution === 1 };
 }
 
+/** A lane for each channel that draws. What a worker assembles for other channels goes into its first lane. */
 function lanesOf(frame: Frame): Lane[] {
+  const { timeline } = frame;
   const lanes = new Map<string, Lane>();
-  for (const { worker, channel, phase, startMs, endMs } of frame.timeline) {
+  const draws = timeline.filter(({ phase }) => phase === 'draw');
+  const ownChannels = new Map(draws.toReversed().map(({ worker, channel }) => [worker, channel]));
+  const drawing = new Set(draws.map(({ worker, channel }) => `${worker} ${channel}`));
+  for (const { worker, channel: named, phase, startMs, endMs } of timeline) {
+    const channel = drawing.has(`${worker} ${named}`) ? named : (ownChannels.get(worker) ?? named);
     const key = `${worker} ${channel}`;
     const lane = lanes.get(key) ?? { worker, channel, spans: [] };
     lane.spans.push({ phase, startMs: startMs - frame.startMs, endMs: endMs - frame.startMs });

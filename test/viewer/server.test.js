@@ -1,5 +1,5 @@
 // The server on a real cluster, with clients that are not browsers.
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
@@ -8,6 +8,7 @@ import { launch } from '#dist/library/index.js';
 import { FRAMES_UNSEEN_MAX, REST_MS } from '#dist/viewer/frame-stream.js';
 import { startViewer } from '#dist/viewer/index.js';
 import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '#dist/viewer/limits.js';
+import { expectSamePicture, readPicture } from '../support/pictures.js';
 import { connect } from './client.js';
 import { CAMERA, writeStageSet } from './stage-set.js';
 
@@ -24,7 +25,7 @@ describe("the viewer's server", () => {
   const idOf = (name) => cluster.scene.graph.subtree().find(({ state }) => state.name === name).id;
 
   before(async () => {
-    set = await writeStageSet();
+    set = writeStageSet();
     cluster = await launch(set.path, { workers: 2, cacheFolder: set.cacheFolder });
     await cluster.ready();
   });
@@ -32,10 +33,7 @@ describe("the viewer's server", () => {
     async () => (viewer = await startViewer(cluster, { title: 'set', saveFolder: join(set.folder, 'saved') })),
   );
   afterEach(() => viewer.close());
-  after(async () => {
-    await cluster?.close();
-    await rm(set.folder, { recursive: true });
-  });
+  after(() => cluster?.close());
 
   describe('keeps strangers out', () => {
     it('listens on loopback, with a token of its own', async () => {
@@ -108,9 +106,8 @@ describe("the viewer's server", () => {
       'has an unknown type': () => ({ type: 'open' }),
       'names a model': () => creating({ kind: 'model', path: set.path }),
       'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
-      'sets a path': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { path: set.path } } }),
+      'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { array: 'a' } } }),
       'names a file to save': () => ({ type: 'question', id: 1, topic: 'save', asks: { camera: CAMERA, path: 'a' } }),
-      'has a value out of range': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { opacity: 2 } } }),
       'asks for a huge picture': () => viewOf(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
     };
     for (const [fault, messageOf] of Object.entries(invalid)) {
@@ -121,6 +118,15 @@ describe("the viewer's server", () => {
         expect(cluster.scene.graph.version).to.equal(version);
       });
     }
+
+    it('refuses an edit with a wrong value or an unknown key, and says why', async () => {
+      const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
+      for (const [key, value] of Object.entries({ opacity: 2, model: set.path, selected: 1 })) {
+        client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { [key]: value } } });
+        expect((await client.next('verdict')).refusal).to.include(key);
+      }
+      expect(cluster.scene.graph.version).to.equal(version);
+    });
 
     it('explains a camera that gives no view, and goes on', async () => {
       const client = await connect(viewer.url);
@@ -137,8 +143,8 @@ describe("the viewer's server", () => {
       client.send(viewOf(1, { density: 2 }));
       const [moving, resting] = [await client.next('frame'), await client.next('frame')];
       expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
-      const { pixels } = await cluster.render(VIEWPOINT);
-      expect((await sharp(resting.picture).raw().toBuffer()).equals(pixels)).to.equal(true);
+      expect(await sharp(resting.picture).metadata()).to.include({ format: 'png' });
+      await expectSamePicture(await readPicture(resting.picture), await cluster.render(VIEWPOINT));
       expect(new Set(resting.lanes.map(({ worker }) => worker))).to.have.keys(0, 1);
 
       const { frames } = cluster.stats();

@@ -1,34 +1,15 @@
 // A small scene of flat shapes, whose pixels and picks can be worked out by hand.
-import { mkdtemp, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { folderWith } from '../support/folder.js';
+import { nrrdOf, plyOf, quad } from '../support/models.js';
 
 export const MARKUP_NAME = '<img src=x onerror="document.title=1">';
 export const CAMERA = { position: [0, 0, 4], target: [0, 0, 0], up: [0, 1, 0], fov: 90, orthographic: false };
 
 /** From (-1, -1) to (1, 1). Triangle 0 lies below the rising diagonal, and triangle 1 above it. */
-const SQUARE = `ply
-format ascii 1.0
-element vertex 4
-property float x
-property float y
-property float z
-element face 2
-property list uchar int vertex_indices
-end_header
--1 -1 0
-1 -1 0
-1 1 0
--1 1 0
-3 0 1 2
-3 0 2 3
-`;
+const SQUARE = plyOf(quad([0, 0, 0], [1, 0, 0], [0, 1, 0]));
 
-const cubeOf = (value) =>
-  Buffer.concat([
-    Buffer.from('NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n'),
-    Buffer.from([0, value, value, value, value, value, value, value]),
-  ]);
+const cubeOf = (value) => nrrdOf(2, new Uint8Array(8).fill(value, 1));
 
 const square = (name, color, more) => ({ name, model: 'square.ply', color, unlit: true, ...more });
 
@@ -58,14 +39,8 @@ const SCENE = {
 };
 
 /** Writes the scene into a new temporary folder. */
-export async function writeStageSet() {
-  const folder = await mkdtemp(join(tmpdir(), 'sortlast-viewer-'));
-  const files = {
-    'square.ply': SQUARE,
-    'cloud-0.nrrd': cubeOf(100),
-    'cloud-1.nrrd': cubeOf(250),
-    'set.json': JSON.stringify(SCENE),
-  };
-  await Promise.all(Object.entries(files).map(([name, data]) => writeFile(join(folder, name), data)));
+export function writeStageSet() {
+  const clouds = { 'cloud-0.nrrd': cubeOf(100), 'cloud-1.nrrd': cubeOf(250) };
+  const folder = folderWith({ 'set.json': SCENE, 'square.ply': SQUARE, ...clouds });
   return { folder, path: join(folder, 'set.json'), cacheFolder: join(folder, 'cache') };
 }

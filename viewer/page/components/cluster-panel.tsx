@@ -34,7 +34,7 @@ function Figures() {
 
 const Strategy = ({ arrangement, choices }: ClusterNews) => (
   <Section title="Strategy">
-    {ARRANGED.filter((key) => choices[key].length > 0).map((key) => (
+    {ARRANGED.filter((key) => choices[key].length > 1).map((key) => (
       <Select
         label={capitalised(key)}
         value={arrangement[key] ?? ''}
@@ -49,8 +49,8 @@ const Strategy = ({ arrangement, choices }: ClusterNews) => (
 const Workers = ({ workers }: ClusterNews) => (
   <Section title="Workers">
     <ul class="workers">
-      {workers.map(({ number, name, state, restarts, host, adapter }) => (
-        <li title={`${adapter} on ${host}`}>
+      {workers.map(({ number, name, state, restarts, host, pid, adapter }) => (
+        <li title={`${adapter}, process ${pid} on ${host}`}>
           <i style={{ background: hexOf(workerColor(number)) }} />
           <span>{name}</span>
           <span class={`state ${state}`}>{state === 'ready' && restarts > 0 ? 'rejoined' : state}</span>

@@ -33,7 +33,7 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
             onClick={() => clipAcross(vec3Of((k) => (k === axis ? Math.sign(towardsEye()[k]) || 1 : 0)))}
           />
         ))}
-        <Button label="View" onClick={() => clipAcross(towardsEye())} />
+        <Button label="Eye" onClick={() => clipAcross(towardsEye())} />
         <Button
           bare
           label="Keep the other side"

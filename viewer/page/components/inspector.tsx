@@ -57,17 +57,34 @@ function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: Nod
         text={percentText(opacity)}
         onChange={(value) => setState(id, { opacity: value })}
       />
-      {(facts?.mapped || facts?.volume) && (
+      {facts?.mapped && (
         <Select
           label="Colour map"
-          value={state.transfer ? '' : (state.colormap ?? '')}
-          choices={[{ value: '', label: state.transfer ? 'custom' : 'default' }, ...about.value.colormaps]}
-          onChange={(name) => setState(id, { colormap: name || null, transfer: facts.volume && null })}
+          value={state.colormap ?? ''}
+          choices={[{ value: '', label: 'default' }, ...about.value.colormaps]}
+          onChange={(name) => setState(id, { colormap: name || null })}
         />
       )}
     </>
   );
 }
+
+const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeFacts, 'volume'>>) => (
+  <Section title="Transfer function" subject={nodeSubject(id)}>
+    <TransferEditor
+      {...volume}
+      points={state.transfer ?? volume.transfer}
+      onChange={(transfer) => setState(id, { transfer, unitDistance: volume.unitDistance })}
+    />
+    <Select
+      label="Start over"
+      value=""
+      choices={[{ value: '', label: 'from a colour map…' }, ...about.value.colormaps]}
+      onChange={(colormap) => setState(id, { colormap, transfer: null })}
+    />
+    <Toggle label="Light by gradient" value={state.shaded ?? false} onChange={(shaded) => setState(id, { shaded })} />
+  </Section>
+);
 
 function Placement({ node }: NodeProps) {
   const { id, state } = node;
@@ -76,7 +93,10 @@ function Placement({ node }: NodeProps) {
   const groups = [...graph.value.nodes.values()].filter((other) => other.content.kind === 'group' && !below.has(other));
   const parents = new Set([...groups.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
   return (
-    <>
+    <Section title="Place in the scene" subject={nodeSubject(id)}>
+      <Field label="Name">
+        <TextInput label="Name" value={nameOf(node)} onChange={(name) => setState(id, { name: name || null })} />
+      </Field>
       <Field label="Position">
         {AXES.map((axis) => (
           <NumberInput
@@ -95,7 +115,7 @@ function Placement({ node }: NodeProps) {
           onChange={(parent) => edit({ op: 'reparent', id, parent })}
         />
       )}
-    </>
+    </Section>
   );
 }
 
@@ -116,9 +136,6 @@ export function Inspector({ node }: NodeProps) {
         <p class="hint">
           {[content.kind, ...counts.map(([what, count]) => `${count.toLocaleString()} ${what}`)].join(' · ')}
         </p>
-        <Field label="Name">
-          <TextInput label="Name" value={nameOf(node)} onChange={(name) => setState(id, { name: name || null })} />
-        </Field>
         {content.kind === 'switch' && (
           <Select
             label="Shows"
@@ -128,22 +145,9 @@ export function Inspector({ node }: NodeProps) {
           />
         )}
         <Look node={node} facts={facts} />
-        <Placement node={node} />
       </Section>
-      {facts?.volume && (
-        <Section title="Transfer function" subject={nodeSubject(id)}>
-          <TransferEditor
-            {...facts.volume}
-            points={state.transfer ?? facts.volume.transfer}
-            onChange={(transfer) => setState(id, { transfer, unitDistance: facts.volume?.unitDistance })}
-          />
-          <Toggle
-            label="Light by gradient"
-            value={state.shaded ?? false}
-            onChange={(shaded) => setState(id, { shaded })}
-          />
-        </Section>
-      )}
+      {facts?.volume && <Transfer node={node} volume={facts.volume} />}
+      <Placement node={node} />
     </>
   );
 }

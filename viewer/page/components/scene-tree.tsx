@@ -8,8 +8,9 @@ import { edit, graph, nameOf, selected, selectedId, setState } from '../state/sc
 import { Button } from './controls.tsx';
 import { OwnerBadge, Section } from './section.tsx';
 
-/** Long lists show this many rows at a time, and start folded. */
+/** Long lists show this many rows at a time. */
 const ROWS_AT_ONCE = 100;
+const UNFOLDED_CHILDREN_MAX = 12;
 
 const ICONS: Record<NodeContent['kind'], LucideIcon> = {
   group: Folder,
@@ -28,7 +29,7 @@ function isAbove(id: NodeId, node: SceneNode | undefined): boolean {
 
 function Row({ node }: { node: SceneNode }) {
   const { id, state, children } = node;
-  const [open, setOpen] = useState(graph.value.nodes.size <= ROWS_AT_ONCE);
+  const [open, setOpen] = useState(graph.value.nodes.size <= ROWS_AT_ONCE && children.length <= UNFOLDED_CHILDREN_MAX);
   const ref = useRef<HTMLDivElement>(null);
   const [current, holdsCurrent] = [selected.value?.id === id, isAbove(id, selected.value)];
   useEffect(() => {

@@ -1,8 +1,9 @@
 import { useComputed } from '@preact/signals';
-import { House, LoaderCircle, Unplug } from 'lucide-preact';
+import { CircleAlert, House, LoaderCircle } from 'lucide-preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
 import { attachGestures } from '../gestures.ts';
+import { events } from '../state/cluster.ts';
 import { canvas, shown, upToDate } from '../state/frames.ts';
 import { connection } from '../state/link.ts';
 import { aim, size } from '../state/view.ts';
@@ -22,15 +23,16 @@ function measure(element: HTMLElement): void {
   const { width, height } = element.getBoundingClientRect();
   const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
   const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
-  size.value = [across, down];
+  if (`${size.peek()}` !== `${[across, down]}`) size.value = [across, down];
 }
 
 function Curtain() {
   if (connection.value === 'open' && shown.value) return null;
+  const failure = connection.value === 'open' ? events.value.find(({ kind }) => kind === 'failure') : undefined;
   return (
     <div class="curtain" role="status">
-      {connection.value === 'expired' ? <Unplug /> : <LoaderCircle />}
-      {CURTAINS[connection.value]}
+      {failure || connection.value === 'expired' ? <CircleAlert /> : <LoaderCircle />}
+      {failure?.message ?? CURTAINS[connection.value]}
     </div>
   );
 }
@@ -52,6 +54,8 @@ export function Viewport() {
     canvas.value = element;
     attachGestures(element);
     new ResizeObserver(() => measure(element)).observe(element);
+    // On another screen, the same size may have more pixels.
+    addEventListener('resize', () => measure(element));
     element.focus({ preventScroll: true });
   }, []);
   return (

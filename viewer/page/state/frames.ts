@@ -21,10 +21,10 @@ let arrivalsMs: number[] = [];
 /** Pictures are decoded side by side, but must be painted in order. */
 let painting = Promise.resolve();
 
-function countFrame(): void {
+function countFrame({ drawMs }: FrameNews): void {
   const nowMs = performance.now();
   arrivalsMs = [...arrivalsMs.filter((atMs) => nowMs - atMs < RATE_WINDOW_MS), nowMs];
-  if (arrivalsMs.length > 1) framesPerSecond.value = ((arrivalsMs.length - 1) * 1000) / (nowMs - arrivalsMs[0]);
+  framesPerSecond.value = 1000 / (arrivalsMs.length > 1 ? (nowMs - arrivalsMs[0]) / (arrivalsMs.length - 1) : drawMs);
 }
 
 function paint(bitmap: ImageBitmap): void {
@@ -43,7 +43,7 @@ listen((news, picture) => {
       paint(await decoding);
       shown.value = { ...news, pictureBytes: picture.size };
       if (news.exact) arrivalsMs = [];
-      else countFrame();
+      else countFrame(news);
     })
     .catch(complain)
     // A hidden tab gets no animation frames, so the cluster stops drawing for it.

@@ -8,4 +8,6 @@ addEventListener('pointerdown', ({ target }) => (pressed.value = !(target instan
 for (const ending of ['pointerup', 'pointercancel', 'contextmenu'] as const) {
   addEventListener(ending, () => (pressed.value = false), true);
 }
+// Nor does a control that was disabled under the pointer pass it on.
+addEventListener('pointermove', ({ buttons }) => (pressed.value &&= buttons !== 0), true);
 addEventListener('blur', () => (pressed.value = false));

@@ -2,6 +2,7 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { ROOT } from '../../../scene/graph/nodes.ts';
 import type { Change, Edit, NodeId, NodeState, SceneNode, SceneSettings } from '../../../scene/graph/nodes.ts';
+import { MESSAGE_BYTES_MAX } from '../../limits.ts';
 import type { PeerId } from '../../protocol.ts';
 import { Replica } from '../../replica.ts';
 import type { Subject } from '../../subjects.ts';
@@ -26,6 +27,9 @@ const editCount = signal(0);
 
 export function edit(change: Edit): void {
   if (connection.peek() !== 'open') return;
+  if (new Blob([JSON.stringify({ type: 'edit', edit: change })]).size > MESSAGE_BYTES_MAX) {
+    return notify('bad', 'That change is too large to send. Make it in the scene file.');
+  }
   send(replica.propose(change));
   graph.value = replica.graph;
   editCount.value++;
