@@ -1,7 +1,7 @@
 // A page is built from elements, so that names from files and hosts stay text.
 import { parseHTML } from 'linkedom';
 
-const { document } = parseHTML('');
+export const { document } = parseHTML('<!doctype html><html></html>');
 
 export interface Markup {
   outerHTML: string;

@@ -1,7 +1,7 @@
 // Each plot is an SVG that stands alone, with its title and legend inside it.
 import * as Plot from '@observablehq/plot';
-import { parseHTML } from 'linkedom';
 import type { Activity, Phase } from '../../library/index.ts';
+import { document } from './html.ts';
 import { countsOf, frameMsOf, framesMsOf, median, percentText, speedUpOf, STRATEGIES, workersText } from './results.ts';
 import type { Basis, Case, Run, Strategy } from './results.ts';
 import { megabytesText, msText } from './verdict.ts';
@@ -39,7 +39,6 @@ const legendOf = (runs: Run[]): Record<string, string> =>
   );
 
 function figureOf(name: string, title: string, options: Plot.PlotOptions, legend: Record<string, string> = {}): Figure {
-  const { document } = parseHTML('');
   const entries = Object.entries(legend);
   const svg = Plot.plot({
     document,
@@ -47,7 +46,6 @@ function figureOf(name: string, title: string, options: Plot.PlotOptions, legend
     marginTop: entries.length > 0 ? 74 : 36,
     marginBottom: 42,
     ariaLabel: title,
-    style: 'font: 12px system-ui, sans-serif; color: #1f2430; background: white',
     ...options,
   });
   const write = (text: string, x: number, y: number, style: string): void => {
@@ -62,6 +60,7 @@ function figureOf(name: string, title: string, options: Plot.PlotOptions, legend
     write('■', index * LEGEND_STEP, 38, `fill: ${color}`);
     write(label, index * LEGEND_STEP + 14, 38, '');
   });
+  svg.setAttribute('style', 'font: 12px system-ui, sans-serif; color: #1f2430; background: white');
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
   return { name, svg: svg.outerHTML };
 }

@@ -82,11 +82,12 @@ export const isModelled = ({ runs }: Case): boolean => runs.every(({ modelled })
 
 export const basesOf = (one: Case): Basis[] => (isModelled(one) ? ['measured', 'modelled'] : ['measured']);
 
-/** Against the fastest run on one worker. */
-export function speedUpOf(run: Run, { runs }: Case, basis: Basis): number {
-  const alone = runs.filter(({ workers }) => workers === 1).map((one) => frameMsOf(one, basis));
-  return Math.min(...alone) / frameMsOf(run, basis);
-}
+/** On one worker all strategies but `layered` come to the same plan, so their runs are repeats of one baseline. */
+export const baselinesMsOf = ({ runs }: Case, basis: Basis): number[] =>
+  runs.filter((run) => run.workers === 1 && run.transparency !== 'layered').map((run) => frameMsOf(run, basis));
+
+export const speedUpOf = (run: Run, one: Case, basis: Basis): number =>
+  median(baselinesMsOf(one, basis)) / frameMsOf(run, basis);
 
 export const countsOf = ({ runs }: Case): number[] => [...new Set(runs.map(({ workers }) => workers))];
 

@@ -1,10 +1,22 @@
 // What the numbers allow one to say, and no more.
 import type { Activity, Phase } from '../../library/index.ts';
-import { basesOf, countsOf, frameMsOf, framesMsOf, isModelled, median, percentText, quantile } from './results.ts';
+import {
+  baselinesMsOf,
+  basesOf,
+  countsOf,
+  frameMsOf,
+  framesMsOf,
+  isModelled,
+  median,
+  percentText,
+  quantile,
+} from './results.ts';
 import { speedUpOf, workersText, type Basis, type Case, type Run } from './results.ts';
 
 /** A lead smaller than this is within what changes from one launch to the next. */
 const MARGIN = 1.05;
+/** Runs that should take the same time, and are further apart than this, show that something else used the machine. */
+const NOISE_MAX = 1.2;
 
 export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
 export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);
@@ -36,7 +48,11 @@ function reasonOf(fast: Run, slow: Run, basis: Basis): string {
   });
   const gains = ours.map((ms, part) => theirs[part] - ms);
   const part = gains.indexOf(Math.max(...gains));
-  const subject = ['its busiest worker draws for', 'its busiest worker assembles for', 'sending and waiting add'][part];
+  const subject = [
+    'its busiest worker draws for',
+    'its busiest worker assembles for',
+    'waiting for other workers and for links adds',
+  ][part];
   return `${subject} ${msText(ours[part])} ms against ${msText(theirs[part])}`;
 }
 
@@ -79,10 +95,20 @@ function countText(one: Case, workers: number, basis: Basis): string[] {
   ];
 }
 
+function noiseText(one: Case): string[] {
+  const times = basesOf(one).map((basis) => baselinesMsOf(one, basis));
+  const ratio = Math.max(...times.map((all) => Math.max(...all) / Math.min(...all)));
+  if (ratio <= NOISE_MAX) return [];
+  return [
+    `The machine was not quiet: runs of the same plan differ by ${percentText(ratio - 1)}. Trust no smaller gap below.`,
+  ];
+}
+
 export function findingsOf(one: Case): string[] {
   const wrong = one.runs.filter(({ exact }) => !exact);
   const counts = countsOf(one).filter((workers) => workers > 1);
   return [
+    ...noiseText(one),
     ...wrong.map(
       (run) =>
         `${run.transparency} on ${workersText(run.workers)} got ${run.wrongPixels} pixels wrong, and is not ranked.`,
