@@ -111,6 +111,8 @@ export interface FramePlan {
   width: number;
   height: number;
   pictures: PictureLayout[];
+  /** The least time from showing this frame to showing the next, where a config asks for an even pace. */
+  intervalMs?: number;
   tasks: Task[];
 }
 

@@ -56,7 +56,7 @@ export async function* play(film: Film): AsyncGenerator<Frame, void> {
     for (launch(); flying.length > 0;) {
       const frame = await flying[0];
       if (dueMs > performance.now()) await abortable(sleep(dueMs - performance.now()), film.signal);
-      if (film.fps) dueMs = performance.now() + 1000 / film.fps;
+      dueMs = performance.now() + Math.max(film.fps ? 1000 / film.fps : 0, frame.plan.intervalMs ?? 0);
       void flying.shift();
       launch();
       yield frame;

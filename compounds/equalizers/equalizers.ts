@@ -6,6 +6,7 @@ import { isActive, type Circumstances, type Division, type Job } from '../plan/j
 import { branchesOf, drawingLeavesOf, type Branch } from '../plan/tree.ts';
 import { Balancer, dealOf, type Deal } from './balancer.ts';
 import type { Lesson } from './costs.ts';
+import { FramePacer } from './framerate.ts';
 import { ResolutionBalancer } from './resolution.ts';
 import { ViewBalancer } from './views.ts';
 
@@ -24,6 +25,7 @@ export interface Steering extends Pick<Circumstances, 'divide' | 'zoomOf'> {
 export class Equalizers {
   readonly #deals = new Map<Branch, { deal: Deal; balancers: Map<Eye, Balancer> }>();
   readonly #resolutions = new Map<Branch, ResolutionBalancer>();
+  readonly #pacers: FramePacer[] = [];
   readonly #views = new Map<Branch, { balancer: ViewBalancer; destinations: Branch[] }>();
 
   /** `tops` are the destination compounds that are shown. */
@@ -33,6 +35,8 @@ export class Equalizers {
       if (deal) this.#deals.set(branch, { deal, balancers: new Map() });
       const resolution = branch.compound.equalizers.find((equalizer) => equalizer.kind === 'DFR');
       if (resolution) this.#resolutions.set(branch, new ResolutionBalancer(branch, resolution));
+      if (branch.compound.equalizers.some(({ kind }) => kind === 'framerate'))
+        this.#pacers.push(new FramePacer(branch));
     }
     for (const top of tops)
       if (top.parent?.compound.equalizers.some(({ kind }) => kind === 'view'))
@@ -42,8 +46,12 @@ export class Equalizers {
         })).destinations.push(top);
   }
 
+  get intervalMs(): number | undefined {
+    return Math.max(0, ...this.#pacers.map(({ intervalMs }) => intervalMs)) || undefined;
+  }
+
   steer(frame: number, space: Space, staffing: Staffing): Steering {
-    const lessons: Lesson[] = [];
+    const lessons = this.#pacers.map(({ lesson }) => lesson);
     const lent = new Map<Branch, number>();
     for (const { balancer, destinations } of this.#views.values()) {
       const [usages, lesson] = balancer.lend(destinations, (leaf) => staffing.isRunning(leaf));

@@ -68,6 +68,6 @@ export class Show {
       const costs = new Costs(plan.tasks, makers, spans);
       for (const lesson of lessons) lesson(costs);
     };
-    return { plan, jobs, makers, observe };
+    return { plan: { ...plan, intervalMs: this.#equalizers.intervalMs }, jobs, makers, observe };
   }
 }

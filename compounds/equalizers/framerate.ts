@@ -1,0 +1,35 @@
+// The framerate equalizer: time-multiplexed sources finish in bursts, and it spaces their frames evenly.
+import { sum } from '../collections.ts';
+import { KINDS, type Branch } from '../plan/tree.ts';
+import type { Lesson } from './costs.ts';
+
+const SAMPLES_MAX = 100;
+/** A limit a little above the measured rate never becomes the bottleneck itself. */
+const HEADROOM = 1.05;
+/** Faster than this, nobody sees the bursts. */
+const INTERVAL_MIN_MS = 1000 / 60;
+
+export class FramePacer {
+  readonly #sources: Branch[];
+  readonly #sampleCount: number;
+  #timesMs: number[] = [];
+  #frameCount = 0;
+
+  constructor({ children }: Branch) {
+    this.#sources = children;
+    this.#sampleCount = Math.min(SAMPLES_MAX, Math.max(1, ...children.map(({ period }) => period)));
+  }
+
+  /** The least time between two frames, or 0 for no limit. */
+  get intervalMs(): number {
+    const intervalMs = sum(this.#timesMs) / this.#timesMs.length / HEADROOM;
+    return intervalMs >= INTERVAL_MIN_MS ? intervalMs : 0;
+  }
+
+  readonly lesson: Lesson = (costs) => {
+    // Each source's first frame compiles shaders and uploads the model.
+    if (++this.#frameCount <= this.#sampleCount) return;
+    const ms = Math.max(0, ...this.#sources.map((source) => costs.drawingMs(source, KINDS) / source.period));
+    this.#timesMs = [...this.#timesMs, ms].slice(-this.#sampleCount);
+  };
+}
