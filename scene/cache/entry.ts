@@ -38,13 +38,20 @@ export class Entry {
   }
 
   /** It is there once `load` has succeeded or `build` has finished. */
-  get index(): Index {
+  get #ready(): Index {
     if (!this.#index) throw new TypeError('The entry is not ready');
     return this.#index;
   }
 
   get asset(): Asset {
-    return this.index.asset;
+    return this.#ready.asset;
+  }
+
+  get warnings(): string[] {
+    const { asset, warnings } = this.#ready;
+    if (asset.kind !== 'model' || asset.skipped === 0) return warnings;
+    const what = asset.skipped === 1 ? '1 primitive was' : `${asset.skipped} primitives were`;
+    return [...warnings, `${this.#recipe.name}: ${what} skipped, for a corner that is not finite`];
   }
 
   /** Returns whether the cache holds the entry whole. Its blobs are checked only when they are read. */

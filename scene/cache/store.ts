@@ -114,7 +114,7 @@ export class AssetStore implements BlobSource {
 
   async #acquire(source: Omit<Recipe, 'make'>, fill: Fill, options: BuildOptions): Promise<Asset> {
     const full = await this.#hold({ ...source, make: (...made) => makeFull(source.key, fill, ...made) }, options);
-    for (const warning of full.index.warnings) options.onWarning?.(warning);
+    for (const warning of full.warnings) options.onWarning?.(warning);
     if (!options.detail) return full.asset;
     const key = `${full.id}-detail`;
     const make: Recipe['make'] = (site) => makeDetailed(key, full.asset, fill, this, site);

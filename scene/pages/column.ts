@@ -54,9 +54,23 @@ export class Column extends Spool {
   }
 }
 
+/** An array whose memory serves batch after batch, which saves both page faults and garbage. */
+export class Recycled {
+  #words = new Int32Array(0);
+
+  take(length: number): Int32Array {
+    if (this.#words.length < length) this.#words = new Int32Array(length);
+    return this.#words.subarray(0, length);
+  }
+
+  takeUnsigned(length: number): Uint32Array {
+    return new Uint32Array(this.take(length).buffer, 0, length);
+  }
+}
+
 /** Copies elements of columns into rows. */
 export class Gatherer {
-  #elements = new Int32Array(0);
+  readonly #elements = new Recycled();
 
   /** Writes the element of index i to `rows` at i × stride + offset. */
   gather(
@@ -91,8 +105,6 @@ export class Gatherer {
   }
 
   #read(column: Column, first: number, count: number): Int32Array {
-    const words = count * column.width;
-    if (this.#elements.length < words) this.#elements = new Int32Array(words * 2);
-    return column.read(first * column.width * 4, this.#elements.subarray(0, words));
+    return column.read(first * column.width * 4, this.#elements.take(count * column.width));
   }
 }

@@ -1,8 +1,7 @@
 // Looks up the vertices of a part's primitives, a batch at a time, however large the pool and scattered the indices.
-import { Gatherer, nearLookup, scatteredLookup, type Lookup } from './column.ts';
+import { Gatherer, nearLookup, Recycled, scatteredLookup, type Lookup } from './column.ts';
 import type { PartDraft } from './drafts.ts';
 import { floatsOf, rowLayout, type RowLayout, type Soup } from './soup.ts';
-import { Workspace } from './workspace.ts';
 
 const NEAR_BATCH_PRIMITIVES = 1 << 15;
 /** A scattered batch may cost a pass over the whole pool, so it is as large as memory allows. */
@@ -17,23 +16,20 @@ export function layoutOf({ header, corners, pool }: PartDraft): RowLayout {
 
 /** The part's finite primitives in the file's order. Each batch takes the memory of the one before. */
 export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup> {
-  const [workspace, gatherer] = [new Workspace(), new Gatherer()];
+  const gatherer = new Gatherer();
+  const [indices, order, rows, ids] = Array.from({ length: 4 }, () => new Recycled());
   const { positions } = draft.pool.stored;
   const { corners, stride } = layout;
   const scatteredMax = Math.floor(SCATTERED_BATCH_BYTES / (4 * (corners * (stride + 2) + 1)));
   const scatteredCount = Math.max(NEAR_BATCH_PRIMITIVES, Math.min(scatteredMax, positions.count >>> 3));
   for (let first = 0; first < draft.count;) {
-    workspace.reset();
-    const words = (count: number): Uint32Array => {
-      const { buffer, byteOffset, length } = workspace.ints(Math.min(count, draft.count - first) * corners);
-      return new Uint32Array(buffer, byteOffset, length);
-    };
-    const indices = (count: number): Uint32Array => draft.indices.read(first * corners * 4, words(count));
+    const lengthOf = (count: number): number => Math.min(count, draft.count - first) * corners;
+    const read = (count: number) => draft.indices.read(first * corners * 4, indices.takeUnsigned(lengthOf(count)));
     const lookup =
-      nearLookup(indices(NEAR_BATCH_PRIMITIVES)) ??
-      scatteredLookup(indices(scatteredCount), positions.count, words(scatteredCount));
+      nearLookup(read(NEAR_BATCH_PRIMITIVES)) ??
+      scatteredLookup(read(scatteredCount), positions.count, order.takeUnsigned(lengthOf(scatteredCount)));
     const count = lookup.indices.length / corners;
-    const soup = { layout, rows: workspace.ints(count * corners * stride), ids: workspace.ints(count) };
+    const soup = { layout, rows: rows.take(count * corners * stride), ids: ids.take(count) };
     fillRows(draft, lookup, first * corners, soup, gatherer);
     for (let at = 0; at < count; at++) soup.ids[at] = first + at;
     yield draft.pool.isFinite ? soup : keepFinite(soup);

@@ -17,6 +17,7 @@ interface Kernel {
   /** Returns the address of the normals, by corner. */
   findNormals(seams: number, seamWords: number): number;
   countPositions(): number;
+  countOpenEdges(): number;
   /** Writes consistently wound indices of distinct vertices, and a row that holds each. Returns their number. */
   indexTriangles(indices: number, firstRows: number): number;
   /** Returns their number. */

@@ -89,7 +89,6 @@ export async function buildModel(id: string, intake: Intake, site: Site): Promis
   });
   const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
   const skipped = sum(drafts.map((draft) => draft.count)) - kept;
-  if (skipped > 0) site.warn(`skipped ${skipped} of ${kept + skipped} primitives, for a corner that is not finite`);
   const [bounds, scalar] = [boundsOf(parts, placements), scalarOf(intake.chosenArray, builders)];
   return { kind: 'model', id, bounds, arrays: intake.allArrays, parts, placements, textures, scalar, skipped };
 }

@@ -103,6 +103,9 @@ function simplifyTriangles(soup: Soup, { hasColors, coords }: Group['part']): Se
   const [indicesAddress, rowsAddress] = [kernel.allocate(corners), kernel.allocate(corners)];
   const count = kernel.indexTriangles(indicesAddress, rowsAddress);
   const isPlain = !hasColors && coords === 'none' && count < SMOOTH_VERTICES_PER_POSITION * kernel.countPositions();
+  // Each edge of the locked border needs a triangle. Without that allowance, the inside would pay for it.
+  const border = Math.min(kernel.countOpenEdges(), soup.ids.length);
+  const target = 3 * Math.ceil(border + (soup.ids.length - border) / REDUCTION);
   const [indices, rowOf] = [new Uint32Array(wordsAt(indicesAddress, corners)), wordsAt(rowsAddress, count).slice()];
   const vertices = select({ ...soup, layout: { ...soup.layout, corners: 1 } }, rowOf);
   const positions = leadingFloats(vertices, 3);
@@ -110,7 +113,6 @@ function simplifyTriangles(soup: Soup, { hasColors, coords }: Group['part']): Se
   // Edges may collapse across a crease or a change of colour, but not across a texture's seam.
   const flags: SimplifierFlags[] = ['LockBorder', 'ErrorAbsolute'];
   if (!isPlain && coords !== 'texture') flags.push('Permissive');
-  const target = 3 * Math.ceil(soup.ids.length / REDUCTION);
   const errorMax = MeshoptSimplifier.getScale(positions, 3);
   const [kept, error] = isPlain
     ? MeshoptSimplifier.simplify(indices, positions, 3, target, errorMax, flags)

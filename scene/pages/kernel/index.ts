@@ -1,5 +1,5 @@
 // Turns primitives into clusters, in AssemblyScript with SIMD. `../kernel.ts` says how it is called.
-import { List, Vector } from './arrays';
+import { List, NONE, Vector } from './arrays';
 import { Normal } from './normal-code';
 import { givenNormals, triangleNormals } from './normals';
 import { CLUSTER_SLOTS, clusterLines, clusterPoints, COMPLETES, LANE_SLOTS, LANES, Slots } from './slots';
@@ -49,6 +49,12 @@ export function findNormals(seams: List<i32>, seamWords: i32): List<i32> {
 
 export function countPositions(): i32 {
   return mesh.vertexCount;
+}
+
+export function countOpenEdges(): i32 {
+  let count = 0;
+  for (let corner = 0; corner < 4 * soup.count; corner++) count += i32((corner & 3) < 3 && mesh.across[corner] == NONE);
+  return count;
 }
 
 export function indexTriangles(indices: List<i32>, firstRows: List<i32>): i32 {
