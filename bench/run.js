@@ -32,7 +32,7 @@ function timeSortlast(scene, options, prefix = []) {
 }
 
 function timeParaview(scene) {
-  const script = [beside('paraview.py'), scene, WIDTH, HEIGHT, FRAMES.paraview, ORBIT_DEGREES, Date.now()];
+  const script = [beside('peer.py'), scene, WIDTH, HEIGHT, FRAMES.paraview, ORBIT_DEGREES, Date.now()];
   const words = ['-a', 'pvpython', '--no-mpi', '--disable-registry', '--force-offscreen-rendering', ...script];
   return JSON.parse(execFileSync('xvfb-run', words, { encoding: 'utf8' }).trim().split('\n').at(-1));
 }
