@@ -40,16 +40,11 @@ const balanced = (equalizer, count = 4) =>
   plannerOf(configText(divided(Array(count).fill(''), equalizer), { pipes: count }));
 
 describe('load, tree and tile equalizers', () => {
-  const cases = [
-    ['load_equalizer { mode 2D }', cornerOfScreen],
-    ['load_equalizer { mode VERTICAL }', cornerOfScreen],
-    ['load_equalizer { mode HORIZONTAL }', cornerOfScreen],
-    ['load_equalizer { mode DB }', cornerOfRange],
-  ];
-  for (const [equalizer, drawMs] of cases)
+  const costs = { '2D': cornerOfScreen, VERTICAL: cornerOfScreen, HORIZONTAL: cornerOfScreen, DB: cornerOfRange };
+  for (const [mode, drawMs] of Object.entries(costs))
     for (const count of [2, 4, 7])
-      it(`${equalizer} brings ${count} workers within 15% in 20 frames, with nine tenths of the cost in a corner`, () => {
-        const history = simulate(balanced(equalizer, count), drawMs);
+      it(`mode ${mode} brings ${count} workers within 15% in 20 frames, with nine tenths of the cost in a corner`, () => {
+        const history = simulate(balanced(`load_equalizer { mode ${mode} }`, count), drawMs);
         expect(spreadOf(history[0])).to.be.above(5);
         expect(spreadOf(history[19])).to.be.below(1.15);
         for (const { plan } of [history[4], history[19]]) expectExact(plan, { step: 1999 });
@@ -163,4 +158,15 @@ describe('the DFR equalizer', () => {
   it('zooms until frames take their time', () => expect(widthAt(10)).to.be.closeTo(320, 3));
   it('keeps 128 pixels on the shorter side', () => expect(widthAt(1000)).to.equal(205));
   it('grows no larger than its channel', () => expect(widthAt(1)).to.equal(640));
+});
+
+describe('the framerate equalizer', () => {
+  const intervalAt = (drawMs) => {
+    const sources = [0, 1, 2].map((phase) => source(phase + 1, `period 3 phase ${phase}`));
+    const planner = plannerOf(configText(destination(`framerate_equalizer {} ${sources.join(' ')}`)));
+    return simulate(planner, (_, frame) => (frame <= 3 ? 5000 : drawMs), { frames: 6 }).at(-1).plan.intervalMs;
+  };
+
+  it('spaces frames by the time of a source over its period', () => expect(intervalAt(315)).to.be.closeTo(100, 1e-9));
+  it('sets no limit above 60 frames a second', () => expect(intervalAt(30)).to.equal(undefined));
 });

@@ -108,9 +108,9 @@ describe('strategies', () => {
     const [late, ...others] = drawsOf(plan, 'transparent');
     expect(others).to.deep.equal([]);
     expect(late).to.deep.include({ worker: 0, box: everywhere() });
-    expect(late.inputs.map(({ task }) => plan.tasks[task]))
-      .to.have.length(1)
-      .and.nested.include({ '0.kind': 'merge', '0.worker': 0 });
+    expect(late.inputs.map(({ task }) => [plan.tasks[task].kind, plan.tasks[task].worker])).to.deep.equal([
+      ['merge', 0],
+    ]);
     expect(drawsOf(plan, 'opaque').map((task) => Math.round(shareOf(task) * 7))).to.deep.equal([1, 2, 2, 2]);
   });
 
