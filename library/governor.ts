@@ -68,14 +68,14 @@ export class Governor {
 
   #coarsen(wanted: number): void {
     if (this.#retrying) this.#patience *= 2;
+    this.#slow = { level: this.#retrying ? this.#slow.level : this.#level, frames: this.#patience };
     this.#retrying = false;
-    this.#slow = { level: this.#level, frames: this.#patience };
     this.#change(wanted);
   }
 
   #refine(wanted: number): void {
     if (this.#slow.frames-- > 0) return this.#change(Math.max(wanted, this.#slow.level + LEVEL_STEP));
-    this.#retrying = wanted <= this.#slow.level;
+    this.#retrying = stepped(wanted) <= this.#slow.level;
     this.#change(wanted);
   }
 

@@ -1,3 +1,4 @@
+/// <reference types="@webgpu/types" preserve="true" />
 // The public interface. The commands and the viewer use nothing else. It never prints, and never ends the process.
 export { ClusterError, GpuError, InputError, SortlastError, StorageError } from '../common/errors.ts';
 export type { Box, Rect, Rgba, Vec3 } from '../common/geometry.ts';

@@ -81,12 +81,15 @@ export function checkDistinct(written: readonly string[], read: readonly string[
   }
 }
 
+/** An input's name without its folder, its extension and any field for a step. */
+export const stemOf = (input: string): string =>
+  basename(input)
+    .replace(/(\.[^.]*)?(\.gz)?$/i, '')
+    .replace(/[-_.]?%\d*d/, '') || 'picture';
+
 /** Makes an empty PNG here that is named after an input. No file that exists is touched, even by two runs at once. */
 export function claimDefaultName(input: string): string {
-  const stem =
-    basename(input)
-      .replace(/(\.[^.]*)?(\.gz)?$/i, '')
-      .replace(/[-_.]?%\d*d/, '') || 'picture';
+  const stem = stemOf(input);
   for (let count = 1; ; count++) {
     const path = count === 1 ? `${stem}.png` : `${stem}-${count}.png`;
     try {

@@ -113,6 +113,8 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
   } finally {
     clearProgress();
     await cluster.close();
+    // What a film cost before it was cut short is worth keeping too.
+    const { frames, workers } = cluster.stats();
+    if (frames > 0) for (const { path, report } of reports) await writeWhole(path, report.text(workers));
   }
-  for (const { path, report } of reports) await writeWhole(path, report.text(cluster.stats().workers));
 }

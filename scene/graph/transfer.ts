@@ -60,7 +60,7 @@ function backgroundOf(histogram: readonly number[]): number {
 function rampsOf(histogram: readonly number[]): { first: number; background: number; last: number } {
   const background = backgroundOf(histogram);
   const [below, above] = [histogram.slice(0, background).reverse(), histogram.slice(background + 1)].map(reachOf);
-  return { first: background - below, background, last: Math.max(background + above, 1) };
+  return { first: background - below, background, last: background + Math.max(above, Number(below === 0)) };
 }
 
 /** `range` gives the values at the ends of one rising ramp, in place of those that the histogram suggests. */
