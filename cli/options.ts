@@ -80,14 +80,21 @@ export function addSceneOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-export function addViewOptions(command: Command): Command {
+/** The view options that hold for a picture of any size. */
+export function addOutlookOptions(command: Command): Command {
   return command
     .optionsGroup('View:')
-    .option('--size <WxH>', "the whole picture (default: the config's, else 1280x720)", parseSize)
     .option('--view <side>', 'iso, front, back, left, right, top or bottom')
     .option('--up <axis>', 'which axis points up (default: y)', parseAxis)
     .option('--ortho', 'an orthographic view')
     .option('--background <color>', 'a name, #rrggbb[aa], r,g,b[,a] from 0 to 1, or transparent', parseColor)
+    .optionsGroup('Options:');
+}
+
+export function addViewOptions(command: Command): Command {
+  return addOutlookOptions(command)
+    .optionsGroup('View:')
+    .option('--size <WxH>', "the whole picture (default: the config's, else 1280x720)", parseSize)
     .option('--samples <n>', 'antialias with this many samples a pixel', parseCount)
     .optionsGroup('Options:');
 }

@@ -1,15 +1,14 @@
-import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Cluster } from '../library/index.ts';
+import type { Cluster, Scene } from '../library/index.ts';
 import { interruption } from './interrupt.ts';
 import { say } from './messages.ts';
-import { addClusterOptions, addExamples, addSceneOptions, launchFor } from './options.ts';
-import type { ClusterFlags, SceneFlags } from './options.ts';
+import { addClusterOptions, addExamples, addOutlookOptions, addSceneOptions, launchFor } from './options.ts';
+import type { ClusterFlags, SceneFlags, ViewFlags } from './options.ts';
 
 const CHECK_MS = 1000;
 
-interface ServeFlags extends ClusterFlags, SceneFlags {
+interface ServeFlags extends ClusterFlags, SceneFlags, ViewFlags {
   port?: number;
   address?: string;
   saveFolder?: string;
@@ -26,6 +25,14 @@ function parseAddress(text: string): string {
   return text;
 }
 
+/** Makes the view options part of the scene, so that every browser starts from them and they are saved with it. */
+async function setOutlook(scene: Scene, { view, up, ortho, background }: ViewFlags): Promise<void> {
+  const own = scene.graph.settings.camera;
+  const camera = { ...own, up: up ?? own?.up, orthographic: ortho ?? own?.orthographic };
+  // What fits a square fits any window that is wider.
+  scene.configure({ background, camera: view ? await scene.camera({ view, camera, size: [1, 1] }) : camera });
+}
+
 /** Ctrl-C is how a viewer ends well. A cluster that cannot go on throws its cause. */
 async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void> {
   try {
@@ -39,10 +46,13 @@ async function serve(inputs: string[], { port, address, saveFolder, ...flags }: 
   const signal = interruption();
   const cluster = await launchFor(inputs, flags, signal);
   try {
-    const { startViewer } = await import('../viewer/index.ts');
+    const [{ startViewer }, { stemOf }] = await Promise.all([
+      import('../viewer/index.ts'),
+      import('./render/names.ts'),
+    ]);
+    await setOutlook(cluster.scene, flags);
     await cluster.ready();
-    const title = parse(inputs[0]).name.replace(/[_.-]?%\d*d/, '') || undefined;
-    const viewer = await startViewer(cluster, { port, address, saveFolder, title });
+    const viewer = await startViewer(cluster, { port, address, saveFolder, title: stemOf(inputs[0]) });
     process.stdout.write(`${viewer.url}\n`);
     say('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
     await untilStopped(cluster, signal).finally(() => viewer.close());
@@ -59,7 +69,7 @@ export function register(program: Command): void {
     .option('--port <n>', 'the port to listen on (default: a free one)', parsePort)
     .option('--address <address>', 'the interface to listen on, without encryption (default: 127.0.0.1)', parseAddress)
     .option('--save-folder <folder>', 'where saved scenes go (default: the current folder)');
-  addClusterOptions(addSceneOptions(command));
+  addClusterOptions(addSceneOptions(addOutlookOptions(command)));
   addExamples(command, {
     'Turn a model in the browser': 'serve bunny.ply',
     'A large scene on four workers, fluid while it moves': 'serve scene.json --workers 4 --fps 30',

@@ -1,11 +1,12 @@
 // Who may edit what in the shared scene. It has no socket and no clock.
-import { InputError, type Edit, type Operation, type SceneGraph } from '../library/index.ts';
+import { messageOf } from '../common/errors.ts';
+import type { Edit, Operation, SceneGraph } from '../library/index.ts';
 import type { PeerId, RoomNews, RoomRequest } from './protocol.ts';
 import { peerName, subjectsOf, type Subject } from './subjects.ts';
 
 export interface SharedScene {
   readonly graph: SceneGraph;
-  /** Its operations must reach `publish` before it returns. It throws an InputError to refuse. */
+  /** Its operations must reach `publish` before it returns. It throws to refuse. */
   edit(edits: Edit[]): unknown;
 }
 
@@ -53,8 +54,7 @@ export class Room {
       if (rival) return `${peerName(rival)} is editing this.`;
       this.#scene.edit([edit]);
     } catch (error) {
-      if (error instanceof InputError) return error.message;
-      throw error;
+      return messageOf(error);
     }
     const gained = subjects.filter((subject) => !this.#owners.has(subject));
     for (const subject of gained) this.#owners.set(subject, peer);

@@ -117,7 +117,16 @@ type Choice = string | { value: string; label: string };
 
 export const Select = ({ label, value, onChange, choices }: ControlProps<string> & { choices: readonly Choice[] }) => (
   <Field label={label}>
-    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <select
+      aria-label={label}
+      value={value}
+      onChange={({ currentTarget }) => {
+        const chosen = currentTarget.value;
+        // The choice shows only once it has been taken.
+        currentTarget.value = value;
+        onChange(chosen);
+      }}
+    >
       {choices
         .map((choice) => (typeof choice === 'string' ? { value: choice, label: choice } : choice))
         .map((choice) => (

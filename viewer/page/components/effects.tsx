@@ -1,10 +1,11 @@
 import { FlipHorizontal2, Undo2 } from 'lucide-preact';
+import { useEffect } from 'preact/hooks';
 import { AXES, centreOf, dot, length, scale, subtract, vec3Of, type Vec3 } from '../../../common/geometry.ts';
 import { forwardOf } from '../../navigation.ts';
 import { settingSubject } from '../../subjects.ts';
 import { rounded } from '../format.ts';
 import { about, setSettings, settings } from '../state/scene.ts';
-import { bounds, camera, sceneRadius } from '../state/view.ts';
+import { bounds, camera, measureScene, sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -56,6 +57,7 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
 
 export function ClipSection() {
   const { clip } = settings.value;
+  useEffect(measureScene, []);
   return (
     <Section title="Clipping plane" subject={settingSubject('clip')}>
       <Toggle

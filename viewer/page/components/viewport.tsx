@@ -23,7 +23,7 @@ function measure(element: HTMLElement): void {
   const { width, height } = element.getBoundingClientRect();
   const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
   const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
-  if (`${size.peek()}` !== `${[across, down]}`) size.value = [across, down];
+  if (size.peek()?.join() !== [across, down].join()) size.value = [across, down];
 }
 
 function Curtain() {

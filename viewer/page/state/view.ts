@@ -68,6 +68,11 @@ export async function aim(side?: ViewName, up = sceneUp.peek()): Promise<void> {
   }
 }
 
+/** The scene's bounds change as its nodes are moved and hidden. */
+export function measureScene(): void {
+  ask('aim', { size: [1, 1] }).then(({ gets }) => (bounds.value = gets.bounds ?? bounds.peek()), complain);
+}
+
 const needsCamera = computed(() => connection.value === 'open' && size.value && !camera.value);
 effect(() => {
   if (needsCamera.value) void aim();
