@@ -90,6 +90,7 @@ export class DrawQueue {
 
   async #draw(entry: Entry): Promise<void> {
     const name = nameOfOrder(entry.order);
+    if (entry.order.collectFirst) await this.#collect(entry);
     try {
       if (entry.collectFailure) throw entry.collectFailure.error;
       const startMs = hostClockMs();

@@ -52,7 +52,9 @@ const byUrgency = (a: Step, b: Step): number =>
 
 function orderOf({ assignment }: Run, task: DrawTask): DrawOrder {
   const { stamp, camera, step, errorPixels, tint } = assignment;
-  return { stamp, camera, step, errorPixels, tint, task };
+  const hasOpaque = assignment.tasks.some((other) => other.kind === 'draw' && other.content !== 'transparent');
+  const collectFirst = task.after !== undefined && task.inputs.length > 0 && !hasOpaque;
+  return { stamp, camera, step, errorPixels, tint, task, collectFirst };
 }
 
 function opaque(tile: Tile): OpaqueTile {

@@ -15,6 +15,8 @@ export interface GpuSettings {
 
 export interface DrawOrder extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
   task: DrawTask;
+  /** Collects the fragments in a step of their own first, as an idle GPU would have while it waited. */
+  collectFirst?: boolean;
 }
 
 export interface DrawResult {

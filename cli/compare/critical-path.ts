@@ -7,6 +7,8 @@ interface Costs {
   /** One span of the task's, for its names. */
   sample: Activity;
   ms: Record<Phase, number>;
+  /** The first part of a draw in two parts, which needs no input. */
+  collectMs: number;
   bytes: number;
 }
 
@@ -36,8 +38,10 @@ function costsOf(activities: readonly Activity[]): Map<number, Costs> {
     const costs = all.get(sample.task) ?? {
       sample,
       ms: { draw: 0, readback: 0, send: 0, wait: 0, assemble: 0 },
+      collectMs: 0,
       bytes: 0,
     };
+    if (sample.phase === 'draw') [costs.collectMs, costs.ms.draw] = [costs.ms.draw, 0];
     costs.ms[sample.phase] += sample.endMs - sample.startMs;
     costs.bytes += sample.bytes;
     all.set(sample.task, costs);
@@ -65,7 +69,8 @@ export function modelTimeline(tasks: readonly Task[], activities: readonly Activ
   const readyMsOf = ({ worker }: Task, inputs: Task['inputs']): number =>
     Math.max(0, ...inputs.map(({ task }) => arrivals.get(task)?.get(worker) ?? Infinity));
 
-  function run(task: Task, { sample, ms, bytes }: Costs): void {
+  function run(task: Task, { sample, ms, collectMs, bytes }: Costs): void {
+    schedule.book([resourceOf(task)], 0, collectMs, { ...sample, phase: 'draw', bytes: 0 });
     const local = task.inputs.filter((input) => tasks[input.task].worker === task.worker);
     const [localMs, readyMs] = [readyMsOf(task, local), readyMsOf(task, task.inputs)];
     schedule.book([], localMs, readyMs - localMs, { ...sample, phase: 'wait', bytes: 0 });

@@ -35,7 +35,7 @@ h2 { margin: 0 0 14px; font-size: 19px }
 header p, figcaption, dt, th, .quiet { color: #5b6475 }
 header p { margin: 4px 0 22px }
 section { margin: 0 0 20px; padding: 24px; background: white; border: 1px solid #e1e4ea; border-radius: 10px }
-.lead { display: grid; grid-template-columns: 3fr 2fr; gap: 28px; align-items: start }
+.lead { display: grid; grid-template-columns: 2fr 1fr; gap: 28px; align-items: start }
 .lead img { width: 100%; border-radius: 8px }
 .note { margin: 0 0 14px; padding: 10px 14px; background: #fff7e6; border-left: 3px solid #e69f00; border-radius: 4px }
 ul { margin: 0 0 16px; padding-left: 20px }

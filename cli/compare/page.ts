@@ -19,12 +19,14 @@ type Show = (figures: Figure[]) => Markup;
 
 const section = (title: string, ...children: Child[]): Markup =>
   element('section', {}, element('h2', {}, title), children);
-const listOf = (lines: string[]): Markup =>
-  element(
-    'ul',
-    {},
-    lines.map((line) => element('li', {}, line)),
-  );
+
+/** What stands before a line's colon says which runs it is about. */
+function itemOf(line: string): Markup {
+  const colon = line.indexOf(':') + 1;
+  return element('li', {}, element('b', {}, line.slice(0, colon)), line.slice(colon));
+}
+
+const listOf = (lines: string[]): Markup => element('ul', {}, lines.map(itemOf));
 const swatchOf = (run: Run): Markup =>
   element('span', { class: 'swatch', style: `background: ${STRATEGY_COLORS[run.transparency]}` });
 
@@ -117,7 +119,7 @@ function runDetails(run: Run, one: Case, show: Show): Markup {
   const peers = one.runs.filter(({ workers }) => workers === run.workers);
   const endMsOf = (basis: Basis): number =>
     peers.flatMap((peer) => peer[basis]?.timeline ?? []).reduce((last, { endMs }) => Math.max(last, endMs), 0);
-  const difference: Thumbnail = { label: `Against one worker: ${run.wrongPixels} wrong pixels`, image: run.difference };
+  const difference: Thumbnail = { label: `difference: ${run.wrongPixels} wrong pixels`, image: run.difference };
   const tiles = [...run.tiles, difference].map(({ label, image }) =>
     element('figure', {}, element('img', { src: image, alt: '' }), element('figcaption', {}, label)),
   );
@@ -137,7 +139,9 @@ function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinn
   const counted = [...new Set(places)].map((place) => `${places.filter((other) => other === place).length} × ${place}`);
   const facts = {
     Frames: `${warmup} to warm up and ${repeats} timed, one at a time, from sending the plan to having every pixel. The camera turns ${orbitDegrees}° a frame.`,
-    Timelines: 'The median frame. Runs on the same number of workers share a scale.',
+    Table: 'For each worker count the fastest is shaded, by the modelled time where workers share a device.',
+    Timelines:
+      'The median frame. Runs on the same number of workers share a scale. Tiles and differences from one worker are of the first view.',
     Workers: `${counted.join('; ')}${pinned ? '; pinned to equal shares of the cores' : ''}`,
     Coordinator: `${hardware.processor}, ${hardware.cores} cores, ${hardware.memoryGb} GB`,
     Versions: `sortlast ${versions.sortlast}, Node ${versions.node}, ${versions.system}`,

@@ -27,7 +27,7 @@ const PHASE_COLORS: Record<Phase, string> = {
   wait: '#d5d9e0',
   assemble: '#009e73',
 };
-const [WIDTH, ROW_HEIGHT, LEGEND_STEP] = [520, 20, 78];
+const [WIDTH, ROW_HEIGHT, LEGEND_STEP] = [520, 20, 86];
 
 const colorOf = ({ transparency }: Pick<Run, 'transparency'>): string => STRATEGY_COLORS[transparency];
 
@@ -43,7 +43,8 @@ function figureOf(name: string, title: string, options: Plot.PlotOptions, legend
   const svg = Plot.plot({
     document,
     width: WIDTH,
-    marginTop: entries.length > 0 ? 74 : 36,
+    marginTop: entries.length > 0 ? 56 : 36,
+    marginLeft: 52,
     marginBottom: 42,
     ariaLabel: title,
     ...options,
@@ -134,10 +135,10 @@ export function speedUpPlot(one: Case, basis: Basis): Figure {
     stroke: '#9ca3af',
     strokeDasharray: '4 4',
   });
-  const options = {
+  const options: Plot.PlotOptions = {
     height: 340,
     x: { label: 'Workers (dashed: ideal)', ticks: counts, tickFormat: 'd', inset: 10 },
-    y: { label: 'Times as fast as one worker', grid: true, zero: true },
+    y: { label: 'Times as fast as one worker', labelAnchor: 'center', labelArrow: false, grid: true, zero: true },
     marks: [ideal, linesOf([...starts.map((point) => ({ ...point, x: 1, y: 1 })), ...points])],
   };
   return figureOf(`speed-up-${basis}`, `Speed-up, ${basisText(one.runs, basis)}`, options, legendOf(one.runs));
@@ -147,7 +148,7 @@ export function sweepPlot(cases: Case[], workers: number, basis: Basis): Figure 
   const points = cases.flatMap(({ runs, transparentShare: x = 0 }) =>
     runs.filter((run) => run.workers === workers).map((run) => ({ ...run, x, y: frameMsOf(run, basis) })),
   );
-  const options = {
+  const options: Plot.PlotOptions = {
     height: 340,
     x: {
       label: 'Transparent share of the triangles',
@@ -155,7 +156,7 @@ export function sweepPlot(cases: Case[], workers: number, basis: Basis): Figure 
       tickFormat: percentText,
       inset: 10,
     },
-    y: { label: 'Frame time, ms', grid: true, zero: true },
+    y: { label: 'Frame time, ms', labelAnchor: 'center', labelArrow: false, grid: true, zero: true },
     marks: [linesOf(points)],
   };
   return figureOf(
@@ -166,26 +167,29 @@ export function sweepPlot(cases: Case[], workers: number, basis: Basis): Figure 
   );
 }
 
+/** A destination's last steps may run on any worker. */
+const laneOf = ({ channel, worker }: Activity): string =>
+  channel.includes(`worker${worker}`) ? channel : `${channel} on worker${worker}`;
+
 /** `endMs` is shared by the runs that are to be compared. */
 export function timelinePlot(run: Run, basis: Basis, endMs: number): Figure {
   const timeline = (run[basis]?.timeline ?? []).toSorted((a, b) => a.worker - b.worker || a.task - b.task);
-  const lanes = [...new Set(timeline.map(({ channel }) => channel))];
+  const lanes = [...new Set(timeline.map(laneOf))];
   const spansOf = (isWait: boolean): Plot.Markish =>
     Plot.barX(
       timeline.filter(({ phase }) => (phase === 'wait') === isWait),
       {
         x1: 'startMs',
         x2: ({ startMs, endMs: own }: Activity) => Math.max(own, startMs + endMs / WIDTH),
-        y: 'channel',
+        y: laneOf,
         fill: ({ phase }: Activity) => PHASE_COLORS[phase],
         title: (span: Activity) => `${span.what}: ${span.phase}, ${msText(span.endMs - span.startMs)} ms`,
         insetTop: isWait ? 4 : 0,
         insetBottom: isWait ? 4 : 0,
       },
     );
-  const options = {
+  const options: Plot.PlotOptions = {
     height: 100 + ROW_HEIGHT * lanes.length,
-    marginTop: 52,
     marginLeft: Math.min(220, 14 + 6.5 * Math.max(...lanes.map(({ length }) => length))),
     x: { label: 'ms', domain: [0, endMs], grid: true, nice: true },
     y: { domain: lanes, label: null, tickSize: 0, padding: 0.2 },

@@ -41,6 +41,12 @@ describe('the modelled critical path', () => {
     expect(modelledMs(steps, 8)).to.equal(21);
   });
 
+  it('starts collecting fragments before their occluder is there', () => {
+    const tasks = [0, 1].map((id) => ({ id, kind: 'draw', worker: id, inputs: id ? [{ task: 0 }] : [] }));
+    const draw = (task, endMs) => ({ task, worker: task, phase: 'draw', startMs: 0, endMs, bytes: 0 });
+    expect(modelTimeline(tasks, [draw(0, 30), draw(1, 20), draw(1, 5)], 8).at(-1).endMs).to.equal(35);
+  });
+
   it('queues the messages that one worker receives', () => {
     const steps = [
       ['draw', 1, [], 10, 3],
