@@ -99,13 +99,13 @@ export class Cell {
   }
 
   /** The first has the guests. */
-  *buckets(layout: RowLayout): Generator<Bucket> {
+  *buckets(layout: RowLayout, allocate: (words: number) => Int32Array): Generator<Bucket> {
     const size = layout.corners * layout.stride;
     const seams = this.seamNormals.read();
     for (let first = 0; first === 0 || first < this.ids.words; first += SLICE_PRIMITIVES_MAX) {
       const count = Math.min(SLICE_PRIMITIVES_MAX, this.ids.words - first);
       const guests = first === 0 ? Math.min(SLICE_PRIMITIVES_MAX, this.guests.words / 3) : 0;
-      const rows = new Int32Array((count + guests) * size);
+      const rows = allocate((count + guests) * size);
       this.rows.read(first * size, rows.subarray(0, count * size));
       this.guestRows.read(0, rows.subarray(count * size));
       const seamNormals = seams.map((word, at) => (at % 2 === 0 ? word - 4 * first : word));

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import type { Tinypool } from 'tinypool';
+import { Recycled } from './column.ts';
 import { runJob, type Inputs, type Outputs } from './jobs.ts';
 
 /** Each takes some 70 MB, and more could not be kept busy by the one thread that feeds them. */
@@ -14,6 +15,7 @@ const THREADED_WORK_WITH_FEW_CORES = 6_000_000;
 export class Crew {
   readonly #pool: Tinypool | undefined;
   readonly #width: number;
+  readonly #rows = new Recycled();
   readonly #running: Promise<() => void>[] = [];
 
   static async hire(work: number): Promise<Crew> {
@@ -28,6 +30,11 @@ export class Crew {
   private constructor(pool: Tinypool | undefined, width: number) {
     this.#pool = pool;
     this.#width = width;
+  }
+
+  /** An array to fill for the next job. Jobs on this thread take turns, so they can all use one. */
+  words(length: number): Int32Array {
+    return this.#pool ? new Int32Array(length) : this.#rows.take(length);
   }
 
   /** Resolves once there is room for another job. The buffers in `given` may be taken from the caller. */

@@ -46,7 +46,7 @@ export class PartBuilder {
   async #startWhole(): Promise<void> {
     const layout = layoutOf(this.draft);
     const size = layout.corners * layout.stride;
-    const [rows, ids] = [new Int32Array(this.draft.count * size), new Int32Array(this.draft.count)];
+    const [rows, ids] = [this.#crew.words(this.draft.count * size), new Int32Array(this.draft.count)];
     let count = 0;
     for (const batch of batchesOf(this.draft, layout)) {
       this.#survey(batch);
@@ -71,7 +71,7 @@ export class PartBuilder {
     const finished = new Set<Cell>();
     for (const cell of cells.inTurn) {
       await this.#crew.finishUntil(() => [...cell.hosts].every((host) => finished.has(host)));
-      for (const bucket of cell.buckets(layout)) {
+      for (const bucket of cell.buckets(layout, (words) => this.#crew.words(words))) {
         await this.#startJob(bucket, ({ guestNormals }) => {
           cells.passOn(cell, guestNormals);
           finished.add(cell);
