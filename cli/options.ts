@@ -33,7 +33,7 @@ function parseSize(text: string): [number, number] {
 function parseAxis(text: string): Vec3 {
   const [, sign, name] = /^([+-]?)([xyz])$/.exec(text.toLowerCase()) ?? [];
   if (!name) throw new InvalidArgumentError('Give x, y, z, -x, -y or -z.');
-  return [...'xyz'].map((axis) => (axis === name ? Number(`${sign}1`) : 0)) as Vec3;
+  return ['x', 'y', 'z'].map((axis) => (axis === name ? Number(`${sign}1`) : 0)) as Vec3;
 }
 
 const parseNumbers = (text: string): number[] => text.split(',').map(parseNumber);

@@ -16,6 +16,7 @@ export type Opener = (source: Source) => Promise<Asset>;
 
 interface Entry {
   asset: Promise<Asset>;
+  opened?: Asset;
   users: number;
 }
 
@@ -34,15 +35,25 @@ export class AssetPool {
 
   async lease(sources: readonly Source[], open: Opener): Promise<Lease> {
     const held: Entry[] = [];
-    const hold = async (source: Source): Promise<[string, Asset]> => {
+    const assets = new Map<string, Asset>();
+    const hold = (source: Source): Entry => {
       const entry = this.#entries.get(source.key) ?? this.#start(source, open);
       entry.users++;
       held.push(entry);
-      return [source.key, await entry.asset];
+      return entry;
     };
     const release = () => this.#linger(held.splice(0));
+    // In most frames everything is open already, and a scene may have thousands of files.
+    const unopened = sources.filter((source) => {
+      const asset = this.#entries.get(source.key)?.opened && hold(source).opened;
+      if (asset) assets.set(source.key, asset);
+      return !asset;
+    });
     try {
-      return { assets: new Map(await pMap(sources, hold, { concurrency: OPENING_MAX })), release };
+      await pMap(unopened, async (source) => assets.set(source.key, await hold(source).asset), {
+        concurrency: OPENING_MAX,
+      });
+      return { assets, release };
     } catch (error) {
       release();
       throw error;
@@ -50,10 +61,13 @@ export class AssetPool {
   }
 
   #start(source: Source, open: Opener): Entry {
-    const entry = { asset: open(source), users: 0 };
+    const entry: Entry = { asset: open(source), users: 0 };
     this.#entries.set(source.key, entry);
     // A file that failed may be mended, and is then read again.
-    entry.asset.catch(() => this.#entries.delete(source.key));
+    entry.asset.then(
+      (asset) => (entry.opened = asset),
+      () => this.#entries.delete(source.key),
+    );
     return entry;
   }
 

@@ -177,8 +177,7 @@ export class Cluster {
     use: (moment: Moment, request: FrameRequest) => Promise<Value>,
   ): Promise<Value> {
     const step = stepOf(this.scene.graph, checkView(options));
-    const withRequest = (moment: Moment) =>
-      use(moment, requestOf(moment.graph, moment.assets, options, this.setup.size));
+    const withRequest = async (moment: Moment) => use(moment, await requestOf(moment, options, this.setup.size));
     return this.#feed.at(step, withRequest, options.signal);
   }
 

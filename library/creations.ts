@@ -3,8 +3,8 @@ import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import pMap from 'p-map';
 import { InputError } from '../common/errors.ts';
-import type { Edit, NodeContent, NodeId, NodeState } from '../scene/graph/index.ts';
 import { changed } from '../scene/graph/draft.ts';
+import { hasUseFor, type Edit, type NodeContent, type NodeId, type NodeState } from '../scene/graph/index.ts';
 import type { ParsedNode } from '../scene/graph/schema.ts';
 import { kindOfFile, type FileKind } from '../scene/readers/index.ts';
 import { declarationOf } from './custom.ts';
@@ -37,6 +37,13 @@ function pendingOf(nodes: ParsedNode[], parent: NodeId, above: Path, origin: Ori
     return [{ id, parent, node, path }, ...pendingOf(node.children ?? [], id, [...path, 'children'], origin)];
   });
 }
+
+/**
+ * A volume with no transfer function is lit, or a mask would show as a flat patch. This is settled when the node is
+ * made, so that its lighting stays as it is when it is given a transfer function later.
+ */
+export const withDefaults = (kind: NodeContent['kind'], state: NodeState): NodeState =>
+  hasUseFor(kind, 'shaded') && !state.transfer ? { shaded: true, ...state } : state;
 
 function stateOf(node: ParsedNode): NodeState {
   const {
@@ -95,7 +102,8 @@ export function creationsOf(nodes: ParsedNode[], parent: NodeId, origin: Origin)
   const kinds = new Map<string, Promise<FileKind>>();
   const create = async ({ id, parent, node, path }: Pending): Promise<Creation> => {
     try {
-      return { op: 'create', id, parent, content: await contentOf(node, origin, kinds), state: stateOf(node) };
+      const content = await contentOf(node, origin, kinds);
+      return { op: 'create', id, parent, content, state: withDefaults(content.kind, stateOf(node)) };
     } catch (error) {
       throw error instanceof InputError && origin.placeOf
         ? new InputError(`${origin.placeOf(path)}: ${error.message}`)

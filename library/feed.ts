@@ -2,11 +2,10 @@ import type { Coordinator } from '../coordinator/contract.ts';
 import { sourcesOf, type Assets, type Operation, type SceneGraph, type Source } from '../scene/graph/index.ts';
 import { abortable } from './abort.ts';
 import type { Scene } from './scene.ts';
+import type { Subject } from './view.ts';
 
 /** The scene as it was when a frame was asked for. Draws that are made before `passOn` is called show just this. */
-export interface Moment {
-  graph: SceneGraph;
-  assets: Assets;
+export interface Moment extends Subject {
   passOn: () => void;
 }
 
@@ -38,7 +37,7 @@ export class Feed {
       await turn;
       signal?.throwIfAborted();
       this.#send(graph, assets);
-      return use({ graph, assets, passOn });
+      return use({ graph, assets, blobs: storage.store, passOn });
     };
     return abortable(storage.using(sourcesOf(graph, step), useInTurn).finally(passOn), signal);
   }

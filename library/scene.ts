@@ -8,7 +8,7 @@ import { checked } from '../scene/graph/explain.ts';
 import { extentOf } from '../scene/graph/extent.ts';
 import { boundsOf } from '../scene/graph/framing.ts';
 import { ROOT, SceneGraph, sourcesOf, stepCountOf } from '../scene/graph/index.ts';
-import type { Assets, Edit, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
+import type { Edit, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
 import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
 import type {
   NodeDescription,
@@ -17,15 +17,16 @@ import type {
   SettingsChange,
   StateChange,
 } from '../scene/graph/schema.ts';
+import { referenceSources } from '../scene/graph/sources.ts';
 import type { Sink } from '../scene/readers/sink.ts';
 import { abortable } from './abort.ts';
 import { fillWithMesh, fillWithVolume, type MeshData, type VolumeData } from './arrays.ts';
-import { creationsOf, type Origin } from './creations.ts';
+import { creationsOf, withDefaults, type Origin } from './creations.ts';
 import { EventSource, type Listener } from './events.ts';
 import { openInputs } from './inputs.ts';
 import { inspectNode, type NodeInfo } from './inspect.ts';
 import { isFromMemory, Storage, type StorageOptions } from './storage.ts';
-import { cameraOf, type ViewOptions } from './view.ts';
+import { cameraOf, type Subject, type ViewOptions } from './view.ts';
 import { writeWhole } from './write.ts';
 
 export interface SceneOptions extends StorageOptions {
@@ -135,16 +136,16 @@ export class Scene {
 
   /** Around all that shows. */
   bounds(): Promise<Box> {
-    return this.#read((graph, assets) => boundsOf(extentOf(graph, assets)));
+    return this.#read(async ({ graph, assets, blobs }) => boundsOf(await extentOf(graph, assets, blobs)));
   }
 
   /** The camera that these options stand for: the scene's own, or else one that frames it. */
   camera(view: ViewOptions = {}): Promise<Camera> {
-    return this.#read((graph, assets) => cameraOf(graph, assets, view));
+    return this.#read((subject) => cameraOf(subject, view));
   }
 
   inspect(id: NodeId): Promise<NodeInfo> {
-    return this.#read((graph, assets) => inspectNode(graph, assets, id));
+    return this.#read(({ graph, assets }) => inspectNode(graph, assets, id));
   }
 
   /** What a scene file of this scene holds, with paths relative to `folder`, or absolute without one. */
@@ -182,8 +183,8 @@ export class Scene {
 
   /** Reads the files of new nodes first, so that one that is broken leaves the scene as it was. */
   async #load(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
-    const trial = this.#graph.apply(this.#graph.number(edits));
-    await this.storage.using(sourcesOf(trial, 0), () => this.#commit(edits), { signal });
+    const sources = edits.flatMap((edit) => (edit.op === 'create' ? referenceSources(edit) : []));
+    await this.storage.using(sources, () => this.#commit(edits), { signal });
   }
 
   async #addData(
@@ -197,14 +198,14 @@ export class Scene {
     const id = this.#newId();
     const create = (path: string) => {
       signal?.throwIfAborted();
-      this.#commit([{ op: 'create', id, parent, content: { kind, path }, state }]);
+      this.#commit([{ op: 'create', id, parent, content: { kind, path }, state: withDefaults(kind, state) }]);
     };
     await abortable(this.storage.build(fill, create), signal);
     return id;
   }
 
-  #read<Value>(valueOf: (graph: SceneGraph, assets: Assets) => Value): Promise<Value> {
+  #read<Value>(valueOf: (subject: Subject) => Value | Promise<Value>): Promise<Value> {
     const graph = this.#graph;
-    return this.storage.using(sourcesOf(graph, 0), (assets) => valueOf(graph, assets));
+    return this.storage.using(sourcesOf(graph, 0), (assets) => valueOf({ graph, assets, blobs: this.storage.store }));
   }
 }

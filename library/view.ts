@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
-import { cameraOnPath, checkCamera, orbited } from '../scene/graph/camera.ts';
+import type { BlobSource } from '../scene/asset.ts';
+import { cameraOnPath, orbited } from '../scene/graph/camera.ts';
 import { changed } from '../scene/graph/draft.ts';
 import { checked } from '../scene/graph/explain.ts';
 import { extentOf } from '../scene/graph/extent.ts';
@@ -58,10 +59,17 @@ export const filmLengthOf = (graph: SceneGraph): number =>
 export const stepOf = (graph: SceneGraph, { frame = 0, step = Math.floor(frame) }: ViewOptions): number =>
   Math.min(step, stepCountOf(graph) - 1);
 
+/** One version of a scene, with all that it takes to look at it. */
+export interface Subject {
+  graph: SceneGraph;
+  assets: Assets;
+  blobs: BlobSource;
+}
+
 // Framing goes through every page of the scene, and a film asks for the same framing in each frame.
 const lastFraming = new WeakMap<SceneGraph['nodes'], { key: string; camera: Camera }>();
 
-export function cameraOf(graph: SceneGraph, assets: Assets, options: ViewOptions): Camera {
+export async function cameraOf({ graph, assets, blobs }: Subject, options: ViewOptions): Promise<Camera> {
   const { size = DEFAULT_SIZE, camera = {}, view, frame = 0, orbit = 0 } = checkView(options);
   const { keyframes = [], camera: own = {} } = graph.settings;
   const wanted = changed<Partial<Camera>>(keyframes.length > 0 ? cameraOnPath(keyframes, frame) : own, camera);
@@ -70,21 +78,21 @@ export function cameraOf(graph: SceneGraph, assets: Assets, options: ViewOptions
   let last = lastFraming.get(graph.nodes);
   if (last?.key !== key) {
     const placed = wanted.position && wanted.target && !view;
-    last = { key, camera: framed(placed ? [] : extentOf(graph, assets), framing) };
+    last = { key, camera: framed(placed ? [] : await extentOf(graph, assets, blobs), framing) };
     lastFraming.set(graph.nodes, last);
   }
-  return checkCamera(orbited(last.camera, frame * orbit));
+  return orbited(last.camera, frame * orbit);
 }
 
 /** An exact frame. `configSize` stands in for a size that the options leave out. */
-export function requestOf(
-  graph: SceneGraph,
-  assets: Assets,
+export async function requestOf(
+  subject: Subject,
   options: ViewOptions,
   configSize: [number, number],
-): FrameRequest {
+): Promise<FrameRequest> {
+  const { graph } = subject;
   const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = checkView(options);
-  const camera = cameraOf(graph, assets, { ...options, size: size ?? configSize });
+  const camera = await cameraOf(subject, { ...options, size: size ?? configSize });
   return {
     camera,
     background,

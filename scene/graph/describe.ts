@@ -2,7 +2,7 @@
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SceneGraph } from './graph.ts';
-import { ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
+import { hasUseFor, ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
 import type { NodeDescription, SceneDescription } from './schema.ts';
 import { selectedChild } from './walk.ts';
 
@@ -41,10 +41,15 @@ export function describeGraph(graph: SceneGraph, folder?: string): SceneDescript
     const { selected: _selected, distances: _distances, axis: _axis, ...state } = node.state;
     return {
       ...kindOf(node, named),
+      // A file that says nothing of it would have it lit.
+      shaded: hasUseFor(node.content.kind, 'shaded') ? false : undefined,
       ...state,
       children: node.children.length > 0 ? node.children.map(describe) : undefined,
     };
   };
   const { children = [], ...state } = describe(ROOT);
-  return { ...graph.settings, nodes: Object.keys(state).length > 0 ? [{ ...state, children }] : children };
+  return {
+    ...graph.settings,
+    nodes: Object.values(state).some((value) => value !== undefined) ? [{ ...state, children }] : children,
+  };
 }

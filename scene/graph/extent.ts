@@ -1,40 +1,60 @@
+// One box around a round or slanting model is mostly empty, so a close fit takes the boxes of its pages or clusters.
 import { mat4n } from 'wgpu-matrix';
-import { isEmptyBox, transformBox, type Box, type Matrix } from '../../common/geometry.ts';
-import type { Asset } from '../asset.ts';
+import { isEmptyBox, transformBox, vec3Of, type Box, type Matrix } from '../../common/geometry.ts';
+import type { Asset, BlobSource, Page, Part } from '../asset.ts';
 import type { SceneGraph } from './graph.ts';
 import { assetsOf, referenceSources, type Assets } from './sources.ts';
 import { shownNodes } from './walk.ts';
 
-/** Past this many, pages are too many to go through for a closer fit. */
-const PAGE_BOXES_MAX = 30_000;
+/** With more pages than these, counted for each use, a scene's clusters are not read, or its pages not gone through. */
+const PAGES_MAX = { forClusters: 32, forPages: 30_000 };
+const CLUSTER_FLOATS = 8;
 
 interface Placed {
   matrix: Matrix;
-  whole: Box;
-  pieces: Box[];
+  bounds: Box;
+  part?: Part;
 }
 
-function placedBoxes(asset: Asset, matrix: Matrix): Placed[] {
-  if (asset.kind === 'volume') return [{ matrix, whole: asset.bounds, pieces: [asset.bounds] }];
-  const pieces = asset.parts.map(({ pages }) =>
-    pages.filter((page) => page.children.length === 0).map((page) => page.bounds),
-  );
+function placedOf(asset: Asset, matrix: Matrix): Placed[] {
+  if (asset.kind === 'volume') return [{ matrix, bounds: asset.bounds }];
   return asset.placements.map((placement) => {
-    const { origin, bounds } = asset.parts[placement.part];
-    const placed = mat4n.translate(mat4n.multiply(matrix, placement.matrix), origin);
-    return { matrix: placed, whole: bounds, pieces: pieces[placement.part] };
+    const part = asset.parts[placement.part];
+    return {
+      matrix: mat4n.translate(mat4n.multiply(matrix, placement.matrix), part.origin),
+      bounds: part.bounds,
+      part,
+    };
   });
 }
 
+const finestPages = (part?: Part): Page[] => part?.pages.filter(({ children }) => children.length === 0) ?? [];
+
+async function clusterBoxes({ blob, clusters }: Page, blobs: BlobSource): Promise<Box[]> {
+  const { buffer, byteOffset } = await blobs.read(blob);
+  const floats = new Float32Array(buffer, byteOffset, clusters * CLUSTER_FLOATS);
+  const cornerAt = (first: number) => vec3Of((axis) => floats[first + axis]);
+  return Array.from({ length: clusters }, (_, index) => ({
+    min: cornerAt(index * CLUSTER_FLOATS),
+    max: cornerAt(index * CLUSTER_FLOATS + 4),
+  }));
+}
+
 /** Boxes in the world that together hold all that shows, whatever the step. */
-export function extentOf(graph: SceneGraph, assets: Assets): Box[] {
-  const placed = shownNodes(graph).flatMap(({ node, look: { matrix } }) =>
+export async function extentOf(graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> {
+  const placed = shownNodes(graph).flatMap(({ node, look: { matrix } }): Placed[] =>
     node.content.kind === 'custom'
-      ? [{ matrix, whole: node.content.bounds, pieces: [node.content.bounds] }]
-      : assetsOf(referenceSources(node), assets).flatMap((asset) => placedBoxes(asset, matrix)),
+      ? [{ matrix, bounds: node.content.bounds }]
+      : assetsOf(referenceSources(node), assets).flatMap((asset) => placedOf(asset, matrix)),
   );
-  const close = placed.reduce((sum, { pieces }) => sum + pieces.length, 0) <= PAGE_BOXES_MAX;
-  return placed
-    .filter(({ whole }) => !isEmptyBox(whole))
-    .flatMap(({ matrix, whole, pieces }) => (close ? pieces : [whole]).map((box) => transformBox(matrix, box)));
+  const pageCount = placed.reduce((sum, { part }) => sum + finestPages(part).length, 0);
+  const boxesOf = async ({ part, bounds }: Placed): Promise<Box[]> => {
+    if (!part || pageCount > PAGES_MAX.forPages) return [bounds];
+    if (pageCount > PAGES_MAX.forClusters) return finestPages(part).map((page) => page.bounds);
+    return (await Promise.all(finestPages(part).map((page) => clusterBoxes(page, blobs)))).flat();
+  };
+  const boxes = await Promise.all(placed.map(boxesOf));
+  return placed.flatMap(({ matrix }, index) =>
+    boxes[index].filter((box) => !isEmptyBox(box)).map((box) => transformBox(matrix, box)),
+  );
 }

@@ -30,7 +30,7 @@ export interface Framing extends Partial<Camera> {
 
 const DEFAULT_FOV = 40;
 /** How much of the picture's width or height the scene takes. */
-const FILL = 0.97;
+const FILL = 0.93;
 /** A scene is flat if it is thinner than this share of its other two sizes. */
 const FLAT = 0.25;
 const TURN_STEP_DEGREES = 10;
@@ -51,7 +51,7 @@ function pleasantAngles(bounds: Box, up: Vec3): readonly [number, number] {
     AXES.reduce<number>((sum, k) => sum + Math.abs(axis[k]) * size[k], 0),
   );
   if (height < FLAT * Math.min(width, depth)) return [20, 55];
-  if (width < FLAT * Math.min(height, depth) || depth > 2 * Math.max(width, height)) return [65, 18];
+  if (width < FLAT * Math.min(height, depth) || depth > 1.5 * Math.max(width, height)) return [65, 18];
   return depth < FLAT * Math.min(width, height) ? [18, 14] : [30, 20];
 }
 

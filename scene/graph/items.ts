@@ -80,8 +80,7 @@ export function transferOf(state: NodeState, references: readonly VolumeAsset[],
   return {
     transfer: state.transfer ?? own?.points ?? made(),
     unitDistance: state.unitDistance ?? (distance || 1),
-    // Equalizer's files bring a transfer function that was made for its lighting.
-    shaded: state.shaded ?? own !== undefined,
+    shaded: state.shaded ?? false,
   };
 }
 

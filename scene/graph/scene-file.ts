@@ -14,7 +14,7 @@ const SYNTAX = { allowTrailingComma: true };
 export interface SceneFile {
   scene: ParsedScene;
   /** The file's name, with the line and column of a value in it. */
-  placeOf(path: JSONPath): string;
+  placeOf: (path: JSONPath) => string;
 }
 
 function placeAt(name: string, text: string, offset: number): string {

@@ -14,23 +14,24 @@ export interface Source {
 /** Assets by the key of their source. */
 export type Assets = ReadonlyMap<string, Asset>;
 
+type Holder = Pick<SceneNode, 'content' | 'state'>;
+
 export const keyOf = (path: string, array?: string): string => JSON.stringify([path, array]);
 
-function sourcesAt({ content, state: { array } }: SceneNode, steps: (last: number) => number[]): Source[] {
+function sourcesAt({ content, state: { array } }: Holder, steps: (last: number) => number[]): Source[] {
   const sourceOf = (path: string) => ({ key: keyOf(path, array), path, array, transient: content.kind === 'sequence' });
   if (content.kind !== 'sequence') return 'path' in content ? [sourceOf(content.path)] : [];
   return [...new Set(steps(content.steps.length - 1))].flatMap((step) => content.steps[step].map(sourceOf));
 }
 
 /** What a node shows at a step. A sequence stays on its last step once it has ended. */
-export const shownSources = (node: SceneNode, step: number): Source[] =>
-  sourcesAt(node, (last) => [Math.min(step, last)]);
+export const shownSources = (node: Holder, step: number): Source[] => sourcesAt(node, (last) => [Math.min(step, last)]);
 
 /**
  * What a node's colour range, transfer function and framing are taken from, so that they hold through a film.
  * The first step alone would not do: a simulation often starts at rest.
  */
-export const referenceSources = (node: SceneNode): Source[] => sourcesAt(node, (last) => [0, last >> 1, last]);
+export const referenceSources = (node: Holder): Source[] => sourcesAt(node, (last) => [0, last >> 1, last]);
 
 export function assetsOf(sources: readonly Source[], assets: Assets): Asset[] {
   return sources.map(({ key, path }) => {

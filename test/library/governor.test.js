@@ -19,7 +19,8 @@ function simulate(costOf, { frames = 200, primitives = 1e6 } = {}) {
 }
 
 const trianglesMs = (fullMs, { errorPixels }) => fullMs / Math.max(1, (errorPixels / 0.4) ** 2);
-const changesIn = (frames) => frames.filter(({ errorPixels }, at) => at > 0 && errorPixels !== frames[at - 1].errorPixels).length;
+const changesIn = (frames) =>
+  frames.filter(({ errorPixels }, at) => at > 0 && errorPixels !== frames[at - 1].errorPixels).length;
 const lateShareOf = (frames) => frames.filter(({ ms }) => ms > 1.2 * FRAME_MS).length / frames.length;
 
 describe('holding a frame rate', () => {

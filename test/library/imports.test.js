@@ -49,6 +49,8 @@ describe('imports', () => {
 
   it('keep sockets and GPUs out of the folders that only compute', () => {
     const imports = ['common', 'compositor', 'scene', 'compounds'].flatMap(importsOf);
-    expect(described(imports.filter(({ module }) => /^(zeromq|webgpu|node:(net|https?))$/.test(module)))).to.deep.equal([]);
+    expect(described(imports.filter(({ module }) => /^(zeromq|webgpu|node:(net|https?))$/.test(module)))).to.deep.equal(
+      [],
+    );
   });
 });

@@ -12,7 +12,11 @@ import { differingPixels, expectSamePicture, pixelAt, readPicture } from '../sup
 const VIEW = { size: [64, 48] };
 const SHEET = quad([0, 0, 0], [1, 0, 0], [0, 1, 0]);
 const centreOf = (frame) => pixelAt(frame, frame.width / 2, frame.height / 2);
-const failureOf = (promise) => promise.then(() => expect.fail('it did not fail'), (error) => error);
+const failureOf = (promise) =>
+  promise.then(
+    () => expect.fail('it did not fail'),
+    (error) => error,
+  );
 
 describe('the library', () => {
   let scene, cluster, cacheFolder;
@@ -43,7 +47,11 @@ describe('the library', () => {
       return cluster.render(VIEW);
     });
     scene.remove(id);
-    expect((await Promise.all(frames)).map(centreOf)).to.deep.equal([[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
+    expect((await Promise.all(frames)).map(centreOf)).to.deep.equal([
+      [255, 0, 0, 255],
+      [0, 255, 0, 255],
+      [0, 0, 255, 255],
+    ]);
   });
 
   it('writes straight alpha over a transparent background', async () => {
@@ -56,11 +64,16 @@ describe('the library', () => {
     const folder = folderWith({ 'cut.ply': plyOf(SHEET).slice(0, -9), 'a.ply': plyOf(SHEET) });
     writeFileSync(join(folder, 's.json'), '{ "nodes": [\n{ "model": "a.ply" },\n{ "volume": "a.ply" }] }');
     const { graph } = scene;
-    const edits = [{ op: 'settings', settings: { legend: false } }, { op: 'set', id: ROOT, state: { opacity: 2 } }];
+    const edits = [
+      { op: 'settings', settings: { legend: false } },
+      { op: 'set', id: ROOT, state: { opacity: 2 } },
+    ];
     expect(() => scene.edit(edits)).to.throw(InputError, 'opacity');
     expect(await failureOf(scene.open([join(folder, 'a.ply'), join(folder, 'cut.ply')]))).to.be.instanceOf(InputError);
     expect((await failureOf(scene.open(join(folder, 's.json')))).message).to.match(/s\.json:3:1: .*write "model"/);
-    expect((await failureOf(scene.addMesh({ ...SHEET, indices: Uint32Array.of(0, 1, 4) }))).message).to.include('index 4');
+    expect((await failureOf(scene.addMesh({ ...SHEET, indices: Uint32Array.of(0, 1, 4) }))).message).to.include(
+      'index 4',
+    );
     expect(scene.graph).to.equal(graph);
   });
 
@@ -77,9 +90,16 @@ describe('the library', () => {
   });
 
   it('saves a scene file that draws the same', async () => {
-    const folder = folderWith({ 'in/ring.ply': plyOf(torus()), 'in/ball.nrrd': nrrdOf(8, ballSamples(8)), 'out/.keep': '' });
+    const folder = folderWith({
+      'in/ring.ply': plyOf(torus()),
+      'in/ball.nrrd': nrrdOf(8, ballSamples(8)),
+      'out/.keep': '',
+    });
     const ring = { model: join(folder, 'in/ring.ply'), scale: 3 };
-    const id = await scene.add({ switch: 0, children: [{}, { billboard: true, children: [{ lod: [99], children: [ring] }] }] });
+    const id = await scene.add({
+      switch: 0,
+      children: [{}, { billboard: true, children: [{ lod: [99], children: [ring] }] }],
+    });
     await scene.open(join(folder, 'in/ball.nrrd'), { colormap: 'magma' });
     scene.set(id, { selected: 1, opacity: 0.5, color: 'gold' });
     scene.set(ROOT, { rotate: [0, 0, 1, 30] });
@@ -94,7 +114,10 @@ describe('the library', () => {
   });
 
   it('runs no module that a scene file names unless it is allowed to', async () => {
-    const folder = folderWith({ 'r.mjs': 'globalThis.rendererRan = true;', 's.json': { nodes: [{ renderer: 'r.mjs' }] } });
+    const folder = folderWith({
+      'r.mjs': 'globalThis.rendererRan = true;',
+      's.json': { nodes: [{ renderer: 'r.mjs' }] },
+    });
     expect((await failureOf(scene.open(join(folder, 's.json')))).message).to.include('--allow-code');
     expect(globalThis.rendererRan).to.equal(undefined);
   });
@@ -119,7 +142,9 @@ describe('the library', () => {
       cameras.add(JSON.stringify(frame.camera));
       fileCounts.push(readdirSync(cacheFolder, { recursive: true }).length);
     }
-    expect([...new Set(areas)]).to.have.length(30).and.deep.equal(areas.toSorted((a, b) => a - b));
+    expect([...new Set(areas)])
+      .to.have.length(30)
+      .and.deep.equal(areas.toSorted((a, b) => a - b));
     expect(cameras.size).to.equal(1);
     expect(fileCounts[22]).to.be.at.most(fileCounts[10] + 12);
   });
@@ -139,7 +164,8 @@ describe('the library', () => {
     await scene.addMesh(SHEET, { unlit: true, color: 'red' });
     const controller = new AbortController();
     const play = async () => {
-      for await (const _ of cluster.frames({ ...VIEW, count: 1e6, signal: controller.signal })) controller.abort('enough');
+      for await (const _ of cluster.frames({ ...VIEW, count: 1e6, signal: controller.signal }))
+        controller.abort('enough');
     };
     expect(await failureOf(play())).to.equal('enough');
     expect(centreOf(await cluster.render(VIEW))).to.deep.equal([255, 0, 0, 255]);
@@ -149,7 +175,9 @@ describe('the library', () => {
     const path = join(folderWith({ 'ring.ply': plyOf(torus()) }), 'ring.ply');
     const hurried = await launch(path, { workers: 1, fps: 1e5, cacheFolder });
     try {
-      hurried.scene.configure({ keyframes: [0, 14].map((frame) => ({ frame, position: [frame / 7, 2, 4], target: [0, 0, 0] })) });
+      hurried.scene.configure({
+        keyframes: [0, 14].map((frame) => ({ frame, position: [frame / 7, 2, 4], target: [0, 0, 0] })),
+      });
       const frames = [];
       for await (const frame of hurried.frames({ ...VIEW, count: 16 })) frames.push(frame);
       expect(frames[14].quality.resolution).to.be.below(1);

@@ -7,7 +7,11 @@ import { differingPixels, expectSamePicture, pixelAt } from '../support/pictures
 const WORKERS = 9;
 const FRONT = { position: [0, 0, 4], target: [0, 0, 0], up: [0, 1, 0], fov: 40 };
 const VIEW = { size: [96, 64], camera: FRONT, background: [0, 0, 0] };
-const [RED, GREEN, BLUE] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+const [RED, GREEN, BLUE] = [
+  [1, 0, 0],
+  [0, 1, 0],
+  [0, 0, 1],
+];
 
 const expectPixel = (frame, [x, y], color, what) =>
   color.forEach((value, at) => expect(pixelAt(frame, x, y)[at], what).to.be.closeTo(value * 255, 2));
@@ -75,10 +79,18 @@ describe('a cluster of nine workers', () => {
     });
   });
 
-  for (const [opacity, color] of [[1, RED], [0.5, [0.5, 0.25, 0.125]]]) {
-    it(`puts the earlier of coplanar sheets in front, at opacity ${opacity}`, async () => {
+  for (const [opacity, color] of [
+    [1, RED],
+    [0.5, [0.5, 0.25, 0.125]],
+  ]) {
+    it(`puts the earlier of coplanar sheets in front, at opacity ${String(opacity)}`, async () => {
       // Their centres differ, so they go to different workers.
-      for (const [x, sheet] of [[0.5, RED], [-0.5, GREEN], [0, BLUE]]) await add(quad([x, 0, 0], [1, 0, 0], [0, 1, 0]), sheet, opacity);
+      for (const [x, sheet] of [
+        [0.5, RED],
+        [-0.5, GREEN],
+        [0, BLUE],
+      ])
+        await add(quad([x, 0, 0], [1, 0, 0], [0, 1, 0]), sheet, opacity);
       await onEach([1, 2, 3], {}, (frame, what) => {
         for (let x = 39; x < 57; x++) expectPixel(frame, [x, 30], color, what);
       });
@@ -89,9 +101,14 @@ describe('a cluster of nine workers', () => {
     await addRings();
     cluster.reconfigure({ transparency: 'ranged' });
     const { plan } = await render({ workers: 2 });
-    const { min } = plan.tasks.find(({ content, box }) => content === 'transparent' && box.min.some(Number.isFinite)).box;
+    const { min } = plan.tasks.find(
+      ({ content, box }) => content === 'transparent' && box.min.some(Number.isFinite),
+    ).box;
     const axis = min.findIndex(Number.isFinite);
-    const [position, target] = [[2.5, 2.5, 2.5], [0, 0, 0]].map((point) => point.with(axis, min[axis]));
+    const [position, target] = [
+      [2.5, 2.5, 2.5],
+      [0, 0, 0],
+    ].map((point) => point.with(axis, min[axis]));
     const options = { camera: { position, target }, size: [95, 63] };
     const alone = await render({ ...options, workers: 1 });
     const cuts = [];
@@ -102,7 +119,10 @@ describe('a cluster of nine workers', () => {
     expect(cuts).to.include(position[axis]);
   });
 
-  for (const size of [[257, 131], [3, 2]]) {
+  for (const size of [
+    [257, 131],
+    [3, 2],
+  ]) {
     it(`gives the same picture of ${size.join('x')} on 2 to ${WORKERS} workers`, async () => {
       await addRings();
       const counts = Array.from({ length: WORKERS - 1 }, (_, index) => index + 2);
@@ -123,24 +143,37 @@ describe('a cluster of nine workers', () => {
     const isCut = ({ box }) => [...box.min, ...box.max].some(Number.isFinite);
     const { serial, tiled, ranged, channels } = drawn;
 
-    expect(workersOf(serial.glass)).to.deep.equal(workersOf(serial.plan.tasks.filter(({ kind }) => kind === 'present')));
+    expect(workersOf(serial.glass)).to.deep.equal(
+      workersOf(serial.plan.tasks.filter(({ kind }) => kind === 'present')),
+    );
     expect(workersOf(serial.glass)).to.have.length(1);
     expect(workersOf(tiled.glass)).to.have.length(4);
     expect(tiled.glass.filter(isCut)).to.deep.equal([]);
     expect(tiled.glass.reduce((sum, { rect }) => sum + rect.width * rect.height, 0)).to.be.at.most(96 * 64);
-    expect(workersOf(ranged.glass.filter(isCut))).to.have.length(4).and.include.members(workersOf(ranged.solid));
+    expect(workersOf(ranged.glass.filter(isCut)))
+      .to.have.length(4)
+      .and.include.members(workersOf(ranged.solid));
     expect(workersOf(channels.glass.filter(isCut)).length).to.be.above(1);
-    expect(workersOf(channels.glass).filter((worker) => workersOf(channels.solid).includes(worker)).length).to.be.at.most(1);
+    expect(
+      workersOf(channels.glass).filter((worker) => workersOf(channels.solid).includes(worker)).length,
+    ).to.be.at.most(1);
     expect(channels.solid.map(({ channel }) => channel)).to.not.include.members([channels.glass[0].channel]);
   });
 
   it('gives the same picture in pieces as whole, with a volume and antialiasing too', async () => {
     await addRings();
-    await scene.addVolume({ dims: [9, 9, 9], samples: ballSamples(9), spacing: [0.2, 0.2, 0.2], origin: [-0.8, -0.8, -0.8] });
+    await scene.addVolume({
+      dims: [9, 9, 9],
+      samples: ballSamples(9),
+      spacing: [0.2, 0.2, 0.2],
+      origin: [-0.8, -0.8, -0.8],
+    });
     for (const samples of [1, 4]) {
       const options = { size: [131, 77], workers: 2, samples };
       const [whole, pieces] = [await render(options), await render({ ...options, piecePixels: 48 * 48 })];
-      expect(pieces.timeline.filter(({ what, phase }) => what === 'present' && phase === 'assemble').length).to.be.above(4);
+      expect(
+        pieces.timeline.filter(({ what, phase }) => what === 'present' && phase === 'assemble').length,
+      ).to.be.above(4);
       await expectSamePicture(pieces, whole, { levels: samples === 1 ? 2 : 5 });
     }
   });
@@ -148,14 +181,24 @@ describe('a cluster of nine workers', () => {
   it('carries nothing over between the frames of a fast orbit, or of a camera that jumps', async () => {
     await addRings();
     await add(quad([0, 0, 1.5], [0.8, 0, 0], [0, 0.8, 0]), [1, 1, 0]);
-    const jumps = [[0, 0, 4], [0, 0, -4], [0.1, 0.2, 0.3], [0, 0, 40], [0, 0, 1.6], [3, 3, 0]];
+    const jumps = [
+      [0, 0, 4],
+      [0, 0, -4],
+      [0.1, 0.2, 0.3],
+      [0, 0, 40],
+      [0, 0, 1.6],
+      [3, 3, 0],
+    ];
     for (const film of [{ orbit: 67 }, { camera: (index) => ({ ...FRONT, position: jumps[index] }) }]) {
       const frames = [];
-      for await (const frame of cluster.frames({ ...VIEW, ...film, count: jumps.length, workers: 3 })) frames.push(frame);
+      for await (const frame of cluster.frames({ ...VIEW, ...film, count: jumps.length, workers: 3 }))
+        frames.push(frame);
       expect(differingPixels(frames[0], frames[1])).to.not.be.empty;
       // Another worker count, in another order, shares no history with the film.
       for (const frame of frames.reverse()) {
-        await expectSamePicture(frame, await render({ camera: frame.camera, workers: 1 }), { what: `frame ${frame.index}` });
+        await expectSamePicture(frame, await render({ camera: frame.camera, workers: 1 }), {
+          what: `frame ${frame.index}`,
+        });
       }
     }
   });
@@ -163,11 +206,19 @@ describe('a cluster of nine workers', () => {
   it('picks the node, the triangle and the point, whichever worker drew it', async () => {
     const left = await add(quad([-1, 0, 0], [0.9, 0, 0], [0, 1, 0]), RED);
     const right = await add(quad([1, 0, 0], [0.9, 0, 0], [0, 1, 0]), BLUE, 0.5);
-    const hits = await Promise.all([[30, 45], [60, 20], [48, 2]].map((pixel) => cluster.pick(pixel, VIEW)));
+    const hits = await Promise.all(
+      [
+        [30, 45],
+        [60, 20],
+        [48, 2],
+      ].map((pixel) => cluster.pick(pixel, VIEW)),
+    );
     const perPixel = (4 * Math.tan(Math.PI / 9)) / 32;
     expect(hits[0]).to.include({ node: left, primitive: 0 });
     expect(hits[1]).to.include({ node: right, primitive: 1 });
-    [12.5 * perPixel, 11.5 * perPixel, 0].forEach((value, axis) => expect(hits[1].point[axis]).to.be.closeTo(value, 1e-4));
+    [12.5 * perPixel, 11.5 * perPixel, 0].forEach((value, axis) =>
+      expect(hits[1].point[axis]).to.be.closeTo(value, 1e-4),
+    );
     expect(hits[2]).to.equal(undefined);
   });
 });

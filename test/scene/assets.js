@@ -16,8 +16,6 @@ export function modelAsset({ counts = [10], material = {}, scalar, bounds = CUBE
     bounds,
     hasColors: false,
     coords: scalar ? 'scalar' : 'none',
-    pages: [{ bounds, children: [] }],
-    roots: [0],
   }));
   const placements = parts.map((_, part) => ({ part, matrix: IDENTITY }));
   return { kind: 'model', bounds, arrays: [], parts, placements, textures: [], scalar, skipped: 0 };
@@ -33,4 +31,5 @@ export const group = (id, state, parent) => create(id, { kind: 'group' }, state,
 export const model = (id, state, parent) => create(id, { kind: 'model', path: '/model' }, state, parent);
 
 /** `assetOf` is given a path. */
-export const assetsFor = (graph, assetOf, step = 0) => new Map(sourcesOf(graph, step).map(({ key, path }) => [key, assetOf(path)]));
+export const assetsFor = (graph, assetOf, step = 0) =>
+  new Map(sourcesOf(graph, step).map(({ key, path }) => [key, assetOf(path)]));

@@ -12,7 +12,9 @@ const expectNear = (actual, expected) => actual.forEach((value, at) => expect(va
 function reachOf(camera, { min, max }, aspect) {
   const back = backOf(camera);
   const right = unit(cross(camera.up, back));
-  const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [0, 1, 2].map((axis) => ((bits >> axis) & 1 ? max : min)[axis]));
+  const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
+    [0, 1, 2].map((axis) => ((bits >> axis) & 1 ? max : min)[axis]),
+  );
   const reaches = corners.map((corner) => {
     const offset = subtract(corner, camera.position);
     const depth = -dot(camera.orthographic ? subtract(camera.target, camera.position) : offset, back);
@@ -37,7 +39,8 @@ describe('framing', () => {
   });
 
   it('shows all of the scene and fills the picture, for any proportions and side', () => {
-    const holds = (bounds, wanted) => void expect(reachOf(framed([bounds], wanted), bounds, wanted.aspect)).to.be.within(0.8, 1);
+    const holds = (bounds, wanted) =>
+      void expect(reachOf(framed([bounds], wanted), bounds, wanted.aspect)).to.be.within(0.8, 1);
     fc.assert(fc.property(box, framing, holds), { seed: 1 });
   });
 
@@ -52,7 +55,11 @@ describe('framing', () => {
   it('shows a flat model nearly face on, whichever way it lies', () => {
     for (const flat of [0, 1, 2]) {
       const bounds = { min: [0, 0, 0], max: [0, 1, 2].map((axis) => (axis === flat ? 0 : 1)) };
-      for (const up of [[0, 1, 0], [0, 0, 1]]) expect(Math.abs(backOf(framed([bounds], { aspect: 1, up }))[flat])).to.be.above(0.8);
+      for (const up of [
+        [0, 1, 0],
+        [0, 0, 1],
+      ])
+        expect(Math.abs(backOf(framed([bounds], { aspect: 1, up }))[flat])).to.be.above(0.8);
     }
   });
 

@@ -4,7 +4,13 @@ import { locate, stageOf } from '#dist/scene/graph/index.js';
 import { assetsFor, CAMERA, create, edited, graphOf, group, model, modelAsset, volumeAsset } from './assets.js';
 
 const plain = modelAsset();
-const stage = (graph, asset = plain, camera = CAMERA) => stageOf(graph, assetsFor(graph, () => asset), camera, 0);
+const stage = (graph, asset = plain, camera = CAMERA) =>
+  stageOf(
+    graph,
+    assetsFor(graph, () => asset),
+    camera,
+    0,
+  );
 const nodesOf = ({ surfaces }) => surfaces.map(({ node }) => node);
 const expectNear = (actual, expected) => actual.forEach((value, at) => expect(value).to.be.closeTo(expected[at], 1e-9));
 
@@ -17,19 +23,30 @@ describe('flattening a scene', () => {
 
   it('multiplies opacities, and takes the nearest colour above', () => {
     const above = group('g', { opacity: 0.5, color: [1, 0, 0] });
-    const { surfaces } = stage(graphOf(above, model('a', { opacity: 0.5 }, 'g'), model('b', { color: [0, 1, 0] }, 'g'), model('c')));
-    expect(surfaces.slice(0, 2).map(({ color }) => color)).to.deep.equal([[1, 0, 0, 0.25], [0, 1, 0, 0.5]]);
+    const { surfaces } = stage(
+      graphOf(above, model('a', { opacity: 0.5 }, 'g'), model('b', { color: [0, 1, 0] }, 'g'), model('c')),
+    );
+    expect(surfaces.slice(0, 2).map(({ color }) => color)).to.deep.equal([
+      [1, 0, 0, 0.25],
+      [0, 1, 0, 0.5],
+    ]);
     expect(surfaces.map(({ transparent }) => transparent)).to.deep.equal([true, true, false]);
   });
 
   it("counts a material's alpha only if it blends", () => {
-    const itemOf = (alpha) => stage(graphOf(model('m')), modelAsset({ material: { alpha, color: [0, 0, 1, 0.5] } })).surfaces[0];
+    const itemOf = (alpha) =>
+      stage(graphOf(model('m')), modelAsset({ material: { alpha, color: [0, 0, 1, 0.5] } })).surfaces[0];
     expect(itemOf('opaque')).to.deep.include({ color: [0, 0, 1, 1], transparent: false });
     expect(itemOf('blend')).to.deep.include({ color: [0, 0, 1, 0.5], transparent: true });
   });
 
   it('leaves out what is hidden or fully clear, with all below it', () => {
-    const graph = graphOf(group('g', { visible: false }), model('a', { visible: true }, 'g'), model('b', { opacity: 0 }), model('c'));
+    const graph = graphOf(
+      group('g', { visible: false }),
+      model('a', { visible: true }, 'g'),
+      model('b', { opacity: 0 }),
+      model('c'),
+    );
     expect(nodesOf(stage(graph))).to.deep.equal(['c']);
   });
 
@@ -44,7 +61,11 @@ describe('flattening a scene', () => {
   it('turns a billboard to the eye, freely or about its axis', () => {
     const camera = { ...CAMERA, position: [3, 4, 0] };
     const frontOf = (state) => {
-      const [{ matrix }] = stage(graphOf(create('p', { kind: 'billboard' }, state), model('m', {}, 'p')), plain, camera).surfaces;
+      const [{ matrix }] = stage(
+        graphOf(create('p', { kind: 'billboard' }, state), model('m', {}, 'p')),
+        plain,
+        camera,
+      ).surfaces;
       return transformPoint(matrix, [0, 0, 1]);
     };
     expectNear(frontOf({}), [0.6, 0.8, 0]);
@@ -90,7 +111,8 @@ describe('flattening a scene', () => {
     const at = (step, assetOf) => stageOf(graph, assetsFor(graph, assetOf, step), CAMERA, step);
 
     it('holds one colour range, also when the first step is at rest', () => {
-      const assetOf = (path) => modelAsset({ counts: [Number(path) + 1], scalar: { name: 'p', range: [0, Number(path)] } });
+      const assetOf = (path) =>
+        modelAsset({ counts: [Number(path) + 1], scalar: { name: 'p', range: [0, Number(path)] } });
       const items = [0, 1, 4, 9].map((step) => at(step, assetOf).surfaces[0]);
       expect(items.map(({ part }) => part.count)).to.deep.equal([1, 2, 5, 5]);
       for (const { colorMap } of items) expect(colorMap.range).to.deep.equal([0, 4]);

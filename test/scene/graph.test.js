@@ -11,7 +11,12 @@ describe('the scene graph', () => {
 
   it('creates, moves and deletes nodes in scene order', () => {
     expect(idsOf(graph)).to.deep.equal(['root', 'a', 'b', 'c']);
-    expect(idsOf(edited(graph, { op: 'reparent', id: 'c', parent: 'a', index: 0 }))).to.deep.equal(['root', 'a', 'c', 'b']);
+    expect(idsOf(edited(graph, { op: 'reparent', id: 'c', parent: 'a', index: 0 }))).to.deep.equal([
+      'root',
+      'a',
+      'c',
+      'b',
+    ]);
     expect([...edited(graph, { op: 'delete', id: 'a' }).nodes.keys()]).to.have.members(['root', 'c']);
   });
 
@@ -39,7 +44,9 @@ describe('the scene graph', () => {
   });
 
   it('keeps to its depth, also when a whole branch moves', () => {
-    const chain = Array.from({ length: DEPTH_MAX - 1 }, (_, depth) => group(`${depth}`, {}, depth ? `${depth - 1}` : 'root'));
+    const chain = Array.from({ length: DEPTH_MAX - 1 }, (_, depth) =>
+      group(`${depth}`, {}, depth ? `${depth - 1}` : 'root'),
+    );
     const [deep, parent] = [edited(graph, ...chain), `${DEPTH_MAX - 2}`];
     expect(edited(deep, { op: 'reparent', id: 'c', parent }).node('c').parent).to.equal(parent);
     expect(() => edited(deep, { op: 'reparent', id: 'a', parent })).to.throw(InputError, `at most ${DEPTH_MAX} deep`);

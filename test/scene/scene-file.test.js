@@ -25,7 +25,8 @@ describe('scene files', () => {
     'colours as CSS writes them': CLEAN.replace('[1, 0, 0]', '"red"').replace('[1, 1, 1]', '"#FFF"'),
   };
   for (const [name, text] of Object.entries(variations)) {
-    it(`reads ${name} as it reads the clean file`, async () => expect(await read(text)).to.deep.equal(await read(CLEAN)));
+    it(`reads ${name} as it reads the clean file`, async () =>
+      expect(await read(text)).to.deep.equal(await read(CLEAN)));
   }
 
   it('names UTF-16 as the cause', async () => {
@@ -34,8 +35,14 @@ describe('scene files', () => {
 
   const point = (value) => `{ "value": ${value}, "color": "red", "opacity": 1 }`;
   const faults = [
-    [withNode('{ "model": "a", "opactiy": 1 }'), 's.json:2:19: nodes[0].opactiy: unknown key "opactiy"; did you mean "opacity"?'],
-    [withNode('{ "children": [{ "position": [0, 0, 0] }] }'), 'nodes[0].children[0].position: unknown key "position"; did you mean "translate"?'],
+    [
+      withNode('{ "model": "a", "opactiy": 1 }'),
+      's.json:2:19: nodes[0].opactiy: unknown key "opactiy"; did you mean "opacity"?',
+    ],
+    [
+      withNode('{ "children": [{ "position": [0, 0, 0] }] }'),
+      'nodes[0].children[0].position: unknown key "position"; did you mean "translate"?',
+    ],
     ['{ "node": [] }', 'did you mean "nodes"?'],
     ['{}', 'nodes: it is missing'],
     [withNode('{ "colormap": "virdis" }'), 'did you mean "viridis"?'],
@@ -56,7 +63,10 @@ describe('scene files', () => {
     [withNode('{ "constructor": {} }'), 'unknown key "constructor"'],
     [CLEAN.slice(0, -1), 'the file ends too soon'],
     ['', 'the file ends too soon'],
-    ['{ "camera": { "position": [0, 2, 0], "target": [0, 0, 0], "up": [0, 1, 0] }, "nodes": [] }', 'along the line of sight'],
+    [
+      '{ "camera": { "position": [0, 2, 0], "target": [0, 0, 0], "up": [0, 1, 0] }, "nodes": [] }',
+      'along the line of sight',
+    ],
     [nested(100_000), 'at most 100 deep'],
   ];
   for (const [text, words] of faults) {
@@ -70,9 +80,14 @@ describe('scene files', () => {
   it('gives a scene or a message with a place, however the text is mangled', () => {
     const holds = (at, cut, put) => {
       try {
-        expect(parseSceneFile(CLEAN.slice(0, at) + put + CLEAN.slice(at + cut), 's.json').scene.nodes).to.be.an('array');
+        expect(parseSceneFile(CLEAN.slice(0, at) + put + CLEAN.slice(at + cut), 's.json').scene.nodes).to.be.an(
+          'array',
+        );
       } catch (error) {
-        expect(error).to.be.instanceOf(InputError).and.have.property('message').that.matches(/^s\.json:\d+:\d+: /);
+        expect(error)
+          .to.be.instanceOf(InputError)
+          .and.have.property('message')
+          .that.matches(/^s\.json:\d+:\d+: /);
       }
     };
     const put = fc.constantFrom('', '"', '{', '}', '[', ']', ',', ':', 'null', '-', '\\', '/*', '1');
