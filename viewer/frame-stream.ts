@@ -6,8 +6,10 @@ export const REST_MS = 150;
 export const FRAMES_UNSEEN_MAX = 3;
 
 export interface FrameSource<View, Frame extends { exact: boolean }> {
-  /** While the view is `moving`, the frame may give up detail. */
-  draw(view: View, moving: boolean, signal: AbortSignal): Promise<Frame>;
+  /** It may give up detail to be quick. */
+  preview(view: View, signal: AbortSignal): Promise<Frame>;
+  /** Draws the view of a preview again, exactly. */
+  refine(preview: Frame, signal: AbortSignal): Promise<Frame>;
   send(frame: Frame, lossless: boolean): Promise<void>;
   fail(error: unknown): void;
 }
@@ -71,18 +73,21 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
   #advance(): void {
     if (this.#closed || this.#view === undefined || this.#drawing || this.#unseen >= FRAMES_UNSEEN_MAX) return;
     const resting = this.#restTimer === undefined && !this.#held;
-    if (this.#stale) void this.#draw(this.#view, true);
+    if (this.#stale) void this.#draw(this.#view);
     else if (resting && this.#unfinished?.exact) this.#send(this.#unfinished, true);
-    else if (resting && this.#unfinished) void this.#draw(this.#view, false);
+    else if (resting && this.#unfinished) void this.#draw(this.#view, this.#unfinished);
   }
 
-  async #draw(view: View, moving: boolean): Promise<void> {
+  async #draw(view: View, preview?: Frame): Promise<void> {
+    const moving = preview === undefined;
     const abort = new AbortController();
     this.#drawing = { moving, abort };
     this.#stale = false;
     this.#unfinished = undefined;
     try {
-      const frame = await this.#source.draw(view, moving, abort.signal);
+      const frame = await (moving
+        ? this.#source.preview(view, abort.signal)
+        : this.#source.refine(preview, abort.signal));
       if (!abort.signal.aborted) this.#send(frame, !moving);
     } catch (error) {
       if (!abort.signal.aborted) this.#source.fail(error);

@@ -1,11 +1,12 @@
 // A browser's view, drawn and packed for the wire.
 import sharp from 'sharp';
-import type { Cluster, Frame } from '../library/index.ts';
+import type { Cluster, Frame, RenderOptions } from '../library/index.ts';
 import type { FrameNews, Lane, ViewRequest } from './protocol.ts';
 
 /** Optimised Huffman tables would take twice as long, for a tenth fewer bytes. */
 const PREVIEW_JPEG = { quality: 80, optimiseCoding: false };
 const RESTING_PNG = { compressionLevel: 2 };
+const SLOW_FRAME_PIECES = 16;
 
 export interface Shot {
   frame: Frame;
@@ -15,14 +16,25 @@ export interface Shot {
   exact: boolean;
 }
 
-/** While the view moves, a dense screen gets one pixel for each of the page's, and `--fps` may lower the detail. */
-export async function shoot(cluster: Cluster, view: ViewRequest, moving: boolean, signal: AbortSignal): Promise<Shot> {
-  const shrink = moving ? view.density : 1;
-  const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / shrink));
+const hasFullDetail = ({ quality }: Frame): boolean => quality.errorPixels === 0 && quality.resolution === 1;
+
+async function shoot(cluster: Cluster, view: ViewRequest, options: RenderOptions): Promise<Shot> {
   const sceneVersion = cluster.scene.graph.version;
-  const frame = await cluster.render({ ...view.viewpoint, size: [width, height], moving, signal });
-  const { errorPixels, resolution } = frame.quality;
-  return { frame, view, sceneVersion, exact: shrink === 1 && errorPixels === 0 && resolution === 1 };
+  const frame = await cluster.render({ ...view.viewpoint, ...options });
+  return { frame, view, sceneVersion, exact: hasFullDetail(frame) && !options.size };
+}
+
+/** A dense screen gets one pixel for each of the page's, and `--fps` may lower the detail. */
+export function preview(cluster: Cluster, view: ViewRequest, signal: AbortSignal): Promise<Shot> {
+  const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / view.density));
+  return shoot(cluster, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
+}
+
+/** Workers finish what they have begun, so a frame that is known to be slow is drawn in pieces, and can be given up. */
+export function refine(cluster: Cluster, { frame, view }: Shot, signal: AbortSignal): Promise<Shot> {
+  const [width, height] = view.viewpoint.size;
+  const piecePixels = hasFullDetail(frame) ? undefined : Math.ceil((width * height) / SLOW_FRAME_PIECES);
+  return shoot(cluster, view, { piecePixels, signal });
 }
 
 /** A lane for each channel that draws. What a worker assembles for other channels goes into its first lane. */

@@ -5,7 +5,7 @@ import { QUESTIONS_PENDING_MAX } from './limits.ts';
 import type { Line } from './line.ts';
 import type { PeerId, Question, Request, ViewRequest } from './protocol.ts';
 import type { Room } from './room.ts';
-import { pack, shoot, type Shot } from './shots.ts';
+import { pack, preview, refine, type Shot } from './shots.ts';
 
 /** One browser: its seat in the room, its own view, and its frames. */
 export class Visitor {
@@ -23,7 +23,8 @@ export class Visitor {
     this.#room = room;
     this.#peer = room.join((news) => line.send(news));
     this.#frames = new FrameStream({
-      draw: (view, moving, signal) => shoot(host.cluster, view, moving, signal),
+      preview: (view, signal) => preview(host.cluster, view, signal),
+      refine: (shot, signal) => refine(host.cluster, shot, signal),
       send: async (shot, lossless) => line.send(...(await pack(shot, lossless))),
       fail: (error) => line.send({ type: 'event', kind: 'failure', message: messageOf(error) }),
     });

@@ -12,9 +12,11 @@ const rest = () => sleep(REST_MS + 5);
 /** A stream whose draws end when the test says so. */
 function openStream() {
   const [draws, sent, failures] = [[], [], []];
+  const draw = (view, moving, signal) =>
+    new Promise((resolve, reject) => draws.push({ view, moving, signal, resolve, reject }));
   const stream = new FrameStream({
-    draw: (view, moving, signal) =>
-      new Promise((resolve, reject) => draws.push({ view, moving, signal, resolve, reject })),
+    preview: (view, signal) => draw(view, true, signal),
+    refine: ({ view }, signal) => draw(view, false, signal),
     send: async ({ view }, lossless) => void sent.push(`${view} ${lossless ? 'lossless' : 'cheap'}`),
     fail: (error) => failures.push(error.message),
   });

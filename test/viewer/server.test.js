@@ -153,6 +153,21 @@ describe("the viewer's server", () => {
       expect(cluster.stats().frames).to.equal(frames);
     });
 
+    it('gives up detail for a frame rate only while the view moves', async () => {
+      const hurried = await launch(cluster.scene, { workers: 1, fps: 1e9 });
+      await hurried.ready();
+      const other = await startViewer(hurried);
+      try {
+        const client = await connect(other.url);
+        client.send(viewOf(1));
+        const { picture } = await client.next('frame', ({ exact }) => exact);
+        expect(hurried.stats().frames, 'a preview, and then its view again').to.equal(2);
+        await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
+      } finally {
+        await Promise.all([other.close(), hurried.close()]);
+      }
+    });
+
     it('keeps drawing for one client while another reads nothing', async () => {
       const [slow, quick] = [await connect(viewer.url), await connect(viewer.url)];
       const { frames } = cluster.stats();

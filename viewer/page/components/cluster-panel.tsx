@@ -15,10 +15,10 @@ const ARRANGED: (keyof Arrangement)[] = ['transparency', 'compositing', 'layout'
 function Figures() {
   const frame = shown.value;
   const figures = {
-    'Frames a second': framesPerSecond.value?.toFixed(1),
+    'Frame rate': framesPerSecond.value && `${framesPerSecond.value.toFixed(1)} fps`,
     'Frame time': frame && millisecondsText(frame.drawMs),
-    'Between workers': frame && bytesText(frame.tileBytes),
-    'To this browser': frame && bytesText(frame.pictureBytes),
+    'Tiles sent': frame && bytesText(frame.tileBytes),
+    Picture: frame && bytesText(frame.pictureBytes),
   };
   return (
     <dl class="figures">

@@ -105,5 +105,6 @@ export const SceneTree = () => (
     <div class="tree">
       <Rows parent={graph.value.node(ROOT)} />
     </div>
+    {graph.value.nodes.size === 1 && <p class="hint">The scene is empty.</p>}
   </Section>
 );
