@@ -42,19 +42,19 @@ function expectColors(tile, rect, colorAt, tolerance = ROUNDING) {
 }
 
 const checks = {
-  mergeOpaque(inputs, rect) {
+  mergeOpaque: (inputs, rect) => {
     const at = stack(inputs);
     expectSurfaces(mergeOpaque(inputs, rect), 'opaque', rect, (x, y) => visible(at(x, y)));
   },
-  mergeLayered(inputs, rect) {
+  mergeLayered: (inputs, rect) => {
     const at = stack(inputs);
     expectSurfaces(mergeLayered(inputs, rect), 'layered', rect, (x, y) => visible(at(x, y)));
   },
-  blend(inputs, rect) {
+  blend: (inputs, rect) => {
     const at = stack(inputs);
     expectColors(blend(inputs, rect), rect, (x, y) => flatten(at(x, y)));
   },
-  toPicture(inputs, rect, background) {
+  toPicture: (inputs, rect, background) => {
     const [at, picture] = [stack(inputs), toPicture(inputs, rect, background)];
     expect(picture.length).to.equal(rect.width * rect.height * 4);
     const straight = ([r, g, b, a]) => (a === 0 ? [0, 0, 0, 0] : [r / a, g / a, b / a, a / 65535].map((v) => v * 255));

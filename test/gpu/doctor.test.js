@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { runCommand, succeed } from '../support/command.js';
+import { COMMAND, runCommand, startNode, succeed } from '../support/command.js';
 import { folderWith } from '../support/folder.js';
 
 describe('sortlast doctor', () => {
@@ -13,5 +13,15 @@ describe('sortlast doctor', () => {
     expect(status).to.equal(1);
     expect(stdout).to.include('failed');
     expect(stderr).to.include('SORTLAST_BACKEND is "glide"');
+  });
+});
+
+describe('an old Node', () => {
+  it('is named as the cause', async () => {
+    const pretend = "data:text/javascript,Object.defineProperty(process.versions, 'node', { value: '20.9.0' })";
+    for (const program of [COMMAND, 'scripts/setup.js']) {
+      const { status, stderr } = await startNode(['--import', pretend, program, 'doctor']).ended;
+      expect([status, stderr]).to.deep.equal([1, 'sortlast: Node 20.9.0 is too old. Install Node 20.19 or newer.\n']);
+    }
   });
 });
