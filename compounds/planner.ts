@@ -2,7 +2,7 @@
 import { InputError } from '../common/errors.ts';
 import type { FramePlan, FramePlanner, WorkerSlot } from '../common/plan.ts';
 import type { Compositing } from '../compositor/schedules.ts';
-import { examine } from './check/findings.ts';
+import { examine, looseEndsOf } from './check/findings.ts';
 import { groupBy } from './collections.ts';
 import { configOfSlots, strategyFor, withCompounds, type Strategy } from './config/generate.ts';
 import {
@@ -74,7 +74,7 @@ export function createPlanner(setup: PlannerSetup): Planner {
   const written = isGenerated(setup) ? undefined : new Show(base, layout);
   // Generated compounds need no checking, so one worker's stand in for them. The displays do need it.
   const checked = new Show(written ? base : withCompounds(base, [[0, base.pipes[0]]], {}), layout);
-  const findings = [...base.warnings, ...examine(checked)];
+  const findings = [...base.warnings, ...checked.roots.flatMap(looseEndsOf), ...examine(checked)];
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new InputError(errors.map(explain).join('\n'));
 

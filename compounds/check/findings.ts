@@ -1,8 +1,8 @@
 // Finds what Equalizer passes over in silence.
-import { closest } from 'fastest-levenshtein';
-import { EDGE_TOLERANCE, rectsMeet } from '../area.ts';
+import { EDGE_TOLERANCE, rectsMeet, widthOf } from '../area.ts';
 import { groupBy } from '../collections.ts';
 import type { Config, Finding, Layout, Pair, Place } from '../config/model.ts';
+import { nearestHint } from '../config/reader.ts';
 import { findLayout } from '../display/screens.ts';
 import { Fault } from '../fault.ts';
 import type { Job } from '../plan/jobs.ts';
@@ -12,7 +12,9 @@ import {
   describeBranch,
   destinationOf,
   drawingLeavesOf,
+  drawsKind,
   growTrees,
+  KINDS,
   isDrawingLeaf,
   type Branch,
 } from '../plan/tree.ts';
@@ -88,45 +90,42 @@ function mixedChannelsOf(top: Branch): Fault[] {
 
 /** Drawing leaves that share pixels and a part of a range. The picture is right, but the work is done twice. */
 function overlapsAmong(jobs: Job[]): Finding[] {
-  const leaves = jobs.filter(({ branch }) => isDrawingLeaf(branch));
   const rangeOf = ({ shares, branch }: Job): Pair =>
     branch.content === 'transparent' ? shares.transparent : shares.opaque;
-  return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) =>
-    onGrid.flatMap((job, index) => {
-      const sharedWith = (other: Job): number[] => [
-        Math.max(rangeOf(job)[0], rangeOf(other)[0]),
-        Math.min(rangeOf(job)[1], rangeOf(other)[1]),
-      ];
-      const earlier = onGrid.slice(0, index).find((other) => {
-        const [from, to] = sharedWith(other);
-        const contents = new Set([job.branch.content, other.branch.content]);
-        return (
-          to - from > EDGE_TOLERANCE && rectsMeet(job.rect, other.rect) && (contents.size === 1 || contents.has('all'))
-        );
-      });
+  const leaves = jobs.filter((job) => isDrawingLeaf(job.branch) && widthOf(rangeOf(job)) > EDGE_TOLERANCE);
+  leaves.sort((a, b) => rangeOf(a)[0] - rangeOf(b)[0]);
+  return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) => {
+    let open: Job[] = [];
+    return onGrid.flatMap((job) => {
+      const [from, to] = rangeOf(job);
+      const sharesContent = ({ branch }: Job): boolean =>
+        KINDS.some((kind) => drawsKind(branch, kind) && drawsKind(job.branch, kind));
+      open = open.filter((other) => rangeOf(other)[1] > from + EDGE_TOLERANCE);
+      const earlier = open.find((other) => rectsMeet(job.rect, other.rect) && sharesContent(other));
+      open.push(job);
       if (!earlier) return [];
-      const range = sharedWith(earlier).map((edge) => Number(edge.toFixed(4)));
+      const range = [from, Math.min(to, rangeOf(earlier)[1])].map((edge) => Number(edge.toFixed(4))).join(' ');
       const other = `${describeBranch(earlier.branch)} on line ${earlier.branch.compound.place?.line}`;
-      const message = `${describeBranch(job.branch)} overlaps ${other}: both draw range [ ${range.join(' ')} ] of some pixels`;
+      const message = `${describeBranch(job.branch)} overlaps ${other}: both draw range [ ${range} ] of some pixels`;
       return [warning(message, job.branch.compound.place)];
-    }),
-  );
+    });
+  });
 }
 
 /** Frames with nothing at their other end, and compounds that can show nothing. */
-function looseEndsOf(root: Branch): Finding[] {
+export function looseEndsOf(root: Branch): Finding[] {
   const branches = branchesOf(root);
   const [inputs, outputs] = [branches.flatMap((branch) => branch.inputs), branches.flatMap((branch) => branch.outputs)];
   const read = new Set(inputs.map(({ frame }) => frame.name));
   const unread = outputs.map(({ frame }) => frame).filter(({ name }) => !read.has(name));
-  const names = (unread.length > 0 ? unread : outputs.map(({ frame }) => frame)).map(({ name }) => name);
+  const likely = unread.length > 0 ? unread : outputs.map(({ frame }) => frame);
   const unfed = inputs.filter(({ candidates }) => candidates.length === 0).map(({ frame }) => frame);
   const blind = branches.filter(
     (branch) => branch.top === branch && !destinationOf(branch) && drawingLeavesOf(branch).length > 0,
   );
   return [
     ...unfed.map(({ name, place }, index) => {
-      const hint = names.length > 0 && index < HINTS_MAX ? `; the nearest is "${closest(name, names)}"` : '';
+      const hint = index < HINTS_MAX ? nearestHint(name, likely) : '';
       return warning(`input frame "${name}" has no output of that name under its root compound${hint}`, place);
     }),
     ...unread.map(({ name, place }) => warning(`output frame "${name}" is read by no input`, place)),

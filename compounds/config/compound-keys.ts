@@ -11,6 +11,8 @@ const SPLIT_MODES: SplitMode[] = ['2D', 'VERTICAL', 'HORIZONTAL', 'DB'];
 const STEREO_MODES: StereoMode[] = ['ANAGLYPH', 'PASSIVE', 'QUAD'];
 const FRAME_TYPES = ['memory', 'texture'];
 const ZOOM_MAX = 16;
+const COMPOUNDS_MAX = 100_000;
+const DRAWING_LEAVES_MAX = 10_000;
 export const COMPOUND_WORDS = [
   ...capitals([...BUFFERS, ...CONTENTS, ...TRANSPARENCIES, ...CHORES, ...COLORS, ...EYES]),
   ...SPLIT_MODES,
@@ -167,5 +169,9 @@ export const COMPOUND: Keys<Open> = {
 
 export function readCompound(reader: Reader, parent?: Open): Compound {
   const compound = compoundOf({ ...reader.defaults.compound, place: reader.keyPlace });
-  return reader.block({ compound, parent }, COMPOUND).compound;
+  const { children, chores, place } = reader.block({ compound, parent }, COMPOUND).compound;
+  if (++reader.counts.compounds > COMPOUNDS_MAX) reader.fail(`there are more than ${COMPOUNDS_MAX} compounds`, place);
+  if (children.length === 0 && (chores?.includes('draw') ?? true) && ++reader.counts.drawingLeaves > DRAWING_LEAVES_MAX)
+    reader.fail(`more than ${DRAWING_LEAVES_MAX} compounds draw`, place);
+  return compound;
 }

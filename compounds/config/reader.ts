@@ -26,12 +26,19 @@ export const capitals = (words: readonly string[]): string[] => words.map((word)
 export const ignored = (names: string, read: (reader: Reader) => unknown): Keys<unknown> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, (_: unknown, reader: Reader) => read(reader)]));
 
+/** The end of a message about a name that none of `named` has. The search takes time by the name's length. */
+export function nearestHint(name: string, named: readonly { name: string }[]): string {
+  const names = named.map((item) => item.name);
+  return names.length > 0 ? `; the nearest is "${closest(name.slice(0, 100), names)}"` : '';
+}
+
 export class Reader {
   readonly config: Config;
   /** What `global` blocks have set so far: each new block of that kind starts as a copy. */
   readonly defaults = { connection: {}, node: {}, window: {}, compound: {} };
   /** Where the key that is being read stands. */
   keyPlace: Place = { line: 1, column: 1 };
+  readonly counts = { compounds: 0, drawingLeaves: 0 };
   readonly #scanner: Scanner;
   #token: Token;
   #depth = 0;
@@ -147,8 +154,7 @@ export class Reader {
     const name = this.#take('string', `the ${what}'s name in double quotes${counted ? ', or its index' : ''}`);
     const found = named.find((item) => item.name === name);
     if (found) return found;
-    const names = named.map((item) => item.name);
-    const hint = names.length > 0 ? `; the nearest is "${closest(name, names)}"` : '';
+    const hint = nearestHint(name, named);
     return this.fail(`no ${what} named "${name}" has been declared${hint}`, place);
   }
 

@@ -25,12 +25,16 @@ export class Show {
   readonly screens: Screen[];
   /** The destination compounds of those screens. */
   readonly tops: Branch[];
+  /** The trees that those are in. */
+  readonly roots: Branch[];
   readonly #equalizers: Equalizers;
 
   constructor(config: Config, layout?: Layout, roots = growTrees(config)) {
     this.config = config;
     this.screens = screensOf(config, roots, layout);
     this.tops = [...new Set(this.screens.flatMap(({ tops }) => tops))];
+    const rootOf = (branch: Branch): Branch => (branch.parent ? rootOf(branch.parent) : branch);
+    this.roots = [...new Set(this.tops.map(rootOf))];
     this.#equalizers = new Equalizers(this.tops);
   }
 

@@ -114,6 +114,10 @@ describe('the .eqc parser', () => {
 
   it('refuses what is past its limits, or is not a config', () => {
     expect(() => parse(configText('compound { '.repeat(100_000)))).to.throw(InputError, 'nested more than 64 deep');
+    expect(() => parse(configText('compound {} '.repeat(50_000)))).to.throw(
+      InputError,
+      'more than 10000 compounds draw',
+    );
     expect(() => parse(' '.repeat(CONFIG_BYTES_MAX + 1))).to.throw(InputError, 'at most 32 MB');
     expect(() => parse(configText('', { pipes: 4097 }))).to.throw(InputError, 'more than 4096 pipes');
     expect(() => parse(Buffer.from(EVERY_KEY, 'utf16le').toString())).to.throw(InputError, 'UTF-8');
