@@ -6,21 +6,31 @@ import { readWholeFile } from './side-files.ts';
 const OLD_FORMATS = /\.(tga|bmp)$/i;
 const TGA_PIXELS_MAX = 1 << 28;
 
-/** Older exporters favour TGA and BMP, which sharp does not read. */
+interface Pixels {
+  data: Uint8Array;
+  width: number;
+  height: number;
+}
+
+async function decodeTga(bytes: Buffer): Promise<Pixels> {
+  if (bytes.readUInt16LE(12) * bytes.readUInt16LE(14) > TGA_PIXELS_MAX) throw new Error('it has too many pixels');
+  const loader = new (await import('tga-js')).default();
+  loader.load(bytes);
+  const { width, height, pixelDepth } = loader.header;
+  if (loader.imageData.length < (width * height * pixelDepth) / 8) throw new Error('it is cut off');
+  return loader.getImageData({ data: new Uint8Array(4 * width * height), width, height });
+}
+
+const decodeBmp = async (bytes: Buffer): Promise<Pixels> => (await import('bmp-ts')).decode(bytes, { toRGBA: true });
+
+/** Older exporters favour TGA and BMP, which sharp does not read. In both, an alpha of zero throughout is no alpha. */
 async function openImage(path: string, bytes: Buffer): Promise<Sharp> {
   const { default: sharp } = await import('sharp');
-  const fromPixels = ({ data, width, height }: { data: Uint8Array; width: number; height: number }) =>
-    sharp(data, { raw: { width, height, channels: 4 } });
   if (!OLD_FORMATS.test(path)) return sharp(bytes);
-  if (/bmp$/i.test(path)) {
-    // The decoder leaves alpha at zero in files that have none.
-    const image = (await import('bmp-ts')).decode(bytes, { toRGBA: true });
-    for (let at = 3; at < image.data.length; at += 4) image.data[at] = 255;
-    return fromPixels(image);
-  }
-  if (bytes.readUInt16LE(12) * bytes.readUInt16LE(14) > TGA_PIXELS_MAX) throw new Error('it has too many pixels');
-  const { decodeTga } = await import('@lunapaint/tga-codec');
-  return fromPixels((await decodeTga(new Uint8Array(bytes), { detectAmbiguousAlphaChannel: true })).image);
+  const { data, width, height } = await (/bmp$/i.test(path) ? decodeBmp : decodeTga)(bytes);
+  const hasAlpha = data.some((value, at) => at % 4 === 3 && value > 0);
+  if (!hasAlpha) for (let at = 3; at < data.length; at += 4) data[at] = 255;
+  return sharp(data, { raw: { width, height, channels: 4 } });
 }
 
 async function withImage<T>(path: string, use: (image: Sharp) => Promise<T>): Promise<T> {

@@ -19,7 +19,7 @@ function inAnyCase(path: string): string | undefined {
 }
 
 /** Where a name in the file `owner` points. An address on a network is refused. */
-export function sidePath(owner: string, name: string): string {
+function sidePath(owner: string, name: string): string {
   const path = name.startsWith('file:///') && URL.canParse(name) ? fileURLToPath(name) : name.replaceAll('\\', '/');
   if (/^([a-z][\w+.-]+:)?\/\//i.test(path)) {
     throw new InputError(

@@ -1,28 +1,24 @@
-import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { runCommand } from '../support/command.js';
 import { expectNear, lines, TRIANGLE, write } from './files.js';
 import { SAMPLES } from './samples.js';
 import { glb, gltf } from './writers.js';
 
-const MAIN = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
-
 function info(files, ...options) {
   const path = write(files);
-  const env = { ...process.env, XDG_CACHE_HOME: dirname(path) };
-  return spawnSync(process.execPath, [MAIN, 'info', path, ...options], { encoding: 'utf8', env });
+  return runCommand(['info', path, ...options], { env: { XDG_CACHE_HOME: dirname(path) } });
 }
 
-const described = (files) => JSON.parse(info(files, '--json').stdout);
+const described = async (files) => JSON.parse((await info(files, '--json')).stdout);
 
 describe('sortlast info', () => {
-  it('counts instances, and fits the bounds to the vertices of a turned model', () => {
+  it('counts instances, and fits the bounds to the vertices of a turned model', async () => {
     const nodes = [
       { model: 'a.glb', rotate: [0, 0, 1, 45] },
       { model: 'a.glb', translate: [0, -1, 5], scale: 0.5, opacity: 0.5 },
     ];
-    const { bounds, ...rest } = described({ 'scene.json': JSON.stringify({ nodes }), 'a.glb': glb(gltf()) });
+    const { bounds, ...rest } = await described({ 'scene.json': JSON.stringify({ nodes }), 'a.glb': glb(gltf()) });
     expect(rest).to.include({ triangles: 2, points: 0, parts: 1, instances: 2, transparentInstances: 1 });
     expectNear(
       [bounds.min, bounds.max],
@@ -33,27 +29,29 @@ describe('sortlast info', () => {
     );
   });
 
-  it('counts triangles with a corner that is not a number apart, and keeps far coordinates', () => {
+  it('counts triangles with a corner that is not a number apart, and keeps far coordinates', async () => {
     const vertices = TRIANGLE.map(([x, y]) => `v ${x + 6378137.25} ${y} 0`);
-    const { triangles, skipped, bounds } = described({ 'a.obj': lines(vertices, 'v nan 0 0', 'f 1 2 3', 'f 1 2 4') });
+    const { triangles, skipped, bounds } = await described({
+      'a.obj': lines(vertices, 'v nan 0 0', 'f 1 2 3', 'f 1 2 4'),
+    });
     expect([triangles, skipped, bounds.min[0], bounds.max[0]]).to.deep.equal([1, 1, 6378137.25, 6378138.25]);
   });
 
-  it('describes a volume', () => {
-    const { volumes, bounds } = described(SAMPLES.NHDR);
+  it('describes a volume', async () => {
+    const { volumes, bounds } = await described(SAMPLES.NHDR);
     expect(volumes).to.deep.equal([{ dims: [2, 2, 2], spacing: [1, 2, 3], samples: 'int16', range: [0, 7] }]);
     expectNear(bounds.max, [1, 2, 3]);
   });
 
-  it('prints text for people', () => {
-    const { stdout } = info(SAMPLES['ASCII VTP']);
+  it('prints text for people', async () => {
+    const { stdout } = await info(SAMPLES['ASCII VTP']);
     expect(stdout)
       .to.match(/^triangles +4\nlines +1\n/)
       .and.match(/arrays +v \(on points\)\ncolour +v, 0 to 5\n/);
   });
 
-  it('exits with status 2 and one line for a bad file', () => {
-    const { status, stdout, stderr } = info({ 'a.ply': SAMPLES['binary PLY']['a.ply'].subarray(0, -2) });
+  it('exits with status 2 and one line for a bad file', async () => {
+    const { status, stdout, stderr } = await info({ 'a.ply': SAMPLES['binary PLY']['a.ply'].subarray(0, -2) });
     expect([status, stdout]).to.deep.equal([2, '']);
     expect(stderr).to.match(/^sortlast: .*a\.ply: at byte \d+: the file is cut off\n$/);
   });

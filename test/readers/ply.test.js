@@ -135,6 +135,7 @@ describe('PLY headers', () => {
   it('must match the text that follows', async () => {
     const text = ply('ascii', triangle).toString();
     await expectRefusal({ 'a.ply': text.replace('1 0 0', '1 0 0 5') }, /a\.ply:11: the values here do not match/);
+    await expectRefusal({ 'a.ply': text.replace('property list', 'property\u00a0list') }, /:8: .*no-break space/);
     await expectRefusal({ 'a.ply': `${text}3 2 1 0\n` }, /more records than the header declares/);
     await expectRefusal({ 'a.ply': text.replace('1 0 0', '0,5 0 0') }, /:11: .*"0,5".*decimals with a point/);
   });

@@ -311,7 +311,7 @@ for (const encoding of ['ASCII', 'BINARY']) {
 describe('ParaView collections', () => {
   it('groups files by time, in order', async () => {
     const entries = [
-      [1.5, 'c'],
+      [1.5, '&#233;&amp;é'],
       [0.25, 'a'],
       [0.25, 'b'],
     ].map(([time, name]) => `<DataSet timestep="${time}" file="run/${name}.vtp"/>`);
@@ -319,12 +319,12 @@ describe('ParaView collections', () => {
       'a.pvd': vtkXml(() => `<Collection>${entries.join('')}</Collection>`),
       'run/a.vtp': '',
       'run/b.vtp': '',
-      'run/c.vtp': '',
+      'run/é&é.vtp': '',
     });
     const steps = (await readCollection(path)).map(({ time, files }) => [time, ...files.map((file) => basename(file))]);
     expect(steps).to.deep.equal([
       [0.25, 'a.vtp', 'b.vtp'],
-      [1.5, 'c.vtp'],
+      [1.5, 'é&é.vtp'],
     ]);
   });
 });

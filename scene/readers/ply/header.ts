@@ -90,6 +90,9 @@ export function readHeader(source: TextSource): Header {
       elements[elements.length - 1].properties.push(readProperty(source));
     } else if (keyword === 'comment') {
       textures.push(...(/^TextureFile\s+(.+)/i.exec(source.restOfLine())?.slice(1) ?? []));
+    } else if (/(element|property)\P{ASCII}/u.test(keyword)) {
+      // Other lines are skipped, as some writers leave out "comment", but this one would be missed.
+      throw source.refusal(`${quote(keyword)} holds a character that is not plain text, such as a no-break space`);
     }
   }
   if (encoding === undefined) throw source.refusal('the header has no "format" line');

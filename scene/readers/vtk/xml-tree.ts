@@ -1,4 +1,5 @@
 // The elements of a VTK XML file. Their text, which is the data, stays in the file, and only its place is noted.
+import { decodeXML } from 'entities/decode';
 import { Parser } from 'htmlparser2';
 import { closing, quote, refusalAt, startOf, type Place } from '../source.ts';
 import { TextSource } from '../text-source.ts';
@@ -41,8 +42,10 @@ export function countOf(element: Element, name: string, fallback: number): numbe
 }
 
 /** The parser is fed one character a byte, so that its indices are offsets in the file. */
-const asUtf8 = (attributes: Record<string, string>): Element['attributes'] =>
-  Object.fromEntries(Object.entries(attributes).map(([name, text]) => [name, Buffer.from(text, 'latin1').toString()]));
+const decoded = (attributes: Record<string, string>): Element['attributes'] =>
+  Object.fromEntries(
+    Object.entries(attributes).map(([name, text]) => [name, decodeXML(Buffer.from(text, 'latin1').toString())]),
+  );
 
 function parse(source: TextSource): Element {
   source.refuseUtf16();
@@ -56,7 +59,7 @@ function parse(source: TextSource): Element {
       onopentag(name, attributes) {
         const place = { path, offset: start + parser.startIndex, line: 0 };
         if (open.length > NESTING_MAX) throw refusalAt(place, `elements are nested more than ${NESTING_MAX} deep`);
-        const element: Element = { name, attributes: asUtf8(attributes), children: [], place };
+        const element: Element = { name, attributes: decoded(attributes), children: [], place };
         open[open.length - 1].children.push(element);
         open.push(element);
         afterTag = start + parser.endIndex + 1;
@@ -77,7 +80,7 @@ function parse(source: TextSource): Element {
         if (element.textOffset === undefined && /\S/.test(text)) element.textOffset = afterTag;
       },
     },
-    { xmlMode: true },
+    { xmlMode: true, decodeEntities: false },
   );
   while (!isWhole && source.has(1)) {
     const text = source.peek(CHUNK_BYTES);
