@@ -93,9 +93,9 @@ describe('the viewer in Chromium', () => {
 
   it('pans, zooms and turns by mouse and keys, each browser with its own camera', async () => {
     const second = await visit();
-    await first.drag(first.canvas, [40, 0], { button: 'right' });
+    await first.drag(first.canvas, [80, 0], { button: 'right' });
     const { height } = await first.canvas.boundingBox();
-    expect((await saveScene(first)).camera.target[0]).to.be.closeTo((-40 * 8) / height, 1e-6);
+    expect((await saveScene(first)).camera.target[0]).to.be.closeTo((-80 * 8) / height, 1e-6);
     await first.canvas.press('r');
     await first.sees(ON_CHOICE, GREEN);
     await first.canvas.hover();

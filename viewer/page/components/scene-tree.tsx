@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../scene/graph/nodes.ts';
 import { nodeSubject } from '../../subjects.ts';
 import { hexOf, percentText } from '../format.ts';
-import { edit, graph, nameOf, selected, selectedId, setState } from '../state/scene.ts';
+import { edit, graph, nameOf, rivalFor, selected, selectedId, setState } from '../state/scene.ts';
 import { Button } from './controls.tsx';
 import { OwnerBadge, Section } from './section.tsx';
 
@@ -69,6 +69,7 @@ function Row({ node }: { node: SceneNode }) {
           bare
           label={`${visible ? 'Hide' : 'Show'} ${name}`}
           icon={visible ? Eye : EyeOff}
+          disabled={rivalFor(nodeSubject(id)) !== undefined}
           onClick={() => setState(id, { visible: visible ? false : null })}
         />
       </div>
