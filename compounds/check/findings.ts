@@ -95,13 +95,14 @@ function overlapsAmong(jobs: Job[]): Finding[] {
   const leaves = jobs.filter((job) => isDrawingLeaf(job.branch) && widthOf(rangeOf(job)) > EDGE_TOLERANCE);
   leaves.sort((a, b) => rangeOf(a)[0] - rangeOf(b)[0]);
   return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) => {
-    let open: Job[] = [];
+    const open: Job[] = [];
     return onGrid.flatMap((job) => {
       const [from, to] = rangeOf(job);
       const sharesContent = ({ branch }: Job): boolean =>
         KINDS.some((kind) => drawsKind(branch, kind) && drawsKind(job.branch, kind));
-      open = open.filter((other) => rangeOf(other)[1] > from + EDGE_TOLERANCE);
-      const earlier = open.find((other) => rectsMeet(job.rect, other.rect) && sharesContent(other));
+      const reaches = (other: Job): boolean => rangeOf(other)[1] > from + EDGE_TOLERANCE;
+      while (open.length > 0 && !reaches(open[0])) open.shift();
+      const earlier = open.find((other) => reaches(other) && rectsMeet(job.rect, other.rect) && sharesContent(other));
       open.push(job);
       if (!earlier) return [];
       const range = [from, Math.min(to, rangeOf(earlier)[1])].map((edge) => Number(edge.toFixed(4))).join(' ');
