@@ -14,7 +14,7 @@ export function register(program: Command): void {
     )
     .option('--transparency <a,b>', 'the strategies to run (default: all)', (text) => text.split(','))
     .option('--warmup <n>', 'frames before the timed ones, in which the load is balanced', parseCount, 12)
-    .option('--repeats <n>', 'timed frames for each run', parseCount, 12)
+    .option('--repeats <n>', 'timed frames for each run', parseCount, 11)
     .option('--orbit <degrees>', 'turn the camera by this much in each frame', parseNumber, 1)
     .option('--link <gbit/s>', "each worker's link, for the model of workers that share a device", parsePositive, 10);
   addClusterOptions(addSceneOptions(addViewOptions(command)), ['--workers', '--transparency', '--fps']);

@@ -1,5 +1,5 @@
 // Runs the strategies on one cluster. Frames are drawn one after another, so a frame's time is its latency.
-import { InputError } from '../../library/index.ts';
+import { ClusterError, InputError } from '../../library/index.ts';
 import type { Activity, Cluster, Frame, RenderOptions } from '../../library/index.ts';
 import { modelTimeline } from './critical-path.ts';
 import { differenceOf, pictureOf, thumbnailsOf } from './pictures.ts';
@@ -58,6 +58,7 @@ async function measureTrial(
     const samples: Sample[] = [];
     for (let index = 0; index < setting.warmup + setting.repeats; index++) {
       const frame = await cluster.render({ ...view, workers, alone, frame: index, step: 0 });
+      checkNoneLost(cluster, workers);
       if (index >= setting.warmup) samples.push({ ...sampleOf(frame), bytes: frame.bytes });
     }
     return samples;
@@ -69,6 +70,14 @@ async function measureTrial(
     ? timingOf(await samplesOf(true, (frame) => asModelled(frame, setting.linkGbits)))
     : undefined;
   return { still, measured: timingOf(measured), modelled, bytes: measured.map(({ bytes }) => bytes) };
+}
+
+/** A cluster carries on without a worker, but its times would then be filed under the wrong count. */
+function checkNoneLost(cluster: Cluster, count: number): void {
+  const { workers } = cluster.stats();
+  if (workers.filter(({ state }) => state === 'ready').length < count || workers.some(({ restarts }) => restarts > 0)) {
+    throw new ClusterError('A worker was lost, so the times cannot be compared.');
+  }
 }
 
 const asMeasured = ({ startMs, endMs, timeline }: Frame): Omit<Sample, 'bytes'> => ({

@@ -48,6 +48,7 @@ function figureOf(name: string, title: string, options: Plot.PlotOptions, legend
     marginBottom: 42,
     ariaLabel: title,
     ...options,
+    x: { labelOffset: 36, ...options.x },
   });
   const write = (text: string, x: number, y: number, style: string): void => {
     const element = document.createElementNS('http://www.w3.org/2000/svg', 'text');
@@ -138,7 +139,14 @@ export function speedUpPlot(one: Case, basis: Basis): Figure {
   const options: Plot.PlotOptions = {
     height: 340,
     x: { label: 'Workers (dashed: ideal)', ticks: counts, tickFormat: 'd', inset: 10 },
-    y: { label: 'Times as fast as one worker', labelAnchor: 'center', labelArrow: false, grid: true, zero: true },
+    y: {
+      label: 'Times as fast as one worker',
+      labelAnchor: 'center',
+      labelArrow: false,
+      grid: true,
+      zero: true,
+      nice: true,
+    },
     marks: [ideal, linesOf([...starts.map((point) => ({ ...point, x: 1, y: 1 })), ...points])],
   };
   return figureOf(`speed-up-${basis}`, `Speed-up, ${basisText(one.runs, basis)}`, options, legendOf(one.runs));
@@ -156,7 +164,7 @@ export function sweepPlot(cases: Case[], workers: number, basis: Basis): Figure 
       tickFormat: percentText,
       inset: 10,
     },
-    y: { label: 'Frame time, ms', labelAnchor: 'center', labelArrow: false, grid: true, zero: true },
+    y: { label: 'Frame time, ms', labelAnchor: 'center', labelArrow: false, grid: true, zero: true, nice: true },
     marks: [linesOf(points)],
   };
   return figureOf(

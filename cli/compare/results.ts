@@ -66,7 +66,7 @@ export interface Comparison {
 export type Basis = 'measured' | 'modelled';
 
 /** Interpolated between the two nearest values. */
-export function quantile(values: readonly number[], fraction: number): number {
+function quantile(values: readonly number[], fraction: number): number {
   const sorted = values.toSorted((a, b) => a - b);
   const at = (sorted.length - 1) * fraction;
   return sorted[Math.floor(at)] + (sorted[Math.ceil(at)] - sorted[Math.floor(at)]) * (at % 1);
@@ -78,16 +78,19 @@ export const framesMsOf = (run: Run, basis: Basis): number[] => run[basis]?.fram
 
 export const frameMsOf = (run: Run, basis: Basis): number => median(framesMsOf(run, basis));
 
+export const quartilesOf = (run: Run, basis: Basis): number[] =>
+  [0.25, 0.75].map((fraction) => quantile(framesMsOf(run, basis), fraction));
+
 export const isModelled = ({ runs }: Case): boolean => runs.every(({ modelled }) => modelled);
 
 export const basesOf = (one: Case): Basis[] => (isModelled(one) ? ['measured', 'modelled'] : ['measured']);
 
 /** On one worker all strategies but `layered` come to the same plan, so their runs are repeats of one baseline. */
-export const baselinesMsOf = ({ runs }: Case, basis: Basis): number[] =>
-  runs.filter((run) => run.workers === 1 && run.transparency !== 'layered').map((run) => frameMsOf(run, basis));
+export const baselinesOf = ({ runs }: Case): Run[] =>
+  runs.filter((run) => run.workers === 1 && run.transparency !== 'layered');
 
 export const speedUpOf = (run: Run, one: Case, basis: Basis): number =>
-  median(baselinesMsOf(one, basis)) / frameMsOf(run, basis);
+  median(baselinesOf(one).map((baseline) => frameMsOf(baseline, basis))) / frameMsOf(run, basis);
 
 export const countsOf = ({ runs }: Case): number[] => [...new Set(runs.map(({ workers }) => workers))];
 

@@ -1,12 +1,10 @@
 // The numbers of a comparison, for the terminal, the page and other programs.
 import { csvFormat } from 'd3-dsv';
-import { basesOf, frameMsOf, framesMsOf, isModelled, median, quantile, speedUpOf } from './results.ts';
+import { basesOf, frameMsOf, framesMsOf, isModelled, median, quartilesOf, speedUpOf } from './results.ts';
 import type { Case, Comparison, Run } from './results.ts';
 import { megabytesText, msText } from './verdict.ts';
 
 type Column = [heading: string, cellOf: (run: Run) => string];
-
-const quartilesOf = (run: Run): number[] => [0.25, 0.75].map((fraction) => quantile(run.measured.framesMs, fraction));
 
 /** The headings come first. Speed-up is given only where it means something. */
 export function tableOf(one: Case): string[][] {
@@ -14,7 +12,7 @@ export function tableOf(one: Case): string[][] {
     ['Strategy', (run) => run.transparency],
     ['Workers', (run) => `${run.workers}`],
     ['Frame ms', (run) => msText(frameMsOf(run, 'measured'))],
-    ['Middle half', (run) => quartilesOf(run).map(msText).join('-')],
+    ['Middle half', (run) => quartilesOf(run, 'measured').map(msText).join('-')],
     ['Speed-up', (run) => (run.sharesDevice ? 'shared' : speedUpOf(run, one, 'measured').toFixed(2))],
     ['MB sent', (run) => megabytesText(median(run.bytes))],
     ['Wrong pixels', (run) => `${run.wrongPixels}`],
@@ -34,7 +32,7 @@ export function jsonOf({ setting, cases }: Comparison, findings: string[]): stri
       workers: run.workers,
       transparentShare: one.transparentShare,
       frameMs: frameMsOf(run, 'measured'),
-      frameMsQuartiles: quartilesOf(run),
+      frameMsQuartiles: quartilesOf(run, 'measured'),
       bytesPerFrame: Math.round(median(run.bytes)),
       wrongPixels: run.wrongPixels,
       sharesDevice: run.sharesDevice,

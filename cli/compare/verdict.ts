@@ -1,16 +1,6 @@
 // What the numbers allow one to say, and no more.
 import type { Activity, Phase } from '../../library/index.ts';
-import {
-  baselinesMsOf,
-  basesOf,
-  countsOf,
-  frameMsOf,
-  framesMsOf,
-  isModelled,
-  median,
-  percentText,
-  quantile,
-} from './results.ts';
+import { baselinesOf, basesOf, countsOf, frameMsOf, isModelled, median, percentText, quartilesOf } from './results.ts';
 import { speedUpOf, workersText, type Basis, type Case, type Run } from './results.ts';
 
 /** A lead smaller than this is within what changes from one launch to the next. */
@@ -23,8 +13,7 @@ export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2)
 
 /** Faster by the margin, and with the middle halves of their frames apart. */
 export const clearlyBeats = (a: Run, b: Run, basis: Basis): boolean =>
-  frameMsOf(a, basis) * MARGIN < frameMsOf(b, basis) &&
-  quantile(framesMsOf(a, basis), 0.75) < quantile(framesMsOf(b, basis), 0.25);
+  frameMsOf(a, basis) * MARGIN < frameMsOf(b, basis) && quartilesOf(a, basis)[1] < quartilesOf(b, basis)[0];
 
 /** The runs that gave the right picture, fastest first. */
 export const ranked = ({ runs }: Case, workers: number, basis: Basis): Run[] =>
@@ -95,12 +84,18 @@ function countText(one: Case, workers: number, basis: Basis): string[] {
   ];
 }
 
-function noiseText(one: Case): string[] {
-  const times = basesOf(one).map((basis) => baselinesMsOf(one, basis));
-  const ratio = Math.max(...times.map((all) => Math.max(...all) / Math.min(...all)));
+/** Looks at one worker's runs, and at the frames within each. */
+function noiseText(cases: Case[]): string[] {
+  const repeats = cases.flatMap((one) =>
+    basesOf(one).flatMap((basis) => [
+      baselinesOf(one).map((run) => frameMsOf(run, basis)),
+      ...baselinesOf(one).map((run) => quartilesOf(run, basis)),
+    ]),
+  );
+  const ratio = Math.max(...repeats.map((times) => Math.max(...times) / Math.min(...times)));
   if (ratio <= NOISE_MAX) return [];
   return [
-    `The machine was not quiet: runs of the same plan differ by ${percentText(ratio - 1)}. Trust no smaller gap below.`,
+    `The machine was not quiet: times for the same work differ by ${percentText(ratio - 1)}. Trust no smaller gap.`,
   ];
 }
 
@@ -108,7 +103,7 @@ export function findingsOf(one: Case): string[] {
   const wrong = one.runs.filter(({ exact }) => !exact);
   const counts = countsOf(one).filter((workers) => workers > 1);
   return [
-    ...noiseText(one),
+    ...noiseText([one]),
     ...wrong.map(
       (run) =>
         `${run.transparency} on ${workersText(run.workers)} got ${run.wrongPixels} pixels wrong, and is not ranked.`,
@@ -130,7 +125,7 @@ export function sharingNote(cases: Case[], linkGbits: number): string | undefine
 /** For each worker count, the least swept share from which some parallel strategy always clearly beats serial. */
 export function crossoversOf(cases: Case[]): string[] {
   const counts = countsOf(cases[0]).filter((workers) => workers > 1);
-  return counts.flatMap((workers) => {
+  const crossovers = counts.flatMap((workers) => {
     const basis = cases[0].runs.some((run) => run.workers === workers && run.sharesDevice) ? 'modelled' : 'measured';
     const pairs = cases.map((one) => {
       const runs = ranked(one, workers, basis);
@@ -148,4 +143,5 @@ export function crossoversOf(cases: Case[]): string[] {
         : `parallel transparency is clearly ahead of serial from a transparent share of ${percentText(share)} on`;
     return [`${workersText(workers)}, ${basis}: ${outcome}.`];
   });
+  return [...noiseText(cases), ...crossovers];
 }

@@ -81,7 +81,7 @@ async function candidateOf(dawn: Dawn, backend: Backend): Promise<Candidate | un
   const adapter = await instance.requestAdapter({ featureLevel, powerPreference: 'high-performance' });
   if (!adapter) return undefined;
   const { device, description, isFallbackAdapter } = adapter.info;
-  const name = `${device} (${description})`;
+  const name = `${device.replace(/-$/, '')} (${description.replace('OpenGL version ', '')})`;
   return { adapter, backend, name, software: isFallbackAdapter || SOFTWARE_NAMES.test(name) };
 }
 
