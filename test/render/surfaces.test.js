@@ -177,6 +177,15 @@ describe('drawing surfaces', () => {
       expect(pixels[3] - pixels[0]).to.be.above(0.03);
     });
 
+    it('has no jump in the light where a smoothed normal turns away from the eye', async () => {
+      const normals = Float32Array.from([0.5, -0.5, 0.5, -0.5].flatMap((z) => [0, -1, z]));
+      const mesh = { ...sheet([-1, -1, -1], [2, 0, 0], [0, 2, -8]), normals };
+      const picture = await rig.picture([await rig.surface(mesh, { unlit: false })], {
+        view: viewOf({ orthographic: true }),
+      });
+      expect(picture.levelsFrom((x, y) => (x > 0 ? picture.at(x - 1, y) : undefined))).to.be.below(4);
+    });
+
     it('interpolates vertex colours in the world, not on the screen', async () => {
       const mesh = sheet([-9, -1, -1], [18, 0, 0], [0, 0, -8]);
       const colors = Uint8Array.from([0, 0, 255, 255].flatMap((red) => [red, 0, 0, 255]));

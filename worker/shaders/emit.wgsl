@@ -66,7 +66,7 @@ fn emit(corners: Corners, pixel: vec2f, sample: Sample) {
   let position = vec3f(aimAt(pixel) * spreadAt(sample.depth), sample.depth);
   let base = baseColor(corners, sample);
   let normal = (mat3x3f(corners.a.normal, corners.b.normal, corners.c.normal) * sample.weights) * normalsToEye;
-  var color = vec4f(lit(base.rgb, normal, position), select(base.a, 1.0, OPAQUE));
+  var color = vec4f(lit(base.rgb, normal, faceOf(corners, normal), position), select(base.a, 1.0, OPAQUE));
   var kept = (sample.depth >= frame.near) & (base.a >= page.cutoff);
   if (CLIPPED) {
     kept &= isInBox(position);

@@ -34,6 +34,10 @@ fn isOnGrid(corners: Corners) -> bool {
   return true;
 }
 
+fn faceOf(corners: Corners, normal: vec3f) -> vec3f {
+  return normal;
+}
+
 fn drawPixel(corners: Corners, segment: Segment, pixel: vec2f) {
   let along = (segment.end - segment.start) / frame.density;
   let offset = (pixel - segment.start) / frame.density;

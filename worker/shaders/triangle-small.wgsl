@@ -12,6 +12,10 @@ fn isOnGrid(corners: Corners) -> bool {
   return isSnapped(corners.a) & isSnapped(corners.b) & isSnapped(corners.c);
 }
 
+fn faceOf(corners: Corners, normal: vec3f) -> vec3f {
+  return cross(corners.b.position - corners.a.position, corners.c.position - corners.a.position);
+}
+
 fn wedge(u: vec2f, v: vec2f) -> f32 {
   return u.x * v.y - u.y * v.x;
 }

@@ -120,7 +120,8 @@ fn matterOf(volume: Volume, index: u32, value: f32, texel: vec3f, position: vec3
     ) * volume.transferScale;
     // Where the values hardly change, there is no surface to light, and the gradient is only noise.
     let relief = saturate(length(gradient) * (64.0 / f32(TRANSFER_ENTRIES))) * volume.shaded;
-    let shaded = lit(matter.color, (volume.toGrid * gradient).xyz, position);
+    let normal = (volume.toGrid * gradient).xyz;
+    let shaded = lit(matter.color, normal, normal, position);
     matter.color = select(mix(matter.color, shaded, relief), matter.color, isMissing(gradient.x + gradient.y + gradient.z));
   }
   if (EFFECTS) {
