@@ -1,9 +1,9 @@
 // What the planner may ask about a stage: how much work it is, and where to cut it.
-import { AXES, isEmptyBox, nowhere, subtract, uniteBoxes, type Axis, type Box } from '../common/geometry.ts';
+import { AXES, nowhere, subtract, uniteBoxes, type Axis, type Box } from '../common/geometry.ts';
 import type { Content, Space } from '../common/plan.ts';
 import { factsOf, loadsOf, volumeBounds, type Load } from './space/loads.ts';
 import type { Stage } from './stage.ts';
-import { include, planeThrough, Workload } from './space/workload.ts';
+import { Workload } from './space/workload.ts';
 
 /**
  * A plane across the camera's `up` holds the direction of view all through an orbit, so what hides a surface stays
@@ -47,14 +47,12 @@ class StageSpace implements Space {
 
   cut(box: Box, content: Content, fraction: number): { axis: Axis; at: number } {
     const portions = this.#workload(content).portions(box);
-    const around = nowhere();
-    for (const portion of portions) include(around, portion);
-    if (isEmptyBox(around)) {
+    if (portions.work === 0) {
       const axis = this.#upAxis;
       return { axis, at: Math.max(box.min[axis], Math.min(box.max[axis], 0)) };
     }
-    const axis = this.#axisFor(around, content);
-    return { axis, at: planeThrough(portions, around, axis, fraction) };
+    const axis = this.#axisFor(portions.around, content);
+    return { axis, at: portions.planeAt(axis, fraction) };
   }
 
   #axisFor(around: Box, content: Content): Axis {

@@ -7,7 +7,7 @@ import { tidily } from './eviction.ts';
 import { entryFolder, publish } from './layout.ts';
 
 /** Raise it whenever the same file would give other bytes than before, by a change to a reader or to the builder. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const HEAD_BYTES = 1 << 16;
 
 export const digestOf = (...facts: unknown[]): string =>

@@ -5,7 +5,7 @@ import { floatsOf, type RowLayout, type Soup } from './soup.ts';
 
 const BUFFERS_WORDS = 8 << 20;
 /** No plane divides primitives that meet in one point, so a cell can be overfull. It is then taken in slices. */
-const SLICE_PRIMITIVES_MAX = 1 << 19;
+const SLICE_PRIMITIVES_MAX = 1 << 18;
 
 /** A k-d tree whose leaves hold equal shares of a sample. */
 class CellTree {

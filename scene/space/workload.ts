@@ -1,122 +1,111 @@
-// Where one kind of content lies, arranged to answer questions about a thousand boxes a frame.
-import { centreOf, nowhere, radiusOf, uniteBoxes, vec3Of, type Axis, type Box } from '../../common/geometry.ts';
+// Where one kind of content lies, as a tree of boxes that answers questions about a thousand boxes a frame.
+import { everywhere, nowhere, radiusOf, type Box } from '../../common/geometry.ts';
+import { identityOrder, splitAt } from '../pages/median-split.ts';
 import type { Load } from './loads.ts';
-import { compactGroups } from '../pages/median-split.ts';
+import { BOUNDS, flatten, NODE_SIZE, Portions, SEAT, SECOND, unflatten, WORK } from './portions.ts';
 
-const GROUP_LOADS = 64;
 /** Work is never thinner than this share of its load's radius, so that the work below a plane has no jumps. */
 const THICKNESS = 1e-3;
 /** Of the coordinates' size: more than rounding to 32 bits can move a position. */
 const TOLERANCE = 1e-6;
-const BISECTIONS = 40;
 
-interface Item {
-  /** Where its work is, evenly spread. A box that does not meet this draws none of it. */
-  seat: Box;
-  bounds: Box;
-  /** Whether a box that draws it draws all of it. */
-  isWhole: boolean;
-  work: number;
-}
-
-/** The part of an item's work that is inside some box. */
-export interface Portion extends Box {
-  work: number;
-}
-
-const meets = (a: Box, b: Box): boolean =>
-  a.min[0] <= b.max[0] &&
-  a.min[1] <= b.max[1] &&
-  a.min[2] <= b.max[2] &&
-  a.max[0] >= b.min[0] &&
-  a.max[1] >= b.min[1] &&
-  a.max[2] >= b.min[2];
-
-/** Grows `target` to hold the part of `box` that is inside `within`. */
-export function include(target: Box, box: Box, within: Box = box): void {
-  for (let axis = 0; axis < 3; axis++) {
-    target.min[axis] = Math.min(target.min[axis], Math.max(box.min[axis], within.min[axis]));
-    target.max[axis] = Math.max(target.max[axis], Math.min(box.max[axis], within.max[axis]));
-  }
-}
-
-function itemOf({ bounds, centres, work }: Load, isWhole: boolean): Item {
-  const size = Math.max(...bounds.min.map(Math.abs), ...bounds.max.map(Math.abs), 1e-30);
+function marginOf(bounds: Box): number {
+  const size = Math.max(-Math.min(...bounds.min), ...bounds.max, 1e-30);
   const radius = radiusOf(bounds);
-  const margin = Math.max(THICKNESS * radius, TOLERANCE * Math.min(size, radius > 0 ? radius / THICKNESS : size));
-  const widen = ({ min, max }: Box): Box => ({
-    min: vec3Of((axis) => min[axis] - margin),
-    max: vec3Of((axis) => max[axis] + margin),
-  });
-  return { seat: widen((isWhole && centres) || bounds), bounds: widen(bounds), isWhole, work };
+  return Math.max(THICKNESS * radius, TOLERANCE * Math.min(size, radius > 0 ? radius / THICKNESS : size));
 }
 
 export class Workload {
-  readonly work: number;
-  readonly #groups: { seat: Box; items: Item[] }[];
+  readonly #isWhole: boolean;
+  readonly #nodes: Float64Array;
+  readonly #portions: Portions;
 
   /** `isWhole` is for content that is dealt out by its centres, rather than clipped. */
   constructor(loads: Load[], isWhole: boolean) {
-    const items = loads.map((load) => itemOf(load, isWhole));
-    this.work = items.reduce((sum, { work }) => sum + work, 0);
-    const centres = Float32Array.from(items.flatMap(({ seat }) => [...centreOf(seat), 0]));
-    this.#groups = compactGroups(centres, GROUP_LOADS).map((group) => {
-      const members = Array.from(group, (index) => items[index]);
-      return { seat: members.map(({ seat }) => seat).reduce(uniteBoxes), items: members };
+    this.#isWhole = isWhole;
+    this.#nodes = new Float64Array(NODE_SIZE * Math.max(1, 2 * loads.length - 1));
+    this.#portions = new Portions(this.#nodes);
+    const centres = new Float32Array(4 * loads.length);
+    loads.forEach(({ bounds: { min, max } }, index) => {
+      for (let axis = 0; axis < 3; axis++) centres[4 * index + axis] = (min[axis] + max[axis]) / 2;
     });
+    const order = identityOrder(new Int32Array(loads.length));
+    const fill = (node: number, first: number, count: number): void => {
+      if (count === 1) return this.#fillLeaf(node, loads[order[first]]);
+      const half = count >> 1;
+      const second = node + 2 * half * NODE_SIZE;
+      splitAt(centres, order, first, first + half, first + count);
+      fill(node + NODE_SIZE, first, half);
+      fill(second, first + half, count - half);
+      this.#fillBranch(node, node + NODE_SIZE, second);
+    };
+    if (loads.length > 0) fill(0, 0, loads.length);
+    else this.#nodes.fill(NaN, SEAT, SEAT + 6);
+  }
+
+  get work(): number {
+    return this.#nodes[WORK];
   }
 
   extent(box: Box): Box {
-    const extent = nowhere();
-    for (const { bounds, isWhole } of this.#meeting(box)) include(extent, bounds, isWhole ? bounds : box);
-    return extent;
+    const [nodes, within, extent] = [this.#nodes, flatten(box), flatten(nowhere())];
+    const clip = this.#isWhole ? flatten(everywhere()) : within;
+    this.#walk(within, 0, (node) => {
+      const isLeaf = nodes[node + SECOND] === 0;
+      let wouldGrow = false;
+      for (let low = 0, high = 3; low < 3; low++, high++) {
+        const from = Math.max(nodes[node + BOUNDS + low], clip[low]);
+        const to = Math.min(nodes[node + BOUNDS + high], clip[high]);
+        wouldGrow ||= from < extent[low] || to > extent[high];
+        if (isLeaf) extent[low] = Math.min(extent[low], from);
+        if (isLeaf) extent[high] = Math.max(extent[high], to);
+      }
+      return wouldGrow;
+    });
+    return unflatten(extent);
   }
 
-  portions(box: Box): Portion[] {
-    const portions: Portion[] = [];
-    for (const { seat, work } of this.#meeting(box)) {
-      const portion = { ...nowhere(), work };
-      include(portion, seat, box);
+  /** They last until the next call. */
+  portions(box: Box): Portions {
+    const within = flatten(box);
+    this.#portions.start(within);
+    this.#walk(within, 0, (node) => !this.#portions.offer(node));
+    return this.#portions;
+  }
+
+  /** Visits the nodes whose seats meet a box, and goes into those for which `visit` says so. */
+  #walk(box: Float64Array, node: number, visit: (node: number) => boolean): void {
+    const nodes = this.#nodes;
+    for (let low = 0, high = 3; low < 3; low++, high++) {
+      if (!(nodes[node + low] <= box[high] && nodes[node + high] >= box[low])) return;
+    }
+    if (!visit(node) || nodes[node + SECOND] === 0) return;
+    this.#walk(box, node + NODE_SIZE, visit);
+    this.#walk(box, nodes[node + SECOND], visit);
+  }
+
+  #fillLeaf(node: number, { bounds, centres, work }: Load): void {
+    const margin = marginOf(bounds);
+    const write = (at: number, { min, max }: Box): void => {
       for (let axis = 0; axis < 3; axis++) {
-        portion.work *= (portion.max[axis] - portion.min[axis]) / (seat.max[axis] - seat.min[axis]);
+        this.#nodes[at + axis] = min[axis] - margin;
+        this.#nodes[at + 3 + axis] = max[axis] + margin;
       }
-      if (portion.work > 0) portions.push(portion);
-    }
-    return portions;
+    };
+    write(node + SEAT, (this.#isWhole && centres) || bounds);
+    write(node + BOUNDS, bounds);
+    this.#nodes[node + WORK] = work;
   }
 
-  #meeting(box: Box): Item[] {
-    const found: Item[] = [];
-    for (const { seat, items } of this.#groups) {
-      if (!meets(seat, box)) continue;
-      for (const item of items) if (meets(item.seat, box)) found.push(item);
-    }
-    return found;
-  }
-}
-
-/** The plane with a fraction of the work below it, by bisection. Portions that are settled drop out on the way. */
-export function planeThrough(portions: Portion[], around: Box, axis: Axis, fraction: number): number {
-  let [low, high] = [around.min[axis], around.max[axis]];
-  if (fraction <= 0) return low;
-  if (fraction >= 1) return high;
-  let wanted = fraction * portions.reduce((sum, { work }) => sum + work, 0);
-  const open = [...portions];
-  for (let round = 0; round < BISECTIONS; round++) {
-    const middle = (low + high) / 2;
-    let [below, kept] = [0, 0];
-    for (const portion of open) {
-      const from = portion.min[axis];
-      const to = portion.max[axis];
-      if (to <= low) wanted -= portion.work;
-      else if (from < high) {
-        open[kept++] = portion;
-        if (middle > from) below += portion.work * Math.min(1, (middle - from) / (to - from));
+  #fillBranch(node: number, one: number, other: number): void {
+    const nodes = this.#nodes;
+    for (const box of [SEAT, BOUNDS]) {
+      for (let low = box, high = box + 3; low < box + 3; low++, high++) {
+        nodes[node + low] = Math.min(nodes[one + low], nodes[other + low]);
+        nodes[node + high] = Math.max(nodes[one + high], nodes[other + high]);
       }
     }
-    open.length = kept;
-    if (below < wanted) low = middle;
-    else high = middle;
+    nodes[node + WORK] = nodes[one + WORK] + nodes[other + WORK];
+    nodes[node + SECOND] = other;
   }
-  return high;
 }

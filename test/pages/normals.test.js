@@ -8,11 +8,7 @@ const least = (values) => values.reduce((a, b) => Math.min(a, b));
 
 /** A closed cylinder along z, as a soup of triangles. */
 function cylinder(sides, size = 1) {
-  const rim = (side, z) => [
-    Math.cos((2 * Math.PI * (side % sides)) / sides),
-    Math.sin((2 * Math.PI * (side % sides)) / sides),
-    z,
-  ];
+  const rim = (side, z) => [Math.cos((2 * Math.PI * side) / sides), Math.sin((2 * Math.PI * side) / sides), z];
   const corners = Array.from({ length: sides }, (_, side) => {
     const [a, b, c, d] = [rim(side, 0), rim(side + 1, 0), rim(side + 1, 3), rim(side, 3)];
     return [a, b, c, a, c, d, [0, 0, 0], b, a, [0, 0, 3], d, c];

@@ -16,7 +16,8 @@ async function expectExact(store, part, { positions, indices, attributes = {} })
   const corners = indices.length / part.count;
   const colors = attributes.colors && new Uint32Array(attributes.colors.buffer);
   const isVertex = (vertex, { position, color }) =>
-    position.every((value, k) => value + part.origin[k] === positions[3 * vertex + k]) && color === colors?.[vertex];
+    position.every((value, k) => Math.abs(value + part.origin[k] - positions[3 * vertex + k]) < 1e-15) &&
+    color === colors?.[vertex];
   const seen = new Uint8Array(part.count);
   const faults = { changed: 0, outside: 0, longer: 0 };
   for (const page of part.pages) {

@@ -1,5 +1,5 @@
 // The primitives of the job in hand, laid out as `../soup.ts` describes.
-import { List } from './arrays';
+import { List, Vector } from './arrays';
 
 export namespace soup {
   export let rows = changetype<List<i32>>(0);
@@ -24,6 +24,17 @@ export class Row {
   @inline
   static position(row: i32): v128 {
     return v128.load(changetype<usize>(soup.rows) + <usize>row * 4);
+  }
+
+  /** Sets to 0 the coordinates that are -0, or at most a share of the greatest, and returns the position. */
+  @inline
+  static settle(row: i32, share: v128): v128 {
+    const given = Row.position(row);
+    const isZero = f32x4.le(f32x4.abs(given), Vector.scale(share, Vector.reach(given)));
+    if ((i32x4.bitmask(isZero) & 7) == 0) return given;
+    const position = v128.andnot(given, i32x4.replace_lane(isZero, 3, 0));
+    v128.store(changetype<usize>(soup.rows) + <usize>row * 4, position);
+    return position;
   }
 }
 

@@ -4,6 +4,8 @@ import { Row, soup } from './soup';
 
 /** Searches at one vertex give up after this many, so that the hub of a huge fan takes no quadratic time. */
 const SEARCH_MAX = 32;
+/** Where one side of a seam has sin(0) and the other sin(2π), a coordinate this small beside the others means 0. */
+const NOISE_SHARE: f32 = 1e-10;
 /** 2^64 over the golden ratio. */
 const MIXER = ((<i64>0x9e3779b9) << 32) | 0x7f4a7c15;
 
@@ -24,12 +26,11 @@ export function weld(): void {
   /** A position, and the next vertex of the same hash. */
   const vertices = List.of<v128>(soup.total * soup.corners);
   const vertexOf = (mesh.vertexOf = List.of<i32>(4 * soup.total));
-  const zero = f32x4.splat(0);
+  const noise = f32x4.splat(NOISE_SHARE);
   let count = 0;
   for (let first = 0, row = 0; first < 4 * soup.total; first += 4) {
     for (let corner = first; corner < first + soup.corners; corner++, row += soup.stride) {
-      // Adding zero turns -0 into 0.
-      const position = f32x4.add(Row.position(row), zero);
+      const position = Row.settle(row, noise);
       const xy = i64x2.extract_lane(position, 0);
       const z = i32x4.extract_lane(position, 2);
       const mixed = (xy ^ (xy >>> 29)) * MIXER + <i64>z;
