@@ -16,18 +16,12 @@ import { register as worker } from './worker.ts';
 
 const COMMANDS = [render, compare, serve, info, check, config, worker, doctor];
 
+const oneLine = (usageError: string): string => usageError.replaceAll(/^error: |\n$/g, '').replaceAll('\n', ' ');
+
 function createProgram(): Command {
   const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
   const program = new Command('sortlast').description(description).version(version).exitOverride();
-  program.configureOutput({
-    outputError: (text) =>
-      say(
-        text
-          .replace(/^error: /, '')
-          .trim()
-          .replaceAll('\n', ' '),
-      ),
-  });
+  program.configureOutput({ outputError: (text) => say(oneLine(text)) });
   program.addHelpText('after', '\nRun "sortlast COMMAND --help" for the options of a command, with examples.');
   for (const register of COMMANDS) register(program);
   return program;
@@ -39,6 +33,14 @@ function exitStatusOf(error: unknown): number {
   if (process.env.SORTLAST_DEBUG && !(error instanceof Interrupted)) console.error(error);
   return error instanceof InputError ? 2 : 1;
 }
+
+// A reader that has gone, such as `head`, is no reason to stop a film.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.exitCode = 1;
+  });
+}
+process.on('uncaughtException', (error) => process.exit(exitStatusOf(error)));
 
 try {
   await createProgram().parseAsync();

@@ -1,5 +1,12 @@
 // From a scene file's bytes to a checked description.
-import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  parseTree,
+  printParseErrorCode,
+  visit,
+  type JSONPath,
+  type ParseErrorCode,
+} from 'jsonc-parser';
 import { InputError } from '../../common/errors.ts';
 import { readText } from '../../common/files.ts';
 import { checked } from './explain.ts';
@@ -20,6 +27,13 @@ export interface SceneFile {
 function placeAt(name: string, text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return `${name}:${lines.length}:${lines[lines.length - 1].length + 1}`;
+}
+
+function syntaxFault(code: ParseErrorCode, found: string): string {
+  if (found === '') return 'not valid JSON: the file ends too soon';
+  const words = printParseErrorCode(code).replaceAll(/(?<=[a-z])(?=[A-Z])/g, ' ');
+  const hint = /Escape|Unicode/.test(words) ? '; in a path, write / or \\\\ for \\' : '';
+  return `not valid JSON: ${words.toLowerCase()} at ${found.slice(0, 40).replaceAll(/\s/g, ' ')}${hint}`;
 }
 
 /** JSON, with comments and trailing commas. A key that is given twice is refused, since one value would be lost. */
@@ -48,13 +62,7 @@ function parseJson(text: string, name: string): unknown {
     onArrayBegin: (offset) => begin(offset, []),
     onArrayEnd: () => put(open.pop()),
     onLiteralValue: put,
-    onError(code, offset) {
-      const words = printParseErrorCode(code)
-        .replaceAll(/(?<=[a-z])(?=[A-Z])/g, ' ')
-        .toLowerCase();
-      const hint = words.includes('escape') || words.includes('unicode') ? '; in a path, write / or \\\\ for \\' : '';
-      fail(offset, `not valid JSON: ${offset >= text.length ? 'the file ends too soon' : words}${hint}`);
-    },
+    onError: (code, offset, length) => fail(offset, syntaxFault(code, text.slice(offset, offset + length))),
   };
   visit(text, visitor, SYNTAX);
   return top[0];
