@@ -44,7 +44,7 @@ export function withDepth(tile: Tile): OpaqueTile | LayeredTile {
 function asLayered(tile: OpaqueTile | LayeredTile): LayeredTile {
   if (tile.kind === 'layered') return tile;
   const counts = new Uint32Array(tile.depth.length).fill(1);
-  return { ...tile, kind: 'layered', counts, color: blend([withDepth(tile)], tile.rect).color };
+  return { ...tile, kind: 'layered', counts, color: blend([tile], tile.rect).color };
 }
 
 const layersOf = ({ depth, place, color }: Pick<LayeredTile, 'depth' | 'place' | 'color'>): Layers => ({

@@ -5,7 +5,7 @@ import { bytesOf, sumOf } from './planes.ts';
 import type { Tile } from './tile.ts';
 
 /** No column or row of a tile's grid lies past this. */
-export const GRID_SIZE_MAX = 2 ** 20;
+const GRID_SIZE_MAX = 2 ** 20;
 
 const PLANES = {
   opaque: { runs: Uint32Array, color: Uint32Array, depth: Float32Array, place: Uint32Array },

@@ -12,7 +12,7 @@ export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
 export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);
 
 /** Faster by the margin, and with the middle halves of their frames apart. */
-export const clearlyBeats = (a: Run, b: Run, basis: Basis): boolean =>
+const clearlyBeats = (a: Run, b: Run, basis: Basis): boolean =>
   frameMsOf(a, basis) * MARGIN < frameMsOf(b, basis) && quartilesOf(a, basis)[1] < quartilesOf(b, basis)[0];
 
 /** The runs that gave the right picture, fastest first. */

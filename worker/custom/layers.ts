@@ -1,14 +1,13 @@
 // Turns whatever a module drew into layers that obey the scene, so that they can be ordered among everything else.
 import { dot, holdsPoint, intersectBoxes, AXES, length, subtract, transformBox } from '../../common/geometry.ts';
-import type { Box, Vec3 } from '../../common/geometry.ts';
-import { pointAt } from '../../common/view.ts';
+import type { Box } from '../../common/geometry.ts';
 import { mergeLayered, type FlatTile, type LayeredTile, type Tile } from '../../compositor/index.ts';
 import { FULL } from '../../compositor/planes.ts';
 import type { CustomItem, Stage } from '../../scene/stage.ts';
 import type { DrawJob } from '../render/contract.ts';
 import { tinted } from '../render/frame.ts';
 import { refusal } from './instances.ts';
-import { entryDepth, raysOf } from './rays.ts';
+import { entryDepth, pointFinder, raysOf } from './rays.ts';
 import { filterSurfaces, forEachPixel } from './surfaces.ts';
 
 /** Keeps the surfaces in `box`. The result shares no memory with the module's tile. */
@@ -21,7 +20,7 @@ export function layersOf(tile: Tile, item: CustomItem, job: DrawJob, box: Box): 
 }
 
 function shown(tile: LayeredTile, { task: { view }, stage: { clip, haze } }: DrawJob, box: Box): LayeredTile {
-  const pointOf = (column: number, row: number, depth: number): Vec3 => pointAt(view, column + 0.5, row + 0.5, depth);
+  const pointOf = pointFinder(raysOf(view));
   const kept = filterSurfaces(tile, (layer, column, row) => {
     const point = pointOf(column, row, tile.depth[layer]);
     return tile.depth[layer] >= view.near && holdsPoint(box, point) && !(clip && dot(clip.normal, point) > clip.offset);

@@ -22,12 +22,23 @@ export function raysOf(view: View, matrix: Matrix = mat4n.identity()): Rays {
   };
 }
 
-const centreOf = ({ corner, across, down }: Field, column: number, row: number): Vec3 =>
-  vec3Of((k) => corner[k] + (column + 0.5) * across[k] + (row + 0.5) * down[k]);
+const partOf = ({ corner, across, down }: Field, column: number, row: number, axis: number): number =>
+  corner[axis] + (column + 0.5) * across[axis] + (row + 0.5) * down[axis];
+
+/** Finds the point at a depth behind a pixel's centre. To spare making millions, it gives the same array each time. */
+export function pointFinder({ origin, direction }: Rays): (column: number, row: number, depth: number) => Vec3 {
+  const point: Vec3 = [0, 0, 0];
+  return (column, row, depth) => {
+    for (let k = 0; k < 3; k++) point[k] = partOf(origin, column, row, k) + depth * partOf(direction, column, row, k);
+    return point;
+  };
+}
 
 /** The depth at which a pixel's ray enters a box. It is 0 or less if the ray starts inside. */
 export function entryDepth(rays: Rays, column: number, row: number, { min, max }: Box): number {
-  const [origin, direction] = [centreOf(rays.origin, column, row), centreOf(rays.direction, column, row)];
+  const [origin, direction] = [rays.origin, rays.direction].map((field) =>
+    vec3Of((k) => partOf(field, column, row, k)),
+  );
   const crossed = AXES.filter((k) => direction[k] !== 0);
   return Math.max(...crossed.map((k) => ((direction[k] > 0 ? min : max)[k] - origin[k]) / direction[k]));
 }

@@ -1,6 +1,6 @@
 // Walks and rewrites the surfaces of layered tiles.
 import { toDepths, toPlaces, type LayeredTile, type OpaqueTile } from '../../compositor/index.ts';
-import { wordsOf } from '../../compositor/planes.ts';
+import { copyWords, wordsOf } from '../../compositor/planes.ts';
 
 /** `first` and `end` are the pixel's layers. */
 export function forEachPixel(
@@ -19,30 +19,40 @@ export function filterSurfaces(
   tile: LayeredTile,
   keeps: (layer: number, column: number, row: number, rank: number) => boolean,
 ): LayeredTile {
-  const [runs, counts, kept]: number[][] = [[], [], []];
+  const [counts, kept] = [new Uint32Array(tile.counts.length), new Uint32Array(tile.depth.length)];
+  const runs: number[] = [];
+  let [pixelCount, layerCount] = [0, 0];
   forEachPixel(tile, (column, row, first, end) => {
-    const before = kept.length;
-    for (let layer = first; layer < end; layer++) if (keeps(layer, column, row, layer - first)) kept.push(layer);
-    if (kept.length === before) return;
-    counts.push(kept.length - before);
+    const before = layerCount;
+    for (let layer = first; layer < end; layer++)
+      if (keeps(layer, column, row, layer - first)) kept[layerCount++] = layer;
+    if (layerCount === before) return;
+    counts[pixelCount++] = layerCount - before;
     const last = runs.length - 3;
     if (last >= 0 && runs[last] === row && runs[last + 1] + runs[last + 2] === column) runs[last + 2]++;
     else runs.push(row, column, 1);
   });
-  const layers = Uint32Array.from(kept);
+  const layers = kept.subarray(0, layerCount);
   return {
     ...tile,
     runs: Uint32Array.from(runs),
-    counts: Uint32Array.from(counts),
-    color: new Uint16Array(layers.length * 4).map((_, i) => tile.color[layers[i >> 2] * 4 + (i & 3)]),
-    depth: new Float32Array(layers.length).map((_, i) => tile.depth[layers[i]]),
-    place: layers.map((layer) => tile.place[layer]),
+    counts: counts.subarray(0, pixelCount),
+    color: new Uint16Array(gathered(tile.color, layers, 2)),
+    depth: new Float32Array(gathered(tile.depth, layers, 1)),
+    place: new Uint32Array(gathered(tile.place, layers, 1)),
   };
+}
+
+function gathered(plane: ArrayBufferView, layers: Uint32Array, wordsEach: number): ArrayBuffer {
+  const [source, target] = [wordsOf(plane), new Uint32Array(layers.length * wordsEach)];
+  for (let i = 0; i < layers.length; i++) copyWords(source, layers[i] * wordsEach, target, i * wordsEach, wordsEach);
+  return target.buffer;
 }
 
 /** For a tile with one layer a pixel. */
 export function asOpaque({ rect, runs, color, depth, place }: LayeredTile): OpaqueTile {
-  const bytes = new Uint8ClampedArray(color.length).map((_, i) => color[i] / 257);
+  const bytes = new Uint8Array(color.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = (color[i] + 128) / 257;
   return { kind: 'opaque', rect, runs, color: wordsOf(bytes), depth, place };
 }
 
