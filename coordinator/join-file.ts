@@ -1,12 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { curveKeyPair } from 'zeromq';
-import { messageOf, StorageError } from '../common/errors.ts';
-import { encodeInvitation } from '../proto/invitation.ts';
+import { InputError, messageOf, StorageError } from '../common/errors.ts';
+import { decodeInvitation, encodeInvitation } from '../proto/invitation.ts';
 import type { Hub } from './hub.ts';
+
+const FILE_BYTES_MAX = 4096;
+
+/** One that a killed run left behind may be replaced, and so may an empty one from `mktemp`. Nothing else may. */
+function mayWrite(path: string): boolean {
+  try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found) return true;
+    if (!found.isFile() || found.size > FILE_BYTES_MAX) return false;
+    return found.size === 0 || decodeInvitation(readFileSync(path, 'utf8'), path).keys !== undefined;
+  } catch {
+    return false;
+  }
+}
 
 /** Lets whoever can read the file join. Returns the function that removes it. */
 export function writeJoinFile(path: string, hub: Hub, memoryMb: number | undefined): () => void {
+  if (!mayWrite(path)) throw new InputError(`${path} is in the way of the join file, and is not one. Name another.`);
   const keys = curveKeyPair();
   hub.admit(keys.publicKey);
   const text = `${encodeInvitation({ endpoint: '', ...hub.networkDoor, keys, memoryMb })}\n`;
@@ -19,5 +34,10 @@ export function writeJoinFile(path: string, hub: Hub, memoryMb: number | undefin
     rmSync(draft, { force: true });
     throw new StorageError(`Cannot write the join file ${path}: ${messageOf(error)}`);
   }
-  return () => rmSync(path, { force: true });
+  const remove = (): void => {
+    process.off('exit', remove);
+    rmSync(path, { force: true });
+  };
+  process.on('exit', remove);
+  return remove;
 }

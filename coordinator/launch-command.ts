@@ -14,7 +14,7 @@ export interface Command {
 export const WORKER_WORDS = [process.execPath, fileURLToPath(new URL('../worker/main.js', import.meta.url))];
 
 /** Where a user without root has put the driver and its libraries. A remote login shell would not know. */
-const FORWARDED = /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|BACKEND))$/;
+const FORWARDED = /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|BACKEND|CACHE_MB))$/;
 /** An allocation's shares for each task, which would hide all but one of a node's GPUs from every worker. */
 const SLURM_SHARES = /^SLURM_(GPUS|\w+_PER_(TASK|GPU|SOCKET|CORE)|NTASKS_PER_NODE|GPU_BIND|TRES_BIND)$/;
 

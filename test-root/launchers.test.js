@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import sharp from 'sharp';
-import { expectSamePicture, until } from '../test/coordinator/rig.js';
+import { expectSamePixels, until } from '../test/coordinator/rig.js';
 import { HEAD, HOSTS, Site } from './site.js';
 import { startSlurm } from './slurm.js';
 
@@ -29,7 +29,7 @@ describe('a site with three hosts', () => {
     expect(framesIn(name)).to.have.length(frames);
     for (const file of framesIn(name)) {
       const pixels = [name, 'reference'].map((folder) => sharp(at(folder, file)).ensureAlpha().raw().toBuffer());
-      expectSamePicture(...(await Promise.all(pixels)), `${name}/${file}`);
+      expectSamePixels(...(await Promise.all(pixels)), `${name}/${file}`);
     }
   }
 
@@ -52,6 +52,11 @@ describe('a site with three hosts', () => {
     expect(await site.run(['ssh', HOSTS[0], 'ls /run /run/.cache']))
       .to.match(/^sortlast$/m)
       .and.not.include('sortlast-');
+  });
+
+  it('has doctor check every host', async () => {
+    const report = await site.run(['sortlast', 'doctor', '--hosts', HOSTS.join()]);
+    for (const [index, host] of HOSTS.entries()) expect(report).to.match(new RegExp(`^${host} +host${index} `, 'm'));
   });
 
   it("follows a config's launch command, with plain tiles, and reports the host that is not there", async () => {
@@ -114,6 +119,7 @@ describe('a site with three hosts', () => {
   it('runs the sbatch example under Slurm, with a step for each worker and pages in scratch space', async () => {
     const scratch = join(site.folder, 'scratch');
     mkdirSync(scratch);
+    site.install('nvidia-smi', String.raw`printf '00000000:%s:00.0, GPU-%s, Stand-in\n' 01 a 02 b 03 c`);
     const env = { ...(await startSlurm(site)), TMPDIR: scratch };
     const example = fileURLToPath(new URL('../examples/film.sbatch', import.meta.url));
     const job = ['sbatch', '--wait', '--nodes=1', '--gres=gpu:2', '--output=job.log', example];
@@ -121,6 +127,10 @@ describe('a site with three hosts', () => {
       .run([...job, ...film('slurm', 2)], { env })
       .catch((error) => expect.fail(error.message + readFileSync(at('job.log'), 'utf8')));
     await expectExact('slurm', 2);
+    expect(
+      workersOf('slurm').map(({ name }) => name.split('/')[1]),
+      'two of three cards were granted',
+    ).to.eql(['0', '1']);
     expect(existsSync(join(scratch, 'sortlast-cache-0/assets'))).to.equal(true);
 
     const steps = [

@@ -4,14 +4,13 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { shellQuote } from '#dist/coordinator/launch-command.js';
 import { bandOf, until } from '../test/coordinator/rig.js';
+import { COMMAND } from '../test/support/command.js';
 
 export const HEAD = '192.0.2.100';
 export const HOSTS = ['192.0.2.1', '192.0.2.2', '192.0.2.3'];
 
-const SORTLAST = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
 const ip = (...words) => execFileSync('ip', words, { encoding: 'utf8' });
 
 function writeScene(folder) {
@@ -35,7 +34,7 @@ export class Site {
   async build() {
     for (const folder of ['home', 'bin']) mkdirSync(join(this.folder, folder));
     writeScene(this.home);
-    this.#script('sortlast', `exec ${shellQuote(process.execPath)} ${shellQuote(SORTLAST)} "$@"`);
+    this.install('sortlast', `exec ${shellQuote(process.execPath)} ${shellQuote(COMMAND)} "$@"`);
     this.#wire();
     this.#configureSsh();
     await Promise.all(HOSTS.map((host, index) => this.#boot(host, index)));
@@ -91,7 +90,8 @@ export class Site {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  #script(name, text) {
+  /** Puts a shell script on the path of the commands that are started here. */
+  install(name, text) {
     writeFileSync(join(this.folder, 'bin', name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
   }
 
@@ -137,7 +137,7 @@ export class Site {
     ];
     writeFileSync(at('ssh_config'), client.join('\n'));
     writeFileSync(at('sshd_config'), [...server, 'SetEnv HOME=/run TMPDIR=/run'].join('\n'));
-    this.#script('ssh', `exec /usr/bin/ssh -F ${at('ssh_config')} "$@"`);
+    this.install('ssh', `exec /usr/bin/ssh -F ${at('ssh_config')} "$@"`);
   }
 
   /** A host's /run is its own, and serves as its home and temporary folder. */

@@ -1,7 +1,7 @@
 // The links that carry tiles from worker to worker: socket files within a host, and guarded TCP between hosts.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Pull, Push } from 'zeromq';
+import { context, Pull, Push } from 'zeromq';
 import { ClusterError } from '../common/errors.ts';
 import type { Inbox } from '../proto/assignment.ts';
 import { Compressor } from '../proto/compression.ts';
@@ -11,6 +11,9 @@ import { addressOfEndpoint, addressTowards, curveClient, senderOf } from '../pro
 import { HEARTBEAT_OPTIONS, RECEIVER_OPTIONS, SENDER_OPTIONS } from '../proto/sockets.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
+
+// A link and the watch on it are three sockets, so the default would allow some 340 peers. It is read at the first socket.
+context.maxSockets = 16_384;
 
 type Guard = Body<'welcome'>['guard'];
 

@@ -10,18 +10,10 @@ import { expect } from 'chai';
 import { ClusterError, InputError } from '#dist/common/errors.js';
 import { createPlanner } from '#dist/compounds/index.js';
 import { allowedCores } from '#dist/coordinator/pin.js';
+import { joined } from '#dist/library/canvas.js';
 import { blobsOf } from '#dist/scene/cache/index.js';
 import { locate } from '#dist/scene/graph/index.js';
-import {
-  expectSamePicture,
-  isAlive,
-  pictureOf,
-  referencePictures,
-  requestAt,
-  slotsOf,
-  startRig,
-  until,
-} from './rig.js';
+import { expectSamePixels, isAlive, referencePictures, requestAt, slotsOf, startRig, until } from './rig.js';
 
 const SILENCE_MS = 4000;
 const onLinux = process.platform === 'linux' ? it : it.skip;
@@ -49,7 +41,7 @@ describe('a cluster of three local workers', () => {
     const draw = (frame) => rig.picture(frame).finally(() => order.push(frame));
     const pictures = await Promise.all([0, 1, 2, 3].map(draw));
     expect(order).to.deep.equal([0, 1, 2, 3]);
-    pictures.forEach((picture, frame) => expectSamePicture(picture, expected[frame], `frame ${frame}`));
+    pictures.forEach((picture, frame) => expectSamePixels(picture, expected[frame], `frame ${frame}`));
   });
 
   it("times every task on the coordinator's clock, and reports on its workers", async () => {
@@ -68,9 +60,9 @@ describe('a cluster of three local workers', () => {
     frames.push(rig.picture(1));
     rig.edit({ op: 'set', id: 'glass', state: { visible: true } });
     const [before, hidden, after] = await Promise.all([...frames, rig.picture(1)]);
-    expectSamePicture(before, expected[1]);
-    expectSamePicture(after, expected[1]);
-    expect(() => expectSamePicture(hidden, expected[1])).to.throw('wrong pixels');
+    expectSamePixels(before, expected[1]);
+    expectSamePixels(after, expected[1]);
+    expect(() => expectSamePixels(hidden, expected[1])).to.throw('wrong pixels');
   });
 
   it('keeps tiles, tints shares and picks', async () => {
@@ -78,7 +70,7 @@ describe('a cluster of three local workers', () => {
     expect([...kept.tiles.keys()]).to.have.members(
       kept.plan.tasks.filter(({ kind }) => kind === 'draw').map(({ id }) => id),
     );
-    expect(() => expectSamePicture(pictureOf(kept), expected[0])).to.throw('wrong pixels');
+    expect(() => expectSamePixels(joined(kept), expected[0])).to.throw('wrong pixels');
     const pixel = expected[0].findIndex((level, index) => index % 4 === 0 && level > 80) / 4;
     const { hit, stage } = await rig.cluster.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
     expect(locate(stage, hit.place).node).to.be.oneOf(['solid', 'glass']);
@@ -91,7 +83,7 @@ describe('a cluster of three local workers', () => {
     const drawn = await rig.cluster.draw(requestAt(2));
     rig.cluster.setPlanner(createPlanner({ slots: slotsOf(3) }));
     expect(new Set(drawn.plan.tasks.map(({ worker }) => worker))).to.deep.equal(new Set([0, 1]));
-    expectSamePicture(pictureOf(drawn), expected[2]);
+    expectSamePixels(joined(drawn), expected[2]);
     expect(pids()).to.deep.equal(before);
   });
 
@@ -101,7 +93,7 @@ describe('a cluster of three local workers', () => {
     rig.edit({ op: 'create', id: 'custom', parent: 'root', content, state: {} });
     const failing = failureOf(rig.picture(0));
     rig.edit({ op: 'delete', id: 'custom' });
-    expectSamePicture(await rig.picture(3), expected[3]);
+    expectSamePixels(await rig.picture(3), expected[3]);
     expect(await failing).to.be.instanceOf(InputError);
     expect(rig.losses()).to.deep.equal([]);
   });
@@ -127,12 +119,12 @@ describe('a cluster of three local workers', () => {
 
   it('keeps a worker whose draw takes longer than a frozen one is given', async () => {
     const block = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${SILENCE_MS + 2000});`;
-    expectSamePicture(await pictureAfter('slow', block), expected[5]);
+    expectSamePixels(await pictureAfter('slow', block), expected[5]);
     expect(rig.losses()).to.deep.equal([]);
   });
 
   it('draws the frame again when a worker loses its GPU', async () => {
-    expectSamePicture(await pictureAfter('unplugged', 'device.destroy();'), expected[5]);
+    expectSamePixels(await pictureAfter('unplugged', 'device.destroy();'), expected[5]);
     await until(() => rig.losses().length > 0 && allReady(), 'the worker is back');
     expect(rig.losses().map(({ restarting }) => restarting)).to.deep.equal([true]);
     rig.events.length = 0;
@@ -169,13 +161,13 @@ describe('a cluster of three local workers', () => {
       process.kill(victim, signal);
       rig.edit({ op: 'set', id: 'solid', state: { name: `after turn ${turn}` } });
       for (const [index, frame] of frames.entries())
-        expectSamePicture(await pictures[index], expected[frame], `frame ${frame}`);
+        expectSamePixels(await pictures[index], expected[frame], `frame ${frame}`);
       await until(() => !isAlive(victim) && rig.losses().length > turn, 'the worker is gone');
     }
     expect(rig.losses().map(({ worker }) => worker)).to.deep.equal([0, 1, 2, 0]);
     expect(rig.losses()[0].message).to.include('killed by SIGKILL');
     expect(rig.losses()[3].message).to.include('has not answered');
-    expectSamePicture(await rig.picture(0), expected[0]);
+    expectSamePixels(await rig.picture(0), expected[0]);
   });
 });
 

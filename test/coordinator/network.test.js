@@ -5,19 +5,20 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, w
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { curveKeyPair, Dealer, Push } from 'zeromq';
-import { ClusterError } from '#dist/common/errors.js';
+import { ClusterError, InputError } from '#dist/common/errors.js';
+import { createPlanner } from '#dist/compounds/index.js';
+import { startCluster } from '#dist/coordinator/index.js';
 import { decodeInvitation, versionOfWire } from '#dist/proto/invitation.js';
 import { decodeMessage, encodeMessage } from '#dist/proto/message.js';
 import { curveClient } from '#dist/proto/sockets.js';
 import { blobsOf } from '#dist/scene/cache/index.js';
 import { Peers } from '#dist/worker/peers.js';
 import { sheet, STAMP } from '../proto/samples.js';
-import { expectSamePicture, referencePictures, requestAt, slotsOf, startRig, until } from './rig.js';
+import { COMMAND } from '../support/command.js';
+import { expectSamePixels, referencePictures, requestAt, slotsOf, startRig, until } from './rig.js';
 
-const SORTLAST = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
 const onPosix = process.platform === 'win32' ? describe.skip : describe;
 
 /** Speaks to the coordinator as a worker would, with whatever keys it is given. */
@@ -54,13 +55,13 @@ onPosix('a cluster with launched and joining workers', () => {
   }
 
   async function expectUndisturbed(lossCount = 0) {
-    expectSamePicture(await rig.picture(4), expected[4]);
+    expectSamePixels(await rig.picture(4), expected[4]);
     expect(rig.losses().filter(({ worker }) => worker < 2)).to.have.length(lossCount);
   }
 
   function startJoiner() {
     const env = { ...process.env, XDG_CACHE_HOME: join(folder, 'joiner'), TMPDIR: folder };
-    return spawn(process.execPath, [SORTLAST, 'worker', '--join', joinFile], { env, stdio: 'ignore' });
+    return spawn(process.execPath, [COMMAND, 'worker', '--join', joinFile], { env, stdio: 'ignore' });
   }
 
   before(async () => {
@@ -85,6 +86,14 @@ onPosix('a cluster with launched and joining workers', () => {
     expect(statSync(joinFile).mode & 0o777).to.equal(0o600);
   });
 
+  it("does not put a join file in the place of a user's file", async () => {
+    const path = join(folder, 'notes.txt');
+    writeFileSync(path, 'precious');
+    const options = { planner: createPlanner({ slots: slotsOf(1) }), joinFile: path, listen: '127.0.0.1' };
+    expect(await startCluster(options).catch((error) => error)).to.be.instanceOf(InputError);
+    expect(readFileSync(path, 'utf8')).to.equal('precious');
+  });
+
   it('puts no secret on a command line', function () {
     if (process.platform !== 'linux') this.skip();
     const words = readFileSync(`/proc/${rig.cluster.workers()[1].pid}/cmdline`, 'utf8').split('\0');
@@ -107,6 +116,10 @@ onPosix('a cluster with launched and joining workers', () => {
       socket.resume().end(bytes);
       await new Promise((resolve) => socket.on('close', resolve));
     }
+    // One who has the key and comes later is answered, so the strangers have had their time.
+    const guest = visit(invitation.keys);
+    await guest.send({ ping: {} });
+    await guest.reply('stop');
     await expectUndisturbed();
     expect(strangers.flatMap(({ received }) => received)).to.deep.equal([]);
     expect(rig.cluster.workers()).to.have.length(2);

@@ -6,9 +6,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createPlanner } from '#dist/compounds/index.js';
 import { startCluster } from '#dist/coordinator/index.js';
+import { joined } from '#dist/library/canvas.js';
 import { AssetStore } from '#dist/scene/cache/index.js';
 import { ROOT, SceneGraph, sourcesOf } from '#dist/scene/graph/index.js';
 import { REQUEST } from '../proto/samples.js';
+import { differingPixels } from '../support/pictures.js';
 
 const SIZE = [96, 64];
 
@@ -36,26 +38,11 @@ export function requestAt(frame, more) {
   return { ...REQUEST, camera, size: SIZE, ...more };
 }
 
-export function pictureOf({ plan, pieces }) {
-  const picture = new Uint8Array(plan.width * plan.height * 4);
-  for (const { task, pixels } of pieces) {
-    const corner = plan.pictures[task.picture].rect;
-    const rowBytes = task.rect.width * 4;
-    for (let row = 0; row < task.rect.height; row++) {
-      const at = ((corner.y + task.at[1] + row) * plan.width + corner.x + task.at[0]) * 4;
-      picture.set(pixels.subarray(row * rowBytes, (row + 1) * rowBytes), at);
-    }
-  }
-  return picture;
-}
-
-/** Tiles are rounded, so two levels are allowed, and one stray pixel where surfaces cross. */
-export function expectSamePicture(actual, expected, what) {
+/** One stray pixel is allowed, for where surfaces cross. */
+export function expectSamePixels(actual, expected, what = 'the picture') {
   expect(actual.length, what).to.equal(expected.length);
   expect(new Set(expected).size, 'levels in the expected picture').to.be.above(10);
-  const wrong = new Set();
-  for (const [index, level] of expected.entries()) if (Math.abs(level - actual[index]) > 2) wrong.add(index >> 2);
-  expect(wrong.size, `wrong pixels in ${what ?? 'the picture'}`).to.be.at.most(1);
+  expect(differingPixels({ pixels: actual }, { pixels: expected }).length, `wrong pixels in ${what}`).to.be.at.most(1);
 }
 
 export const slotsOf = (count, more) => Array.from({ length: count }, (_, index) => ({ name: `w${index}`, ...more }));
@@ -100,7 +87,7 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
     folder,
     events,
     losses: () => events.filter(({ kind }) => kind === 'lost'),
-    picture: async (frame, more) => pictureOf(await cluster.draw(requestAt(frame, more))),
+    picture: async (frame, more) => joined(await cluster.draw(requestAt(frame, more))),
     edit(...edits) {
       const operations = graph.number(edits);
       graph = graph.apply(operations);
