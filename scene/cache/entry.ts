@@ -8,7 +8,7 @@ import { BlobWriter } from './blobs.ts';
 import { blobsOf, decodeIndex, encodeIndex, type Index } from './codec.ts';
 import { Lease, remove, tidily, type Evictor } from './eviction.ts';
 import { idOf, recallSides, rememberSides, stampOf, type Sides } from './identity.ts';
-import { blobFile, entriesFolder, entryFolder, publish, TRANSIENT_PREFIX, writing } from './layout.ts';
+import { blobFile, entriesFolder, entryFolder, isSystemError, publish, TRANSIENT_PREFIX, writing } from './layout.ts';
 import type { Recipe } from './recipes.ts';
 
 export interface Shelf {
@@ -71,14 +71,26 @@ export class Entry {
     return this.#index !== undefined;
   }
 
+  /** It starts again if the cache was deleted under it. */
   async build(progress: (fraction: number) => void): Promise<void> {
+    await this.#buildOnce(progress).catch((error: unknown) => {
+      if (error instanceof StorageError && isSystemError(error.cause) && error.cause.code === 'ENOENT')
+        return this.#buildOnce(progress);
+      throw error;
+    });
+  }
+
+  async #buildOnce(progress: (fraction: number) => void): Promise<void> {
     const { folder, evictor } = this.#shelf;
     const sides: Sides = (this.#sides = new Map());
     const warnings = new Set<string>();
     const guard = <Result>(action: () => Result): Result => writing(folder, action);
     const scratch = new Scratch(entriesFolder(folder), guard);
     let writer: BlobWriter | undefined;
-    const start = (): BlobWriter => (this.#lease(), new BlobWriter(folder, this.id));
+    const start = (): BlobWriter => {
+      this.#lease();
+      return new BlobWriter(folder, this.id);
+    };
     const write = (bytes: Uint8Array) => guard(() => (writer ??= start()).write(bytes));
     try {
       const asset = await this.#recipe.make({ scratch, write, progress, warn: (text) => warnings.add(text) }, sides);

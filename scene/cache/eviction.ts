@@ -9,6 +9,8 @@ const LIMIT_MB = 20_000;
 const LEASE_MS = 60 * 60_000;
 /** Looking at every entry takes time, so a run of small builds does it only now and then. */
 const TRIM_AFTER_BYTES = 64 << 20;
+/** A transient entry that no one uses was left by a run that was killed, unless it is too new to have its lease. */
+const GRACE_MS = 10_000;
 const BLOCK_BYTES = 4096;
 
 /** Tidying is never worth failing for: another run may be removing the same files, or hold them open. */
@@ -102,9 +104,10 @@ export class Evictor {
     this.#addedBytes = 0;
     const entries = this.#ids().flatMap((id) => {
       const entry = tidily(() => inspect(join(this.#entries, id)));
-      // A transient entry that no one uses was left by a run that was killed.
-      if (entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX)) return (remove(entry.path), []);
-      return entry ? [entry] : [];
+      const isLeftOver =
+        entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX) && Date.now() - entry.usedMs > GRACE_MS;
+      if (isLeftOver) remove(entry.path);
+      return entry && !isLeftOver ? [entry] : [];
     });
     let excess = entries.reduce((sum, { bytes }) => sum + bytes, 0) - this.#limitBytes;
     for (const entry of entries.filter(({ isInUse }) => !isInUse).sort((a, b) => a.usedMs - b.usedMs)) {

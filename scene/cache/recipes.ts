@@ -23,7 +23,6 @@ export interface Recipe {
 /** The share of a build's time that reading the file takes, roughly. */
 const READING_SHARE = 0.25;
 
-/** The builders are loaded only when there is something to build. */
 export async function makeFull(key: string, fill: Fill, site: Site, sides: Sides): Promise<Asset> {
   const { buildModel, buildVolume, Intake, stepOf } = await import('../pages/index.ts');
   const dependsOn = (path: string): void => {

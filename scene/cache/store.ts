@@ -142,7 +142,10 @@ export class AssetStore implements BlobSource {
     const fresh = new Entry(this.#shelf, recipe);
     try {
       if (!this.#entries.has(fresh.id) && !fresh.load()) {
-        await fresh.build((fraction) => (checkSignals(), onProgress?.(fraction)));
+        await fresh.build((fraction) => {
+          checkSignals();
+          onProgress?.(fraction);
+        });
         onProgress?.(1);
       }
     } catch (error) {

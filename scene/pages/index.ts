@@ -1,3 +1,4 @@
+// The builders of assets. The cache loads them only when it has something to build.
 export { Intake } from './intake.ts';
 export { buildModel } from './model.ts';
 export { stepOf } from './site.ts';

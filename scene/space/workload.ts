@@ -1,18 +1,17 @@
 // Where one kind of content lies, as a tree of boxes that answers questions about a thousand boxes a frame.
-import { everywhere, nowhere, radiusOf, type Box } from '../../common/geometry.ts';
+import { everywhere, length, nowhere, radiusOf, type Box } from '../../common/geometry.ts';
 import { identityOrder, splitAt } from '../pages/median-split.ts';
 import type { Load } from './loads.ts';
 import { BOUNDS, flatten, NODE_SIZE, Portions, SEAT, SECOND, unflatten, WORK } from './portions.ts';
 
 /** Work is never thinner than this share of its load's radius, so that the work below a plane has no jumps. */
 const THICKNESS = 1e-3;
-/** Of the coordinates' size: more than rounding to 32 bits can move a position. */
-const TOLERANCE = 1e-6;
+/** The same for a lone point, as a share of its distance from the origin. */
+const POINT_THICKNESS = 1e-6;
 
 function marginOf(bounds: Box): number {
-  const size = Math.max(-Math.min(...bounds.min), ...bounds.max, 1e-30);
   const radius = radiusOf(bounds);
-  return Math.max(THICKNESS * radius, TOLERANCE * Math.min(size, radius > 0 ? radius / THICKNESS : size));
+  return radius > 0 ? THICKNESS * radius : POINT_THICKNESS * (length(bounds.max) || 1);
 }
 
 export class Workload {

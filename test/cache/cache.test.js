@@ -149,6 +149,15 @@ describe('the cache', () => {
     expect(files()).to.have.members(['blobs', 'index']);
   });
 
+  it('finishes a build during which the cache is deleted', async () => {
+    let deletions = 0;
+    const onProgress = (fraction) =>
+      fraction > 0.6 && deletions++ === 0 && fs.rmSync(context.cache, { recursive: true });
+    const path = writeModel('rings.ply', 250_000);
+    await context.store.open(path, { onProgress });
+    expect((await reopen(path)).wasBuilt).to.equal(false);
+  });
+
   it('stops a build that is cancelled', async () => {
     const cancel = new AbortController();
     const onProgress = (fraction) => fraction > 0.3 && cancel.abort(new Error('enough'));
@@ -168,8 +177,10 @@ describe('the cache', () => {
     const [held, old, used, last] = ['held', 'old', 'used', 'last'].map((name) => writeModel(`${name}.ply`));
     const holder = new AssetStore(context.cache);
     const ids = [(await holder.open(held)).id];
-    for (const path of [used, old, used]) ids.push((await reopen(path)).asset.id);
-    fs.utimesSync(join(context.cache, 'assets', ids[0]), 1, 1);
+    for (const path of [used, old]) ids.push((await reopen(path)).asset.id);
+    await context.store.close();
+    ids.forEach((id, age) => fs.utimesSync(join(context.cache, 'assets', id), 1 + age, 1 + age));
+    await reopen(used);
     process.env.SORTLAST_CACHE_MB = '1.5';
     const { asset } = await reopen(last);
     expect(entries()).to.have.members([ids[0], ids[1], asset.id]);
