@@ -55,6 +55,14 @@ function pleasantAngles(bounds: Box, up: Vec3): readonly [number, number] {
   return depth < FLAT * Math.min(width, height) ? [18, 14] : [30, 20];
 }
 
+function farthestAlong([x, y, z]: Vec3, boxes: readonly Box[]): number {
+  let farthest = -Infinity;
+  for (const { min, max } of boxes) {
+    farthest = Math.max(farthest, x * (x > 0 ? max : min)[0] + y * (y > 0 ? max : min)[1] + z * (z > 0 ? max : min)[2]);
+  }
+  return farthest;
+}
+
 /** The least distance from the target, along the camera's line of sight, from which all boxes are in the picture. */
 function distanceFor(camera: Camera, boxes: readonly Box[], aspect: number): number {
   const back = unit(subtract(camera.position, camera.target));
@@ -62,15 +70,9 @@ function distanceFor(camera: Camera, boxes: readonly Box[], aspect: number): num
   const slope = FILL * Math.tan(radians(camera.fov) / 2);
   const sides = [scale(right, 1 / (slope * aspect)), scale(cross(back, right), 1 / slope)];
   const normals = sides.flatMap((side) => [side, scale(side, -1)]);
-  let distance = 0;
   // The eye must also be in front of everything, which in an orthographic view the sides do not see to.
-  for (const normal of camera.orthographic ? [...normals, scale(back, 1.1)] : normals.map((side) => add(side, back))) {
-    for (const { min, max } of boxes) {
-      const corner = AXES.map((k) => (normal[k] > 0 ? max[k] : min[k])) as Vec3;
-      distance = Math.max(distance, dot(normal, subtract(corner, camera.target)));
-    }
-  }
-  return distance;
+  const limits = camera.orthographic ? [...normals, scale(back, 1.1)] : normals.map((side) => add(side, back));
+  return Math.max(0, ...limits.map((normal) => farthestAlong(normal, boxes) - dot(normal, camera.target)));
 }
 
 /** Completes a camera. Without a position, it is placed so that the boxes fill the picture. */
