@@ -11,6 +11,7 @@ import { configText, divided } from '../test/compounds/configs.js';
 import { writeRings } from './workloads.js';
 
 const FRAME_COUNT = 20;
+const SETTLED_COUNT = 4;
 const SHOWN = [1, 3, 5, 10, 15, 20];
 const WORK = ['draw', 'readback', 'assemble'];
 
@@ -40,6 +41,7 @@ async function measure(folder, scene, mode) {
   writeFileSync(config, configText(compounds, { pipes: workerCount }));
   const cluster = await launch(scene, { config, local: true, cacheFolder: join(folder, 'cache') });
   const row = { mode };
+  const settledMs = Array(workerCount).fill(0);
   try {
     for (let frame = 1; frame <= FRAME_COUNT; frame++) {
       const busyMs = Array(workerCount).fill(0);
@@ -47,12 +49,13 @@ async function measure(folder, scene, mode) {
         if (WORK.includes(phase)) busyMs[worker] += endMs - startMs;
       const [least, most] = [Math.min(...busyMs), Math.max(...busyMs)];
       if (SHOWN.includes(frame)) row[`frame ${frame}`] = `${Math.round(least)}-${Math.round(most)}`;
-      row['apart at the end'] = `${Math.round(100 * (most / least - 1))}%`;
+      if (frame > FRAME_COUNT - SETTLED_COUNT) busyMs.forEach((ms, worker) => (settledMs[worker] += ms));
     }
   } finally {
     await cluster.close();
   }
-  return row;
+  const apart = Math.max(...settledMs) / Math.min(...settledMs) - 1;
+  return { ...row, [`apart in the last ${SETTLED_COUNT}`]: `${Math.round(100 * apart)}%` };
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'sortlast-balance-'));
@@ -60,7 +63,7 @@ try {
   const scene = writeScene(folder);
   const rows = [await measure(folder, scene, '2D'), await measure(folder, scene, 'DB')];
   console.log(`Milliseconds of work for the idlest and the busiest of ${workerCount} workers, at 1280x720`);
-  console.table(rows, ['mode', ...SHOWN.map((frame) => `frame ${frame}`), 'apart at the end']);
+  console.table(rows);
 } finally {
   rmSync(folder, { recursive: true });
 }

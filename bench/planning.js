@@ -2,8 +2,8 @@
 // Usage: node bench/planning.js [WORKERS...]     Default: 16 128 1024. It starts no worker.
 import { areaOf } from '#dist/common/geometry.js';
 import { COMPOSITINGS, createPlanner } from '#dist/compounds/index.js';
-import { expectEachContributionOnce } from '../test/compounds/contributions.js';
 import { PLAIN_REQUEST } from '#dist/compounds/check/rehearsal.js';
+import { expectEachContributionOnce } from '../test/compounds/contributions.js';
 import { expectExact, planOf, slotsOf, spaceWith } from '../test/compounds/rays.js';
 
 const SIZE = [1920, 1080];

@@ -5,7 +5,7 @@ import type { Vec3 } from '../../common/geometry.ts';
 import { describeFinding, type Config, type Pair, type Place, type Step, type Viewport } from './model.ts';
 import { Scanner, type Token } from './tokens.ts';
 
-export const NESTING_MAX = 64;
+const NESTING_MAX = 64;
 const NUMBER_MAX = 2 ** 32;
 const WARNINGS_MAX = 20;
 

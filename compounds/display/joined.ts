@@ -47,7 +47,7 @@ export const sizeOfChannel = (channel: Channel): Pair =>
   }, DEFAULT_SIZE);
 
 /** The part of its canvas that a screen covers. */
-export function areaOnCanvas({ destination }: Screen): Area {
+function areaOnCanvas({ destination }: Screen): Area {
   const { view, segment } = destination.shows;
   return overlapOf(areaIn(view.viewport), areaIn(segment.viewport)) ?? areaIn(segment.viewport);
 }

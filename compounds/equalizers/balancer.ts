@@ -1,6 +1,6 @@
 // The load, tree and tile equalizers: they deal a compound's pixels or range out to the compounds below it.
 import type { Space } from '../../common/plan.ts';
-import { along, cutRect, WHOLE } from '../area.ts';
+import { along, cutRect } from '../area.ts';
 import { groupBy, sum } from '../collections.ts';
 import type { Pair, SplitEqualizer, Step } from '../config/model.ts';
 import { sharesWithin, type Division, type Job, type Portion } from '../plan/jobs.ts';
@@ -71,33 +71,38 @@ export class Balancer {
   divide(job: Job, space: Space, usages: number[], workers: number[]): [Division, Lesson] {
     this.#followScene(space);
     const lines = this.#lines;
-    const { settings, takers } = this.#deal;
     const lateCost = this.#owner.drawsLate ? space.cost('transparent') : 0;
     const overheads = this.#overheads ?? shareByWorker(workers, (worker) => (worker === job.worker ? lateCost : 0));
     const isLaidEndToEnd = this.#owner.transparency === 'channels' && lines.length === 2 && lines.every(isForAll);
     const budgets = this.#budgets(this.#spareAssembler(usages), overheads, isLaidEndToEnd);
-    // Where some workers are busy with something else, the rest must be free to hold more of this.
-    const shareLimit = isLaidEndToEnd || lateCost > 0 ? undefined : settings.shareLimit;
-    const size: Pair = [job.rect.width, job.rect.height];
-    const splits = lines.map(({ splitter, kinds }, line) =>
-      splitter.split(budgets[line], size, this.#isTiles(kinds) ? undefined : shareLimit),
-    );
-    const [opaque, transparent = opaque] = splits.map(({ areas }) => areas);
-    const portionOf = (index: number): Portion =>
-      settings.mode === 'DB'
-        ? {
-            rect: job.rect,
-            shares: sharesWithin(job.shares, { opaque: opaque[index][0], transparent: transparent[index][0] }),
-          }
-        : { rect: cutRect(job.rect, opaque[index]), shares: job.shares };
-    const portions = new Map(takers.map((taker, index) => [taker, portionOf(index)]));
-    const rows = lines.some(({ kinds }) => this.#isTiles(kinds))
-      ? rowsOf(transparent.map(([range]) => range))
-      : undefined;
+    const splits = lines.map(({ splitter, kinds }, line) => {
+      const widthMax = this.#widthMax(kinds, budgets[line], isLaidEndToEnd || lateCost > 0);
+      return splitter.split(budgets[line], [job.rect.width, job.rect.height], widthMax);
+    });
     const lesson: Lesson = (costs) => {
       if (lines === this.#lines) this.#learn(costs, job, splits, workers);
     };
-    return [{ portions, rows }, lesson];
+    return [this.#divisionOf(job, splits), lesson];
+  }
+
+  /** The most of a range that one taker may have. Where budgets are uneven on purpose, it follows the largest. */
+  #widthMax(kinds: Kind[], budgets: number[], isUneven: boolean): number {
+    const { mode, shareLimit = Infinity } = this.#deal.settings;
+    if (mode !== 'DB' || this.#isTiles(kinds)) return Infinity;
+    return shareLimit * (isUneven ? Math.max(...budgets) / sum(budgets) : 1 / budgets.filter(Boolean).length);
+  }
+
+  #divisionOf({ rect, shares }: Job, splits: Split[]): Division {
+    const { settings, takers } = this.#deal;
+    const [opaque, transparent = opaque] = splits.map(({ areas }) => areas.map(([range]) => range));
+    const portionOf = (index: number): Portion =>
+      settings.mode === 'DB'
+        ? { rect, shares: sharesWithin(shares, { opaque: opaque[index], transparent: transparent[index] }) }
+        : { rect: cutRect(rect, splits[0].areas[index]), shares };
+    return {
+      portions: new Map(takers.map((taker, index) => [taker, portionOf(index)])),
+      rows: this.#lines.some(({ kinds }) => this.#isTiles(kinds)) ? rowsOf(transparent) : undefined,
+    };
   }
 
   /** Whether a line's ranges stand for the screen tiles of the `tiled` strategy. */
@@ -195,9 +200,9 @@ function shareByWorker(workers: number[], overheadOf: (worker: number) => number
 /** Takes the edges of equal bands to those of `bands`. */
 function rowsOf(bands: Pair[]): Job['rows'] {
   return (fraction) => {
-    const place = fraction * bands.length;
+    const place = Math.min(1, Math.max(0, fraction)) * bands.length;
     const band = Math.round(place);
-    if (Math.abs(place - band) < 0.01) return band < bands.length ? (bands[band]?.[0] ?? 0) : 1;
-    return along(bands[Math.floor(place)] ?? WHOLE, place % 1);
+    if (Math.abs(place - band) < 0.01) return band < bands.length ? bands[band][0] : 1;
+    return along(bands[Math.floor(place)], place % 1);
   };
 }

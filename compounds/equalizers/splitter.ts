@@ -8,6 +8,8 @@ const SCREEN_BINS = 96;
 const RANGE_BINS_PER_TAKER = 64;
 /** A part with nothing to show still counts for this much of an even share, or a cut could not find its way back. */
 const COST_FLOOR = 0.01;
+/** A worker keeps the pages that it has given away for a few frames, so a limit on its share covers this many. */
+const RECENT_SPLITS = 6;
 
 /** A node of the tree: takers `first` to `middle - 1` lie below it, and `middle` to `last - 1` above. */
 interface Cut {
@@ -25,6 +27,7 @@ export interface Split {
   cuts: Cut[];
 }
 
+const clamp = (value: number, [least, most]: Pair): number => Math.min(Math.max(value, least), most);
 const keyOf = (first: number, last: number): string => `${first} ${last}`;
 
 export class Splitter {
@@ -33,6 +36,7 @@ export class Splitter {
   /** Where each node last cut, and for a tree equalizer the relative split that it would like. */
   readonly #positions = new Map<string, number>();
   readonly #splits = new Map<string, number>();
+  #recent: Area[][] = [];
 
   constructor(settings: SplitEqualizer, takerCount: number, estimate: number) {
     this.#settings = settings;
@@ -46,12 +50,14 @@ export class Splitter {
     this.map = new CostMap(bins[settings.mode], estimate);
   }
 
-  /** `size` is the rectangle's, in pixels. No taker gets more than `shareLimit` times an even part of a range. */
-  split(budgets: number[], size: Pair, shareLimit = Infinity): Split {
+  /** `size` is the rectangle's, in pixels. No taker gets more of a range than `widthMax`. */
+  split(budgets: number[], size: Pair, widthMax: number): Split {
     const { mode } = this.#settings;
     const result: Split = { areas: [], cuts: [] };
     const working = (first: number, last: number): number => budgets.slice(first, last).filter(Boolean).length;
-    const widthMax = mode === 'DB' ? shareLimit / working(0, budgets.length) : Infinity;
+
+    // When a taker starts or stops, the others must make room at once.
+    if (this.#recent.at(-1)?.some(([range], index) => widthOf(range) > 0 !== budgets[index] > 0)) this.#recent = [];
 
     // `shape` is the node's size under even halving, so that the axes stay put while the cuts move.
     const visit = (first: number, last: number, area: Area, shape: Pair): void => {
@@ -67,7 +73,7 @@ export class Splitter {
       if (low > 0 && high > 0 && from < to) {
         const share = low / (low + high);
         const limits: Pair = [to - widthMax * working(middle, last), from + widthMax * working(first, middle)];
-        at = this.#place(keyOf(first, last), area, axis, share, size[axis], limits);
+        at = this.#place(keyOf(first, last), area, axis, share, size[axis], [this.#reach(middle, widthMax), limits]);
         result.cuts.push({ first, middle, last, share, split: (at - from) / (to - from) });
       }
       const side = (part: Pair): Area => (axis === 0 ? [part, area[1]] : [area[0], part]);
@@ -76,6 +82,7 @@ export class Splitter {
       visit(middle, last, side([at, to]), half);
     };
     visit(0, budgets.length, [WHOLE, WHOLE], size);
+    this.#recent = [...this.#recent, result.areas].slice(-RECENT_SPLITS);
     return result;
   }
 
@@ -94,7 +101,15 @@ export class Splitter {
     }
   }
 
-  #place(key: string, area: Area, axis: number, share: number, pixels: number, limits: Pair): number {
+  /** How far the cut below a taker may go, if all that either neighbour has had of late is to fit in `widthMax`. */
+  #reach(taker: number, widthMax: number): Pair {
+    const rangesOf = (index: number): Pair[] => this.#recent.map((areas) => areas[index][0]).filter(widthOf);
+    const highest = Math.max(...rangesOf(taker).map(([, to]) => to));
+    const lowest = Math.min(...rangesOf(taker - 1).map(([from]) => from));
+    return [highest - widthMax, lowest + widthMax];
+  }
+
+  #place(key: string, area: Area, axis: number, share: number, pixels: number, limits: Pair[]): number {
     const { kind, mode, boundary, resistance } = this.#settings;
     const [from, to] = area[axis];
     const fractionOf = (step: Step | undefined, otherwise: number): number => {
@@ -104,13 +119,13 @@ export class Splitter {
     let at = kind === 'tree' ? along(area[axis], this.#splits.get(key) ?? share) : this.map.cut(area, axis, share);
     const previous = this.#positions.get(key) ?? NaN;
     if (Math.abs(at - previous) < fractionOf(resistance, 0) && previous > from && previous < to) at = previous;
-    at = Math.min(Math.max(at, limits[0]), limits[1]);
+    at = limits.reduce(clamp, at);
     const unit = fractionOf(boundary, 1);
     if (unit > 0) {
-      if (widthOf(area[axis]) >= 2 * unit) at = Math.min(Math.max(at, from + unit), to - unit);
+      if (widthOf(area[axis]) >= 2 * unit) at = clamp(at, [from + unit, to - unit]);
       at = Math.round(at / unit) * unit;
     }
-    at = Math.min(Math.max(at, from), to);
+    at = clamp(at, area[axis]);
     this.#positions.set(key, at);
     return at;
   }

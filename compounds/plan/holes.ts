@@ -1,14 +1,13 @@
 // Says why a part of a picture would be missing.
 import { areaOf } from '../../common/geometry.ts';
 import { areaWithin, EDGE_TOLERANCE, rectsMeet } from '../area.ts';
-import { groupBy } from '../collections.ts';
 import type { Pair } from '../config/model.ts';
 import { Fault } from '../fault.ts';
 import type { Patch } from './buffer.ts';
 import type { Drawing, PassDraws } from './draws.ts';
 import type { Pass } from './jobs.ts';
 import type { Layer } from './layers.ts';
-import { branchesOf, describeBranch } from './tree.ts';
+import { branchesOf, describeBranch, drawsKind, KINDS } from './tree.ts';
 
 const short = (fraction: number): number => Number(fraction.toFixed(4));
 
@@ -53,12 +52,11 @@ export function explainHole(hole: Patch, pass: Pass, draws: PassDraws): Fault {
 }
 
 function describeGap(drawings: Drawing[], { ledger: { needs } }: PassDraws, where: string): string {
-  const byContent = groupBy(drawings, ({ order }) => order.content);
-  const isApart = !byContent.has('all');
-  const needed = isApart ? [needs.opaque && 'opaque', needs.ordered && 'transparent'] : ['all'];
-  for (const content of (['opaque', 'transparent', 'all'] as const).filter((known) => needed.includes(known))) {
-    const gap = firstGap((byContent.get(content) ?? []).map(({ order }) => order.range));
-    const what = isApart ? ` of the ${content} content` : '';
+  const needed = KINDS.filter((kind) => (kind === 'opaque' ? needs.opaque : needs.ordered));
+  for (const kind of needed) {
+    const orders = drawings.map(({ order }) => order).filter((order) => drawsKind(order, kind));
+    const gap = firstGap(orders.map(({ range }) => range));
+    const what = needs.opaque ? ` of the ${kind} content` : '';
     if (gap) return `the ranges leave a gap: no compound draws [ ${gap.map(short).join(' ')} ]${what} for ${where}`;
   }
   return `the parts drawn for ${where} do not add up to one picture: check their pixel, zoom and range keys`;

@@ -2,6 +2,7 @@
 import { areaOf, intersectRects, type Rect } from '../../common/geometry.ts';
 import { areaWithin, cutRect } from '../area.ts';
 import { groupBy } from '../collections.ts';
+import type { Fault } from '../fault.ts';
 import { clear, cropBuffer, joinPatches, receive, repaint, type Patch } from './buffer.ts';
 import { PassDraws, type DrawSetting } from './draws.ts';
 import { finishBuffer, resized } from './finish.ts';
@@ -11,7 +12,6 @@ import type { Job, Pass } from './jobs.ts';
 import { wholeLayer, type Site } from './layers.ts';
 import { orderSteps, type Feed, type Lane, type Step } from './steps.ts';
 import { drawingLeavesOf } from './tree.ts';
-import type { Fault } from '../fault.ts';
 
 export interface RunSetting extends DrawSetting {
   /** Told of every part of a picture that would be lost. */

@@ -85,7 +85,8 @@ export const branchesOf = (branch: Branch): Branch[] => [branch, ...branch.child
 export const isDrawingLeaf = ({ children, chores }: Branch): boolean =>
   children.length === 0 && chores.includes('draw');
 export const drawingLeavesOf = (branch: Branch): Branch[] => branchesOf(branch).filter(isDrawingLeaf);
-export const drawsKind = ({ content }: Branch, kind: Kind): boolean => content === 'all' || content === kind;
+export const drawsKind = ({ content }: { content: Content }, kind: Kind): boolean =>
+  content === 'all' || content === kind;
 
 export function destinationOf({ top }: Branch): Destination | undefined {
   return top?.channel && isDestination(top.channel) ? top.channel : undefined;

@@ -119,6 +119,19 @@ describe('balance in generated configs', () => {
     expect(Math.max(...history.flatMap(({ plan }) => draws(plan).map(shareOf)))).to.be.within(0.3, 0.33);
   });
 
+  it('keeps all that a worker has had in the last few frames under that limit too, however costs jump', () => {
+    const drawMs = (task, frame) => shareOf(task) * ((Math.floor(frame / 3) + task.worker) % 4 < 2 ? 100 : 10);
+    const ranges = simulate(generated(4), drawMs, { space: spaceWith(1, 0), frames: 40 }).map(({ plan }) =>
+      draws(plan).map(({ range }) => range),
+    );
+    expect(new Set(ranges.map(String)).size).to.be.above(10);
+    for (let frame = 0; frame < 35; frame++)
+      for (const worker of [0, 1, 2, 3]) {
+        const edges = ranges.slice(frame, frame + 5).flatMap((all) => all[worker]);
+        expect(Math.max(...edges) - Math.min(...edges)).to.be.below(0.32);
+      }
+  });
+
   it('moves no cut for a slow first frame, a single hiccup or a little noise', () => {
     const extraMs = ({ worker }, frame) =>
       worker === 1 && (frame === 1 || frame === 9) ? 900 : Math.sin(frame * 2.4 + worker);
