@@ -1,5 +1,6 @@
+import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { InputError } from '../common/errors.ts';
+import { InputError, messageOf } from '../common/errors.ts';
 import type { Box } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
 import { describeGraph, filesOf } from '../scene/graph/describe.ts';
@@ -146,6 +147,15 @@ export class Scene {
 
   inspect(id: NodeId): Promise<NodeInfo> {
     return this.#read(({ graph, assets }) => inspectNode(graph, assets, id));
+  }
+
+  /** Text that changes when a file of the scene does. Side files count too, but for those of sequences. */
+  async fingerprint(): Promise<string> {
+    const stampOf = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
+    const ids = await this.#read(({ graph, assets }) =>
+      sourcesOf(graph, 0).flatMap(({ key, transient }) => (transient ? [] : [assets.get(key)?.id])),
+    );
+    return [...ids, ...(await Promise.all(this.files.map(stampOf)))].join();
   }
 
   /** What a scene file of this scene holds, with paths relative to `folder`, or absolute without one. */

@@ -1,6 +1,6 @@
 // Each frame of a film carries digests of the settings that made it, so the frames alone say where to carry on.
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import pMap from 'p-map';
 import { InputError, labelOf, type Scene } from '../../library/index.ts';
 
@@ -12,14 +12,9 @@ const digestOf = (value: unknown): string =>
     .digest('hex')
     .slice(0, 12);
 
-function stampOf(path: string): unknown {
-  const { size, mtimeMs } = statSync(path, { throwIfNoEntry: false }) ?? {};
-  return [size, mtimeMs];
-}
-
 /** `settings` is whatever else shapes the pictures, by the name that a user knows it by. */
-export function labelFor(scene: Scene, settings: Record<string, unknown>): string {
-  const all = { ...settings, 'the scene': scene.describe(), 'an input file': scene.files.map(stampOf) };
+export async function labelFor(scene: Scene, settings: Record<string, unknown>): Promise<string> {
+  const all = { ...settings, 'the scene': scene.describe(), 'an input file': await scene.fingerprint() };
   return JSON.stringify(Object.fromEntries(Object.entries(all).map(([name, value]) => [name, digestOf(value)])));
 }
 

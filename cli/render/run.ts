@@ -34,7 +34,7 @@ function checkFlags(flags: RenderFlags, pattern?: OutPattern): void {
 }
 
 /** The cluster is left out of the label: another allocation may carry on, and gives the same pictures. */
-function filmLabel({ scene }: Cluster, flags: RenderFlags): string {
+function filmLabel({ scene }: Cluster, flags: RenderFlags): Promise<string> {
   const settings = Object.fromEntries(SHAPING_FLAGS.map((name) => [`--${name}`, flags[name]]));
   return labelFor(scene, { ...settings, 'the config': flags.config && readFileSync(flags.config, 'utf8') });
 }
@@ -48,7 +48,7 @@ async function drawFrames(
   record: (frame: Frame) => void,
 ): Promise<Frame | undefined> {
   const count = flags.frames ?? filmLengthOf(cluster.scene.graph);
-  const label = pattern?.byFrame ? filmLabel(cluster, flags) : '';
+  const label = pattern?.byFrame ? await filmLabel(cluster, flags) : '';
   const film = pattern?.byFrame ? new Output(pattern, cluster.setup.pictures, label) : undefined;
   const finished =
     film && flags.resume ? await finishedFrames(count, (frame) => film.pathsOf(frame), label) : new Set();

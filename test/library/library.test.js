@@ -113,6 +113,20 @@ describe('the library', () => {
     await expectSamePicture(await cluster.render(VIEW), before, { levels: 5 });
   });
 
+  it('has another fingerprint once a side file has changed', async () => {
+    const header = 'NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4 4 4\nencoding: raw\ndata file: a.raw\n';
+    const folder = folderWith({ 'a.nhdr': header, 'a.raw': ballSamples(4) });
+    const fingerprint = async () => {
+      const fresh = new Scene({ cacheFolder: folderWith() });
+      await fresh.open(join(folder, 'a.nhdr'));
+      return fresh.fingerprint().finally(() => fresh.close());
+    };
+    const first = await fingerprint();
+    expect(await fingerprint()).to.equal(first);
+    writeFileSync(join(folder, 'a.raw'), ballSamples(4, 100));
+    expect(await fingerprint()).to.not.equal(first);
+  });
+
   it('runs no module that a scene file names unless it is allowed to', async () => {
     const folder = folderWith({
       'r.mjs': 'globalThis.rendererRan = true;',
