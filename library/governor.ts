@@ -10,7 +10,7 @@ export interface Quality {
 export const EXACT: Quality = { errorPixels: 0, resolution: 1 };
 
 // One level is at best half the work, so a step of log2(cost / aim) levels does not overshoot.
-const DETAIL_LEVELS = 8;
+const DETAIL_LEVELS = 6;
 const LEVEL_MAX = DETAIL_LEVELS + 6;
 const LEVEL_STEP = 0.25;
 const ERROR_PIXELS_LEAST = 0.5;
