@@ -46,7 +46,11 @@ function stepsOf(text) {
     const file = /file=(\S+)/.exec(marks)?.[1];
     if (marks.includes('norun')) return [];
     if (file) return [{ file, body }];
-    if (language === 'js') return [{ file: 'shown.js', body }, { shown: body, args: ['shown.js'] }];
+    if (language === 'js')
+      return [
+        { file: 'shown.js', body },
+        { shown: body, args: ['shown.js'] },
+      ];
     return language === 'sh' ? body.replaceAll('\\\n', ' ').split('\n').flatMap(commandOf) : [];
   });
 }

@@ -23,7 +23,8 @@ function isRunning(pid) {
 describe('sortlast render', () => {
   it('names a new picture after its input, and writes stats and a trace', async () => {
     const cwd = folderWith({ 'a sheet.PLY': plyOf(quad([0, 0, 0], [1, 0, 0], [0, 1, 0])), 'a sheet.png': 'mine' });
-    const options = '--size 64x48 --workers 2 --frames 3 --opacity 0.5 --color black --background 1,1,0 --stats s.json --trace t.json';
+    const options =
+      '--size 64x48 --workers 2 --frames 3 --opacity 0.5 --color black --background 1,1,0 --stats s.json --trace t.json';
     const { stdout, stderr } = await succeed(['render', 'a sheet.PLY', ...options.split(' ')], { cwd });
     expect([stdout, readFileSync(join(cwd, 'a sheet.png'), 'utf8')]).to.deep.equal(['a sheet-2.png\n', 'mine']);
     const picture = await readPicture(join(cwd, 'a sheet-2.png'));
@@ -52,14 +53,19 @@ describe('sortlast render', () => {
       if (process.platform === 'win32') this.skip();
       const [cwd, temporary] = [folderWith({ 'ring.ply': RING }), folderWith()];
       const args = ['render', 'ring.ply', ...SMALL, '--frames', '1000000', '--orbit', '1', '--out', 'film/%d.png'];
-      const running = startCommand([...args, '--stats', 's.json'], { cwd, env: { TMPDIR: temporary, XDG_RUNTIME_DIR: temporary } });
+      const running = startCommand([...args, '--stats', 's.json'], {
+        cwd,
+        env: { TMPDIR: temporary, XDG_RUNTIME_DIR: temporary },
+      });
       while (running.stdout === '' && running.child.exitCode === null) await sleep(20);
       running.child.kill(signal);
       const { status, stderr } = await running.ended;
       const count = Number(/(\d+) of 1000000 frames are kept/.exec(stderr)?.[1]);
       expect([status, count > 0], stderr).to.deep.equal([1, true]);
       const workers = jsonAt(cwd, 's.json').workers.map(({ pid }) => pid);
-      expect(readdirSync(join(cwd, 'film'))).to.have.members(Array.from({ length: count }, (_, frame) => `${frame}.png`));
+      expect(readdirSync(join(cwd, 'film'))).to.have.members(
+        Array.from({ length: count }, (_, frame) => `${frame}.png`),
+      );
       expect(await readPicture(join(cwd, 'film', `${count - 1}.png`))).to.include({ width: 64 });
       expect([workers.length, workers.filter(isRunning), readdirSync(temporary)]).to.deep.equal([1, [], []]);
     });
@@ -79,7 +85,7 @@ describe('sortlast render', () => {
     await expectSamePicture(await readPicture(join(cwd, 'f02.png')), lost);
   });
 
-  it("writes a file for each channel, whose name cannot leave the folder", async () => {
+  it('writes a file for each channel, whose name cannot leave the folder', async () => {
     const wall = `#Equalizer 1.2 ascii
       server { config {
         appNode { pipe { window { channel { name "../left" } } window { channel { name "right%d" } } } }
@@ -98,7 +104,14 @@ describe('sortlast render', () => {
   });
 
   describe('with bad input', () => {
-    const files = { 'ring.ply': RING, 'cut.ply': RING.slice(0, 900), 'old.png': 'old', 'bad.eqc': '#Equalizer 1.2 ascii\nserver { confg', 's.json': { nodes: [{ model: 'gone.ply' }] }, 'ok.json': { nodes: [] } };
+    const files = {
+      'ring.ply': RING,
+      'cut.ply': RING.slice(0, 900),
+      'old.png': 'old',
+      'bad.eqc': '#Equalizer 1.2 ascii\nserver { confg',
+      's.json': { nodes: [{ model: 'gone.ply' }] },
+      'ok.json': { nodes: [] },
+    };
     const faults = {
       'cut.ply --out old.png': 'cut.ply',
       's.json': /s\.json:1:11: .*gone\.ply/,
@@ -115,7 +128,10 @@ describe('sortlast render', () => {
       it(`gives status 2, one line and no file for: ${words}`, async () => {
         const cwd = folderWith(files);
         const { status, stdout, stderr } = await runCommand(['render', ...words.split(' ')], { cwd });
-        const lines = stderr.trim().split('\n').filter((line) => !line.includes('in software'));
+        const lines = stderr
+          .trim()
+          .split('\n')
+          .filter((line) => !line.includes('in software'));
         expect([status, stdout, lines.length], stderr).to.deep.equal([2, '', 1]);
         expect(lines[0]).to[typeof cause === 'string' ? 'include' : 'match'](cause);
         expect(readdirSync(cwd)).to.have.members(Object.keys(files));
@@ -145,6 +161,7 @@ describe('sortlast', () => {
   it('has help with examples for every command', async () => {
     const commands = ['render', 'compare', 'serve', 'check', 'config', 'info', 'worker', 'doctor'];
     const helps = await Promise.all(commands.map((command) => succeed([command, '--help'])));
-    for (const [index, { stdout }] of helps.entries()) expect(stdout).to.match(new RegExp(`Examples?:[^]*sortlast ${commands[index]}`));
+    for (const [index, { stdout }] of helps.entries())
+      expect(stdout).to.match(new RegExp(`Examples?:[^]*sortlast ${commands[index]}`));
   });
 });
