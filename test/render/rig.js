@@ -79,7 +79,8 @@ export function useRig() {
   let folder, store, gpu;
   let place = 0;
   const rig = {
-    rendererWith: (options) => createRenderer(gpu, { blobs: store, ...options }),
+    rendererWith: ({ software = gpu.software, ...options }) =>
+      createRenderer({ ...gpu, software }, { blobs: store, ...options }),
 
     async surface(mesh, { color = [1, 1, 1, 1], matrix = mat4n.identity(), ...rest } = {}) {
       const asset = await store.build(typeof mesh === 'function' ? mesh : (sink) => fillWithMesh(sink, mesh));

@@ -39,6 +39,12 @@ describe('drawing volumes', () => {
     });
   }
 
+  it("integrates 8-bit samples through the GPU's own filter, as cards do", async () => {
+    const volume = cube({ ...AHEAD, Samples: Uint8Array, valueAt: (place) => 255 * blob(place) });
+    const renderer = rig.rendererWith({ software: false });
+    expect(await levelsOff([{ ...volume, transfer: ramp(50, 255), unitDistance: 0.5 }], { renderer })).to.be.below(3);
+  });
+
   it('integrates from an eye inside, with glass and an opaque wall at their depths', async () => {
     const volume = cube({ origin: [-2, -2, -3], size: 4, side: 40, valueAt: ([x, , z]) => (x + z) / 2 });
     const sheets = [
@@ -65,7 +71,7 @@ describe('drawing volumes', () => {
     const { data } = cube({ ...AHEAD, side: 130, Samples: Uint8Array, valueAt: (place) => 60 + 190 * blob(place) });
     const glass = await rig.surface(wall(3), { color: [0, 1, 0, 0.4] });
     const items = [await rig.volume(data, { transfer: ramp(0, 255) }), glass, await rig.surface(wall(3.6))];
-    const renderer = rig.rendererWith({ memoryMb: 1 });
+    const renderer = rig.rendererWith({ memoryMb: 4 });
     const [whole, paged] = [await rig.picture(items), await rig.picture(items, { renderer })];
     expect(paged.levelsFrom(whole.at)).to.be.below(0.2);
   });

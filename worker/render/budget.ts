@@ -1,7 +1,7 @@
 // Divides what a worker may spend on the model among pages, textures and bricks.
 import { totalmem } from 'node:os';
-import { BRICK_SIDE } from '../../scene/brick-format.ts';
 import type { Stage } from '../../scene/stage.ts';
+import { atlasKindFor, brickBytesOf, type AtlasKind } from './volumes/atlas-kinds.ts';
 
 const MB = 1 << 20;
 
@@ -9,6 +9,7 @@ export interface Budget {
   pageBytes: number;
   textureBytes: number;
   brickBytes: number;
+  atlasKind: AtlasKind;
   /** How much may be on its way to the GPU at once. */
   transitBytes: number;
 }
@@ -20,9 +21,10 @@ export const defaultMemoryMb = ({ limits }: GPUDevice): number =>
 const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
 
 /** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
-export function budgetOf(stage: Stage, memoryMb: number): Budget {
+export function budgetOf(stage: Stage, memoryMb: number, software: boolean): Budget {
   const transitBytes = Math.min(16 * MB, (memoryMb * MB) / 16);
-  const needs = needsOf(stage);
+  const atlasKind = atlasKindFor(stage, software);
+  const needs = needsOf(stage, atlasKind);
   const shares = [0, 0, 0];
   let left = memoryMb * MB - 2 * transitBytes;
   [0, 1, 2]
@@ -32,16 +34,18 @@ export function budgetOf(stage: Stage, memoryMb: number): Budget {
       left -= shares[kind];
     });
   const [pageBytes, textureBytes, brickBytes] = shares.map((share, kind) => share + (needs[kind] > 0 ? left / 3 : 0));
-  return { pageBytes, textureBytes, brickBytes, transitBytes };
+  return { pageBytes, textureBytes, brickBytes, atlasKind, transitBytes };
 }
 
-function needsOf({ surfaces, volumes }: Stage): number[] {
-  const parts = [...new Set(surfaces.map(({ part }) => part))];
-  const textures = [...new Set(surfaces.map(({ texture }) => texture))];
-  const bricks = sum([...new Set(volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length));
+function needsOf(stage: Stage, atlasKind: AtlasKind): number[] {
+  const parts = [...new Set(stage.surfaces.map(({ part }) => part))];
+  const textures = [...new Set(stage.surfaces.map(({ texture }) => texture))];
+  const bricks = sum(
+    [...new Set(stage.volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length),
+  );
   return [
     sum(parts.flatMap(({ pages }) => pages.map(({ blob }) => blob.bytes))),
     sum(textures.flatMap((texture) => texture?.levels.map(({ bytes }) => bytes) ?? [])),
-    bricks * BRICK_SIDE ** 3 * (volumes.every(({ asset }) => asset.samples === 'uint8') ? 1 : 4),
+    bricks * brickBytesOf(atlasKind),
   ];
 }

@@ -46,13 +46,13 @@ export class Flattener {
           ...lists.readable,
           ...march.resources,
           frameUniform: commands.uniform(frame.words),
-          cell: commands.uniform(cellWords(layers, cell, rect, index > 0)),
+          cellUniform: commands.uniform(cellWords(layers, cell, rect, index > 0)),
           solidNearness: solids.nearness.table,
           solidPlaces: solids.places,
           solidColors: solids.colors,
           blended,
         };
-        commands.dispatch(kernel, resources, [rect.width / 8, rect.height / 8]);
+        commands.dispatch(kernel, resources, [rect.width / march.threadPixels / 8, rect.height / 8]);
       }
     });
     return blended;

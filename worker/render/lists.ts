@@ -22,10 +22,13 @@ export class FragmentLists {
   readonly #heads: Mirror;
   readonly #fragments: Mirror;
   readonly #tally: GPUBuffer;
+  readonly #layers: number;
   #bands: GPUBuffer;
   #fragmentWords = 4;
 
-  constructor(commands: Commands) {
+  /** The lists start with room for `layers` fragments a pixel. */
+  constructor(commands: Commands, layers: number) {
+    this.#layers = layers;
     this.#commands = commands;
     this.#heads = new Mirror(commands);
     this.#fragments = new Mirror(commands);
@@ -43,7 +46,7 @@ export class FragmentLists {
 
   clear({ pixels }: Frame): void {
     this.#heads.clear(pixels);
-    this.#fragments.reserve(4 * Math.max(pixels + 1, 1 << 16));
+    this.#fragments.reserve(4 * Math.max(this.#layers * pixels + 1, 1 << 16));
     this.#commands.encoder.clearBuffer(this.#tally);
   }
 

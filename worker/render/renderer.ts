@@ -35,6 +35,7 @@ export const createRenderer = (gpu: Gpu, options: RendererOptions): Renderer => 
 class GpuRenderer implements Renderer {
   readonly #commands: Commands;
   readonly #memoryMb: number;
+  readonly #software: boolean;
   readonly #surfaces: SurfacePass;
   readonly #volumes: VolumePass;
   readonly #flattener: Flattener;
@@ -50,12 +51,13 @@ class GpuRenderer implements Renderer {
   constructor(gpu: Gpu, { memoryMb = defaultMemoryMb(gpu.device), blobs }: RendererOptions) {
     const commands = (this.#commands = new Commands(gpu));
     this.#memoryMb = memoryMb;
+    this.#software = gpu.software;
     this.#surfaces = new SurfacePass(commands, blobs);
     this.#volumes = new VolumePass(commands, blobs);
     this.#flattener = new Flattener(commands, this.#volumes);
     this.#solids = new Solids(commands);
-    this.#opaqueLists = new FragmentLists(commands);
-    this.#transparentLists = new FragmentLists(commands);
+    this.#opaqueLists = new FragmentLists(commands, 1);
+    this.#transparentLists = new FragmentLists(commands, 3);
   }
 
   get usage(): Renderer['usage'] {
@@ -170,7 +172,7 @@ class GpuRenderer implements Renderer {
   }: Piece): Budget {
     const known = this.#budget;
     if (known?.stage.surfaces === stage.surfaces && known.stage.volumes === stage.volumes) return known.budget;
-    this.#budget = { stage, budget: budgetOf(stage, this.#memoryMb) };
+    this.#budget = { stage, budget: budgetOf(stage, this.#memoryMb, this.#software) };
     return this.#budget.budget;
   }
 

@@ -1,5 +1,6 @@
 // An atlas of 8-bit samples, which every GPU filters.
 
+@group(0) @binding(12) var atlas: texture_3d<f32>;
 @group(0) @binding(13) var atlasSampler: sampler;
 
 fn valueAt(texel: vec3f) -> f32 {

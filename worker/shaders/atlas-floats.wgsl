@@ -1,5 +1,7 @@
 // An atlas of float samples. Not every GPU filters those, and those that do round the weights.
 
+@group(0) @binding(12) var atlas: texture_3d<f32>;
+
 fn rowAt(texel: vec3i, fraction: f32) -> f32 {
   return mix(textureLoad(atlas, texel, 0).x, textureLoad(atlas, texel + vec3i(1, 0, 0), 0).x, fraction);
 }

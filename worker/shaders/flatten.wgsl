@@ -1,5 +1,6 @@
 // Blends, front to back, what a pixel's ray meets in one cell of space: transparent fragments, volumes, and the
-// opaque surface that ends it. One of the `march-*.wgsl` files supplies the volumes.
+// opaque surface that ends it. One of the `march-*.wgsl` files supplies the volumes, and one of the `flatten-*.wgsl`
+// files deals out the pixels.
 
 // Whether there are any transparent fragments.
 override SURFACES: bool;
@@ -21,7 +22,7 @@ struct Cell {
   last: vec2f,
 }
 
-@group(0) @binding(1) var<uniform> cell: Cell;
+@group(0) @binding(1) var<uniform> cellUniform: Cell;
 @group(0) @binding(2) var heads: texture_2d<u32>;
 @group(0) @binding(3) var fragments: texture_2d<u32>;
 @group(0) @binding(4) var solidNearness: texture_2d<u32>;
@@ -31,9 +32,10 @@ struct Cell {
 // Premultiplied, with 16 bits a component.
 @group(0) @binding(8) var<storage, read_write> blended: array<vec2u>;
 
-var<private> gathered = vec3f(0.0);
+var<private> cell: Cell;
+var<private> gathered: vec3f;
 // The share of light from behind that still reaches the eye.
-var<private> clearness = 1.0;
+var<private> clearness: f32;
 
 fn addBehind(color: vec3f, alpha: f32) {
   let weight = clearness * alpha;
@@ -41,10 +43,15 @@ fn addBehind(color: vec3f, alpha: f32) {
   clearness -= weight;
 }
 
+// A component of 0 counts as slightly positive.
+fn inverseOf(direction: vec3f) -> vec3f {
+  return 1.0 / select(direction, vec3f(1e-18), abs(direction) < vec3f(1e-18));
+}
+
 // The depths at which a ray enters and leaves a box. Two boxes get the same depth for a face that they share, and a
 // ray that runs in such a face is in the upper box.
 fn depthsIn(origin: vec3f, direction: vec3f, least: vec3f, greatest: vec3f) -> vec2f {
-  let inverse = 1.0 / select(direction, vec3f(1e-18), abs(direction) < vec3f(1e-18));
+  let inverse = inverseOf(direction);
   let lower = (least - origin) * inverse;
   let upper = (greatest - origin) * inverse;
   let enters = min(lower, upper);
@@ -133,13 +140,9 @@ fn blendSurfaces(head: u32, first: vec4u, before: vec4u) {
   }
 }
 
-@compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) thread: vec3u) {
-  frame = frameUniform;
-  let pixel = cell.first + vec2f(vec2i(thread.xy));
-  if (any(pixel > cell.last)) {
-    return;
-  }
+fn flattenPixel(pixel: vec2f, head: u32, solid: u32) {
+  gathered = vec3f(0.0);
+  clearness = 1.0;
   let index = indexOf(pixel);
   let ray = rayThrough(pixel);
   let origin = frame.toWorld * ray.origin;
@@ -153,12 +156,10 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     gathered = vec3f(unpack2x16unorm(sofar.x), unpack2x16unorm(sofar.y).x);
     clearness = 1.0 - unpack2x16unorm(sofar.y).y;
   }
-  let solid = wordOf(solidNearness, index);
   let endsHere = solid > nearnessOf(depths.y);
   let end = select(depths.y, bitcast<f32>(~solid), endsHere);
   startMarch(ray, overlap(vec2f(depths.x, end), depthsIn(origin, direction, frame.boxMin, frame.boxMax)));
   if (SURFACES) {
-    let head = wordOf(heads, index);
     var before = vec4u(nearnessOf(end), 0u, 0u, 0u);
     if (endsHere & (head != 0u)) {
       before.y = solidPlaces[index];

@@ -11,8 +11,12 @@ fn floatsOf(table: texture_2d<u32>, index: u32) -> vec4f {
   return bitcast<vec4f>(entryOf(table, index));
 }
 
-fn wordOf(table: texture_2d<u32>, index: u32) -> u32 {
-  let entry = entryOf(table, index / 4u);
+// Only the two lowest bits of the index count.
+fn componentOf(entry: vec4u, index: u32) -> u32 {
   let pair = select(entry.xy, entry.zw, (index & 2u) != 0u);
   return select(pair.x, pair.y, (index & 1u) != 0u);
+}
+
+fn wordOf(table: texture_2d<u32>, index: u32) -> u32 {
+  return componentOf(entryOf(table, index / 4u), index);
 }

@@ -37,7 +37,6 @@ struct Volumes {
 @group(0) @binding(10) var bricks: texture_2d<u32>;
 // Each entry has a colour, and how much light is lost in a unit of length, as a power of two.
 @group(0) @binding(11) var transfers: texture_2d<u32>;
-@group(0) @binding(12) var atlas: texture_3d<f32>;
 
 var<private> inverseAtlasSize: vec3f;
 
@@ -45,6 +44,7 @@ var<private> inverseAtlasSize: vec3f;
 struct Path {
   origin: vec3f,
   step: vec3f,
+  inverseStep: vec3f,
   steps: f32,
   entryDepth: f32,
   stepDepth: f32,
@@ -55,11 +55,12 @@ fn pathThrough(volume: Volume, ray: Ray) -> Path {
   let direction = vec4f(ray.direction, 0.0) * volume.toGrid;
   let depths = overlap(depthsIn(origin, direction, vec3f(0.0), volume.cells), vec2f(frame.near, FAR));
   if (depths.x >= depths.y) {
-    return Path(vec3f(0.0), vec3f(1.0), 0.0, 0.0, 1.0);
+    return Path(vec3f(0.0), vec3f(1.0), vec3f(1.0), 0.0, 0.0, 1.0);
   }
   let steps = max(ceil((depths.y - depths.x) * length(direction)), 1.0);
   let stepDepth = (depths.y - depths.x) / steps;
-  return Path(origin + direction * (depths.x + stepDepth * 0.5), direction * stepDepth, steps, depths.x, stepDepth);
+  let step = direction * stepDepth;
+  return Path(origin + direction * depths.x + step * 0.5, step, inverseOf(step), steps, depths.x, stepDepth);
 }
 
 // Narrows depths to the kept side of the clipping plane.
@@ -73,7 +74,7 @@ fn unclipped(ray: Ray, depths: vec2f) -> vec2f {
 }
 
 // Looking for empty space costs more than a step, so in a brick that is partly empty this many are taken unchecked.
-const RUN_STEPS = 12.0;
+const RUN_STEPS = 16.0;
 
 // Steps in a row whose middles lie in one brick, and that are either all skipped or all taken.
 struct Run {
@@ -95,8 +96,8 @@ fn runAt(volume: Volume, path: Path, step: f32) -> Run {
   let bit = block.z * 16u + block.y * 4u + block.x;
   let empty = ((select(entry.z, entry.w, bit >= 32u) >> (bit % 32u)) & 1u) == 0u;
   let side = select(BRICK_CELLS, BLOCK_CELLS, empty & ((entry.z | entry.w) != 0u));
-  let faces = vec3f((voxel & vec3i(-side)) + select(vec3i(0), vec3i(side), path.step > vec3f(0.0)));
-  let ahead = select((faces - position) / path.step, vec3f(FAR), path.step == vec3f(0.0));
+  let faces = vec3f((voxel & vec3i(-side)) + select(vec3i(0), vec3i(side), path.inverseStep > vec3f(0.0)));
+  let ahead = (faces - position) * path.inverseStep;
   let texel = vec3i(vec3u(entry.x & 0xffffu, entry.x >> 16u, entry.y));
   let steps = 1.0 + floor(max(min(ahead.x, min(ahead.y, ahead.z)), 0.0));
   let stepsMax = select(RUN_STEPS, FAR, empty | ((entry.z & entry.w) == 0xffffffffu));

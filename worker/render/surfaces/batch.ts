@@ -95,7 +95,7 @@ function writeItem(words: Words, { job }: Frame, { item, rows, stretch }: Placed
   const cutoff = part.material.alpha === 'mask' ? part.material.cutoff * (item.transparent ? color[3] : 1) : 0;
   words.floats(...rows, ...tinted(color, job.tint), color[3]);
   words.integers(item.place).floats(radius, item.unlit ? 0 : 1 / stretch, cutoff);
-  words.floats(...(colorMap ? mappingOf(colorMap.range, colorMap.colors.length) : [0, 0]), 0, 0);
+  words.floats(...(colorMap ? mappingOf(colorMap.range, colorMap.colors.length) : [0, 0]), item.recolored ? 1 : 0, 0);
 }
 
 /** Takes the ends of a range to the centres of a colour map's first and last texel. */

@@ -4,8 +4,8 @@ import type { Commands } from '../device/commands.ts';
 import { ROW_BYTES, rowsFor, rowsMaxOf, writeRows } from '../device/table.ts';
 import { Bank } from './bank.ts';
 
-/** Banks of up to 16 MB keep a small model's memory small. Larger models get larger ones, and so few dispatches. */
-const SMALL_BANK_ROWS = 2048;
+/** Each bank is a dispatch of its own, so banks are large. But a new one is cleared, which takes as much memory again. */
+const BANK_ROWS_MAX = 8192;
 
 export interface Resident {
   bank: Bank;
@@ -26,6 +26,7 @@ export class PagePool {
   readonly #residents = new Map<Page, Resident>();
   #banks: Bank[] = [];
   #rowsMax = 0;
+  #rowsOwned = 0;
   #triangles = 0;
   #draws = 0;
   #staleBefore = 0;
@@ -42,7 +43,9 @@ export class PagePool {
   /** Starts a draw. Pages that none of the last `patience` draws owned are dropped as soon as another comes in. */
   begin(owned: Page[], bytesMax: number, patience: number): void {
     this.#staleBefore = ++this.#draws - patience;
-    for (const page of owned) {
+    this.#rowsOwned = 0;
+    for (const page of new Set(owned)) {
+      this.#rowsOwned += rowsFor(page.blob.bytes);
       const resident = this.#residents.get(page);
       if (resident) resident.ownedAt = this.#draws;
     }
@@ -56,10 +59,9 @@ export class PagePool {
     const missing = new Set(wanted.map(({ page }) => page).filter((page) => !this.#residents.has(page)));
     const reads = [...missing].map(async (page) => [page, await this.#blobs.read(page.blob)] as const);
     const contents = new Map(await Promise.all(reads));
-    const rowsComing = [...missing].reduce((sum, { blob }) => sum + rowsFor(blob.bytes), 0);
     const pinned = new Set<Page>();
     for (const [index, { page, part }] of wanted.entries()) {
-      const resident = this.#residents.get(page) ?? this.#upload(page, part, contents.get(page), pinned, rowsComing);
+      const resident = this.#residents.get(page) ?? this.#upload(page, part, contents.get(page), pinned);
       if (!resident) return index;
       this.#residents.delete(page);
       this.#residents.set(page, resident);
@@ -72,14 +74,8 @@ export class PagePool {
     return this.#banks.reduce((sum, bank) => sum + bank.rows, 0);
   }
 
-  #upload(
-    page: Page,
-    part: Part,
-    bytes: Uint8Array | undefined,
-    pinned: Set<Page>,
-    rowsComing: number,
-  ): Resident | undefined {
-    const place = bytes && this.#findRoom(rowsFor(bytes.length), pinned, rowsComing);
+  #upload(page: Page, part: Part, bytes: Uint8Array | undefined, pinned: Set<Page>): Resident | undefined {
+    const place = bytes && this.#findRoom(rowsFor(bytes.length), pinned);
     if (!place) return undefined;
     writeRows(this.#commands.device, place.bank.texture, place.row, bytes);
     const clusters = new Float32Array(bytes.buffer, bytes.byteOffset, page.clusters * 8);
@@ -90,7 +86,7 @@ export class PagePool {
     return { ...place, edge, triangles, ownedAt: this.#draws };
   }
 
-  #findRoom(rows: number, pinned: Set<Page>, rowsComing: number): { bank: Bank; row: number } | undefined {
+  #findRoom(rows: number, pinned: Set<Page>): { bank: Bank; row: number } | undefined {
     const takeFrom = (bank: Bank): { bank: Bank; row: number } | undefined => {
       const row = bank.take(rows);
       return row === undefined ? undefined : { bank, row };
@@ -99,7 +95,7 @@ export class PagePool {
       const place = takeFrom(bank);
       if (place) return place;
     }
-    const usual = Math.min(Math.max(this.#rows, rowsComing), Math.max(SMALL_BANK_ROWS, Math.floor(this.#rows / 4)));
+    const usual = Math.min(Math.max(this.#rowsOwned - this.#rows, Math.ceil(this.#rows / 4)), BANK_ROWS_MAX);
     const allowed = Math.min(Math.max(usual, rows), this.#rowsMax - this.#rows, rowsMaxOf(this.#commands.device));
     if (allowed >= rows) return takeFrom(this.#addBank(allowed));
     for (const [page, { bank }] of this.#residents) {

@@ -3,14 +3,12 @@ import type { Vec3 } from '../../../common/geometry.ts';
 import type { BlobSource, Brick } from '../../../scene/asset.ts';
 import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE } from '../../../scene/brick-format.ts';
 import type { Commands } from '../device/commands.ts';
+import { ATLAS_KINDS, brickBytesOf, type AtlasKind } from './atlas-kinds.ts';
 import type { PlacedBrick } from './select.ts';
 import type { TransferTable } from './transfer.ts';
 
 const BRICK_SAMPLES = BRICK_SIDE ** 3;
 const SAMPLE_ARRAYS = { uint8: Uint8Array, int16: Int16Array, uint16: Uint16Array, float32: Float32Array };
-
-/** 8-bit volumes stay as they are. Beside any other kind, all samples become floats. */
-export type AtlasKind = 'bytes' | 'floats';
 
 interface Resident {
   slot: number;
@@ -18,8 +16,6 @@ interface Resident {
   ranges: Float32Array;
   masks: WeakMap<TransferTable, [number, number]>;
 }
-
-export const brickBytesOf = (kind: AtlasKind): number => BRICK_SAMPLES * (kind === 'bytes' ? 1 : 4);
 
 export class Atlas {
   bricksRead = 0;
@@ -87,7 +83,11 @@ export class Atlas {
       masks.set(transfer, mask);
     }
     const [x, y, z] = this.#originOf(slot);
-    return [(x + 1) | ((y + 1) << 16), z + 1, ...masks.get(transfer)!];
+    return [
+      (x * Math.ceil(BRICK_SIDE / ATLAS_KINDS[this.kind].width) + 1) | ((y + 1) << 16),
+      z + 1,
+      ...masks.get(transfer)!,
+    ];
   }
 
   #create(kind: AtlasKind, slots: Vec3): void {
@@ -99,8 +99,8 @@ export class Atlas {
     this.#free = Array.from({ length: this.capacity }, (_, i) => this.capacity - 1 - i);
     this.texture = this.#commands.device.createTexture({
       dimension: '3d',
-      size: slots.map((count) => count * BRICK_SIDE),
-      format: kind === 'bytes' ? 'r8unorm' : 'r32float',
+      size: [slots[0] * ATLAS_KINDS[kind].width, slots[1] * BRICK_SIDE, slots[2] * BRICK_SIDE],
+      format: ATLAS_KINDS[kind].format,
       usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
     });
   }
@@ -121,7 +121,7 @@ export class Atlas {
   #originOf(slot: number): Vec3 {
     const [side] = this.#slots;
     return [
-      (slot % side) * BRICK_SIDE,
+      (slot % side) * ATLAS_KINDS[this.kind].width,
       (Math.floor(slot / side) % side) * BRICK_SIDE,
       Math.floor(slot / side ** 2) * BRICK_SIDE,
     ];
@@ -133,11 +133,11 @@ export class Atlas {
       byteOffset + BRICK_HEADER_BYTES,
       BRICK_SAMPLES,
     );
-    const samples = this.kind === 'bytes' ? stored : new Float32Array(stored);
+    const { width, texelBytes, texelsOf } = ATLAS_KINDS[this.kind];
     const slot = this.#takeSlot();
-    const layout = { bytesPerRow: BRICK_SIDE * samples.BYTES_PER_ELEMENT, rowsPerImage: BRICK_SIDE };
+    const layout = { bytesPerRow: width * texelBytes, rowsPerImage: BRICK_SIDE };
     const place = { texture: this.texture!, origin: this.#originOf(slot) };
-    this.#commands.device.queue.writeTexture(place, samples, layout, [BRICK_SIDE, BRICK_SIDE, BRICK_SIDE]);
+    this.#commands.device.queue.writeTexture(place, texelsOf(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);
     const ranges = new Float32Array(buffer, byteOffset, 2 * BRICK_BLOCKS).slice();
     this.#residents.set(brick, { slot, ranges, masks: new WeakMap() });
     this.bricksRead++;

@@ -8,7 +8,8 @@ import { Table } from '../device/table.ts';
 import { Words } from '../device/words.ts';
 import { tinted, type Frame } from '../frame.ts';
 import type { Pyramid } from '../pyramid.ts';
-import { Atlas, brickBytesOf } from './atlas.ts';
+import { Atlas } from './atlas.ts';
+import { brickBytesOf } from './atlas-kinds.ts';
 import { bricksByGrid, cellsOf, VOLUMES_MAX, type Cell } from './cells.ts';
 import type { BrickCandidate, Grid } from './select.ts';
 import { TRANSFER_ENTRIES } from './transfer.ts';
@@ -20,6 +21,8 @@ export interface March {
   files: string[];
   overrides: Record<string, boolean>;
   resources: Resources;
+  /** How many pixels of a row one thread has. */
+  threadPixels: number;
 }
 
 export class VolumePass {
@@ -43,14 +46,13 @@ export class VolumePass {
     const missing = await pyramid.unhidden(candidates.filter(({ placed }) => !this.atlas.holds(placed.brick)));
     const bricks = [...held, ...missing];
     if (bricks.length > 0) {
-      const kind = job.stage.volumes.every(({ asset }) => asset.samples === 'uint8') ? 'bytes' : 'floats';
-      this.atlas.reserve(kind, candidates.length, budget.brickBytes);
+      this.atlas.reserve(budget.atlasKind, candidates.length, budget.brickBytes);
     }
     return cellsOf(bricks, job.task.view, this.atlas.capacity);
   }
 
   async prepare(frame: Frame, { bricks }: Cell, budget: Budget): Promise<March> {
-    if (bricks.length === 0) return { files: ['march-none'], overrides: {}, resources: {} };
+    if (bricks.length === 0) return { files: ['flatten-surfaces'], overrides: {}, resources: {}, threadPixels: 4 };
     const atOnce = Math.ceil(budget.transitBytes / brickBytesOf(this.atlas.kind));
     await this.atlas.admit(
       bricks.map(({ placed }) => placed),
@@ -72,7 +74,14 @@ export class VolumePass {
       start += listing.entries.length;
     });
     return {
-      files: ['light', 'volume', `atlas-${this.atlas.kind}`, listings.length > 1 ? 'march-many' : 'march-one'],
+      threadPixels: 1,
+      files: [
+        'flatten-volumes',
+        'light',
+        'volume',
+        `atlas-${this.atlas.kind}`,
+        listings.length > 1 ? 'march-many' : 'march-one',
+      ],
       overrides: { SHADED: listings.some(({ grid }) => grid.item.shaded), EFFECTS: frame.effects },
       resources: {
         volumes: this.#commands.uniform(volumes.all),
@@ -97,9 +106,8 @@ export class VolumePass {
 
   #writeVolume(words: Words, { eye }: Frame, { grid, first, counts }: Listing, start: number): void {
     const toGrid = mat4n.transpose(mat4n.multiply(mat4n.inverse(grid.matrix), eye.toWorld));
-    const valueScale = this.atlas.kind === 'bytes' ? 255 : 1;
     words.floats(...toGrid.slice(0, 12), ...grid.cells).integers(start);
-    words.integers(...first).floats(grid.transfer.scale * valueScale);
+    words.integers(...first).floats(grid.transfer.scale * (this.atlas.kind === 'bytes' ? 255 : 1));
     words.integers(...counts).floats(grid.transfer.offset, Number(grid.item.shaded), 0, 0, 0);
   }
 }
