@@ -6,7 +6,7 @@ import type { Sighting } from './eye.ts';
 import type { Frame } from './frame.ts';
 import type { Solids } from './solids.ts';
 
-const LEVELS = 5;
+const LEVELS = 3;
 
 interface Level {
   start: number;

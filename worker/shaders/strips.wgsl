@@ -40,23 +40,69 @@ fn queueBands(pageIndex: u32, corners: Corners, rows: vec2f) {
   }
 }
 
-fn draw(pageIndex: u32, corners: Corners) {
+fn pixelsOf(corners: Corners) -> vec4f {
   let bounds = boundsOf(corners);
-  var pixels = vec4f(max(ceil(bounds.xy), frame.first), min(floor(bounds.zw), frame.last));
-  var small = true;
-  var shows = all(pixels.xy <= pixels.zw);
-  if (LARGE) {
-    small = isOnGrid(corners) & all(bounds.zw - bounds.xy <= vec2f(SMALL_SIDE));
-    if (!isOnGrid(corners)) {
-      pixels = vec4f(frame.first, frame.last);
-      shows = (sidesBeyond(corners.a.position) & sidesBeyond(corners.b.position) & sidesBeyond(corners.c.position)) == 0u;
+  return vec4f(max(ceil(bounds.xy), frame.first), min(floor(bounds.zw), frame.last));
+}
+
+fn isSmall(corners: Corners) -> bool {
+  let bounds = boundsOf(corners);
+  return !LARGE | (isOnGrid(corners) & all(bounds.zw - bounds.xy <= vec2f(SMALL_SIDE)));
+}
+
+fn queueLarge(pageIndex: u32, corners: Corners) {
+  let pixels = select(vec4f(frame.first, frame.last), pixelsOf(corners), isOnGrid(corners));
+  let beyond = sidesBeyond(corners.a.position) & sidesBeyond(corners.b.position) & sidesBeyond(corners.c.position);
+  if (all(pixels.xy <= pixels.zw) & (isOnGrid(corners) | (beyond == 0u))) {
+    queueBands(pageIndex, corners, pixels.yw);
+  }
+}
+
+// Moves on to a slot, and says whether that completes a primitive.
+fn advance(corners: ptr<function, Corners>, slot: u32) -> bool {
+  let vertex = vertexAt(page, slot);
+  if ((vertex.flags & KEEP_OLDEST) == 0u) {
+    corners.a = corners.b;
+  }
+  corners.b = corners.c;
+  corners.c = vertex;
+  return (vertex.flags & COMPLETES) != 0u;
+}
+
+// Returns a bit for each step whose primitive is not small.
+fn drawSmallOnes(firstSlot: u32) -> u32 {
+  var corners: Corners;
+  var step = 0u;
+  var others = 0u;
+  loop {
+    let completes = advance(&corners, firstSlot + step * LANES);
+    let pixels = pixelsOf(corners);
+    others |= u32(completes & !isSmall(corners)) << step;
+    if (completes & isSmall(corners) & all(pixels.xy <= pixels.zw)) {
+      drawSmall(corners, pixels);
     }
-    if (shows & !small) {
-      queueBands(pageIndex, corners, pixels.yw);
+    continuing {
+      step++;
+      break if step == LANE_SLOTS;
     }
   }
-  if (shows & small) {
-    drawSmall(corners, pixels);
+  return others;
+}
+
+// A second walk, so that the first stays short for the many strips that need none.
+fn queueOthers(pageIndex: u32, firstSlot: u32, others: u32) {
+  var corners: Corners;
+  var slot = firstSlot;
+  var waiting = others;
+  loop {
+    if (advance(&corners, slot) & ((waiting & 1u) != 0u)) {
+      queueLarge(pageIndex, corners);
+    }
+    continuing {
+      slot += LANES;
+      waiting >>= 1u;
+      break if waiting == 0u;
+    }
   }
 }
 
@@ -67,23 +113,10 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     return;
   }
   let name = clusters[thread.x / LANES];
+  let firstSlot = (name & 0xffu) * CLUSTER_SLOTS + thread.x % LANES;
   openPage(name >> 8u);
-  var slot = (name & 0xffu) * CLUSTER_SLOTS + thread.x % LANES;
-  let end = slot + CLUSTER_SLOTS;
-  var corners: Corners;
-  loop {
-    let vertex = vertexAt(page, slot);
-    if ((vertex.flags & KEEP_OLDEST) == 0u) {
-      corners.a = corners.b;
-    }
-    corners.b = corners.c;
-    corners.c = vertex;
-    if ((vertex.flags & COMPLETES) != 0u) {
-      draw(name >> 8u, corners);
-    }
-    continuing {
-      slot += LANES;
-      break if slot == end;
-    }
+  let others = drawSmallOnes(firstSlot);
+  if (LARGE & (others != 0u)) {
+    queueOthers(name >> 8u, firstSlot, others);
   }
 }
