@@ -10,7 +10,9 @@ export interface Quality {
 export const EXACT: Quality = { errorPixels: 0, resolution: 1 };
 
 // One level is at best half the work, so a step of log2(cost / aim) levels does not overshoot.
-const DETAIL_LEVELS = 6;
+// Detail alone goes until the error is two pixels. Coarser clusters hide each other so badly that they save nothing,
+// so from there the resolution falls with it.
+const DETAIL_LEVELS = 4;
 const LEVEL_MAX = DETAIL_LEVELS + 6;
 const LEVEL_STEP = 0.25;
 const ERROR_PIXELS_LEAST = 0.5;

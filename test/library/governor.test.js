@@ -29,7 +29,7 @@ describe('holding a frame rate', () => {
   });
 
   it('gives up detail alone where that is enough, and no more than it must', () => {
-    const settled = simulate((quality) => 20 + trianglesMs(4000, quality)).slice(30);
+    const settled = simulate((quality) => 20 + trianglesMs(1000, quality)).slice(30);
     for (const { ms, resolution } of settled) expect([ms > 55 && ms < 110, resolution]).to.deep.equal([true, 1]);
     expect(changesIn(settled)).to.be.at.most(1);
   });
