@@ -223,6 +223,22 @@ describe('drawing surfaces', () => {
       expect([picture.at(24, 16), picture.at(40, 16), picture.at(24, 32)]).to.deep.equal([RED, GREEN, NOTHING]);
     });
 
+    it("puts an item's colour in place of vertex colours and a texture, and keeps their alpha", async () => {
+      const style = { color: RED, recolored: true, transparent: true };
+      const halfGreen = [0, 255, 0, 102];
+      const colors = Uint8Array.from([halfGreen, halfGreen, halfGreen, halfGreen].flat());
+      for (const item of [await rig.surface({ ...wall(1), colors }), await textured(halfGreen, 1, 1, 'blend')]) {
+        const picture = await rig.picture([{ ...item, ...style }]);
+        expect(picture.levelsFrom((x, y) => (x === 32 && y === 24 ? [0.4, 0, 0, 0.4] : undefined))).to.be.below(1);
+      }
+    });
+
+    it("leaves out a texture's alpha where the material is opaque, even in a node that is not", async () => {
+      const item = await textured([255, 0, 0, 100], 1, 1, 'opaque');
+      const picture = await rig.picture([{ ...item, color: HALF_WHITE, transparent: true }]);
+      expect(picture.at(32, 24)[3]).to.be.closeTo(0.5, 0.001);
+    });
+
     it('averages a texture that is finer than the pixels', async () => {
       const checks = [255, 0, 0, 255].flatMap((grey) => [grey, grey, grey, 255]);
       const picture = await rig.picture([await textured(checks, 2, 77, 'opaque')]);

@@ -1,7 +1,10 @@
 // Cuts a draw into pieces that the GPU has room for, and joins their tiles again.
-import type { Rect } from '../../common/geometry.ts';
+import { areaOf, type Rect } from '../../common/geometry.ts';
 import type { DrawTask } from '../../common/plan.ts';
 import type { Tile } from '../../compositor/tile.ts';
+
+/** A 1920x1080 picture is one piece. The limit on rows bounds the loop that queues a large triangle's bands. */
+export const isOnePiece = (rect: Rect): boolean => areaOf(rect) <= 2_200_000 && rect.height <= 8192;
 
 /** Two halves in reading order, so that their runs stay sorted when they are joined. */
 export function halvesOf({ x, y, width, height }: Rect): [Rect, Rect] {

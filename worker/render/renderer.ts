@@ -9,7 +9,7 @@ import { budgetOf, defaultMemoryMb, type Budget } from './budget.ts';
 import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import { Commands } from './device/commands.ts';
 import { Flattener } from './flattener.ts';
-import { halvesOf, joinTiles } from './join.ts';
+import { halvesOf, isOnePiece, joinTiles } from './join.ts';
 import { listsOf } from './layers.ts';
 import { FragmentLists, type Room } from './lists.ts';
 import { packFlat, packLayered, packOpaque, packSolidsFlat } from './pack.ts';
@@ -19,8 +19,6 @@ import { Solids } from './solids.ts';
 import { SurfacePass } from './surfaces/surface-pass.ts';
 import { VolumePass } from './volumes/volume-pass.ts';
 
-/** Bounds the planes of a draw. A 1920x1080 picture is one piece. */
-const PIECE_PIXELS_MAX = 2_200_000;
 const PYRAMIDS_MAX = 32;
 /** For how many draws of each channel a page stays after it has left their shares. */
 const PATIENCE_DRAWS = 2;
@@ -71,7 +69,7 @@ class GpuRenderer implements Renderer {
   }
 
   async collect(job: DrawJob): Promise<void> {
-    if (areaOf(job.task.rect) > PIECE_PIXELS_MAX) return;
+    if (!isOnePiece(job.task.rect)) return;
     const piece = this.#begin(job, job.task.rect);
     if (piece.transparent.length === 0) return;
     this.#solids.clear(piece.frame);
@@ -92,7 +90,7 @@ class GpuRenderer implements Renderer {
 
   /** A rectangle with too many pixels or fragments is drawn in halves, so that no fragment is ever dropped. */
   async #drawRect(job: DrawJob, rect: Rect, occluder: OpaqueTile | undefined, path: string): Promise<Drawn[]> {
-    if (areaOf(rect) <= PIECE_PIXELS_MAX) {
+    if (isOnePiece(rect)) {
       const piece = this.#collected?.frame.job === job ? this.#collected : this.#begin(job, rect);
       if (areaOf(piece.frame.rect) === 0) return [];
       const drawn = await this.#drawPiece(piece, occluder, `${job.task.channel} ${job.task.content} ${path}`);

@@ -48,6 +48,9 @@ fn baseColor(corners: Corners, sample: Sample) -> vec4f {
   if (COORDS == 1u) {
     color *= textureSampleGrad(image, imageSampler, coords, sample.slopes[0], sample.slopes[1]);
   }
+  if (COLORS || COORDS == 1u) {
+    color = vec4f(select(color.rgb, page.color.rgb, page.recolored), color.a);
+  }
   if (COORDS == 2u) {
     let mapped = textureSampleLevel(image, imageSampler, vec2f(coords.x * page.mapping.x + page.mapping.y, 0.5), 0.0);
     color *= select(mapped, NOT_A_NUMBER_COLOR, (bitcast<u32>(coords.x) & 0x7fffffffu) > 0x7f800000u);
@@ -66,7 +69,8 @@ fn emit(corners: Corners, pixel: vec2f, sample: Sample) {
   let position = vec3f(aimAt(pixel) * spreadAt(sample.depth), sample.depth);
   let base = baseColor(corners, sample);
   let normal = (mat3x3f(corners.a.normal, corners.b.normal, corners.c.normal) * sample.weights) * normalsToEye;
-  var color = vec4f(lit(base.rgb, normal, faceOf(corners, normal), position), select(base.a, 1.0, OPAQUE));
+  let alpha = select(select(page.color.a, base.a, page.cutoff < 0.0), 1.0, OPAQUE);
+  var color = vec4f(lit(base.rgb, normal, faceOf(corners, normal), position), alpha);
   var kept = (sample.depth >= frame.near) & (base.a >= page.cutoff);
   if (CLIPPED) {
     kept &= isInBox(position);

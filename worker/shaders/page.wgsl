@@ -19,9 +19,12 @@ struct Page {
   radius: f32,
   // 0 for an unlit item; otherwise it brings transformed normals to about unit length.
   normalScale: f32,
+  // The least alpha that is drawn. It is negative if the alpha of vertices and texels is blended.
   cutoff: f32,
   // From a scalar to its place in the colour map: a factor and an offset.
   mapping: vec2f,
+  // Whether vertex colours and the texture give only their alpha.
+  recolored: bool,
   start: u32,
   clusters: u32,
   firstCluster: u32,
@@ -33,8 +36,8 @@ fn pageAt(index: u32) -> Page {
   let toEye = mat3x4f(floatsOf(items, item), floatsOf(items, item + 1u), floatsOf(items, item + 2u));
   let words = entryOf(items, item + 4u);
   let floats = bitcast<vec3f>(words.yzw);
-  let mapping = floatsOf(items, item + 5u).xy;
-  return Page(toEye, floatsOf(items, item + 3u), words.x, floats.x, floats.y, floats.z, mapping, entry.y, entry.z, entry.w);
+  let paint = floatsOf(items, item + 5u);
+  return Page(toEye, floatsOf(items, item + 3u), words.x, floats.x, floats.y, floats.z, paint.xy, paint.z != 0.0, entry.y, entry.z, entry.w);
 }
 
 // A cluster is named by its page's index, shifted left by 8, and its own index in the page.

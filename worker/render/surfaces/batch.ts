@@ -92,7 +92,9 @@ function slantOf({ view: { orthographic, window } }: Eye): number {
 function writeItem(words: Words, { job }: Frame, { item, rows, stretch }: Placed): void {
   const { part, colorMap, color } = item;
   const radius = part.primitive === 'triangles' ? 0 : item.size / 2;
-  const cutoff = part.material.alpha === 'mask' ? part.material.cutoff * (item.transparent ? color[3] : 1) : 0;
+  const cutoff = { opaque: 0, blend: -1, mask: part.material.cutoff * (item.transparent ? color[3] : 1) }[
+    part.material.alpha
+  ];
   words.floats(...rows, ...tinted(color, job.tint), color[3]);
   words.integers(item.place).floats(radius, item.unlit ? 0 : 1 / stretch, cutoff);
   words.floats(...(colorMap ? mappingOf(colorMap.range, colorMap.colors.length) : [0, 0]), item.recolored ? 1 : 0, 0);
