@@ -80,7 +80,7 @@ export interface AnaglyphTask extends TaskBase {
   background: Rgba;
 }
 
-/** Blends its inputs, back to front, over the background, and delivers `rect` to the coordinator as 8-bit RGBA. */
+/** Blends its inputs, back to front, over the background, and delivers the pixels that they cover as 8-bit RGBA. */
 export interface PresentTask extends TaskBase {
   kind: 'present';
   background: Rgba;

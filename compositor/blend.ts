@@ -4,7 +4,7 @@ import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
 import { chunksOf, overlayOf, type Chunk, type Overlay, type Portion } from './overlay.ts';
 import { allocate, bytesOf, copyWords, FULL, isDepthOnly, sumOf } from './planes.ts';
 import { copyOut, kernels, Scratch, wordsAt } from './scratch.ts';
-import type { FlatTile, Tile } from './tile.ts';
+import type { FlatTile, Patch, Tile } from './tile.ts';
 
 /** Adds a portion to the sums at an address. */
 type Accumulate<T extends Tile> = (portion: Portion<T>, scratch: Scratch, sums: number) => void;
@@ -30,20 +30,30 @@ export function average(tiles: readonly Tile[], weights: readonly number[], rect
 
 /** Blends tiles, listed back to front, over a background. Gives every pixel of `rect` as RGBA with straight alpha. */
 export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = CLEAR): Uint8Array {
-  const behind = premultiplied(background);
+  const { runs, color } = toPatch(backToFront, rect, background);
   const picture = new Uint32Array(allocate(areaOf(rect) * 4));
-  const overlay = colorOverlayOf(backToFront, rect);
-  if (overlay.pixelCount < picture.length) picture.fill(packed(filledSums(new Scratch(), 1, behind), 1, behind)[0]);
-  const [only] = overlay.tiles;
-  if (overlay.tiles.length === 1 && only.kind === 'opaque') {
-    scatter(only.runs, only.color, picture, rect);
-  } else {
-    const accumulate = putInFront();
-    for (const chunk of chunksOf(overlay)) {
-      scatter(chunk.runs, packed(sumsOf(chunk, accumulate, behind), chunk.end - chunk.first, behind), picture, rect);
-    }
-  }
+  if (color.length < picture.length) picture.fill(uncoveredPixel(background));
+  scatter(runs, color, picture, rect);
   return bytesOf(picture);
+}
+
+/** Those pixels of `toPicture` that a tile covers. They may share memory with one. */
+export function toPatch(backToFront: readonly Tile[], rect: Rect, background: Rgba): Patch {
+  const overlay = colorOverlayOf(backToFront, rect);
+  const [only] = overlay.tiles;
+  if (overlay.tiles.length === 1 && only.kind === 'opaque') return { rect, runs: only.runs, color: only.color };
+  const [behind, accumulate] = [premultiplied(background), putInFront()];
+  const color = new Uint32Array(allocate(overlay.pixelCount * 4));
+  for (const chunk of chunksOf(overlay)) {
+    color.set(packed(sumsOf(chunk, accumulate, behind), chunk.end - chunk.first, behind), chunk.first);
+  }
+  return { rect, runs: overlay.runs, color };
+}
+
+/** The word that all the others have. */
+export function uncoveredPixel(background: Rgba): number {
+  const behind = premultiplied(background);
+  return packed(filledSums(new Scratch(), 1, behind), 1, behind)[0];
 }
 
 /** From 0 to 65535. */

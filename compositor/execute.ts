@@ -13,12 +13,12 @@ import type {
 } from '../common/plan.ts';
 import { pointAt } from '../common/view.ts';
 import { anaglyph } from './anaglyph.ts';
-import { average, blend, toPicture } from './blend.ts';
+import { average, blend, toPatch } from './blend.ts';
 import { crop } from './crop.ts';
 import { mergeLayered, withDepth } from './layers.ts';
 import { mergeOpaque } from './merge.ts';
 import { resize, spread } from './resample.ts';
-import type { Tile } from './tile.ts';
+import type { Patch, Tile } from './tile.ts';
 
 export type CompositeTask = MergeTask | BlendTask | SpreadTask | ResizeTask | AverageTask | AnaglyphTask;
 
@@ -43,9 +43,8 @@ export function composite(task: CompositeTask, inputs: readonly Tile[]): Tile {
   }
 }
 
-/** The pixels have a buffer of their own. */
-export const present = (task: PresentTask, inputs: readonly Tile[]): Uint8Array =>
-  toPicture(partsRead(task, inputs), task.rect, task.background);
+export const present = (task: PresentTask, inputs: readonly Tile[]): Patch =>
+  toPatch(partsRead(task, inputs), task.rect, task.background);
 
 export function probe(task: ProbeTask, inputs: readonly Tile[]): Hit | undefined {
   const [nearest] = partsRead(task, inputs)

@@ -39,4 +39,10 @@ export interface LayeredTile extends Coverage {
   place: Uint32Array;
 }
 
+/** Finished pixels, wherever a tile had something to show. The rest of its rectangle is background. */
+export interface Patch extends Coverage {
+  /** One word a pixel, with bytes red, green, blue and straight alpha. */
+  color: Uint32Array;
+}
+
 export type Tile = OpaqueTile | FlatTile | LayeredTile;

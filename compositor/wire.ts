@@ -1,8 +1,8 @@
 // A tile travels as its own arrays. What arrives is checked, so that no operation reads or writes out of bounds.
 import { InputError } from '../common/errors.ts';
 import type { Rect } from '../common/geometry.ts';
-import { bytesOf, sumOf } from './planes.ts';
-import type { Tile } from './tile.ts';
+import { bytesOf, sumOf, wordsOf } from './planes.ts';
+import type { Patch, Tile } from './tile.ts';
 
 /** No column or row of a tile's grid lies past this. */
 const GRID_SIZE_MAX = 2 ** 20;
@@ -24,13 +24,26 @@ export function tileFromPlanes(kind: Tile['kind'], rect: Rect, planes: readonly 
   const types = planeTypesOf(kind);
   if (planes.length !== types.length) refuse(`it has ${planes.length} planes, not ${types.length}`);
   const entries = types.map(([name, type], index) => {
-    if (planes[index].length % 4 !== 0) refuse(`its ${name} plane is not whole words`);
-    const bytes = planes[index].byteOffset % 4 === 0 ? planes[index] : new Uint8Array(planes[index]);
+    const bytes = aligned(name, planes[index]);
     return [name, Reflect.construct(type, [bytes.buffer, bytes.byteOffset, bytes.length / type.BYTES_PER_ELEMENT])];
   });
   const tile: Tile = { kind, rect, ...Object.fromEntries(entries) };
   checkTile(tile);
   return tile;
+}
+
+export const planesOfPatch = ({ runs, color }: Patch): Uint8Array[] => [runs, color].map(bytesOf);
+
+export function patchFromPlanes(rect: Rect, planes: readonly Uint8Array[]): Patch {
+  if (planes.length !== 2) refuse(`it has ${planes.length} planes, not 2`);
+  const [runs, color] = ['runs', 'color'].map((name, index) => wordsOf(aligned(name, planes[index])));
+  checkLength('color', color, checkRuns(runs, rect));
+  return { rect, runs, color };
+}
+
+function aligned(name: string, plane: Uint8Array): Uint8Array {
+  if (plane.length % 4 !== 0) refuse(`its ${name} plane is not whole words`);
+  return plane.byteOffset % 4 === 0 ? plane : new Uint8Array(plane);
 }
 
 /** Throws an `InputError` unless the rectangle, the runs and the planes agree. Any colours and depths are safe. */

@@ -1,5 +1,5 @@
 import type { FramePlan, FramePlanner, FrameRequest, Hit, PresentTask, Span } from '../common/plan.ts';
-import type { Tile } from '../compositor/tile.ts';
+import type { Patch, Tile } from '../compositor/tile.ts';
 import type { Asset, BlobSource } from '../scene/asset.ts';
 import type { Operation, SceneGraph } from '../scene/graph/index.ts';
 import type { Stage } from '../scene/stage.ts';
@@ -75,8 +75,7 @@ export interface WorkerInfo {
 
 export interface Piece {
   task: PresentTask;
-  /** RGBA, as `present` of the compositor makes it. */
-  pixels: Uint8Array;
+  patch: Patch;
 }
 
 export interface DrawnFrame {

@@ -1,7 +1,7 @@
 // The frames from request to delivery: sent out a few at a time, drawn again after a loss, and settled in order.
-import { areaOf } from '../common/geometry.ts';
 import type { FramePlan, FramePlanner, FrameRequest, Hit, Space, Span } from '../common/plan.ts';
 import type { Tile } from '../compositor/tile.ts';
+import { patchFromPlanes } from '../compositor/wire.ts';
 import { assignmentsOf, type Assignment } from '../proto/assignment.ts';
 import type { Stamp } from '../proto/fields.ts';
 import { ProtocolError } from '../proto/message.ts';
@@ -96,14 +96,14 @@ export class FrameQueue {
     }
   }
 
-  takePiece(worker: number, stamp: Stamp, id: number, pixels: Uint8Array): void {
+  takePiece(worker: number, stamp: Stamp, id: number, planes: readonly Uint8Array[]): void {
     const attempt = this.#entryOf(worker, stamp)?.attempt;
     if (!attempt) return;
     const task = attempt.plan.tasks.at(id);
-    if (task?.kind !== 'present' || task.worker !== worker || pixels.length !== areaOf(task.rect) * 4) {
+    if (task?.kind !== 'present' || task.worker !== worker) {
       throw new ProtocolError('a piece of picture that was not asked for');
     }
-    attempt.pieces.set(id, { task, pixels });
+    attempt.pieces.set(id, { task, patch: patchFromPlanes(task.rect, planes) });
   }
 
   takeTile(worker: number, stamp: Stamp, id: number, tile: Tile): void {

@@ -86,7 +86,7 @@ export class WorkerLink {
       case 'pong':
         return this.#takePong(body);
       case 'piece':
-        return control.frames.takePiece(worker, stampOf(body.stamp), body.task, need(parts.at(0), 'pixels'));
+        return control.frames.takePiece(worker, stampOf(body.stamp), body.task, parts);
       case 'tile':
         return control.frames.takeTile(worker, stampOf(body.stamp), body.id, tileOf(body, parts));
       case 'done': {

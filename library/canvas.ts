@@ -1,27 +1,33 @@
 // Joins the pieces of a frame into one picture of RGBA with straight alpha.
+import { scatter, uncoveredPixel } from '../compositor/blend.ts';
+import { wordsOf } from '../compositor/planes.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import type { Overlay } from './legend.ts';
 
 export const blankCanvas = ({ plan }: DrawnFrame): Uint8Array => new Uint8Array(plan.width * plan.height * 4);
 
+/** Workers send only the pixels that show something, so the background is filled in here. */
 export function paste(canvas: Uint8Array, { plan, pieces }: DrawnFrame): Uint8Array {
-  for (const { task, pixels } of pieces) {
+  const words = wordsOf(canvas);
+  for (const { task, patch } of pieces) {
+    const { rect, at } = task;
     const picture = plan.pictures[task.picture].rect;
-    const corner = (picture.y + task.at[1]) * plan.width + picture.x + task.at[0];
-    const rowBytes = task.rect.width * 4;
-    for (let row = 0; row < task.rect.height; row++) {
-      canvas.set(pixels.subarray(row * rowBytes, (row + 1) * rowBytes), (corner + row * plan.width) * 4);
+    const [left, top] = [picture.x + at[0], picture.y + at[1]];
+    const background = uncoveredPixel(task.background);
+    for (let row = top; row < top + rect.height; row++) {
+      words.fill(background, row * plan.width + left, row * plan.width + left + rect.width);
     }
+    scatter(patch.runs, patch.color, words, {
+      x: rect.x - left,
+      y: rect.y - top,
+      width: plan.width,
+      height: plan.height,
+    });
   }
   return canvas;
 }
 
-/** A piece that is the whole picture is not copied. */
-export function joined(drawn: DrawnFrame): Uint8Array {
-  const { plan, pieces } = drawn;
-  const whole = pieces.length === 1 && pieces[0].pixels.length === plan.width * plan.height * 4;
-  return whole ? pieces[0].pixels : paste(blankCanvas(drawn), drawn);
-}
+export const joined = (drawn: DrawnFrame): Uint8Array => paste(blankCanvas(drawn), drawn);
 
 export function overlay(canvas: Uint8Array, canvasWidth: number, { rect, pixels }: Overlay): void {
   for (let from = 0; from < pixels.length; from += 4) {

@@ -25,7 +25,7 @@ export interface Invitation {
 }
 
 /** Raise it with any change to wire.proto that an older worker would misread. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 
 export function versionOfWire(): string {
   const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

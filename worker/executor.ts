@@ -5,7 +5,7 @@ import { crop } from '../compositor/crop.ts';
 import { composite, present, probe } from '../compositor/execute.ts';
 import { mergeOpaque } from '../compositor/merge.ts';
 import { depthOnly, emptyTile } from '../compositor/planes.ts';
-import type { OpaqueTile, Tile } from '../compositor/tile.ts';
+import type { OpaqueTile, Patch, Tile } from '../compositor/tile.ts';
 import type { Assignment, Transfer } from '../proto/assignment.ts';
 import type { Stamp } from '../proto/fields.ts';
 import type { DrawOrder, DrawResult } from './gpu-messages.ts';
@@ -20,7 +20,7 @@ export interface Device {
 /** Sends return the bytes that went onto the link. */
 export interface Outlet {
   sendTransfer(stamp: Stamp, transfer: Transfer, tile: Tile): number;
-  sendPiece(stamp: Stamp, task: number, pixels: Uint8Array): number;
+  sendPiece(stamp: Stamp, task: number, patch: Patch): number;
   keepTile(stamp: Stamp, task: number, tile: Tile): void;
   done(stamp: Stamp, spans: Span[], hit?: Hit): void;
   failed(stamp: Stamp, error: unknown): void;
@@ -206,12 +206,12 @@ export class Executor {
     const { run, task } = step;
     const inputs = step.inputs.splice(0);
     const startMs = hostClockMs();
-    const pixels = task.kind === 'present' ? present(task, inputs) : undefined;
+    const patch = task.kind === 'present' ? present(task, inputs) : undefined;
     if (task.kind === 'probe') run.hit ??= probe(task, inputs);
     const makesTile = task.kind !== 'present' && task.kind !== 'probe' && task.kind !== 'draw';
     const tile = makesTile ? composite(task, inputs) : undefined;
     const endMs = this.#record(step, 'assemble', startMs);
-    if (pixels) this.#record(step, 'send', endMs, this.#outlet.sendPiece(run.assignment.stamp, task.id, pixels));
+    if (patch) this.#record(step, 'send', endMs, this.#outlet.sendPiece(run.assignment.stamp, task.id, patch));
     this.#finish(step, tile ?? emptyTile('flat', task.rect));
   }
 

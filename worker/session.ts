@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { cardInUse, type Card } from '../common/cards.ts';
 import { hostClockMs } from '../common/clock.ts';
 import { ClusterError, InputError, StorageError } from '../common/errors.ts';
+import { planesOfPatch } from '../compositor/wire.ts';
 import { decodeAssignment } from '../proto/assignment.ts';
 import { faultOf } from '../proto/fault.ts';
 import { need, stampOf, type Stamp } from '../proto/fields.ts';
@@ -143,7 +144,7 @@ export class Session {
     const { send } = this.uplink;
     return {
       sendTransfer: (stamp, { id, worker }, tile) => sendTile(this.#peers.senderTo(worker), stamp, id, tile),
-      sendPiece: (stamp, task, pixels) => send({ piece: { stamp, task } }, [pixels]),
+      sendPiece: (stamp, task, patch) => send({ piece: { stamp, task } }, planesOfPatch(patch)),
       keepTile: (stamp, task, tile) => sendTile(send, stamp, task, tile),
       done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
       failed: (stamp, error) => {

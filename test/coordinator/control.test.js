@@ -1,5 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { bytesOf } from '#dist/compositor/planes.js';
+import { planesOfPatch } from '#dist/compositor/wire.js';
 import { ClusterError, GpuError, InputError } from '#dist/common/errors.js';
 import { fanPlanner, World } from './simulation.js';
 
@@ -61,9 +63,10 @@ describe('the coordinator, on a simulated network', () => {
 
       expect(world.settled.map(({ frame }) => frame)).to.deep.equal([1, 2, 3, 4, 5, 6, 7, 8]);
       for (const drawn of world.settled) {
-        const whole = [workersOf(drawn).length, drawn.frame, drawn.frame >> 1, drawn.pieces[0].pixels[3]];
+        const pixels = drawn.pieces.map(({ patch }) => [...bytesOf(patch.color)]);
+        const whole = [workersOf(drawn).length, drawn.frame, drawn.frame >> 1, pixels[0][3]];
         const expected = Array.from({ length: drawn.plan.width }, () => whole);
-        expect(drawn.pieces.map(({ pixels }) => [...pixels])).to.deep.equal(expected);
+        expect(pixels).to.deep.equal(expected);
       }
       expect(planner.observed).to.have.length(FRAMES);
       expect(losses(world).length).to.be.at.most(survivable.filter(({ kind }) => !HARMLESS.includes(kind)).length);
@@ -188,7 +191,13 @@ describe('the coordinator, on a simulated network', () => {
     const world = started(1);
     world.request();
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
-    expect(() => world.control.frames.takePiece(0, stamp, 1, new Uint8Array(3))).to.throw(/not asked for/);
+    const take = (id, ...run) => {
+      const planes = planesOfPatch({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
+      return () => world.control.frames.takePiece(0, stamp, id, planes);
+    };
+    expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
+    expect(take(1, 5, 0, 1)).to.throw(/leaves its rectangle/);
+    expect(take(1)).to.throw(/color has 1 numbers/);
     expect(() => world.control.frames.takeDone(0, stamp, [])).to.throw(/piece missing/);
   });
 });

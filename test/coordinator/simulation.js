@@ -1,4 +1,5 @@
 // A network, a clock and workers made of plain objects, around the coordinator's real decisions.
+import { planesOfPatch } from '#dist/compositor/wire.js';
 import { Control } from '#dist/coordinator/control.js';
 
 const TICK_MS = 1000;
@@ -82,8 +83,10 @@ class Process {
     if (presents.some(({ inputs }) => state.shares < inputs.length)) return;
     const { frames } = this.world.control;
     const pixel = Uint8Array.of(state.shares, stamp.frame, stamp.sceneVersion, stamp.epoch);
-    for (const { id } of presents)
-      this.world.toCoordinator(this, () => frames.takePiece(this.number, stamp, id, pixel));
+    for (const { id, rect } of presents) {
+      const planes = planesOfPatch({ runs: Uint32Array.of(rect.y, rect.x, 1), color: pixel });
+      this.world.toCoordinator(this, () => frames.takePiece(this.number, stamp, id, planes));
+    }
     this.world.toCoordinator(this, () => frames.takeDone(this.number, stamp, []));
   }
 }

@@ -60,6 +60,17 @@ describe('the library', () => {
     expect([centreOf(picture), pixelAt(picture, 0, 0)[3]]).to.deep.equal([[255, 102, 0, 102], 0]);
   });
 
+  it('sends only the pixels that show something', async () => {
+    await scene.addMesh(SHEET, { unlit: true, color: 'red' });
+    const camera = { position: [0, 0, 20], target: [0, 0, 0] };
+    const frame = await cluster.render({ size: [400, 300], camera, background: '#0000ff80' });
+    expect([centreOf(frame), pixelAt(frame, 399, 299)]).to.deep.equal([
+      [255, 0, 0, 255],
+      [0, 0, 255, 128],
+    ]);
+    expect(frame.bytes).to.be.below(frame.pixels.length / 5);
+  });
+
   it('leaves the scene as it was when an edit or a file is refused', async () => {
     const folder = folderWith({ 'cut.ply': plyOf(SHEET).slice(0, -9), 'a.ply': plyOf(SHEET) });
     writeFileSync(join(folder, 's.json'), '{ "nodes": [\n{ "model": "a.ply" },\n{ "volume": "a.ply" }] }');

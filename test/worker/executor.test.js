@@ -25,7 +25,7 @@ function rig(plan) {
   };
   const executor = new Executor(device, {
     sendTransfer: (_, transfer, tile) => log.transfers.push({ transfer, tile }),
-    sendPiece: (stamp, _, pixels) => log.pieces.push({ ...stamp, color: new Uint32Array(pixels.buffer)[0] }),
+    sendPiece: (stamp, _, patch) => log.pieces.push({ ...stamp, color: patch.color[0] }),
     done: (stamp, spans) => log.done.push({ stamp, spans }),
     failed: (_, error) => log.failed.push(error),
   });
