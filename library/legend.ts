@@ -1,5 +1,4 @@
 // The key to a picture's colour maps, drawn over its bottom right corner.
-import { createRequire } from 'node:module';
 import type { Rect } from '../common/geometry.ts';
 import { colorTable } from '../scene/graph/colormaps.ts';
 import type { Assets, SceneGraph } from '../scene/graph/index.ts';
@@ -14,7 +13,16 @@ export interface Overlay {
 }
 
 /** A legend's sizes, in heights of its text. */
-const EM = { width: 16, height: 4.6, padding: 0.7, barTop: 2, barHeight: 0.9, labelTop: 3.2, margin: 0.6 };
+const EM = {
+  width: 16,
+  height: 4.6,
+  padding: 0.7,
+  titleLine: 1.5,
+  barTop: 2,
+  barHeight: 0.9,
+  labelLine: 4,
+  margin: 0.6,
+};
 const EM_PIXELS_LEAST = 8;
 const NAME_LENGTH_MAX = 60;
 const LEGENDS_MAX = 3;
@@ -46,34 +54,23 @@ export function labelsOf([low, high]: [number, number]): string[] {
 }
 
 async function drawLegend({ name, range, colormap }: Scalar, em: number): Promise<Uint8Array> {
-  const { default: sharp } = await import('sharp');
-  // Cluster nodes seldom have fonts of their own.
-  const fontfile = createRequire(import.meta.url).resolve('dejavu-fonts-ttf/ttf/DejaVuSans.ttf');
+  const [{ default: sharp }, { lettering }] = await Promise.all([import('sharp'), import('./lettering.ts')]);
   const pixels = (ems: number) => Math.round(ems * em);
-  const [width, height, padding] = [EM.width, EM.height, EM.padding].map(pixels);
-  const inner = width - 2 * padding;
-  const label = async (words: string, top: number, align: 0 | 1) => {
-    const escaped = words.replaceAll(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-    const text = { text: `<span color="white">${escaped}</span>`, font: `DejaVu Sans ${em}`, fontfile, rgba: true };
-    const fit = { width: inner, height: pixels(1.3), fit: 'inside', withoutEnlargement: true } as const;
-    const { data, info } = await sharp({ text }).resize(fit).png().toBuffer({ resolveWithObject: true });
-    return { input: data, top: pixels(top), left: padding + align * (inner - info.width) };
-  };
+  const [width, height, left] = [EM.width, EM.height, EM.padding].map(pixels);
+  const inner = width - 2 * left;
   const colors = sharp(new Uint8Array(colorTable(colormap).buffer), { raw: { width: 256, height: 1, channels: 4 } });
   const bar = await colors.resize(inner, pixels(EM.barHeight), { fit: 'fill', kernel: 'nearest' }).png().toBuffer();
   const [low, high] = labelsOf(range);
-  const title =
-    name
-      .replaceAll(/[\p{C}\s]+/gu, ' ')
-      .trim()
-      .slice(0, NAME_LENGTH_MAX) || 'value';
-  const labels = await Promise.all([
-    label(title, EM.padding, 0),
-    label(low, EM.labelTop, 0),
-    label(high, EM.labelTop, 1),
-  ]);
+  const title = name.replaceAll(/[\p{C}\s]+/gu, ' ').trim() || 'value';
+  const end = { baseline: pixels(EM.labelLine), em, widthMax: (inner - em) / 2 };
+  const text = [
+    lettering(title.slice(0, NAME_LENGTH_MAX), { x: left, baseline: pixels(EM.titleLine), em, widthMax: inner }),
+    lettering(low, { ...end, x: left }),
+    lettering(high, { ...end, x: left + inner, alignRight: true }),
+  ];
+  const svg = `<svg width="${width}" height="${height}"><path fill="white" d="${text.join('')}"/></svg>`;
   return sharp({ create: { width, height, channels: 4, background: 'rgba(16, 18, 24, 0.72)' } })
-    .composite([{ input: bar, left: padding, top: pixels(EM.barTop) }, ...labels])
+    .composite([{ input: bar, left, top: pixels(EM.barTop) }, { input: Buffer.from(svg) }])
     .raw()
     .toBuffer();
 }
