@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { curveKeyPair, Router } from 'zeromq';
+import { atExit } from '../common/at-exit.ts';
 import { ClusterError, messageOf } from '../common/errors.ts';
 import { Compressor } from '../proto/compression.ts';
 import { Gate } from '../proto/gate.ts';
@@ -37,6 +38,7 @@ export class Hub {
   /** Absent unless the run has other hosts, or this system has no private sockets. */
   networkDoor?: Door;
   readonly #sockets: Router[] = [];
+  readonly #forgetExit = atExit(() => this.#removeFolder());
   #gate?: Gate;
   #networkConnections = 0;
   #onAllGone?: () => void;
@@ -76,6 +78,11 @@ export class Hub {
     }
     for (const socket of this.#sockets) socket.close();
     this.#gate?.close();
+    this.#forgetExit();
+    this.#removeFolder();
+  }
+
+  #removeFolder(): void {
     if (this.socketFolder) rmSync(this.socketFolder, { recursive: true, force: true });
   }
 

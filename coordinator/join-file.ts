@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { curveKeyPair } from 'zeromq';
+import { atExit } from '../common/at-exit.ts';
 import { InputError, messageOf, StorageError } from '../common/errors.ts';
 import { decodeInvitation, encodeInvitation } from '../proto/invitation.ts';
 import type { Hub } from './hub.ts';
@@ -34,10 +35,10 @@ export function writeJoinFile(path: string, hub: Hub, memoryMb: number | undefin
     rmSync(draft, { force: true });
     throw new StorageError(`Cannot write the join file ${path}: ${messageOf(error)}`);
   }
-  const remove = (): void => {
-    process.off('exit', remove);
-    rmSync(path, { force: true });
+  const remove = () => rmSync(path, { force: true });
+  const forgetExit = atExit(remove);
+  return () => {
+    forgetExit();
+    remove();
   };
-  process.on('exit', remove);
-  return remove;
 }

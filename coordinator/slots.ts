@@ -1,5 +1,6 @@
 // Finds the GPUs that a run without a config gets: this host's, those of named hosts, or those of an allocation.
 import { execFile } from 'node:child_process';
+import { setMaxListeners } from 'node:events';
 import { promisify } from 'node:util';
 import { listCards } from '../common/cards.ts';
 import { ClusterError, InputError, messageOf } from '../common/errors.ts';
@@ -73,6 +74,8 @@ export async function findSlots(options: SlotOptions = {}): Promise<WorkerSlot[]
     else return numbered(workers ?? Math.max(1, (await listCards()).length));
   }
   if (workers !== undefined) return dealtSlots(hosts, workers);
+  // Each host's probe listens to the signal, and Node prints a warning at the eleventh.
+  if (signal) setMaxListeners(0, signal);
   const slots = await Promise.all(hosts.map((host) => slotsOfHost(host, options)));
   signal?.throwIfAborted();
   return slots.flat();

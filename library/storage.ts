@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
+import { atExit } from '../common/at-exit.ts';
 import { InputError, SortlastError } from '../common/errors.ts';
 import type { Asset } from '../scene/asset.ts';
 import { AssetStore } from '../scene/cache/index.ts';
 import type { Assets, Source } from '../scene/graph/index.ts';
-import { keyOf } from '../scene/graph/sources.ts';
+import { assetsOf, keyOf } from '../scene/graph/sources.ts';
 import type { Sink } from '../scene/readers/sink.ts';
 import { abortable } from './abort.ts';
 import { AssetPool, type Opener } from './asset-pool.ts';
@@ -33,10 +34,12 @@ export class Storage {
   readonly #pool: AssetPool;
   readonly #emit: Listener;
   readonly #closing = new AbortController();
+  readonly #forgetExit: () => void;
   #builtCount = 0;
 
   constructor({ detail = false, cacheFolder }: StorageOptions, resident: () => readonly Source[], emit: Listener) {
     this.store = new AssetStore(cacheFolder);
+    this.#forgetExit = atExit(() => this.store.releaseAll());
     this.detail = detail;
     this.#pool = new AssetPool(resident, (asset) => this.store.release(asset));
     this.#emit = emit;
@@ -67,9 +70,16 @@ export class Storage {
     return this.#using([{ key: keyOf(path), path, transient: true }], open, () => use(path));
   }
 
+  /** Of those sources that are steps of sequences. */
+  sideFilesOf(sources: readonly Source[], assets: Assets): string[] {
+    const steps = sources.filter(({ transient }) => transient);
+    return [...new Set(assetsOf(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
+  }
+
   async close(reason: unknown = new SortlastError('The scene has been closed.')): Promise<void> {
     this.#closing.abort(reason);
     await this.store.close();
+    this.#forgetExit();
   }
 
   async #using<Value>(

@@ -37,6 +37,10 @@ export class Entry {
     return idOf(this.#recipe.key, this.#sides);
   }
 
+  get sideFiles(): string[] {
+    return this.base?.sideFiles ?? [...this.#sides.keys()];
+  }
+
   /** It is there once `load` has succeeded or `build` has finished. */
   get #ready(): Index {
     if (!this.#index) throw new TypeError('The entry is not ready');

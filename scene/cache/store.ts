@@ -72,6 +72,11 @@ export class AssetStore implements BlobSource {
     this.release(asset);
   }
 
+  /** The other files that a held asset was read from. */
+  sideFilesOf(asset: Asset): string[] {
+    return this.#entries.get(asset.id)?.sideFiles ?? [];
+  }
+
   /** Undoes one `open` or `build`. */
   release(asset: Asset): void {
     const entry = this.#entries.get(asset.id);
@@ -106,10 +111,15 @@ export class AssetStore implements BlobSource {
   async close(): Promise<void> {
     this.#closing.abort(new StorageError('the asset store was closed'));
     await Promise.allSettled([...this.#queues.values(), ...this.#repairs.values()]);
+    this.releaseAll();
+    this.#shelf.evictor.settle();
+  }
+
+  /** The part of `close` that a process still has time for when it exits. */
+  releaseAll(): void {
     for (const entry of this.#entries.values()) entry.close();
     this.#entries.clear();
     if (this.#isTokenOwner) this.#shelf.evictor.removeAll(this.#transientPrefix);
-    this.#shelf.evictor.settle();
   }
 
   async #acquire(source: Omit<Recipe, 'make'>, fill: Fill, options: BuildOptions): Promise<Asset> {
