@@ -32,6 +32,7 @@ export interface FrameParts {
   drawn: DrawnFrame[];
   canvas?: Uint8Array;
   overlays: Overlay[];
+  sideFiles: string[];
 }
 
 /** A finished picture. Its pixels are joined and encoded only when they are asked for. */
@@ -42,6 +43,8 @@ export class Frame {
   readonly height: number;
   readonly camera: Camera;
   readonly step: number;
+  /** The side files of the steps that it depends on, which are known only once those have been read. */
+  readonly sideFiles: string[];
   /** What was given up to hold the frame rate. */
   readonly quality: Quality;
   /** What each destination channel shows, and where in the joined picture. */
@@ -65,6 +68,7 @@ export class Frame {
     this.height = plan.height;
     this.camera = request.camera;
     this.step = request.step;
+    this.sideFiles = parts.sideFiles;
     this.quality = { errorPixels: request.errorPixels, resolution: request.resolution };
     this.pictures = plan.pictures;
     this.startMs = startMs;

@@ -149,7 +149,7 @@ export class Scene {
     return this.#read(({ graph, assets }) => inspectNode(graph, assets, id));
   }
 
-  /** Text that changes when a file of the scene does. Side files count too, but for those of sequences. */
+  /** Text that changes when a file of the scene does. Side files count too; those of sequences are in each frame's `sideFiles`. */
   async fingerprint(): Promise<string> {
     const stampOf = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
     const ids = await this.#read(({ graph, assets }) =>

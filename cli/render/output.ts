@@ -10,7 +10,7 @@ const SAVING_PIXELS_MAX = 32e6;
 
 /** Results go to standard output, unless the picture itself does. */
 function announce(path: string): void {
-  if (!path.startsWith('/dev/')) console.log(path);
+  if (!['/dev/stdout', '/dev/fd/1'].includes(path)) console.log(path);
 }
 
 /** Saves a picture as a new file here, named after an input. */
@@ -29,15 +29,15 @@ export async function saveUnnamed(frame: Frame, input: string): Promise<void> {
 export class Output {
   readonly #pattern: OutPattern;
   readonly #channels: { picture?: string; name?: string }[];
-  readonly #label?: string;
+  readonly #labelOf?: (frame: Frame) => string;
   readonly #saving: Promise<string[]>[] = [];
 
-  constructor(pattern: OutPattern, names: readonly string[], label?: string) {
+  constructor(pattern: OutPattern, names: readonly string[], labelOf?: (frame: Frame) => string) {
     this.#pattern = pattern;
     this.#channels = pattern.byChannel
       ? fileNamesOf(names).map((name, index) => ({ name, picture: names[index] }))
       : [{}];
-    this.#label = label;
+    this.#labelOf = labelOf;
   }
 
   pathsOf(frame: number): string[] {
@@ -63,11 +63,12 @@ export class Output {
 
   async #save(frame: Frame): Promise<string[]> {
     const paths = this.pathsOf(frame.index);
+    const label = this.#labelOf?.(frame);
     for (const [index, path] of paths.entries()) {
       await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
         throw new StorageError(`${dirname(path)}: cannot be made: ${systemReason(error)}`);
       });
-      await frame.save(path, { picture: this.#channels[index].picture, label: this.#label });
+      await frame.save(path, { picture: this.#channels[index].picture, label });
     }
     return paths;
   }

@@ -6,7 +6,7 @@ import { clearProgress, say, showProgress } from '../messages.ts';
 import { launchFor, viewOptionsOf, type ClusterFlags, type SceneFlags, type ViewFlags } from '../options.ts';
 import { checkDistinct, checkWritable, OutPattern } from './names.ts';
 import { Output, saveUnnamed } from './output.ts';
-import { finishedFrames, labelFor } from './resume.ts';
+import { digestsOf, finishedFrames, labelFor, type Digests } from './resume.ts';
 import { Stats } from './stats.ts';
 import { Trace } from './trace.ts';
 
@@ -33,10 +33,10 @@ function checkFlags(flags: RenderFlags, pattern?: OutPattern): void {
   for (const path of given(flags.stats, flags.trace)) checkWritable(path);
 }
 
-/** The cluster is left out of the label: another allocation may carry on, and gives the same pictures. */
-function filmLabel({ scene }: Cluster, flags: RenderFlags): Promise<string> {
+/** The cluster is left out: another allocation may carry on, and gives the same pictures. */
+function filmDigests({ scene }: Cluster, flags: RenderFlags): Promise<Digests> {
   const settings = Object.fromEntries(SHAPING_FLAGS.map((name) => [`--${name}`, flags[name]]));
-  return labelFor(scene, { ...settings, 'the config': flags.config && readFileSync(flags.config, 'utf8') });
+  return digestsOf(scene, { ...settings, 'the config': flags.config && readFileSync(flags.config, 'utf8') });
 }
 
 /** Draws the frames, and gives the last. Those of a film are saved as they come, and kept whatever happens. */
@@ -48,10 +48,11 @@ async function drawFrames(
   record: (frame: Frame) => void,
 ): Promise<Frame | undefined> {
   const count = flags.frames ?? filmLengthOf(cluster.scene.graph);
-  const label = pattern?.byFrame ? await filmLabel(cluster, flags) : '';
-  const film = pattern?.byFrame ? new Output(pattern, cluster.setup.pictures, label) : undefined;
+  const digests = pattern?.byFrame ? await filmDigests(cluster, flags) : {};
+  const labelOf = ({ sideFiles }: Frame) => labelFor(digests, sideFiles);
+  const film = pattern?.byFrame ? new Output(pattern, cluster.setup.pictures, labelOf) : undefined;
   const finished =
-    film && flags.resume ? await finishedFrames(count, (frame) => film.pathsOf(frame), label) : new Set();
+    film && flags.resume ? await finishedFrames(count, (frame) => film.pathsOf(frame), digests) : new Set();
   if (flags.resume) say(`${finished.size} of ${count} frames are already there.`);
 
   const options = {

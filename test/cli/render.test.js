@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { fileNamesOf, OutPattern } from '#dist/cli/render/names.js';
 import { runCommand, startCommand, succeed } from '../support/command.js';
 import { folderWith } from '../support/folder.js';
-import { plyOf, quad, torus } from '../support/models.js';
+import { ballSamples, plyOf, quad, torus } from '../support/models.js';
 import { expectSamePicture, pixelAt, readPicture } from '../support/pictures.js';
 
 const SMALL = ['--size', '64x48', '--workers', '1'];
@@ -85,6 +85,22 @@ describe('sortlast render', () => {
     await expectSamePicture(await readPicture(join(cwd, 'f02.png')), lost);
   });
 
+  it('refuses to resume once a side file of a finished step has changed', async () => {
+    const header = (step) =>
+      `NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4 4 4\nencoding: raw\ndata file: ${step}.raw\n`;
+    const files = [0, 1, 2, 3, 4].flatMap((step) => [
+      [`${step}.nhdr`, header(step)],
+      [`${step}.raw`, ballSamples(4)],
+    ]);
+    const cwd = folderWith(Object.fromEntries(files));
+    const film = ['render', '%d.nhdr', ...SMALL, '--out', '%d.jpg', '--resume'];
+    await succeed([...film, '--frames', '2'], { cwd });
+    writeFileSync(join(cwd, '1.raw'), ballSamples(4, 100));
+    const { status, stderr } = await runCommand(film, { cwd });
+    expect([status, existsSync(join(cwd, '2.jpg'))]).to.deep.equal([2, false]);
+    expect(stderr).to.include('1.jpg: a side file of a step changed');
+  });
+
   it('writes a file for each channel, whose name cannot leave the folder', async () => {
     const wall = `#Equalizer 1.2 ascii
       server { config {
@@ -121,6 +137,7 @@ describe('sortlast render', () => {
       'ok.json --stats ok.json': 'already reads',
       'ring.ply --size 99999x9': 'size',
       'ring.ply --transparency tild': 'did you mean "tiled"',
+      'ring.ply --hosts localhost --launcher shh': 'did you mean "ssh"',
       'ring.ply --wokers 2': '--workers',
       'ring.ply --resume': '%d',
     };
@@ -156,6 +173,12 @@ describe('sortlast', () => {
   it('tells its version', async () => {
     const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
     expect((await succeed(['--version'])).stdout).to.equal(`${version}\n`);
+  });
+
+  it('says nothing when the reader of its output has gone', async () => {
+    const running = startCommand(['render', '--help']);
+    running.child.stdout.destroy();
+    expect(await running.ended).to.include({ status: 0, stderr: '' });
   });
 
   it('has help with examples for every command', async () => {
