@@ -34,6 +34,11 @@ export const cross = (a: Vec3, b: Vec3): Vec3 => [
   a[0] * b[1] - a[1] * b[0],
 ];
 
+/** The part of a vector that is at right angles to a unit axis. */
+export const across = (vector: Vec3, axis: Vec3): Vec3 => subtract(vector, scale(axis, dot(vector, axis)));
+
+export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
+
 export const transformPoint = (m: Matrix, p: Vec3): Vec3 =>
   vec3Of((k) => m[k] * p[0] + m[4 + k] * p[1] + m[8 + k] * p[2] + m[12 + k]);
 

@@ -1,18 +1,18 @@
 /// <reference types="@webgpu/types" preserve="true" />
-// The public interface. The commands and the viewer use nothing else. It never prints, and never ends the process.
+// The public interface. The commands and the viewer are built on it. It never prints, and never ends the process.
 export { ClusterError, GpuError, InputError, SortlastError, StorageError } from '../common/errors.ts';
 export type { Box, Rect, Rgba, Vec3 } from '../common/geometry.ts';
 export { workerColor } from '../common/palette.ts';
 export type { FramePlan, Phase, PictureLayout, Span, Task } from '../common/plan.ts';
 export type { Camera } from '../common/view.ts';
-export * from '../compounds/index.ts';
-export { findSlots, type WorkerInfo } from '../coordinator/index.ts';
-export type { DataArray, TransferPoint } from '../scene/asset.ts';
-export { cameraOnPath, orbited } from '../scene/graph/camera.ts';
-export { VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
-export { COLORMAPS, DEFAULT_BACKGROUND, ROOT, SceneGraph } from '../scene/graph/index.ts';
-export type { Edit, Keyframe, NodeId, NodeState, Operation, SceneNode } from '../scene/graph/index.ts';
-export type { SceneSettings, Snapshot } from '../scene/graph/index.ts';
+export { checkConfig, configOf, describeFinding, parseConfig, printConfig } from '../compounds/index.ts';
+export { COMPOSITINGS, graphOfOutline, outlineOf, printOutline, TRANSPARENCIES } from '../compounds/index.ts';
+export type { Compositing, Config, Finding, Outline, Transparency } from '../compounds/index.ts';
+export type { WorkerInfo } from '../coordinator/index.ts';
+export type { DataArray } from '../scene/asset.ts';
+export { orbited } from '../scene/graph/camera.ts';
+export { VIEW_NAMES } from '../scene/graph/framing.ts';
+export { COLORMAPS, DEFAULT_BACKGROUND } from '../scene/graph/index.ts';
 export { settingsChangeSchema, stateChangeSchema } from '../scene/graph/schema.ts';
 export type {
   NodeDescription,
@@ -38,8 +38,9 @@ export type { Activity, EncodeOptions, Frame } from './frame.ts';
 export type { Quality } from './governor.ts';
 export type { NodeInfo } from './inspect.ts';
 export { labelOf } from './label.ts';
-export { launch, type ClusterOptions, type LaunchOptions } from './launch.ts';
+export { findSlots, launch, type ClusterOptions, type LaunchOptions } from './launch.ts';
 export { checkChoice, readConfig, type Choice, type Setup } from './planning.ts';
+export * from './replica.ts';
 export { Scene, type AddOptions, type SceneOptions } from './scene.ts';
 export { checkView, filmLengthOf, type ViewOptions } from './view.ts';
 export { writeWhole } from './write.ts';

@@ -1,5 +1,14 @@
+import * as z from 'zod';
 import { InputError } from '../common/errors.ts';
-import { findSlots, startCluster, type Coordinator, type Launcher } from '../coordinator/index.ts';
+import type { WorkerSlot } from '../common/plan.ts';
+import {
+  findSlots as slotsFor,
+  LAUNCHERS,
+  startCluster,
+  type Coordinator,
+  type Launcher,
+} from '../coordinator/index.ts';
+import { checked } from '../scene/graph/explain.ts';
 import type { NodeStyle } from '../scene/graph/schema.ts';
 import { Cluster, type ClusterParts } from './cluster.ts';
 import { EventSource, type Listener } from './events.ts';
@@ -40,15 +49,31 @@ export interface LaunchOptions extends ClusterOptions, SceneOptions {
   style?: NodeStyle;
 }
 
-function checkOptions({ config, workers, hosts, fps, memoryMb }: ClusterOptions): void {
+const words = z.array(z.string());
+const optionsSchema = z
+  .object({
+    config: z.string(),
+    workers: z.int().positive(),
+    hosts: words,
+    memoryMb: z.number().positive(),
+    fps: z.number().positive(),
+    launcher: z.enum(LAUNCHERS),
+    workerCommand: words.nonempty(),
+  })
+  .partial();
+
+function checkOptions(options: ClusterOptions): void {
+  const { config, workers, hosts } = checked(optionsSchema, options);
   if (config !== undefined && (workers !== undefined || hosts !== undefined)) {
     throw new InputError('A config names its own workers, so "workers" and "hosts" cannot be given with it.');
   }
-  if (workers !== undefined && !Number.isInteger(workers)) throw new InputError('"workers" must be a whole number.');
-  for (const [name, value] of Object.entries({ workers, fps, memoryMb })) {
-    if (value !== undefined && !(value > 0 && value < Infinity))
-      throw new InputError(`"${name}" must be a number above 0.`);
-  }
+}
+
+/** The GPUs that a cluster without a config would get. It may ask each host for its cards. */
+export async function findSlots(options: ClusterOptions = {}): Promise<WorkerSlot[]> {
+  checkOptions(options);
+  const { local, workers, hosts } = options;
+  return slotsFor(local ? { workers: workers ?? hosts?.length } : options);
 }
 
 /** Tells of a software driver when the first worker that has one joins. */
@@ -69,11 +94,8 @@ async function start(
   options: ClusterOptions,
   events: EventSource,
 ): Promise<Pick<ClusterParts, 'coordinator' | 'planning'>> {
-  const { config, local, hosts, workers } = options;
-  const resources =
-    config === undefined
-      ? { slots: await findSlots(local ? { workers: workers ?? hosts?.length } : options) }
-      : { config: await readConfig(config) };
+  const { config } = options;
+  const resources = config === undefined ? { slots: await findSlots(options) } : { config: await readConfig(config) };
   const planning = new Planning(resources, options);
   for (const message of planning.planner.warnings) events.emit({ kind: 'warning', message });
   const { store } = scene.storage;
@@ -91,7 +113,7 @@ async function start(
 
 /**
  * Starts a cluster that draws a scene. Given files instead, it reads them into a scene of its own while the workers
- * start. Whatever happens afterwards, `close` must be called.
+ * start. Like a server, it keeps the process alive until it is closed.
  */
 export async function launch(input: Scene | string | readonly string[], options: LaunchOptions = {}): Promise<Cluster> {
   const { fps, signal, style, allowCode, cacheFolder, detail = fps !== undefined } = options;

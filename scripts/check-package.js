@@ -15,6 +15,7 @@ const TARBALL_MB_MAX = 2;
 const PROGRAM = `
 import { InputError, launch, Scene, type Frame } from 'sortlast';
 import { mergeOpaque } from 'sortlast/compositor';
+import { SceneGraph } from 'sortlast/replica';
 
 const scene = new Scene();
 const cluster = await launch(scene, { workers: 1, transparency: 'ranged' });
@@ -23,6 +24,7 @@ try {
   const frame: Frame = await cluster.render({ size: [160, 100] });
   await frame.save('library.png');
   mergeOpaque([], frame.pictures[0].rect);
+  SceneGraph.from(scene.graph.snapshot());
   // @ts-expect-error: the types know what an opacity is.
   scene.set('root', { opacity: 'half' });
   process.exitCode = 1;
@@ -39,6 +41,7 @@ const folder = mkdtempSync(join(tmpdir(), 'sortlast-package-'));
 const run = (program, args, options) =>
   execFileSync(program, args, { cwd: folder, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'], ...options });
 const npm = (args, cwd = folder) => run('npm', args, { cwd, shell: process.platform === 'win32' });
+const npx = (line) => npm(['exec', '--no', '--', ...line.split(' ')]);
 
 function pack() {
   const [{ filename, size, files }] = JSON.parse(npm(['pack', '--json', '--pack-destination', folder], root));
@@ -62,34 +65,9 @@ function install(source) {
 }
 
 async function checkRendering() {
-  npm([
-    'exec',
-    '--no',
-    '--',
-    'sortlast',
-    'render',
-    'ring.ply',
-    '--opacity',
-    '0.5',
-    '--workers',
-    '2',
-    '--size',
-    '160x100',
-  ]);
+  npx('sortlast render ring.ply --opacity 0.5 --workers 2 --size 160x100');
   writeFileSync(join(folder, 'program.ts'), PROGRAM);
-  npm([
-    'exec',
-    '--no',
-    '--',
-    'tsc',
-    '--strict',
-    '--module',
-    'nodenext',
-    '--types',
-    'node',
-    '--skipLibCheck',
-    'program.ts',
-  ]);
+  npx('tsc --strict --module nodenext --types node --skipLibCheck program.ts');
   run(process.execPath, ['program.js']);
   const [command, library] = await Promise.all(
     ['ring.png', 'library.png'].map((name) => readPicture(join(folder, name))),

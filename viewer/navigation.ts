@@ -1,7 +1,6 @@
 // How gestures move a camera. It runs in the page, so it uses nothing of Node.
-import { add, cross, dot, length, scale, subtract, unit, type Vec3 } from '../common/geometry.ts';
+import { across, add, cross, dot, length, radians, scale, subtract, unit, type Vec3 } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
-import { across, radians } from '../scene/graph/transforms.ts';
 
 /** Straight above the target, `up` would lie along the line of sight. */
 const ELEVATION_MAX = radians(89.9);

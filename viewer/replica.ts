@@ -1,7 +1,6 @@
 // A browser's copy of the shared scene. It runs in the page, so it uses nothing of Node.
 import { InputError } from '../common/errors.ts';
-import { SceneGraph } from '../scene/graph/graph.ts';
-import type { Edit } from '../scene/graph/nodes.ts';
+import { SceneGraph, type Edit } from '../library/replica.ts';
 import type { PeerId, RoomNews, RoomRequest } from './protocol.ts';
 import type { Subject } from './subjects.ts';
 

@@ -1,5 +1,4 @@
-import type { SceneGraph } from '../scene/graph/graph.ts';
-import type { Edit, NodeId } from '../scene/graph/nodes.ts';
+import type { Edit, NodeId, SceneGraph } from '../library/replica.ts';
 import type { PeerId } from './protocol.ts';
 
 /** What can have an owner: a node, or one of the scene's settings. */

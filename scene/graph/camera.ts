@@ -1,10 +1,9 @@
 // Browsers use this file too, so it imports nothing of Node.
 import { mat4n } from 'wgpu-matrix';
 import { InputError } from '../../common/errors.ts';
-import { add, cross, length, subtract, transformPoint, unit, vec3Of } from '../../common/geometry.ts';
+import { add, cross, length, radians, subtract, transformPoint, unit, vec3Of } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { Keyframe } from './nodes.ts';
-import { radians } from './transforms.ts';
 
 /** Why a camera gives no view, if it does not. */
 export function cameraFault({ position, target, up }: Partial<Camera>): string | undefined {

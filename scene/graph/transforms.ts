@@ -1,12 +1,10 @@
 import { mat4n } from 'wgpu-matrix';
-import { cross, dot, length, scale, subtract, transformPoint, unit } from '../../common/geometry.ts';
+import { across, cross, dot, length, radians, subtract, transformPoint, unit } from '../../common/geometry.ts';
 import type { Matrix, Vec3 } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { NodeState } from './nodes.ts';
 
 export const IDENTITY: Matrix = mat4n.identity();
-
-export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
 
 /** From a node's coordinates to the world, given the same for its parent. */
 export function placed(parent: Matrix, { translate, rotate, scale: size }: NodeState): Matrix {
@@ -16,9 +14,6 @@ export function placed(parent: Matrix, { translate, rotate, scale: size }: NodeS
   if (size !== undefined) matrix = mat4n.scale(matrix, typeof size === 'number' ? [size, size, size] : size);
   return matrix;
 }
-
-/** The part of a vector that is at right angles to a unit axis. */
-export const across = (vector: Vec3, axis: Vec3): Vec3 => subtract(vector, scale(axis, dot(vector, axis)));
 
 /** Turns a billboard so that its +z faces the eye and its +y is up. With an axis, it turns only about that. */
 export function facing(matrix: Matrix, camera: Camera, axis?: Vec3): Matrix {

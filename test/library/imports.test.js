@@ -14,11 +14,13 @@ const ALLOWED = {
   worker: ['compositor', 'scene', 'proto'],
   coordinator: ['compositor', 'scene', 'proto'],
   library: ['compositor', 'scene', 'compounds', 'coordinator', 'worker'],
-  // Browsers hold replicas of the scene graph, and cannot load the library.
-  viewer: ['scene', 'library'],
-  // `worker` and `doctor` run a worker's parts themselves.
-  cli: ['compositor', 'proto', 'worker', 'coordinator', 'library', 'viewer'],
 };
+
+/** What the package exports, and so all that the commands and the viewer may use of the folders below them. */
+const ENTRIES = ['library/index.ts', 'library/replica.ts', 'compositor/index.ts'];
+
+/** `sortlast worker` is a worker, and no user of the library. */
+const isWorkerCommand = ({ file, path }) => file === 'cli/worker.ts' && /^(proto|worker)\//.test(path);
 
 function importsOf(folder) {
   const names = readdirSync(new URL(folder, ROOT), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
@@ -42,9 +44,18 @@ describe('imports', () => {
     });
   }
 
-  it('reach the library through its public interface only', () => {
-    const inner = ['cli', 'viewer'].flatMap(importsOf).filter(({ path }) => /^library\/(?!index\.ts)/.test(path));
-    expect(described(inner)).to.deep.equal([]);
+  for (const [folder, allowed] of Object.entries({ viewer: [], cli: ['viewer/index.ts'] })) {
+    it(`of ${folder} use only what the package exports`, () => {
+      const isOpen = (path) =>
+        ['common', folder].includes(path.split('/')[0]) || [...ENTRIES, ...allowed].includes(path);
+      const strays = importsOf(folder).filter((one) => one.path && !isOpen(one.path) && !isWorkerCommand(one));
+      expect(described(strays)).to.deep.equal([]);
+    });
+  }
+
+  it('of the library take nothing from a worker but the types of custom renderers', () => {
+    const paths = importsOf('library').flatMap(({ path }) => (path?.startsWith('worker/') ? [path] : []));
+    expect(paths).to.deep.equal(['worker/custom/contract.ts']);
   });
 
   it('keep sockets and GPUs out of the folders that only compute', () => {

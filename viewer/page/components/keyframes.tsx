@@ -1,5 +1,5 @@
 import { Diamond, Plus, X } from 'lucide-preact';
-import type { Keyframe } from '../../../scene/graph/nodes.ts';
+import type { Keyframe } from '../../../library/replica.ts';
 import { settingSubject } from '../../subjects.ts';
 import { keyframes, seek, stepCount, time } from '../state/film.ts';
 import { setSettings } from '../state/scene.ts';

@@ -1,7 +1,7 @@
 import { Box, ChevronDown, ChevronRight, Cloud, Code, Eye, EyeOff, Film, Folder, FolderPlus } from 'lucide-preact';
 import { Ruler, Signpost, Split, type LucideIcon } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../scene/graph/nodes.ts';
+import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../library/replica.ts';
 import { nodeSubject } from '../../subjects.ts';
 import { hexOf, percentText } from '../format.ts';
 import { edit, graph, nameOf, rivalFor, selected, selectedId, setState } from '../state/scene.ts';

@@ -1,7 +1,7 @@
 import { Minus, Plus } from 'lucide-preact';
 import { useRef, useState } from 'preact/hooks';
 import { vec3Of } from '../../../common/geometry.ts';
-import type { TransferPoint } from '../../../scene/asset.ts';
+import type { TransferPoint } from '../../../library/replica.ts';
 import { hexOf, percentText, rounded } from '../format.ts';
 import { Button, ColorInput, Field, NumberInput, Slider } from './controls.tsx';
 

@@ -2,8 +2,7 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { radiusOf, type Box, type Vec3 } from '../../../common/geometry.ts';
 import type { Camera } from '../../../common/view.ts';
-import { cameraOnPath } from '../../../scene/graph/camera.ts';
-import type { ViewName } from '../../../scene/graph/framing.ts';
+import { cameraOnPath, type ViewName } from '../../../library/replica.ts';
 import type { Viewpoint } from '../../protocol.ts';
 import { ask, connection, send } from './link.ts';
 import { complain } from './notices.ts';

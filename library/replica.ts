@@ -1,0 +1,9 @@
+// `sortlast/replica`: the part of the library that a browser can load, to hold a copy of a scene and follow its edits.
+export type { Primitive, TransferPoint } from '../scene/asset.ts';
+export { cameraOnPath } from '../scene/graph/camera.ts';
+export type { ViewName } from '../scene/graph/framing.ts';
+export { SceneGraph } from '../scene/graph/graph.ts';
+export { ROOT } from '../scene/graph/nodes.ts';
+export type { Change, Edit, Keyframe, NodeContent, NodeId, NodeState, Operation } from '../scene/graph/nodes.ts';
+export type { SceneNode, SceneSettings, Snapshot } from '../scene/graph/nodes.ts';
+export { stepCountOf } from '../scene/graph/sources.ts';
