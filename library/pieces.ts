@@ -5,9 +5,13 @@ import type { FrameRequest } from '../common/plan.ts';
 import type { Coordinator, DrawnFrame } from '../coordinator/contract.ts';
 import { blankCanvas, paste } from './canvas.ts';
 
-export const PIECE_PIXELS = 2048 * 2048;
+const PIECE_PIXELS = 2048 * 2048;
+/** A worker holds the tile of every sample until it has them all. */
+const PIECE_SAMPLES = 4 * PIECE_PIXELS;
 /** One piece is joined while the next is drawn. */
 const PIECES_IN_FLIGHT = 2;
+
+export const piecePixelsFor = (samples: number): number => Math.min(PIECE_PIXELS, Math.floor(PIECE_SAMPLES / samples));
 
 /** Nearly square pieces of nearly equal size. */
 export function piecesOf([width, height]: [number, number], pixelsMax: number): Rect[] {
