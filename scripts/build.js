@@ -1,6 +1,7 @@
 // Builds dist/. Each step is a command; one with sources and a product is skipped while the product is newer.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -17,7 +18,7 @@ function run(packageName, command, args) {
   if (status !== 0) process.exitCode = 1;
 }
 
-export function isStale(product, sources) {
+function isStale(product, sources) {
   const changedAt = (path) => statSync(join(root, path)).mtimeMs;
   return !existsSync(join(root, product)) || sources.some((source) => changedAt(source) > changedAt(product));
 }
@@ -39,7 +40,19 @@ for (const folder of ['compositor/kernels', 'scene/pages/kernel']) {
 
 run('typescript', 'tsc', []);
 
-const pageSources = ['viewer', 'scene/graph', 'common'].flatMap((folder) =>
+/** A digest of all the code that an entry of the cache depends on. The package file stands for the dependencies. */
+function builderDigest() {
+  const sources = ['scene', 'common']
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
+    .filter((path) => path.endsWith('.ts') && !/^scene.(graph|space)/.test(path));
+  const hash = createHash('sha256');
+  for (const path of ['package.json', ...sources.sort()]) hash.update(readFileSync(join(root, path)));
+  return hash.digest('hex');
+}
+
+writeFileSync(join(root, 'dist/scene/cache/builder.sha256'), builderDigest());
+
+const pageSources = ['viewer', 'library', 'scene/graph', 'common'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
 );
 if (isStale('dist/viewer/page/main.js', pageSources)) (await import('./bundle-page.js')).bundlePage(root);

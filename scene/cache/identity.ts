@@ -6,13 +6,13 @@ import { crc32 } from 'node:zlib';
 import { tidily } from './eviction.ts';
 import { entryFolder, publish } from './layout.ts';
 
-/** Raise it whenever the same file would give other bytes than before, by a change to a reader or to the builder. */
-const FORMAT_VERSION = 2;
+/** The build's digest of the code that makes entries. With it in every key, no version reads what another made. */
+const BUILDER = readFileSync(new URL('builder.sha256', import.meta.url), 'utf8');
 const HEAD_BYTES = 1 << 16;
 
 export const digestOf = (...facts: unknown[]): string =>
   createHash('sha256')
-    .update(JSON.stringify([FORMAT_VERSION, ...facts]))
+    .update(JSON.stringify([BUILDER, ...facts]))
     .digest('hex')
     .slice(0, 32);
 
