@@ -170,6 +170,15 @@ describe('VTK surfaces', () => {
     }
   });
 
+  it('leaves out the wall between two pieces, but not a piece that is named twice', async () => {
+    const cube = (points) => vtu(points, [HEXAHEDRA[0]]);
+    const pieces = { 'left.vtu': cube(POINTS.slice(0, 8)), 'right.vtu': cube(POINTS.slice(4)) };
+    const areasOf = async (...names) =>
+      (await read({ 'a.pvtu': pieceList('UnstructuredGrid', ...names), ...pieces })).parts.map(areaOf);
+    expect(await areasOf('left.vtu', 'right.vtu')).to.deep.equal([5, 5]);
+    expect(await areasOf('left.vtu', 'left.vtu')).to.deep.equal([6, 6]);
+  });
+
   it('lets a ghost cell hide a wall, and a blanked cell bare it', async () => {
     const marked = (flag) =>
       vtu(POINTS, HEXAHEDRA, { data: (array) => `<CellData>${array('vtkGhostType', 'UInt8', [0, flag])}</CellData>` });

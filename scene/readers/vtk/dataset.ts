@@ -24,6 +24,8 @@ interface Piece {
 }
 
 export interface MeshPiece extends Piece {
+  /** Set if its kind of data set cannot have solid cells. */
+  isPolygonal?: boolean;
   points: () => Promise<Numbers>;
   /** In the order that cell arrays count them. */
   cells: () => Promise<CellBlock[]>;

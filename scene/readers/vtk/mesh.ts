@@ -1,12 +1,14 @@
 // Draws VTK cells: points, lines and polygons as they are, and solids by their outer faces.
 import { listArrays } from '../arrays.ts';
-import { bytesOfColors, MeshWriter, packColor, partsOf, plainMaterial, type PolygonContext } from '../mesh-writer.ts';
+import { bytesOfColors, Corners, MeshWriter, packColor, partsOf, plainMaterial } from '../mesh-writer.ts';
+import type { PolygonContext } from '../mesh-writer.ts';
 import { collect, magnitudes, type Numbers } from '../numbers.ts';
 import type { Attributes, ReadOptions, Sink } from '../sink.ts';
 import { pause } from '../source.ts';
-import { CellWalker } from './cell-walker.ts';
+import { CellWalker, type FaceVisitor } from './cell-walker.ts';
 import { chooseField, fieldIn, GHOST_ARRAY, readAll, type Field, type MeshPiece } from './dataset.ts';
 import { findOuterFaces } from './outer-faces.ts';
+import { printOf, wallTestsOf, type WallTest } from './walls.ts';
 
 /** A copy of another piece's cell: it hides its neighbours' faces, and its owner draws it. */
 const DUPLICATE_CELL = 1;
@@ -45,7 +47,38 @@ async function pointAttributes(piece: MeshPiece, field: Field | undefined, count
   return attributes;
 }
 
-async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink): Promise<void> {
+/** Visits the faces that would show if the piece were alone. */
+async function walkSurface(piece: MeshPiece, walker: CellWalker, visit: FaceVisitor): Promise<void> {
+  const ghostField = fieldIn(piece, { name: GHOST_ARRAY, on: 'cells', components: 1 });
+  const ghosts = ghostField && (await readAll(ghostField, walker.cellCount));
+  const isPresent = (cell: number) => !ghosts || (ghosts[cell] & ABSENT_CELL) === 0;
+  const isOuter = walker.hasSolids ? findOuterFaces(walker, isPresent) : undefined;
+  walker.walk((kind, cell) => {
+    if (ghosts && ghosts[cell] & (DUPLICATE_CELL | ABSENT_CELL)) return;
+    if (kind !== 'solid' || isOuter?.()) visit(kind, cell);
+  });
+}
+
+async function outerPrintsOf(piece: MeshPiece): Promise<BigInt64Array> {
+  const prints: bigint[] = [];
+  const points = await piece.points();
+  const walker = new CellWalker(piece.path, await piece.cells(), points.length / 3, new Corners(16));
+  await walkSurface(piece, walker, (kind) => kind === 'solid' && prints.push(printOf(walker.face, points)));
+  return BigInt64Array.from(prints).sort();
+}
+
+/** This reads every piece once more, which is the price of holding only one at a time. */
+async function findWalls(pieces: MeshPiece[], sink: Sink): Promise<WallTest[]> {
+  if (pieces.length < 2 || pieces.every(({ isPolygonal }) => isPolygonal)) return [];
+  const prints: BigInt64Array[] = [];
+  for (const piece of pieces) {
+    prints.push(await outerPrintsOf(piece));
+    await pause(sink, 0);
+  }
+  return wallTestsOf(prints);
+}
+
+async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink, isWall?: WallTest): Promise<void> {
   const points = await piece.points();
   const pointCount = points.length / 3;
   const writer = new MeshWriter(sink);
@@ -57,10 +90,6 @@ async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink
   pool.append(positions, await pointAttributes(piece, field, pointCount));
 
   const { colors, scalars } = await readPaint(field, 'cells', walker.cellCount);
-  const ghostField = fieldIn(piece, { name: GHOST_ARRAY, on: 'cells', components: 1 });
-  const ghosts = ghostField && (await readAll(ghostField, walker.cellCount));
-  const isPresent = (cell: number) => !ghosts || (ghosts[cell] & ABSENT_CELL) === 0;
-  const isOuter = walker.hasSolids ? findOuterFaces(walker, isPresent) : undefined;
   const parts = partsOf({
     pool,
     material: plainMaterial('blend'),
@@ -70,8 +99,8 @@ async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink
   const lookup = { values: positions, locate: (index: number) => 3 * index };
   const polygons: PolygonContext = { positions: () => lookup, refusal: (cause) => walker.refusal(cause) };
 
-  walker.walk((kind, cell) => {
-    if ((ghosts && ghosts[cell] & (DUPLICATE_CELL | ABSENT_CELL)) || (kind === 'solid' && !isOuter?.())) return;
+  await walkSurface(piece, walker, (kind, cell) => {
+    if (kind === 'solid' && isWall?.(writer.face, positions)) return;
     if (colors) writer.face.colors.fill(colors[cell], 0, writer.face.count);
     if (scalars) writer.face.fillScalar(scalars[cell]);
     if (kind === 'points') writer.points(parts.points);
@@ -87,8 +116,9 @@ async function writePiece(piece: MeshPiece, field: Field | undefined, sink: Sink
 export async function writeMesh(path: string, pieces: MeshPiece[], sink: Sink, options: ReadOptions): Promise<void> {
   const { fields, chosen } = chooseField(path, pieces, options.array);
   sink.arrays(listArrays(fields), chosen && !holdsColors(chosen) ? chosen.name : undefined);
+  const wallTests = await findWalls(pieces, sink);
   for (const [done, piece] of pieces.entries()) {
-    await writePiece(piece, fieldIn(piece, chosen), sink);
+    await writePiece(piece, fieldIn(piece, chosen), sink, wallTests[done]);
     await pause(sink, (done + 1) / pieces.length);
   }
 }

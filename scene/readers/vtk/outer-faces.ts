@@ -11,7 +11,7 @@ function leastPoint({ indices, count }: Corners): number {
   return least;
 }
 
-function scramble(value: number, multiplier: number): number {
+export function scramble(value: number, multiplier: number): number {
   const mixed = Math.imul(value ^ (value >>> 16), multiplier);
   const again = Math.imul(mixed ^ (mixed >>> 15), multiplier);
   return again ^ (again >>> 16);

@@ -44,7 +44,13 @@ export class XmlPiece {
     const kind = this.#dataset.name;
     if (kind === 'PolyData' || kind === 'UnstructuredGrid') {
       const points = () => this.#points(countOf(this.#element, 'NumberOfPoints', NaN));
-      return { ...this.#common(), points, cells: () => (kind === 'PolyData' ? this.#polyCells() : this.#mixedCells()) };
+      const isPolygonal = kind === 'PolyData';
+      return {
+        ...this.#common(),
+        isPolygonal,
+        points,
+        cells: () => (isPolygonal ? this.#polyCells() : this.#mixedCells()),
+      };
     }
     const dims = dimsOf(this.#extent());
     const axis = (count: number, k: number) => this.#read('Coordinates', k, count);

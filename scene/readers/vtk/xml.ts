@@ -40,18 +40,10 @@ async function allPieces(path: string, kinds: string[], sink: Sink): Promise<Xml
 export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
   const isImage = /vti$/i.test(path);
   const pieces = await allPieces(path, isImage ? ['ImageData'] : MESH_KINDS, sink);
-  if (isImage)
-    await writeImage(
-      path,
-      pieces.map((piece) => piece.asImage()),
-      sink,
-      options,
-    );
-  else
-    await writeMesh(
-      path,
-      pieces.map((piece) => piece.asMesh()),
-      sink,
-      options,
-    );
+  if (isImage) {
+    const images = pieces.map((piece) => piece.asImage());
+    return writeImage(path, images, sink, options);
+  }
+  const meshes = pieces.map((piece) => piece.asMesh());
+  return writeMesh(path, meshes, sink, options);
 }
