@@ -1,7 +1,7 @@
 // What a scene, model or volume file holds. It needs no GPU and starts no worker.
 import { mat4n } from 'wgpu-matrix';
 import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Vec3 } from '../common/geometry.ts';
-import type { Asset, DataArray, Primitive, VolumeAsset } from '../scene/asset.ts';
+import { fullPages, type Asset, type DataArray, type Primitive, type VolumeAsset } from '../scene/asset.ts';
 import { flatten } from '../scene/graph/flatten.ts';
 import { sourcesOf } from '../scene/graph/index.ts';
 import { assetsOf, shownSources } from '../scene/graph/sources.ts';
@@ -65,8 +65,8 @@ function describeScene({ graph, storage, stepCount }: Scene): Promise<Descriptio
   return storage.using(sourcesOf(graph, 0), async (assets) => {
     const { surfaces, volumes, custom } = flatten(graph, assets, undefined, 0);
     const shown = [...graph.nodes.values()].flatMap((node) => assetsOf(shownSources(node, 0), assets));
-    const pages = (kind: Primitive) => surfaces.flatMap(({ part }) => (part.primitive === kind ? part.pages : []));
-    const count = (kind: Primitive) => sum(pages(kind).map((page) => (page.children.length > 0 ? 0 : page.primitives)));
+    const pages = (kind: Primitive) => surfaces.flatMap(({ part }) => (part.primitive === kind ? fullPages(part) : []));
+    const count = (kind: Primitive) => sum(pages(kind).map((page) => page.primitives));
     const boxes = [...volumes.map(boundsOfVolume), ...custom.map((item) => item.bounds)];
     const bounds = boxes.reduce(uniteBoxes, await exactBounds(surfaces, storage.store));
     return {

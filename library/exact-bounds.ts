@@ -1,6 +1,6 @@
 // The box around a turned part's own box is too large, so the vertices that could be outermost are looked at.
 import { AXES, nowhere, transformBox, transformPoint, uniteBoxes, type Box, type Matrix } from '../common/geometry.ts';
-import type { BlobSource, Page, Part } from '../scene/asset.ts';
+import { fullPages, type BlobSource, type Page, type Part } from '../scene/asset.ts';
 import { CLUSTER_SLOTS, COMPLETES, KEEP_OLDEST, LANES, pageSections } from '../scene/page-format.ts';
 import type { SurfaceItem } from '../scene/stage.ts';
 
@@ -34,7 +34,7 @@ export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobS
   let bounds = nowhere();
   let last: { page: Page; positions: Float32Array[] } | undefined;
   for (const { part, matrix } of surfaces) {
-    for (const page of part.pages.filter(({ children }) => children.length === 0)) {
+    for (const page of fullPages(part)) {
       const loose = transformBox(matrix, page.bounds);
       if (keepsAxes(matrix)) bounds = uniteBoxes(bounds, loose);
       if (holds(bounds, loose)) continue;

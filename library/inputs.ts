@@ -1,11 +1,12 @@
 // From the files that a user names to the edits that put them into a scene.
 import { dirname, resolve } from 'node:path';
+import { filesOf } from '../scene/graph/describe.ts';
 import { changed } from '../scene/graph/draft.ts';
 import { checked } from '../scene/graph/explain.ts';
 import { hasUseFor, ROOT, type NodeState, type SceneSettings } from '../scene/graph/index.ts';
 import { readSceneFile } from '../scene/graph/scene-file.ts';
 import { styleSchema, type NodeStyle } from '../scene/graph/schema.ts';
-import { kindOfFile } from '../scene/readers/index.ts';
+import { kindOfFile, mayHoldArrays } from '../scene/readers/index.ts';
 import { creationsOf, type Creation, type Origin } from './creations.ts';
 import { isSeries } from './steps.ts';
 
@@ -42,8 +43,12 @@ export async function openInputs(paths: readonly string[], style: NodeStyle, ori
   const state = checked(styleSchema, style);
   const opened: Opened[] = [];
   for (const path of paths) opened.push(await openInput(path, origin));
+  const creations = opened.flatMap((input) => input.creations);
+  // A result is often shown with geometry that has no arrays. If no file can have one, reading them says so.
+  const takesArray = ({ content }: Creation) => filesOf(content).some(mayHoldArrays);
+  const forOthers = creations.some(takesArray) ? { ...state, array: undefined } : state;
   return {
-    creations: opened.flatMap(({ creations }) => creations.map((creation) => styled(creation, state))),
+    creations: creations.map((creation) => styled(creation, takesArray(creation) ? state : forOthers)),
     settings: Object.assign({}, ...opened.map(({ settings }) => settings).reverse()),
   };
 }

@@ -6,9 +6,10 @@ import type { BlobSource } from '../scene/asset.ts';
 import { cameraOnPath, orbited } from '../scene/graph/camera.ts';
 import { changed } from '../scene/graph/draft.ts';
 import { checked } from '../scene/graph/explain.ts';
-import { extentOf } from '../scene/graph/extent.ts';
+import { visibleExtentOf } from '../scene/graph/extent.ts';
 import { framed, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
 import { DEFAULT_BACKGROUND, stepCountOf, type Assets, type SceneGraph } from '../scene/graph/index.ts';
+import { zUpFrontOf } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
 
 export interface ViewOptions {
@@ -22,7 +23,7 @@ export interface ViewOptions {
   frame?: number;
   /** How many degrees the camera turns in each frame, about its target and right-handed about `up`. */
   orbit?: number;
-  /** The step of sequences to show. Default: `frame`. */
+  /** The step of sequences to show. Default: the scene's `step`, else `frame`. */
   step?: number;
   /** Three or four numbers from 0 to 1, or a colour as CSS writes it. */
   background?: number[] | string;
@@ -54,10 +55,13 @@ export const checkView = (options: ViewOptions): z.output<typeof optionsSchema> 
 
 /** How many frames the scene's sequences and camera path last; at least 1. */
 export const filmLengthOf = (graph: SceneGraph): number =>
-  Math.max(stepCountOf(graph), Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1);
+  Math.max(
+    graph.settings.step === undefined ? stepCountOf(graph) : 1,
+    Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1,
+  );
 
-export const stepOf = (graph: SceneGraph, { frame = 0, step = Math.floor(frame) }: ViewOptions): number =>
-  Math.min(step, stepCountOf(graph) - 1);
+export const stepOf = (graph: SceneGraph, { frame = 0, step }: ViewOptions): number =>
+  Math.min(step ?? graph.settings.step ?? Math.floor(frame), stepCountOf(graph) - 1);
 
 /** One version of a scene, with all that it takes to look at it. */
 export interface Subject {
@@ -78,7 +82,8 @@ export async function cameraOf({ graph, assets, blobs }: Subject, options: ViewO
   let last = lastFraming.get(graph.nodes);
   if (last?.key !== key) {
     const placed = wanted.position && wanted.target && !view;
-    last = { key, camera: framed(placed ? [] : await extentOf(graph, assets, blobs), framing) };
+    const boxes = placed ? [] : await visibleExtentOf(graph, assets, blobs);
+    last = { key, camera: framed(boxes, placed ? framing : { ...framing, zUpFront: zUpFrontOf(graph, assets) }) };
     lastFraming.set(graph.nodes, last);
   }
   return orbited(last.camera, frame * orbit);

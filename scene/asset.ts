@@ -46,7 +46,10 @@ export interface Page {
   primitives: number;
   /** How far it may lie from the full surface, in the part's units; 0 for a page of the full surface. */
   error: number;
-  /** The finer pages that together replace it, with the same outer border; none for a page of the full surface. */
+  /**
+   * A group of pages is simplified into several siblings, which share their bounds and error and so are chosen or
+   * passed over together. Only the first of them lists the group: so a page without children need not be full detail.
+   */
   children: number[];
 }
 
@@ -68,6 +71,9 @@ export interface Part {
   roots: number[];
 }
 
+/** The pages of the full surface. */
+export const fullPages = ({ pages }: Part): Page[] => pages.filter(({ error }) => error === 0);
+
 /** One use of a part. A model's placements are in scene order. */
 export interface Placement {
   part: number;
@@ -87,6 +93,8 @@ interface AssetBase {
   bounds: Box;
   /** The named arrays that the file holds. */
   arrays: DataArray[];
+  /** Set if the file's format has z up: the way that its content faces. */
+  zUpFront?: Vec3;
 }
 
 export interface ModelAsset extends AssetBase {

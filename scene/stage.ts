@@ -12,6 +12,8 @@ export interface SurfaceItem {
   matrix: Matrix;
   /** Multiplies vertex colours and the texture or colour map. The material's colour is already in it. */
   color: Rgba;
+  /** Whether `color` replaces the red, green and blue of vertex colours and the texture. Their alpha still counts. */
+  recolored?: boolean;
   transparent: boolean;
   unlit: boolean;
   /** The width of its points or lines in picture pixels, at most 32. */

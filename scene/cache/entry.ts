@@ -53,7 +53,12 @@ export class Entry {
 
   get warnings(): string[] {
     const { asset, warnings } = this.#ready;
-    if (asset.kind !== 'model' || asset.skipped === 0) return warnings;
+    if (asset.kind !== 'model') return warnings;
+    if (asset.skipped === 0) {
+      // A step of a film may well be empty.
+      const isEmpty = asset.placements.length === 0 && !this.id.startsWith(TRANSIENT_PREFIX);
+      return isEmpty ? [...warnings, `${this.#recipe.name}: it holds nothing to draw`] : warnings;
+    }
     const what = asset.skipped === 1 ? '1 primitive was' : `${asset.skipped} primitives were`;
     return [...warnings, `${this.#recipe.name}: ${what} skipped, for a corner that is not finite`];
   }

@@ -31,9 +31,9 @@ export async function makeFull(key: string, fill: Fill, site: Site, sides: Sides
   const intake = new Intake(site.scratch, { ...stepOf(site, 0, READING_SHARE), dependsOn });
   await fill(intake);
   const [id, rest] = [idOf(key, sides), stepOf(site, READING_SHARE, 1)];
-  return intake.volumeDraft
-    ? buildVolume(id, intake.volumeDraft, intake.allArrays, rest)
-    : buildModel(id, intake, rest);
+  const { volumeDraft, allArrays, zUpFront } = intake;
+  const asset = await (volumeDraft ? buildVolume(id, volumeDraft, allArrays, rest) : buildModel(id, intake, rest));
+  return zUpFront ? { ...asset, zUpFront } : asset;
 }
 
 /** A model's coarser pages are made of its full ones. A volume's samples are quicker to read again than to unbrick. */

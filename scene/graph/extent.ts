@@ -1,13 +1,17 @@
 // One box around a round or slanting model is mostly empty, so a close fit takes the boxes of its pages or clusters.
 import { mat4n } from 'wgpu-matrix';
 import { isEmptyBox, transformBox, vec3Of, type Box, type Matrix } from '../../common/geometry.ts';
-import type { Asset, BlobSource, Page, Part } from '../asset.ts';
+import { fullPages, type Asset, type BlobSource, type Page, type Part } from '../asset.ts';
 import type { SceneGraph } from './graph.ts';
+import { transferOf, volumesAmong } from './items.ts';
 import { assetsOf, referenceSources, type Assets } from './sources.ts';
-import { shownNodes } from './walk.ts';
+import { visibleBoxes } from './visible-boxes.ts';
+import { shownNodes, type Shown } from './walk.ts';
 
 /** With more pages than these, counted for each use, a scene's clusters are not read, or its pages not gone through. */
 const PAGES_MAX = { forClusters: 32, forPages: 30_000 };
+/** With more volumes than these, each counts with its whole box. */
+const VOLUMES_MAX = 8;
 const CLUSTER_FLOATS = 8;
 
 interface Placed {
@@ -28,8 +32,6 @@ function placedOf(asset: Asset, matrix: Matrix): Placed[] {
   });
 }
 
-const finestPages = (part?: Part): Page[] => part?.pages.filter(({ children }) => children.length === 0) ?? [];
-
 async function clusterBoxes({ blob, clusters }: Page, blobs: BlobSource): Promise<Box[]> {
   const { buffer, byteOffset } = await blobs.read(blob);
   const floats = new Float32Array(buffer, byteOffset, clusters * CLUSTER_FLOATS);
@@ -40,21 +42,39 @@ async function clusterBoxes({ blob, clusters }: Page, blobs: BlobSource): Promis
   }));
 }
 
-/** Boxes in the world that together hold all that shows, whatever the step. */
-export async function extentOf(graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> {
-  const placed = shownNodes(graph).flatMap(({ node, look: { matrix } }): Placed[] =>
+async function boxesAround(nodes: Shown[], assets: Assets, blobs: BlobSource): Promise<Box[]> {
+  const placed = nodes.flatMap(({ node, look: { matrix } }): Placed[] =>
     node.content.kind === 'custom'
       ? [{ matrix, bounds: node.content.bounds }]
       : assetsOf(referenceSources(node), assets).flatMap((asset) => placedOf(asset, matrix)),
   );
-  const pageCount = placed.reduce((sum, { part }) => sum + finestPages(part).length, 0);
+  const pageCount = placed.reduce((sum, { part }) => sum + (part ? fullPages(part).length : 0), 0);
   const boxesOf = async ({ part, bounds }: Placed): Promise<Box[]> => {
     if (!part || pageCount > PAGES_MAX.forPages) return [bounds];
-    if (pageCount > PAGES_MAX.forClusters) return finestPages(part).map((page) => page.bounds);
-    return (await Promise.all(finestPages(part).map((page) => clusterBoxes(page, blobs)))).flat();
+    if (pageCount > PAGES_MAX.forClusters) return fullPages(part).map((page) => page.bounds);
+    return (await Promise.all(fullPages(part).map((page) => clusterBoxes(page, blobs)))).flat();
   };
   const boxes = await Promise.all(placed.map(boxesOf));
   return placed.flatMap(({ matrix }, index) =>
     boxes[index].filter((box) => !isEmptyBox(box)).map((box) => transformBox(matrix, box)),
   );
+}
+
+/** Boxes in the world that together hold all that shows, whatever the step or the transfer function. */
+export const extentOf = (graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> =>
+  boxesAround(shownNodes(graph), assets, blobs);
+
+/** The same without the clear parts of volumes. A sequence keeps them, since any step may fill them. */
+export async function visibleExtentOf(graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> {
+  const shown = shownNodes(graph);
+  const volumes = shown.filter(({ node }) => node.content.kind === 'volume');
+  const trimmed = new Map<Shown, Box[]>();
+  for (const one of volumes.length > VOLUMES_MAX ? [] : volumes) {
+    const { node, look } = one;
+    const [asset] = volumesAmong(assetsOf(referenceSources(node), assets));
+    const boxes = await visibleBoxes(asset, look.matrix, transferOf(node.state, [asset], look), blobs);
+    if (boxes.length > 0) trimmed.set(one, boxes);
+  }
+  const others = shown.filter((one) => !trimmed.has(one));
+  return [await boxesAround(others, assets, blobs), ...trimmed.values()].flat();
 }

@@ -1,9 +1,20 @@
 // A camera that shows everything, as large as the picture allows.
-import { add, AXES, centreOf, cross, dot, isEmptyBox, length, nowhere, radiusOf } from '../../common/geometry.ts';
+import {
+  across,
+  add,
+  AXES,
+  centreOf,
+  cross,
+  dot,
+  isEmptyBox,
+  length,
+  nowhere,
+  radians,
+  radiusOf,
+} from '../../common/geometry.ts';
 import { scale, subtract, unit, uniteBoxes, type Box, type Vec3 } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import { cameraFault, checkCamera, orbited } from './camera.ts';
-import { across, radians } from './transforms.ts';
 
 /** Azimuth from the front towards the right, and elevation, in degrees. */
 const ANGLES = {
@@ -26,6 +37,8 @@ export interface Framing extends Partial<Camera> {
   aspect: number;
   /** Leaves room for a whole turn about `up`. */
   turning?: boolean;
+  /** Set for a scene that stands on its z axis: the way that it faces. A camera with a position does not go by it. */
+  zUpFront?: Vec3;
 }
 
 const DEFAULT_FOV = 40;
@@ -37,21 +50,24 @@ const TURN_STEP_DEGREES = 10;
 
 export const boundsOf = (boxes: readonly Box[]): Box => boxes.reduce(uniteBoxes, nowhere());
 
-/** With y up the front is +z, as in graphics; with z up it is -y, as in CAD. */
-function axesAround(up: Vec3): { right: Vec3; front: Vec3 } {
+type Sides = Record<'right' | 'up' | 'front', Vec3>;
+
+/** With y up the front is +z, as in graphics; with z up it is -y, as in CAD, unless the scene has its own. */
+function sidesAround(up: Vec3, zUpFront?: Vec3): Sides {
+  if (zUpFront && up[2] === 1) return { right: cross(up, zUpFront), up, front: zUpFront };
   const right = unit(across(Math.abs(up[0]) > 0.9 ? [0, 1, 0] : [1, 0, 0], up));
-  return { right, front: cross(right, up) };
+  return { right, up, front: cross(right, up) };
 }
 
 /** From the front, a little to the right and above, unless that would show a flat scene nearly edge on. */
-function pleasantAngles(bounds: Box, up: Vec3): readonly [number, number] {
-  const { right, front } = axesAround(up);
+function pleasantAngles(bounds: Box, { right, up, front }: Sides): readonly [number, number] {
   const size = subtract(bounds.max, bounds.min);
   const [width, height, depth] = [right, up, front].map((axis) =>
     AXES.reduce<number>((sum, k) => sum + Math.abs(axis[k]) * size[k], 0),
   );
   if (height < FLAT * Math.min(width, depth)) return [20, 55];
-  if (width < FLAT * Math.min(height, depth) || depth > 1.5 * Math.max(width, height)) return [65, 18];
+  if (width < FLAT * Math.min(height, depth)) return [65, 18];
+  if (depth > 1.5 * Math.max(width, height)) return [50, 22];
   return depth < FLAT * Math.min(width, height) ? [18, 14] : [30, 20];
 }
 
@@ -81,16 +97,17 @@ export function framed(boxes: readonly Box[], framing: Framing): Camera {
   const found = boundsOf(boxes);
   const bounds: Box = isEmptyBox(found) ? { min: [0, 0, 0], max: [0, 0, 0] } : found;
   const target = (view ? undefined : framing.target) ?? centreOf(bounds);
-  const given = framing.up ?? [0, 1, 0];
-  const up = unit(given);
-  const { right, front } = axesAround(up);
+  const zUpFront = framing.position && !view ? undefined : framing.zUpFront;
+  const given = framing.up ?? (zUpFront ? [0, 0, 1] : [0, 1, 0]);
+  const sides = sidesAround(unit(given), zUpFront);
+  const { right, up, front } = sides;
 
   if (framing.position && !view) {
     const camera = { position: framing.position, target, up: given, fov, orthographic };
     return checkCamera(!framing.up && cameraFault(camera) ? { ...camera, up: scale(front, -1) } : camera);
   }
 
-  const [azimuth, elevation] = (view ? ANGLES[view] : pleasantAngles(bounds, up)).map(radians);
+  const [azimuth, elevation] = (view ? ANGLES[view] : pleasantAngles(bounds, sides)).map(radians);
   const level = add(scale(front, Math.cos(azimuth)), scale(right, Math.sin(azimuth)));
   const back = add(scale(level, Math.cos(elevation)), scale(up, Math.sin(elevation)));
   const upright = view === 'top' || view === 'bottom' ? scale(front, -Math.sign(elevation)) : given;

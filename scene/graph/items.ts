@@ -5,7 +5,7 @@ import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../stage.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
 import type { NodeId, NodeState, SceneNode } from './nodes.ts';
-import { defaultTransfer, UNIT_DISTANCE_SHARE, uniteDistributions, uniteRanges } from './transfer.ts';
+import { defaultTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, uniteDistributions, uniteRanges } from './transfer.ts';
 
 /** The state that a node takes from those above it, with its own already in it. */
 export interface Look extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
@@ -61,6 +61,7 @@ function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar):
       texture: material.texture === undefined ? undefined : asset.textures[material.texture],
       matrix: mat4n.translate(mat4n.multiply(look.matrix, placement.matrix), part.origin),
       color: colorOf(part, mapped, look),
+      recolored: look.color !== undefined && !mapped,
       transparent: look.opacity < 1 || material.alpha === 'blend',
       unlit: look.unlit ?? material.unlit,
       size: look.pointSize ?? DEFAULT_SIZE[part.primitive],
@@ -72,15 +73,20 @@ function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar):
 
 /** The transfer function that a node shows its volumes with, before the node's opacity. */
 export function transferOf(state: NodeState, references: readonly VolumeAsset[], look: Look): Transfer {
-  const [{ bounds, transfer }] = references;
+  const [{ bounds, transfer, levels }] = references;
+  const isSlice = levels[0].dims.includes(1);
   const own = state.transfer || state.range || look.colormap ? undefined : transfer;
   const radius = radiusOf(transformBox(look.matrix, bounds));
   const distance = radius * (own ? own.unitDistance / radiusOf(bounds) : UNIT_DISTANCE_SHARE);
-  const made = () => defaultTransfer(uniteDistributions(references), look.colormap ?? DEFAULT_COLORMAP, state.range);
+  const made = () => {
+    const [distribution, colormap] = [uniteDistributions(references), look.colormap ?? DEFAULT_COLORMAP];
+    if (isSlice) return sliceTransfer(state.range ?? distribution.range, colormap);
+    return defaultTransfer(distribution, colormap, state.range);
+  };
   return {
     transfer: state.transfer ?? own?.points ?? made(),
     unitDistance: state.unitDistance ?? (distance || 1),
-    shaded: state.shaded ?? false,
+    shaded: !isSlice && (state.shaded ?? false),
   };
 }
 

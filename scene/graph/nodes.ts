@@ -30,7 +30,7 @@ export interface NodeState {
   scale?: number | Vec3;
   rotate?: [number, number, number, number];
   translate?: Vec3;
-  /** Replaces the colour of materials. Like the next three, it holds below the node until it is set again. */
+  /** Replaces the file's colours. Like the next three, it holds below the node until it is set again. */
   color?: Vec3;
   unlit?: boolean;
   /** The width of points and lines in pixels. */
@@ -93,6 +93,8 @@ export interface SceneSettings {
   camera?: Partial<Camera>;
   /** A camera path, sorted by frame. */
   keyframes?: Keyframe[];
+  /** Holds every sequence at this step, whatever the frame. */
+  step?: number;
   /** Only points p with normal · p <= offset are drawn. */
   clip?: { normal: Vec3; offset: number };
   /** Colours fade into `color`, by default the background, between two distances from the eye. */

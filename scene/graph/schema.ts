@@ -39,7 +39,8 @@ function cssColor(text: string, context: z.RefinementCtx): Rgba {
   return [r / 255, g / 255, b / 255, a];
 }
 
-const rgb = z.tuple([fraction, fraction, fraction]);
+const channel = z.number().min(0).max(1, 'the numbers of a colour run from 0 to 1, not to 255');
+const rgb = z.tuple([channel, channel, channel]);
 const color = z.union([
   rgb,
   z.string().transform((text, context): Vec3 => {
@@ -50,7 +51,7 @@ const color = z.union([
 ]);
 const background = z.union([
   z
-    .array(fraction)
+    .array(channel)
     .min(3)
     .max(4)
     .transform(([red, green, blue, alpha = 1]): Rgba => [red, green, blue, alpha]),
@@ -71,11 +72,11 @@ const stateShape = {
     .refine((size) => ![size].flat().includes(0), 'a scale cannot be 0')
     .describe('Applied first.'),
   rotate: z
-    .tuple([number, number, number, number])
+    .tuple([number, number, number, number], 'expected an axis and degrees, such as [0, 1, 0, 90]')
     .refine(hasLength, 'the axis cannot be [0, 0, 0]')
     .describe('An axis and degrees.'),
   translate: vector.describe('Applied last.'),
-  color: color.describe("Replaces the colour of the file's materials."),
+  color: color.describe("Replaces the colours of the file's materials, vertices and textures."),
   opacity: fraction.describe('Multiplies the opacity of the node and all below it.'),
   unlit: z.boolean().describe('Shows colours exactly, without lighting.'),
   pointSize: z.number().positive().max(POINT_SIZE_MAX).describe('The width of points and lines in pixels.'),
@@ -117,6 +118,7 @@ const settingsShape = {
     .max(KEYFRAMES_MAX)
     .refine((list) => ascending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
     .describe('A camera path.'),
+  step: z.int().min(0).describe('Holds every sequence at this step, counted from 0.'),
   clip: z
     .strictObject({ normal: direction, offset: number })
     .describe('Keeps the points with normal · point <= offset.'),

@@ -1,4 +1,4 @@
-import type { Matrix } from '../../common/geometry.ts';
+import type { Matrix, Vec3 } from '../../common/geometry.ts';
 import type { DataArray, Wrap } from '../asset.ts';
 import type { PartHeader, Sink, VolumeHeader } from '../readers/sink.ts';
 import { PartDraft, PoolDraft } from './drafts.ts';
@@ -13,6 +13,7 @@ export class Intake implements Sink {
   volumeDraft: VolumeDraft | undefined;
   allArrays: DataArray[] = [];
   chosenArray: string | undefined;
+  zUpFront: Vec3 | undefined;
   readonly dependsOn: Sink['dependsOn'];
   readonly progress: Sink['progress'];
   readonly warn: Sink['warn'];
@@ -40,6 +41,10 @@ export class Intake implements Sink {
 
   volume(header: VolumeHeader): VolumeDraft {
     return (this.volumeDraft = new VolumeDraft(this.#scratch, header));
+  }
+
+  zUp(front: Vec3): void {
+    this.zUpFront = front;
   }
 
   arrays(all: DataArray[], chosen: string | undefined): void {

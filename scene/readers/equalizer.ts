@@ -3,9 +3,8 @@ import { basename } from 'node:path';
 import { InputError } from '../../common/errors.ts';
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
 import type { TransferPoint } from '../asset.ts';
-import { findArray } from './arrays.ts';
 import { findSideFile } from './side-files.ts';
-import type { ReadOptions, Sink, VolumeHeader } from './sink.ts';
+import type { Sink, VolumeHeader } from './sink.ts';
 import { closing, quote, Source, startOf } from './source.ts';
 import { notANumber, parseNumber, TextSource } from './text-source.ts';
 import { axisSteps, gridMatrix, samplesIn, writeVolume } from './volume.ts';
@@ -75,8 +74,7 @@ function* values(source: Source, voxels: number, voxelBytes: number): Generator<
   }
 }
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
   const name = `${basename(path)}.vhf`;
   const description = findSideFile(path, name, sink);
   if (description === undefined) {

@@ -1,6 +1,7 @@
 // The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
 import { InputError } from '../../common/errors.ts';
 import type { Asset } from '../asset.ts';
+import { findArray } from './arrays.ts';
 import type { ReadOptions, Sink } from './sink.ts';
 import { closing, Source, startOf } from './source.ts';
 import type { CollectionStep } from './vtk/collection.ts';
@@ -11,21 +12,24 @@ export type { CollectionStep };
 interface Format {
   extensions: string[];
   kind: FileKind | ((path: string) => Promise<FileKind>);
+  /** Whether its files can hold named arrays. */
+  hasArrays?: boolean;
   load: () => Promise<{ read: (path: string, sink: Sink, options: ReadOptions) => Promise<void> }>;
 }
 
 const loadVtkXml = () => import('./vtk/xml.ts');
 const loadLegacyVtk = () => import('./vtk/legacy.ts');
+const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).kindOf(path);
 
 const FORMATS: Format[] = [
-  { extensions: ['.ply'], kind: 'model', load: () => import('./ply/index.ts') },
+  { extensions: ['.ply'], kind: 'model', hasArrays: true, load: () => import('./ply/index.ts') },
   { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
   { extensions: ['.stl'], kind: 'model', load: () => import('./stl.ts') },
   { extensions: ['.gltf', '.glb'], kind: 'model', load: () => import('./gltf/index.ts') },
-  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', load: loadVtkXml },
-  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', load: loadVtkXml },
-  { extensions: ['.vtk'], kind: async (path) => (await loadLegacyVtk()).kindOf(path), load: loadLegacyVtk },
-  { extensions: ['.vti', '.pvti'], kind: 'volume', load: loadVtkXml },
+  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.vtk'], kind: kindOfLegacyVtk, hasArrays: true, load: loadLegacyVtk },
+  { extensions: ['.vti', '.pvti'], kind: 'volume', hasArrays: true, load: loadVtkXml },
   { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
   { extensions: ['.nii', '.nii.gz'], kind: 'volume', load: () => import('./nifti.ts') },
   { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer.ts') },
@@ -42,15 +46,20 @@ const ADVICE: [RegExp, string][] = [
   [/\.(dcm|dicom|mh[ad]|tiff?)$/, 'save the volume as NRRD or NIfTI'],
   [/\.(ex2|exo|e|cgns|case|foam|xd?mf|h5|vtkhdf|vtm|msh)$/, 'open it in ParaView and save it as .vtu, .vtp or .vti'],
   [/\.(gz|bz2|xz|zst|zip|7z|tar|tgz)$/, 'unpack it first'],
+  [/\.jsonc?$/, 'a scene file cannot be part of another, so give both to the command'],
   [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
 ];
 
+const formatNamed = (path: string): Format | undefined =>
+  FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
+
+export const mayHoldArrays = (path: string): boolean => formatNamed(path)?.hasArrays ?? false;
+
 async function formatOf(path: string): Promise<Format> {
-  const name = path.toLowerCase();
   const size = await closing(new Source(startOf(path)), (source) => source.size);
-  const format = FORMATS.find(({ extensions }) => extensions.some((extension) => name.endsWith(extension)));
+  const format = formatNamed(path);
   if (format === undefined) {
-    const advice = ADVICE.find(([pattern]) => pattern.test(name))?.[1];
+    const advice = ADVICE.find(([pattern]) => pattern.test(path.toLowerCase()))?.[1];
     const known = FORMATS.flatMap(({ extensions }) => extensions).join(' ');
     throw new InputError(`${path}: this format is not read${advice ? `; ${advice}` : ''}. These are: ${known}`);
   }
@@ -60,7 +69,9 @@ async function formatOf(path: string): Promise<Format> {
 
 /** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
 export async function readModelFile(path: string, sink: Sink, options: ReadOptions = {}): Promise<void> {
-  const { read } = await (await formatOf(path)).load();
+  const { hasArrays, load } = await formatOf(path);
+  if (!hasArrays) findArray(path, [], options.array);
+  const { read } = await load();
   try {
     await read(path, sink, options);
   } catch (error) {

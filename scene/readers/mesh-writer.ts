@@ -1,7 +1,8 @@
 // Turns a file's polygons, strips, polylines and points into batches of primitives for a sink.
+import { unit, type Vec3 } from '../../common/geometry.ts';
 import type { Material, Primitive } from '../asset.ts';
 import type { Attributes, PartHeader, PartSink, Sink } from './sink.ts';
-import { triangulate } from './triangulate.ts';
+import { polygonNormal, triangulate } from './triangulate.ts';
 
 /** A multiple of 6, so that a batch ends with a whole triangle or line. */
 const BATCH_CORNERS = 6 << 13;
@@ -99,6 +100,11 @@ export class MeshWriter {
     this.#select(part);
     if (count === 3) for (let corner = 0; corner < 3; corner++) this.#emit(part, corner);
     if (count > 3) for (const corner of triangulate(this.#cornerPositions(context), count)) this.#emit(part, corner);
+  }
+
+  /** The unit normal of `face` as a polygon; not finite if it has no area. */
+  faceNormal(context: PolygonContext): Vec3 {
+    return unit(polygonNormal(this.#cornerPositions(context), this.face.count));
   }
 
   strip(part: LazyPart): void {

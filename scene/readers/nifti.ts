@@ -2,10 +2,9 @@
 import { mat4n, quatn } from 'wgpu-matrix';
 import { InputError } from '../../common/errors.ts';
 import { vec3Of, type Matrix } from '../../common/geometry.ts';
-import { findArray } from './arrays.ts';
 import { gunzip } from './gunzip.ts';
 import { binaryNumbers, bytesOf, magnitudes, numberAt, type Numbers, type NumberType, type Run } from './numbers.ts';
-import type { ReadOptions, Sink } from './sink.ts';
+import type { Sink } from './sink.ts';
 import { Source, streaming } from './source.ts';
 import { axisSteps, gridMatrix, samplesIn, writeVolume } from './volume.ts';
 
@@ -92,8 +91,7 @@ async function* rescaled(batches: Run<Numbers>, [slope, intercept]: number[]): A
   }
 }
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
   const header = await readHeader(path);
   const { field, littleEndian } = header;
   const [rank, ...sizes] = field('dim', 8);
@@ -108,5 +106,7 @@ export async function read(path: string, sink: Sink, options: ReadOptions): Prom
   const layout = { type, littleEndian, count: samplesIn(dims) * components, skip };
   const stored = binaryNumbers(chunksOf(path), layout, { path, offset: skip, line: 0 });
   const samples = magnitudes(rescaled(stored, field('scaling', 2)), components);
+  // Its axes run to the patient's right, front and head.
+  sink.zUp([0, 1, 0]);
   await writeVolume(path, sink, { dims, matrix: readMatrix(header) }, samples);
 }

@@ -58,6 +58,8 @@ export interface Sink {
   volume(header: VolumeHeader): VolumeSink;
   /** Lists the file's named arrays, and says which one was read as `scalar` coordinates or as the samples. */
   arrays(all: DataArray[], chosen: string | undefined): void;
+  /** Says that the format has z up, and which way the content faces. */
+  zUp(front: Vec3): void;
   /** Names a side file that the result depends on, or would if it existed. */
   dependsOn(path: string): void;
   /** Says how much has been read, from 0 to 1. It throws if the work was cancelled. */

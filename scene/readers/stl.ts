@@ -1,7 +1,6 @@
 // STL, binary and ASCII. Facet normals are ignored: they are often wrong, and would make every curved surface faceted.
-import { findArray } from './arrays.ts';
 import { bytesOfColors, MeshWriter, packColor, plainMaterial, VERTICES_MAX } from './mesh-writer.ts';
-import type { Attributes, ReadOptions, Sink } from './sink.ts';
+import type { Attributes, Sink } from './sink.ts';
 import { closing, pause, quote, startOf } from './source.ts';
 import { TextSource } from './text-source.ts';
 
@@ -72,7 +71,9 @@ function* textBatches(source: TextSource): Generator<Batch> {
       for (let k = 0; k < 3; k++) source.skipWord();
     } else if (!['facet', 'outer', 'loop', 'endloop'].some((keyword) => source.skipKeyword(keyword))) {
       const word = source.word();
-      if (!/^(solid|end|color$)/i.test(word)) throw source.refusal(`${quote(word)} is not a keyword of STL`);
+      if (!/^(solid|end|color$)/i.test(word)) {
+        throw source.refusal(source.has(1) ? `${quote(word)} is not a keyword of STL` : 'the file is cut off');
+      }
       if (/^(solid|endsolid|end$)/i.test(word)) isInSolid = /^solid/i.test(word);
       source.skipLine();
     }
@@ -81,8 +82,9 @@ function* textBatches(source: TextSource): Generator<Batch> {
   yield { positions: positions.subarray(0, filled) };
 }
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
+  // As in CAD programs and on 3D printers.
+  sink.zUp([0, -1, 0]);
   const binaryStart = { path, offset: 0, line: 0 };
   const asText = await closing(new TextSource(binaryStart), isText);
   await closing(new TextSource(asText ? startOf(path) : binaryStart), async (source) => {

@@ -1,6 +1,6 @@
 // Splits a polygon in space into triangles that cover it and nothing else.
 import earcut from 'earcut';
-import { cross, subtract, vec3Of, type Vec3 } from '../../common/geometry.ts';
+import { add, cross, vec3Of, type Vec3 } from '../../common/geometry.ts';
 
 const QUAD_FROM_FIRST = [0, 1, 2, 0, 2, 3];
 const QUAD_FROM_SECOND = [1, 2, 3, 1, 3, 0];
@@ -21,12 +21,20 @@ function splitQuad(p: Float64Array): number[] {
   return bc * cd - bd * cc < 0 ? QUAD_FROM_SECOND : QUAD_FROM_FIRST;
 }
 
+const offsetOf = (positions: Float64Array, corner: number): Vec3 =>
+  vec3Of((k) => positions[3 * corner + k] - positions[k]);
+
+/** It is twice as long as the polygon's area. */
+export function polygonNormal(positions: Float64Array, count: number): Vec3 {
+  let normal: Vec3 = [0, 0, 0];
+  for (let i = 2; i < count; i++) normal = add(normal, cross(offsetOf(positions, i - 1), offsetOf(positions, i)));
+  return normal;
+}
+
 /** The corners in the axis plane that the polygon faces most, turned so that they run anticlockwise. */
 function flatten(positions: Float64Array, count: number): number[] {
-  const corners = Array.from({ length: count }, (_, i) => vec3Of((k) => positions[3 * i + k]));
-  const offsets = corners.map((corner) => subtract(corner, corners[0]));
-  const normal: Vec3 = [0, 0, 0];
-  for (let i = 2; i < count; i++) cross(offsets[i - 1], offsets[i]).forEach((part, k) => (normal[k] += part));
+  const offsets = Array.from({ length: count }, (_, corner) => offsetOf(positions, corner));
+  const normal = polygonNormal(positions, count);
   const sizes = normal.map(Math.abs);
   const facing = Math.max(0, sizes.indexOf(Math.max(...sizes)));
   const mirror = normal[facing] < 0 ? -1 : 1;

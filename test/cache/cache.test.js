@@ -62,6 +62,13 @@ describe('the cache', () => {
     if (process.platform !== 'win32') expect(fs.statSync(join(context.cache, 'assets')).mode & 0o077).to.equal(0);
   });
 
+  it('warns of a file that holds nothing to draw, unless it is a step of a film', async () => {
+    const [path, warnings] = [join(context.folder, 'a.stl'), []];
+    fs.writeFileSync(path, 'solid\nendsolid\n');
+    for (const transient of [false, true]) await reopen(path, { transient, onWarning: (text) => warnings.push(text) });
+    expect(warnings).to.deep.equal([`${path}: it holds nothing to draw`]);
+  });
+
   it('builds a file that is opened twice at once only once, with progress that only rises', async () => {
     const [path, fractions] = [writeModel('rings.ply', 250_000), []];
     const open = () => context.store.open(path, { onProgress: (fraction) => fractions.push(fraction) });

@@ -143,6 +143,7 @@ describe('any file', () => {
       volume: ignore,
       texture: () => 0,
       arrays() {},
+      zUp() {},
       dependsOn() {},
       progress,
     };

@@ -21,6 +21,11 @@ describe('OBJ', () => {
     expect([parts[0].count, areaOf(parts[0])]).to.deep.equal([4, 3]);
   });
 
+  it('makes faces flat where smoothing is off, and leaves the others to be smoothed', async () => {
+    const { parts } = await read({ 'a.obj': obj('s 1', 'f 1 2 3', 's off', 'f 1 2 3', 's 2', 'f 1 2 3') });
+    expect(parts[0].at('normals').map(([, , z]) => z)).to.deep.equal([0, 0, 0, 1, 1, 1, 0, 0, 0]);
+  });
+
   it('gives corners their normals, and zero where a face has none', async () => {
     const { parts } = await read({ 'a.obj': obj('vn 0 0 1', 'vn 0 1 0', 'f 1//1 2//2 3//-1', 'f 1 2 3') });
     expect(parts[0].at('normals').slice(0, 4)).to.deep.equal([

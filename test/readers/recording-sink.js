@@ -70,6 +70,7 @@ export async function record(path, options = {}) {
       };
     },
     arrays: (arrays, chosen) => Object.assign(result, { arrays, chosen }),
+    zUp: (front) => (result.zUpFront = front),
     dependsOn: (side) => result.sideFiles.push(side),
     progress: (fraction) => expect(fraction).to.be.within(0, 1),
     warn: (message) => result.warnings.push(message),

@@ -21,7 +21,14 @@ export function modelAsset({ counts = [10], material = {}, scalar, bounds = CUBE
   return { kind: 'model', bounds, arrays: [], parts, placements, textures: [], scalar, skipped: 0 };
 }
 
-export const volumeAsset = (range, histogram) => ({ kind: 'volume', bounds: CUBE, matrix: IDENTITY, range, histogram });
+export const volumeAsset = (range, histogram) => ({
+  kind: 'volume',
+  bounds: CUBE,
+  matrix: IDENTITY,
+  levels: [{ dims: [2, 2, 2] }],
+  range,
+  histogram,
+});
 
 export const edited = (graph, ...edits) => graph.apply(graph.number(edits));
 export const graphOf = (...edits) => edited(SceneGraph.empty(), ...edits);

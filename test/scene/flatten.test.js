@@ -31,6 +31,7 @@ describe('flattening a scene', () => {
       [0, 1, 0, 0.5],
     ]);
     expect(surfaces.map(({ transparent }) => transparent)).to.deep.equal([true, true, false]);
+    expect(surfaces.map(({ recolored }) => recolored)).to.deep.equal([true, true, false]);
   });
 
   it("counts a material's alpha only if it blends", () => {
@@ -104,6 +105,13 @@ describe('flattening a scene', () => {
     const bytes = new Uint8Array(mapped.colorMap.colors.buffer);
     expect([...bytes.subarray(0, 4), ...bytes.subarray(-4)]).to.deep.equal([68, 1, 84, 255, 253, 231, 37, 255]);
     expect([mapped.colorMap.range, colored.colorMap]).to.deep.equal([[2, 4], undefined]);
+  });
+
+  it('shows a volume of one slice as an opaque picture', () => {
+    const slice = { ...volumeAsset([0, 1], Array(256).fill(1)), levels: [{ dims: [9, 9, 1] }] };
+    const graph = graphOf(create('v', { kind: 'volume', path: '/slice' }, { shaded: true }));
+    const [{ transfer, shaded }] = stage(graph, slice).volumes;
+    expect([shaded, ...new Set(transfer.map(({ opacity }) => opacity))]).to.deep.equal([false, 1]);
   });
 
   describe('with a sequence', () => {

@@ -46,7 +46,7 @@ describe('scene files', () => {
     ['{ "node": [] }', 'did you mean "nodes"?'],
     ['{}', 'nodes: it is missing'],
     [withNode('{ "colormap": "virdis" }'), 'did you mean "viridis"?'],
-    [withNode('{ "color": [255, 0, 0] }'), '2:15: nodes[0].color[0]: expected number to be <=1'],
+    [withNode('{ "color": [255, 0, 0] }'), '2:15: nodes[0].color[0]: the numbers of a colour run from 0 to 1'],
     [withNode('{ "color": "reddish" }'), '"reddish" is not a colour'],
     [withNode('{ "opacity": "0.5" }'), 'expected number, received string'],
     [withNode('{ "scale": 0 }'), 'a scale cannot be 0'],

@@ -19,6 +19,28 @@ describe('the default transfer function', () => {
     expect(opacityAt(points, 255)).to.be.above(0.2);
   });
 
+  it('shows every label of a segmentation alike, whatever its number', () => {
+    const points = transferOf((bin) => ({ 0: 1e6, 18: 900, 36: 400, 255: 100 })[bin] ?? 0, [0, 14]);
+    expect(points[0].opacity).to.equal(0);
+    expect(opacityAt(points, 1)).to.be.above(0.2);
+    for (const label of [2, 14]) expect(opacityAt(points, label)).to.equal(opacityAt(points, 1));
+  });
+
+  it("leaves air clear in a CT scan, and the padding around the scanner's circle", () => {
+    const [air, tissue] = [125, 189];
+    const near = (bin, peak, count) => (Math.abs(bin - peak) < 3 ? count : 0);
+    const countOf = (bin) => (bin === 0 ? 3e5 : near(bin, air, 5e4) + near(bin, tissue, 8e4) + (bin > air ? 200 : 0));
+    const points = transferOf(countOf, [-3024, 1100]);
+    expect([-3024, -1000].map((value) => opacityAt(points, value))).to.deep.equal([0, 0]);
+    expect(opacityAt(points, 900)).to.be.above(0.2);
+  });
+
+  it('shows the low values of an even field too, with gaps to see them through', () => {
+    const points = transferOf(() => 100);
+    expect(opacityAt(points, 32)).to.be.above(0.2);
+    expect(opacityAt(points, 192)).to.be.below(0.01);
+  });
+
   it('is not stretched by one stray sample', () => {
     const points = transferOf((bin) => (bin === 0 ? 1e6 : bin < 30 ? 1e4 : Number(bin === 255)));
     expect(points.at(-1).value).to.be.within(25, 31);

@@ -2,8 +2,7 @@
 import { Logger, NodeIO, type GLTF } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { InputError, messageOf, SortlastError } from '../../../common/errors.ts';
-import { findArray } from '../arrays.ts';
-import type { ReadOptions, Sink } from '../sink.ts';
+import type { Sink } from '../sink.ts';
 import { pause } from '../source.ts';
 import { checkDocument } from './check.ts';
 import { readContainer } from './container.ts';
@@ -45,8 +44,7 @@ async function load(path: string, sink: Sink) {
   return { document, uses: meshUses(container.json, document) };
 }
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
   const { document, uses } = await blaming(path, () => load(path, sink));
   const meshes = new Meshes(path, sink, document);
   const numbers = new Map(

@@ -49,6 +49,13 @@ function alongAxis(header: Header, axis: number, size: number): { start: number;
   return { start: Number.isNaN(min) ? 0 : min + (isCell ? spacing / 2 : 0), spacing };
 }
 
+/** The way that the patient faces, if the file's space is a patient's. In all of those, z runs to the head. */
+export function patientFront(header: Header): Vec3 | undefined {
+  const [space = ''] = header.words('space');
+  if (/^([rl]as|\w+-anterior-superior)/.test(space)) return [0, 1, 0];
+  return /^(lps|left-posterior-superior)/.test(space) ? [0, -1, 0] : undefined;
+}
+
 export function readGrid(header: Header): Grid {
   const sizes = readSizes(header);
   const axes = spatialAxes(header, sizes);

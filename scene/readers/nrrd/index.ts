@@ -1,14 +1,13 @@
 // NRRD, with the data attached (.nrrd) or in other files (.nhdr).
-import { findArray } from '../arrays.ts';
 import { DEFLATE_RATIO_MAX, gunzip } from '../gunzip.ts';
 import { binaryNumbers, bytesOf, magnitudes, textNumbers, typeNames } from '../numbers.ts';
 import type { BinaryLayout, Numbers, Run } from '../numbers.ts';
 import { requireSideFile } from '../side-files.ts';
-import type { ReadOptions, Sink } from '../sink.ts';
+import type { Sink } from '../sink.ts';
 import { closing, quote, startOf, streaming, type Place } from '../source.ts';
 import { TextSource } from '../text-source.ts';
 import { samplesIn, writeVolume } from '../volume.ts';
-import { readGrid } from './grid.ts';
+import { patientFront, readGrid } from './grid.ts';
 import { Header } from './header.ts';
 
 const TYPES = typeNames({
@@ -109,11 +108,12 @@ async function* valuesOf(starts: Place[], storage: Storage, wanted: number): Asy
   }
 }
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
   const opened = (source: TextSource) => ({ header: new Header(source), attached: source.place });
   const { header, attached } = await closing(new TextSource(startOf(path)), opened);
   const { components, volumes, ...grid } = readGrid(header);
+  const front = patientFront(header);
+  if (front) sink.zUp(front);
   const field = header.text('data file');
   const names = field === undefined ? undefined : dataFileNames(header, field);
   const starts = names?.map((name) => ({ path: requireSideFile(path, name, 'data file', sink), offset: 0, line: 0 }));

@@ -6,7 +6,7 @@ import type { Sink, VertexPool } from '../sink.ts';
 import { pause } from '../source.ts';
 import type { TextSource } from '../text-source.ts';
 import { readName, type MaterialLibrary, type LoadedMap } from './materials.ts';
-import { BATCH_LINES, type Vertices } from './vertices.ts';
+import { BATCH_LINES, turnsSmoothingOff, type Vertices } from './vertices.ts';
 
 interface Usage {
   name: string;
@@ -24,6 +24,7 @@ export class ElementReader {
   readonly #polygons: PolygonContext;
   readonly #usages = new Map<string, Usage>();
   #usage: Usage = { name: '', parts: {} };
+  #isFlat = false;
   /** How many of each have been defined so far, which is where a negative index counts back from. */
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
 
@@ -46,6 +47,7 @@ export class ElementReader {
       else if (source.skipKeyword('vt')) seen.coords++;
       else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
       else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
+      else if (source.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(source);
       else if (source.skipKeyword('usemtl')) this.#usage = await this.#usageOf(readName(source));
       else if (source.skipKeyword('surf')) throw source.refusal('free-form surfaces are not read; export polygons');
       if (line % BATCH_LINES === 0) await pause(this.#sink, (1 + source.offset / source.size) / 2);
@@ -67,20 +69,23 @@ export class ElementReader {
   }
 
   #makePart(primitive: Primitive, map?: LoadedMap): LazyPart {
-    const { colors, normals } = this.#vertices;
+    const { colors, normals, hasFlatFaces } = this.#vertices;
     return {
       pool: this.#pool,
       primitive,
       material: this.#materials.materialOf(this.#usage.name, map, colors.length > 0),
       coords: map ? 'texture' : 'none',
-      corners: { normals: normals.length > 0 && primitive === 'triangles', coords: map !== undefined },
+      corners: {
+        normals: (normals.length > 0 || hasFlatFaces) && primitive === 'triangles',
+        coords: map !== undefined,
+      },
     };
   }
 
   /** Fills the writer's face, and returns the part that it belongs to. */
   #readCorners(primitive: Primitive): LazyPart {
     const [source, { face }, { map, parts }] = [this.#source, this.#writer, this.#usage];
-    const { positions } = this.#vertices;
+    const { positions, normals, hasFlatFaces } = this.#vertices;
     let textured = 0;
     for (face.count = 0; source.moreOnLine();) {
       const corner = face.add(this.#resolve(source.number(), this.#seen.positions, positions, 'vertices'));
@@ -92,6 +97,7 @@ export class ElementReader {
     }
     if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive));
     if (face.count < 3 && !source.has(1)) throw source.refusal('the file is cut off');
+    if (normals.length === 0 && hasFlatFaces) this.#setFaceNormal();
     if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, map));
     return (parts.triangles ??= this.#makePart(primitive));
   }
@@ -101,6 +107,13 @@ export class ElementReader {
     if (normals.length === 0) return;
     const at = written === 0 ? -1 : normals.locate(this.#resolve(written, this.#seen.normals, normals, 'normals'));
     for (let k = 0; k < 3; k++) this.#writer.face.normals[3 * corner + k] = at < 0 ? 0 : normals.values[at + k];
+  }
+
+  /** A face that is to be smooth gets a zero normal, which asks for a computed one. */
+  #setFaceNormal(): void {
+    const { face } = this.#writer;
+    const normal = this.#isFlat ? this.#writer.faceNormal(this.#polygons) : [0, 0, 0];
+    for (let corner = 0; corner < face.count; corner++) face.normals.set(normal, 3 * corner);
   }
 
   #setCoords(corner: number, written: number, { scale, offset }: LoadedMap): void {

@@ -1,15 +1,13 @@
 // Wavefront OBJ.
 import { InputError } from '../../../common/errors.ts';
-import { findArray } from '../arrays.ts';
-import type { ReadOptions, Sink } from '../sink.ts';
+import type { Sink } from '../sink.ts';
 import { closing, startOf } from '../source.ts';
 import { TextSource } from '../text-source.ts';
 import { ElementReader } from './elements.ts';
 import { MaterialLibrary } from './materials.ts';
 import { Vertices } from './vertices.ts';
 
-export async function read(path: string, sink: Sink, options: ReadOptions): Promise<void> {
-  findArray(path, [], options.array);
+export async function read(path: string, sink: Sink): Promise<void> {
   const materials = new MaterialLibrary(path, sink);
   const vertices = new Vertices();
   try {

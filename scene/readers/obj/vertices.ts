@@ -9,12 +9,17 @@ import type { MaterialLibrary } from './materials.ts';
 export const BATCH_LINES = 1 << 15;
 const WHITE = packColor(255, 255, 255, 255);
 
+/** Reads what follows `s`. */
+export const turnsSmoothingOff = (source: TextSource): boolean => /^(off|0)\b/i.test(source.restOfLine());
+
 export class Vertices {
   readonly positions = new RecordStore(3);
   readonly normals = new RecordStore(3);
   readonly coords = new RecordStore(2);
   /** Red, green, blue and alpha, as far as the last vertex that has them. */
   readonly colors = new RecordStore(4);
+  /** Whether smoothing is ever turned off. */
+  hasFlatFaces = false;
   #brightest = 0;
 
   /** Loads the material files too, which may be named after their first use. */
@@ -23,6 +28,7 @@ export class Vertices {
       if (source.skipKeyword('v')) this.#readPosition(source);
       else if (source.skipKeyword('vn')) readRecord(source, this.normals, 3);
       else if (source.skipKeyword('vt')) this.#readCoords(source);
+      else if (source.skipKeyword('s')) this.hasFlatFaces ||= turnsSmoothingOff(source);
       else if (source.skipKeyword('mtllib')) await materials.load(source.restOfLine());
       if (line % BATCH_LINES === 0) await pause(sink, source.offset / source.size / 2);
     }
