@@ -68,6 +68,12 @@ export function subtractRect(rect: Rect, hole: Rect): Rect[] {
   ].filter((part) => areaOf(part) > 0);
 }
 
+/** What is left of `rect` around all of `holes`. Taking them from the top down keeps the pieces few. */
+export const subtractRects = (rect: Rect, holes: readonly Rect[]): Rect[] =>
+  holes
+    .toSorted((a, b) => a.y - b.y || a.x - b.x)
+    .reduce((rest, hole) => rest.flatMap((part) => subtractRect(part, hole)), [rect]);
+
 /** Makes a function that replaces each fraction by the first one it was given that is as good as equal. */
 export function edgeSnapper(): (fraction: number) => number {
   const stepOf = (fraction: number): number => Math.round((2 * fraction) / EDGE_TOLERANCE);

@@ -2,7 +2,7 @@
 import { areaOf, everywhere, intersectRects, isEmptyBox, type Box, type Rect } from '../../common/geometry.ts';
 import type { Content, Space } from '../../common/plan.ts';
 import { footprintOf, type View } from '../../common/view.ts';
-import { rectsMeet, WHOLE, widthOf } from '../area.ts';
+import { rectsMeet, subtractRects, WHOLE, widthOf } from '../area.ts';
 import { groupBy, remembered, sum } from '../collections.ts';
 import type { Graph, Link, Work } from './graph.ts';
 import type { Grid } from './grid.ts';
@@ -72,7 +72,9 @@ export class PassDraws {
     const isLocal = ({ layer }: Source): boolean => layer.work.task.worker === job.worker;
     const covers = (sources: Source[]): boolean => {
       const parts = sources.map((source) => areaOf(intersectRects(source.rect, rect)) * widthOf(source.layer.cover[0]));
-      return sum(parts) > areaOf(rect) - 0.5 / sources.length;
+      // The sum alone would let pixels that were assembled twice make up for others.
+      const rects = sources.map((source) => source.rect);
+      return sum(parts) > areaOf(rect) - 0.5 / sources.length && subtractRects(rect, rects).length === 0;
     };
     const [drawn, assembled] = [opaque.filter(isUnder), this.ledger.assembled.filter(isUnder)];
     const { transparency } = job.branch;

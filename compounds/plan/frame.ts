@@ -1,7 +1,7 @@
 // Plans one frame: every screen, eye and sample of a request.
 import { areaOf, everywhere, intersectRects, isEmptyBox, radiusOf, type Rect } from '../../common/geometry.ts';
 import type { FramePlan, FrameRequest, Space } from '../../common/plan.ts';
-import { rectsMeet, subtractRect, WHOLE } from '../area.ts';
+import { rectsMeet, subtractRects, WHOLE } from '../area.ts';
 import { groupBy, remembered } from '../collections.ts';
 import { EYES, type Eye } from '../config/model.ts';
 import { viewOf, type Viewing } from '../display/frustum.ts';
@@ -103,7 +103,8 @@ function addPresents(picture: number, shots: Shot[], graph: Graph, setting: Fram
   if (shots.length === 1 && !screen.masks) {
     const [{ pieces }] = shots;
     for (const piece of pieces) present(piece.rect, [piece]);
-    for (const blank of blanksBetween(pieces, seat.rect)) present(blank, []);
+    const filled = pieces.map(({ rect }) => rect);
+    for (const blank of subtractRects(seat.rect, filled)) present(blank, []);
     return;
   }
   const eyes = [...groupBy(shots, ({ eye }) => eye).values()].map((samples): Link => {
@@ -113,10 +114,6 @@ function addPresents(picture: number, shots: Shot[], graph: Graph, setting: Fram
   const { masks } = screen;
   const from = masks ? graph.add({ kind: 'anaglyph', ...seat, masks, background }, eyes) : eyes[0].from;
   present(seat.rect, [{ from, rect: seat.rect }]);
-}
-
-function blanksBetween(pieces: Link[], rect: Rect): Rect[] {
-  return pieces.reduce((blanks, piece) => blanks.flatMap((blank) => subtractRect(blank, piece.rect)), [rect]);
 }
 
 /** A single ray meets few pages, so the destination draws it alone. */

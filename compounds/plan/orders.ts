@@ -81,17 +81,19 @@ function demandsOf(job: Job, manner: Manner, space: Space): Demand[] {
     demands.push({ job, kind: 'opaque', content: 'opaque', range: shares.opaque, rect });
   if (manner.transparent && drawsKind(branch, 'transparent')) {
     const kind = transparency === 'layered' ? 'layered' : 'flat';
-    const part = transparency === 'tiled' ? { range: WHOLE, rect: tileOf(job) } : { range: shares.transparent, rect };
+    const part = transparency === 'tiled' ? tileOf(job) : { range: shares.transparent, rect };
     demands.push({ job, kind, content: 'transparent', ...part });
   }
   return demands;
 }
 
-/** Under `tiled`, a channel's range of the transparent content is a band of rows. */
-function tileOf(job: Job): Rect {
+/** Under `tiled`, a channel draws all that the strategy's root has, and its share of that is a band of rows. */
+function tileOf(job: Job): Pick<Demand, 'range' | 'rect'> {
   let root = job;
   while (root.parent && root.branch !== job.branch.strategyRoot) root = root.parent;
-  return intersectRects(job.rect, cutRect(root.rect, [WHOLE, job.shares.transparent]));
+  const range = root.shares.transparent;
+  const [from, to] = job.shares.transparent.map((edge) => (edge - range[0]) / (widthOf(range) || 1));
+  return { range, rect: intersectRects(job.rect, cutRect(root.rect, [WHOLE, [from, to]])) };
 }
 
 /** Parts of the screen that share no pixel may cut space differently. */

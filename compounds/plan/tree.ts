@@ -47,7 +47,7 @@ export interface Branch extends Inherited {
   children: Branch[];
   /** The topmost branch with a channel, on the way here. */
   top?: Branch;
-  /** The topmost one under which `transparency` has had its present value. */
+  /** The topmost one under which `transparency` has had its present value and, for `serial`, its present samples. */
   strategyRoot?: Branch;
   optics: Optics;
   area: Area;
@@ -127,7 +127,9 @@ function grow(compound: Compound, parent: Branch | undefined, snap: (fraction: n
     outputs: [],
   };
   branch.top = parent?.top ?? (branch.channel && branch);
-  const keepsStrategy = parent?.top && parent.transparency === branch.transparency;
+  // Both kinds must meet before a pixel is filtered, so a serial draw cannot wait until then.
+  const isCutOff = branch.transparency === 'serial' && isFiltered(compound);
+  const keepsStrategy = parent?.top && parent.transparency === branch.transparency && !isCutOff;
   branch.strategyRoot = keepsStrategy ? parent.strategyRoot : branch;
   branch.outputs = compound.outputs.map((frame) => {
     return { frame, branch, area: snapArea(areaIn(frame.viewport ?? FULL), snap) };
@@ -135,6 +137,9 @@ function grow(compound: Compound, parent: Branch | undefined, snap: (fraction: n
   branch.children = compound.children.map((child) => grow(child, branch, snap));
   return branch;
 }
+
+const isFiltered = ({ zoom, subpixel, equalizers }: Compound): boolean =>
+  zoom !== undefined || subpixel !== undefined || equalizers.some(({ kind }) => kind === 'DFR');
 
 function opticsOf({ frustum }: Compound, parent: Branch | undefined, area: Area): Optics {
   if (!parent?.top) return { area };

@@ -16,6 +16,7 @@ import { draws, expectExact, expectSound, planOf, plannerOf, requestWith, sample
 
 const SPACES = [spaceWith(1, 1), spaceWith(1, 0), spaceWith(0, 1)];
 const QUARTERS = ['0 .25', '.25 .5', '.5 .75', '.75 1'].map((range) => `range [ ${range} ]`);
+const NESTINGS = ['2D DB', 'DB pixel', 'subpixel DB', 'DB subpixel', '2D zoom'].map((pair) => pair.split(' '));
 const cameraAt = (position, fields) => ({ ...requestWith().camera, position, ...fields });
 
 function expectExactInEveryScene(text, request = {}) {
@@ -48,6 +49,13 @@ describe('written compounds', () => {
     'one range interleaved and one not': destination(
       `compound { range [ 0 .5 ] } compound { range [ .5 1 ] ${source(1, 'pixel [ 0 0 2 1 ]')} ${source(2, 'pixel [ 1 0 2 1 ]')} }`,
     ),
+    'screen tiles for a part of the range': destination(
+      `compound { range [ 0 .3 ] } ${source(1, `range [ .3 1 ] transparency TILED compound { range [ 0 .5 ] } ${source(2, 'range [ .5 1 ]')}`)}`,
+    ),
+    'a serial draw over screen parts, of which one is interleaved': destination(
+      `transparency SERIAL compound { viewport [ 0 0 .3 1 ] } ${source(1, 'viewport [ .3 0 .4 1 ]')}
+      compound { viewport [ .7 0 .3 1 ] ${source(2, 'pixel [ 0 0 1 2 ]')} ${source(3, 'pixel [ 0 1 1 2 ]')} }`,
+    ),
     'a group that comes after a draw on the same channel': destination(
       'compound { range [ 0 .5 ] } compound { range [ .5 1 ] compound {} }',
     ),
@@ -66,8 +74,7 @@ describe('written compounds', () => {
     it(`is exact when transparency ${strategy} is added to a config`, () => {
       for (const compounds of [divided(QUARTERS), STREAM, DIRECT_SEND])
         expectExactInEveryScene(configText(compounds.replace('( view 0 )', `( view 0 ) transparency ${strategy}`)));
-      expectExactInEveryScene(nested('2D', 'DB', `transparency ${strategy}`));
-      expectExactInEveryScene(nested('DB', 'pixel', `transparency ${strategy}`));
+      for (const [outer, inner] of NESTINGS) expectExactInEveryScene(nested(outer, inner, `transparency ${strategy}`));
     });
 
   it('orders boxes from inside, from a cutting plane and without perspective', () => {
