@@ -1,6 +1,7 @@
 // What a file may leave unsaid: canvases for configs that have none, and compounds for views that have none.
 import { compoundOf, destinationCompounds, EYES, FULL, isDestination } from './model.ts';
 import type { Canvas, Channel, Compound, Config, Eye, Frustum, Layout, LayoutView, Segment } from './model.ts';
+import { closeSlivers } from './slivers.ts';
 
 export function completeConfig(config: Config, version: number): Config {
   if (config.canvases.length === 0) for (const root of config.compounds) inventCanvases(config, root);
@@ -11,6 +12,7 @@ export function completeConfig(config: Config, version: number): Config {
       addCanvas(config, [line[0]], frustum);
     }
   }
+  config.warnings = [...config.warnings, ...config.compounds.flatMap(closeSlivers)];
   if (version < 1.1) moveEyesToSegments(config);
   const used = new Set(destinationCompounds(config.compounds).map(([{ channel }]) => channel));
   const unused = config.channels.filter((channel) => isDestination(channel) && !used.has(channel));

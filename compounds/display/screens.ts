@@ -18,10 +18,11 @@ export interface Screen {
 }
 
 /** A layout by its name or, since layouts need not have one, its index. */
-export function findLayout({ layouts, fileName }: Config, name: string): Layout {
+export function findLayout({ layouts, canvases, fileName }: Config, name: string): Layout {
   const layout =
     layouts.find((known) => known.name === name) ?? (/^\d+$/.test(name) ? layouts[Number(name)] : undefined);
-  if (layout) return layout;
+  if (layout && canvases.some((canvas) => canvas.layouts.includes(layout))) return layout;
+  if (layout) throw new InputError(`${fileName}: no canvas lists layout "${name}", so it cannot be shown`);
   const known = layouts.map((other, index) => (other.name ? `"${other.name}"` : index)).join(', ');
   throw new InputError(`${fileName}: there is no layout "${name}"; it has ${known || 'none'}`);
 }

@@ -72,6 +72,23 @@ describe('checking a config', () => {
     expectExact(planOf(plannerOf(configText(divided(columns))), { size: [300, 2] }));
   });
 
+  it('closes the slivers that three places leave, and says so', () => {
+    const rows = configText(divided(['0', '.333', '.666'].map((y) => `viewport [ 0 ${y} 1 .333 ]`)));
+    expect(findingsOf(rows)).to.deep.equal([
+      'warning 6: this part ends at 0.999, just short of 1, and is taken to reach it',
+    ]);
+    expectExact(planOf(plannerOf(rows), { size: [2, 3000] }), { step: 499 });
+    const ranges = configText(divided(['range [ 0 .3333 ]', 'range [ .3334 1 ]']));
+    expect(findingsOf(ranges).join()).to.match(/^warning 4: this part ends at 0.3333, just short of 0.3334/);
+    expectExact(planOf(plannerOf(ranges)), { step: 7 });
+  });
+
+  it('refuses to show a layout that no canvas lists', () => {
+    const display = 'layout { view {} } layout { name "spare" view {} } canvas { layout 0 segment { channel "c0" } }';
+    const plan = () => plannerOf(configText('', { display }), { layout: 'spare' });
+    expect(plan).to.throw(InputError, 'no canvas lists layout "spare"');
+  });
+
   it('makes an error of a fault only in the layout that is shown', () => {
     const display =
       'layout { name "a" view {} } layout { name "b" view {} } canvas { layout "a" layout "b" segment { channel "c0" } }';

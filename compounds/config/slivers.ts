@@ -1,0 +1,46 @@
+// Thirds written as .333, .333 and .333 leave a sliver that nobody meant. Equalizer loses it; here it is closed.
+import { EDGE_TOLERANCE, WHOLE } from '../area.ts';
+import { FULL, type Compound, type Finding, type Place } from './model.ts';
+
+/** The widest gap that rounding to three places leaves, in steps of `EDGE_TOLERANCE`. */
+const SLIVER_STEPS = 10;
+
+const stepOf = (fraction: number): number => Math.round(fraction / EDGE_TOLERANCE);
+const compoundsOf = (compound: Compound): Compound[] => [compound, ...compound.children.flatMap(compoundsOf)];
+
+/** Makes a function that moves the end of a part up to one of `starts`, or to 1, if that lies a sliver further on. */
+function closerTo(starts: number[], warnings: Finding[]): (end: number, place?: Place) => number {
+  const byStep = new Map([...starts, 1].map((start) => [stepOf(start), start]));
+  return (end, place) => {
+    for (let step = 0; step <= SLIVER_STEPS; step++) {
+      const start = byStep.get(stepOf(end) + step);
+      if (start === undefined) continue;
+      if (start - end < EDGE_TOLERANCE / 2) break;
+      const message = `this part ends at ${Number(end.toFixed(6))}, just short of ${start}, and is taken to reach it`;
+      warnings.push({ severity: 'warning', message, place });
+      return start;
+    }
+    return end;
+  };
+}
+
+/** Widens the ranges and viewports under a root compound, and gives a warning for each. */
+export function closeSlivers(root: Compound): Finding[] {
+  const warnings: Finding[] = [];
+  const compounds = compoundsOf(root);
+  const rangeStarts = compounds.map(({ range = WHOLE }) => range[0]);
+  const closeRange = closerTo(rangeStarts, warnings);
+  for (const { range, place } of compounds) if (range && range[0] < range[1]) range[1] = closeRange(range[1], place);
+
+  const parts = compounds.flatMap((compound) => [compound, ...compound.outputs]);
+  for (const axis of [0, 1]) {
+    const starts = parts.map(({ viewport = FULL }) => viewport[axis]);
+    const close = closerTo(starts, warnings);
+    for (const { viewport, place } of parts) {
+      if (!viewport || viewport[2 + axis] <= 0) continue;
+      const end = viewport[axis] + viewport[2 + axis];
+      viewport[2 + axis] += close(end, place) - end;
+    }
+  }
+  return warnings;
+}
