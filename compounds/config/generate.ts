@@ -1,7 +1,7 @@
 // The configs that cluster options stand for. They are ordinary configs, and print as such.
 import type { WorkerSlot } from '../../common/plan.ts';
 import { defaultCompositing, scheduleOf, type Band, type Compositing, type Group } from '../../compositor/schedules.ts';
-import { remembered } from '../collections.ts';
+import { groupBy, remembered } from '../collections.ts';
 import { compoundOf, destinationCompounds, emptyConfig, EYES, FULL } from './model.ts';
 import type { Canvas, Channel, Compound, Config, Frame, Layout, LayoutView, Node, Pipe } from './model.ts';
 import type { Segment, SplitEqualizer, Transparency, Viewport, Window } from './model.ts';
@@ -68,7 +68,7 @@ export function withCompounds(
     return suffixes.map((suffix): Channel => ({ name: `${prefix}${number}${suffix}`, window, viewport: FULL }));
   });
   const schedule = scheduleOf(compositing, pipes.length);
-  const written = new Map(destinationCompounds(base.compounds).map((line) => [line[0].channel, line]));
+  const written = groupBy(destinationCompounds(base.compounds), ([{ channel }]) => channel);
   const compounds = base.channels
     .filter((channel) => channel.shows && isWanted(channel))
     .map((channel) => {
@@ -84,11 +84,13 @@ export function withCompounds(
 }
 
 /** How a destination shows stereo is a part of the display, though compounds state it. */
-function stereoOf(line: Compound[]): Partial<Compound> {
-  const nearest = <Key extends keyof Compound>(key: Key): Compound[Key] | undefined =>
-    line.find((compound) => compound[key])?.[key];
-  const [eyes, stereoMode] = [nearest('eyes'), nearest('stereoMode')];
-  return { eyes, stereoMode, leftMask: nearest('leftMask'), rightMask: nearest('rightMask') };
+function stereoOf(lines: Compound[][]): Partial<Compound> {
+  const nearest = <Key extends keyof Compound>(key: Key, line = lines.at(0)): Compound[Key] | undefined =>
+    line?.find((compound) => compound[key])?.[key];
+  const sets = lines.map((line) => nearest('eyes', line));
+  const isNarrowed = sets.length > 0 && !sets.includes(undefined);
+  const eyes = isNarrowed ? EYES.filter((eye) => sets.flat().includes(eye)) : undefined;
+  return { eyes, stereoMode: nearest('stereoMode'), leftMask: nearest('leftMask'), rightMask: nearest('rightMask') };
 }
 
 /** As many digits as a printed config keeps. */

@@ -116,6 +116,13 @@ describe('displays', () => {
     ]);
   });
 
+  it('keep both eyes of two destination compounds when compounds are generated', () => {
+    const compounds = ['LEFT', 'RIGHT'].map((eye) => `compound { channel ( view 0 ) eye [ ${eye} ] }`).join(' ');
+    const text = configText(compounds, { display: canvasOf('segment { channel "c0" }', 'mode STEREO') });
+    const { tasks } = planOf(plannerOf(text, { transparency: 'ranged' }));
+    expect(tasks.find(({ kind }) => kind === 'anaglyph').masks).to.deep.equal([1, 6]);
+  });
+
   it('move the plane where both eyes agree to the focus distance', () => {
     const observer = 'observer { eye_base .2 focus_distance 3 focus_mode relative_to_observer }';
     const display = canvasOf(
