@@ -149,6 +149,13 @@ export class Cluster {
     });
   }
 
+  /** Has workers read a step of the scene's sequences before a frame asks for it, and keeps it until `signal` aborts. */
+  readAhead(step: number, signal: AbortSignal): void {
+    if (signal.aborted) return;
+    const needed = new Promise((resolve) => signal.addEventListener('abort', resolve));
+    this.#feed.prefetch(stepOf(this.scene.graph, checkView({ step })), needed);
+  }
+
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
   async pick(
     [x, y]: [number, number],
