@@ -29,9 +29,9 @@ describe('the viewer in Chromium', () => {
 
   async function saveScene({ page, press }) {
     await press('Save scene');
-    const path = (await page.getByText('Saved on the server as').textContent()).split(' as ')[1];
+    const [, path, film] = (await page.getByText('Saved on the server as').textContent()).split(/(?:,.*)? as /);
     await press('Dismiss');
-    return { path, ...JSON.parse(await readFile(path, 'utf8')) };
+    return { path, film, ...JSON.parse(await readFile(path, 'utf8')) };
   }
 
   async function renderLike(picture, path, ...more) {
@@ -80,7 +80,7 @@ describe('the viewer in Chromium', () => {
     const before = await first.picture();
     await first.drag(first.canvas, [40, 25]);
     const turned = await changedFrom(first, before);
-    const rendered = await renderLike(turned, (await saveScene(first)).path, '--frames', '1');
+    const rendered = await renderLike(turned, (await saveScene(first)).path);
     await expectSamePicture(turned, rendered);
 
     const [download] = await Promise.all([first.page.waitForEvent('download'), first.press('Save picture')]);
@@ -241,7 +241,9 @@ describe('the viewer in Chromium', () => {
     await first.page.keyboard.press('Enter');
     await first.control('Time').fill('1');
     const halfway = await first.picture();
-    await expectSamePicture(halfway, await renderLike(halfway, (await saveScene(first)).path, '--frames', '2'));
+    const { path, film } = await saveScene(first);
+    await expectSamePicture(halfway, await renderLike(halfway, path));
+    await expectSamePicture(halfway, await renderLike(halfway, film, '--frames', '2'));
 
     const times = await first.page.locator('.time-bar .reading').evaluateHandle((reading) => {
       const seen = new Set();

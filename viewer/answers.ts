@@ -1,9 +1,7 @@
 // The server's answer to each question that a browser can ask.
-import { mkdir, writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { systemReason } from '../common/files.ts';
-import { StorageError, type Camera, type Choice, type Cluster } from '../library/index.ts';
+import type { Choice, Cluster } from '../library/index.ts';
 import type { Question, Questions, Topic } from './protocol.ts';
+import { saveScene } from './save.ts';
 
 export interface Host {
   cluster: Cluster;
@@ -17,27 +15,6 @@ export interface Host {
 interface Answer {
   gets?: Questions[Topic]['gets'];
   picture?: Buffer;
-}
-
-/** Always writes a new file, so that nothing a browser does can lose one. */
-async function saveScene({ cluster: { scene }, title, saveFolder }: Host, camera: Camera): Promise<string> {
-  const text = JSON.stringify(
-    { ...scene.describe(resolve(saveFolder)), camera: await scene.camera({ camera }) },
-    null,
-    2,
-  );
-  for (let number = 1; ; number++) {
-    const path = resolve(saveFolder, `${title}-${number}.json`);
-    try {
-      await mkdir(saveFolder, { recursive: true });
-      await writeFile(path, `${text}\n`, { flag: 'wx' });
-      return path;
-    } catch (error) {
-      const { code, syscall } = error as NodeJS.ErrnoException;
-      if (code === 'EEXIST' && syscall === 'open') continue;
-      throw new StorageError(`${path}: cannot be written: ${systemReason(error)}`);
-    }
-  }
 }
 
 export async function answer(host: Host, { topic, asks }: Question, signal: AbortSignal): Promise<Answer> {
@@ -62,6 +39,6 @@ export async function answer(host: Host, { topic, asks }: Question, signal: Abor
     case 'picture':
       return { picture: await (await cluster.render({ ...asks.viewpoint, samples: asks.samples, signal })).encode() };
     case 'save':
-      return { gets: await saveScene(host, asks.camera) };
+      return { gets: await saveScene(cluster.scene, asks, host.saveFolder, host.title) };
   }
 }

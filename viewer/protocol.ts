@@ -2,9 +2,16 @@
 import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Phase } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
-import type { Primitive, TransferPoint } from '../scene/asset.ts';
-import type { ViewName } from '../scene/graph/framing.ts';
-import type { Change, Edit, NodeId, Operation, Snapshot } from '../scene/graph/nodes.ts';
+import type {
+  Change,
+  Edit,
+  NodeId,
+  Operation,
+  Primitive,
+  Snapshot,
+  TransferPoint,
+  ViewName,
+} from '../library/replica.ts';
 import type { Subject } from './subjects.ts';
 
 /** Counts from 1, and is never used again. */
@@ -52,8 +59,8 @@ export interface Questions {
   arrange: { asks: Change<Arrangement>; gets: void };
   /** The answer has a PNG. */
   picture: { asks: { viewpoint: Viewpoint; samples: number }; gets: void };
-  /** The server chooses the file, and answers with its path. */
-  save: { asks: { camera: Camera }; gets: string };
+  /** The server chooses the files, and answers with their paths. `film` is there if the scene has one. */
+  save: { asks: Pick<Viewpoint, 'camera' | 'step'>; gets: { still: string; film?: string } };
 }
 
 export type Topic = keyof Questions;

@@ -70,7 +70,7 @@ const request: z.ZodType<Request> = z.discriminatedUnion('type', [
       viewpoint: viewpoint(PICTURE_SIDE_PIXELS_MAX),
       samples: count.min(1).max(PICTURE_SAMPLES_MAX),
     }),
-    question('save', { camera }),
+    question('save', { camera, step: count }),
   ]),
 ]);
 

@@ -4,6 +4,7 @@ import { FrameStream } from './frame-stream.ts';
 import { QUESTIONS_PENDING_MAX } from './limits.ts';
 import type { Line } from './line.ts';
 import type { PeerId, Question, Request, ViewRequest } from './protocol.ts';
+import { ReadAhead } from './read-ahead.ts';
 import type { Room } from './room.ts';
 import { pack, preview, refine, type Shot } from './shots.ts';
 
@@ -14,6 +15,7 @@ export class Visitor {
   readonly #room: Room;
   readonly #peer: PeerId;
   readonly #frames: FrameStream<ViewRequest, Shot>;
+  readonly #readAhead: ReadAhead;
   readonly #gone = new AbortController();
   #questionsPending = 0;
 
@@ -22,6 +24,7 @@ export class Visitor {
     this.#host = host;
     this.#room = room;
     this.#peer = room.join((news) => line.send(news));
+    this.#readAhead = new ReadAhead(host.cluster);
     this.#frames = new FrameStream({
       preview: (view, signal) => preview(host.cluster, view, signal),
       refine: (shot, signal) => refine(host.cluster, shot, signal),
@@ -37,7 +40,8 @@ export class Visitor {
   handle(request: Request): void {
     switch (request.type) {
       case 'view':
-        return this.#frames.invalidate(request);
+        this.#frames.invalidate(request);
+        return this.#readAhead.follow(request.viewpoint.step);
       case 'hold':
         return this.#frames.hold(request.held);
       case 'shown':
@@ -54,6 +58,7 @@ export class Visitor {
   leave(): void {
     this.#gone.abort();
     this.#frames.close();
+    this.#readAhead.close();
     this.#room.leave(this.#peer);
   }
 

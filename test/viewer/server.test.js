@@ -1,5 +1,5 @@
 // The server on a real cluster, with clients that are not browsers.
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
@@ -8,6 +8,7 @@ import { launch } from '#dist/library/index.js';
 import { FRAMES_UNSEEN_MAX, REST_MS } from '#dist/viewer/frame-stream.js';
 import { startViewer } from '#dist/viewer/index.js';
 import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '#dist/viewer/limits.js';
+import { configText, divided } from '../compounds/configs.js';
 import { expectSamePicture, readPicture } from '../support/pictures.js';
 import { connect } from './client.js';
 import { CAMERA, writeStageSet } from './stage-set.js';
@@ -107,7 +108,12 @@ describe("the viewer's server", () => {
       'names a model': () => creating({ kind: 'model', path: set.path }),
       'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
       'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { array: 'a' } } }),
-      'names a file to save': () => ({ type: 'question', id: 1, topic: 'save', asks: { camera: CAMERA, path: 'a' } }),
+      'names a file to save': () => ({
+        type: 'question',
+        id: 1,
+        topic: 'save',
+        asks: { camera: CAMERA, step: 0, path: 'a' },
+      }),
       'asks for a huge picture': () => viewOf(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
     };
     for (const [fault, messageOf] of Object.entries(invalid)) {
@@ -188,14 +194,53 @@ describe("the viewer's server", () => {
       await client.ask('arrange', { transparency: null });
       expect(cluster.setup.transparency).to.equal('channels');
     });
+
+    it('switches to a layout whose worker has not been started yet', async () => {
+      const display = `layout { name "alone" view {} } layout { name "pair" view {} }
+        canvas { layout 0 layout 1 segment { channel "c0" } }`;
+      const pair = divided(['viewport [ 0 0 .5 1 ]', 'viewport [ .5 0 .5 1 ]']).replace('view 0', 'layout "pair"');
+      const config = join(set.folder, 'layouts.eqc');
+      await writeFile(config, configText(pair, { pipes: 2, display }));
+      const configured = await launch(cluster.scene, { config, local: true });
+      await configured.ready();
+      const other = await startViewer(configured);
+      try {
+        const client = await connect(other.url);
+        expect((await client.next('cluster')).choices.layout).to.deep.equal(['alone', 'pair']);
+        await client.ask('arrange', { layout: 'pair' });
+        await client.next('cluster', ({ workers }) => workers[1]?.state === 'ready');
+        client.send(viewOf(1));
+        const { picture, lanes } = await client.next('frame', ({ exact }) => exact);
+        expect(lanes.map(({ worker }) => worker)).to.deep.equal([0, 1]);
+        await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
+      } finally {
+        await Promise.all([other.close(), configured.close()]);
+      }
+    });
   });
 
-  it('saves each scene as a new file, with the camera of who asked', async () => {
+  it('saves what is on screen and the film as new files each time', async () => {
     const client = await connect(viewer.url);
     const camera = { ...CAMERA, position: [1, 2, 3] };
-    const paths = [(await client.ask('save', { camera })).gets, (await client.ask('save', { camera: CAMERA })).gets];
-    expect(paths).to.deep.equal(['set-1.json', 'set-2.json'].map((name) => join(set.folder, 'saved', name)));
-    const saved = JSON.parse(await readFile(paths[0], 'utf8'));
-    expect([saved.camera, saved.nodes[0].model]).to.deep.equal([camera, '../square.ply']);
+    const keyframes = [0, 5].map((frame) => ({ ...CAMERA, frame }));
+    cluster.scene.configure({ keyframes });
+    const { gets: first } = await client.ask('save', { camera, step: 1 });
+    cluster.scene.configure({ keyframes: null });
+    const { gets: second } = await client.ask('save', { camera: CAMERA, step: 0 });
+    expect([first.still, first.film, second.still]).to.deep.equal(
+      ['set-1.json', 'set-1-film.json', 'set-2.json'].map((name) => join(set.folder, 'saved', name)),
+    );
+    const film = JSON.parse(await readFile(first.film, 'utf8'));
+    expect([film.keyframes, film.step, film.nodes[0].model]).to.deep.equal([keyframes, undefined, '../square.ply']);
+
+    const reopened = await launch(first.still, { workers: 1, cacheFolder: set.cacheFolder });
+    try {
+      const frames = [];
+      for await (const frame of reopened.frames({ size: VIEWPOINT.size })) frames.push(frame);
+      expect(frames.map(({ step }) => step)).to.deep.equal([1]);
+      await expectSamePicture(frames[0], await cluster.render({ ...VIEWPOINT, camera, step: 1 }), { levels: 5 });
+    } finally {
+      await reopened.close();
+    }
   });
 });

@@ -1,7 +1,7 @@
 import { Trash2, Undo2 } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { AXES, type Vec3 } from '../../../common/geometry.ts';
-import type { SceneNode } from '../../../scene/graph/nodes.ts';
+import type { SceneNode } from '../../../library/replica.ts';
 import type { NodeFacts } from '../../protocol.ts';
 import { nodeSubject } from '../../subjects.ts';
 import { percentText } from '../format.ts';
@@ -144,7 +144,8 @@ export function Inspector({ node }: NodeProps) {
             onChange={(index) => setState(id, { selected: Number(index) })}
           />
         )}
-        <Look node={node} facts={facts} />
+        {/* A module chooses its own colours and opacity. */}
+        {(content.kind !== 'custom' || children.length > 0) && <Look node={node} facts={facts} />}
       </Section>
       {facts?.volume && <Transfer node={node} volume={facts.volume} />}
       <Placement node={node} />

@@ -1,7 +1,6 @@
 // Time: the steps of sequences and the camera path share one count of frames, as they do in `render`.
 import { batch, computed, effect, signal } from '@preact/signals';
-import { cameraOnPath } from '../../../scene/graph/camera.ts';
-import { stepCountOf } from '../../../scene/graph/sources.ts';
+import { cameraOnPath, stepCountOf } from '../../../library/replica.ts';
 import { upToDate } from './frames.ts';
 import { pressed } from './hand.ts';
 import { connection, send } from './link.ts';
@@ -27,6 +26,12 @@ export function seek(frame: number): void {
     if (followsPath.peek() && keyframes.peek().length > 0) move(() => cameraOnPath(keyframes.peek(), frame));
   });
 }
+
+// A scene that was saved at a step opens at it.
+const heldStep = computed(() => settings.value.step);
+effect(() => {
+  if (heldStep.value !== undefined) time.value = step.value = Math.min(heldStep.value, stepCount.peek() - 1);
+});
 
 // A film waits for each frame to be seen, so it skips none, however slow the cluster is.
 effect(() => {

@@ -37,5 +37,7 @@ export async function savePicture(): Promise<void> {
 export function saveScene(): void {
   const seen = viewpoint.peek();
   if (!seen) return;
-  ask('save', { camera: seen.camera }).then(({ gets }) => notify('good', `Saved on the server as ${gets}`), complain);
+  ask('save', { camera: seen.camera, step: seen.step }).then(({ gets: { still, film } }) => {
+    notify('good', `Saved on the server as ${still}${film ? `, and the film as ${film}` : ''}`);
+  }, complain);
 }
