@@ -1,8 +1,6 @@
 // Options that several commands share. Their values have the names and types that the library takes.
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Vec3 } from '../common/geometry.ts';
-import { LAUNCHERS } from '../coordinator/contract.ts';
-import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, ViewOptions } from '../library/index.ts';
+import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, Vec3, ViewOptions } from '../library/index.ts';
 import { showEvent } from './messages.ts';
 
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
@@ -54,7 +52,7 @@ export function addClusterOptions(command: Command, leftOut: readonly string[] =
     new Option('--pin', 'give each local worker its own equal share of the cores'),
     new Option('--memory <mb>', 'what one worker may spend on the model').argParser(parsePositive),
     new Option('--fps <n>', 'hold this frame rate by lowering detail').argParser(parsePositive),
-    new Option('--launcher <name>', 'how to start workers on other hosts').choices(LAUNCHERS),
+    new Option('--launcher <name>', 'how to start workers on other hosts: ssh, slurm, mpirun or manual'),
     new Option('--listen <address[:port]>', 'where other hosts reach this one'),
     new Option('--join-file <file>', 'write what "sortlast worker --join" needs'),
     new Option('--plain-tiles', 'do not encrypt tiles between hosts, on a trusted fabric'),
@@ -85,7 +83,7 @@ export function addOutlookOptions(command: Command): Command {
   return command
     .optionsGroup('View:')
     .option('--view <side>', 'iso, front, back, left, right, top or bottom')
-    .option('--up <axis>', 'which axis points up (default: y)', parseAxis)
+    .option('--up <axis>', 'which axis points up (default: z for STL and medical volumes, else y)', parseAxis)
     .option('--ortho', 'an orthographic view')
     .option('--background <color>', 'a name, #rrggbb[aa], r,g,b[,a] from 0 to 1, or transparent', parseColor)
     .optionsGroup('Options:');

@@ -4,14 +4,14 @@ import type { Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
-import { locate, type Change, type Located } from '../scene/graph/index.ts';
+import { locate, sourcesOf, type Change, type Located } from '../scene/graph/index.ts';
 import type { EventSource, Listener } from './events.ts';
 import { Feed, type Moment } from './feed.ts';
 import { play, rangeOf } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
 import { legendsOf } from './legend.ts';
 import { Pace } from './pace.ts';
-import { drawInPieces, PIECE_PIXELS, piecesOf } from './pieces.ts';
+import { drawInPieces, piecePixelsFor, piecesOf } from './pieces.ts';
 import type { Choice, Planning, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
 import { checkView, filmLengthOf, requestOf, stepOf, type ViewOptions } from './view.ts';
@@ -27,7 +27,7 @@ export interface RenderOptions extends ViewOptions {
   alone?: boolean;
   /** Draws on only the first so many workers, to measure scaling. */
   workers?: number;
-  /** A picture with more pixels is drawn in pieces. Default: 2048 × 2048. */
+  /** A picture with more pixels is drawn in pieces. Default: 2048 × 2048, or less with over four samples. */
   piecePixels?: number;
   signal?: AbortSignal;
 }
@@ -118,7 +118,8 @@ export class Cluster {
         this.#draw(request, moment, options),
         legendsOf(moment.graph, moment.assets, width, height),
       ]);
-      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays });
+      const sideFiles = this.scene.storage.sideFilesOf(sourcesOf(moment.graph, request.step), moment.assets);
+      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles });
       paced?.report(frame);
       this.#totals.frames++;
       this.#totals.bytes += frame.bytes;
@@ -194,7 +195,8 @@ export class Cluster {
     options: RenderOptions,
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
-    const pieces = piecesOf(request.size ?? this.setup.size, Math.max(options.piecePixels ?? PIECE_PIXELS, 1));
+    const { piecePixels = piecePixelsFor(request.samples) } = options;
+    const pieces = piecesOf(request.size ?? this.setup.size, Math.max(piecePixels, 1));
     if (pieces.length > 1) {
       return drawInPieces(coordinator, request, pieces, (fraction) => {
         options.signal?.throwIfAborted();

@@ -134,6 +134,7 @@ describe('a cluster of three local workers', () => {
     const [good, broken] = ['good.obj', 'broken.ply'].map((name) => join(rig.folder, name));
     writeFileSync(good, 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n');
     writeFileSync(broken, 'ply\n');
+    await rig.cluster.ready();
     for (const path of [broken, good]) await rig.cluster.prepare(path, { transient: true, token: rig.store.token });
     const asset = await rig.store.open(good, { transient: true, onProgress: () => expect.fail('It was built here.') });
     expect(asset.parts[0].count).to.equal(1);

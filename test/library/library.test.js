@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError, launch, ROOT, Scene } from 'sortlast';
 import { labelsOf } from '#dist/library/legend.js';
-import { piecesOf } from '#dist/library/pieces.js';
+import { piecePixelsFor, piecesOf } from '#dist/library/pieces.js';
 import { folderWith } from '../support/folder.js';
 import { ballSamples, nrrdOf, plyOf, quad, torus } from '../support/models.js';
 import { differingPixels, expectSamePicture, pixelAt, readPicture } from '../support/pictures.js';
@@ -217,6 +217,10 @@ describe('the library', () => {
 });
 
 describe('the pieces of a large picture', () => {
+  it('get smaller with many samples, whose tiles a worker holds all at once', () => {
+    expect([1, 4, 64].map(piecePixelsFor)).to.deep.equal([2048 ** 2, 2048 ** 2, 512 ** 2]);
+  });
+
   it('cover it once, and none is too large', () => {
     const side = fc.integer({ min: 1, max: 32768 });
     const holds = (width, height) => {

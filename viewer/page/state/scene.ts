@@ -1,7 +1,14 @@
 // The shared scene, and this browser's edits to it.
 import { batch, computed, effect, signal } from '@preact/signals';
-import { ROOT } from '../../../scene/graph/nodes.ts';
-import type { Change, Edit, NodeId, NodeState, SceneNode, SceneSettings } from '../../../scene/graph/nodes.ts';
+import {
+  ROOT,
+  type Change,
+  type Edit,
+  type NodeId,
+  type NodeState,
+  type SceneNode,
+  type SceneSettings,
+} from '../../../library/replica.ts';
 import { MESSAGE_BYTES_MAX } from '../../limits.ts';
 import type { PeerId } from '../../protocol.ts';
 import { Replica } from '../../replica.ts';
