@@ -7,6 +7,8 @@ import { speedUpOf, workersText, type Basis, type Case, type Run } from './resul
 const MARGIN = 1.05;
 /** Runs that should take the same time, and are further apart than this, show that something else used the machine. */
 const NOISE_MAX = 1.2;
+/** Fewer timed frames than this have no middle half to speak of. */
+const REPEATS_MIN = 5;
 
 export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
 export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);
@@ -93,10 +95,10 @@ function noiseText(cases: Case[]): string[] {
     ]),
   );
   const ratio = Math.max(...repeats.map((times) => Math.max(...times) / Math.min(...times)));
-  if (ratio <= NOISE_MAX) return [];
-  return [
-    `The machine was not quiet: times for the same work differ by ${percentText(ratio - 1)}. Trust no smaller gap.`,
-  ];
+  const isBrief = cases[0].runs.some(({ measured }) => measured.framesMs.length < REPEATS_MIN);
+  const noisy = `The machine was not quiet: times for the same work differ by ${percentText(ratio - 1)}. Trust no smaller gap.`;
+  const brief = `With fewer than ${REPEATS_MIN} timed frames a run the spread is unknown, so any lead may be chance.`;
+  return [...(ratio > NOISE_MAX ? [noisy] : []), ...(isBrief ? [brief] : [])];
 }
 
 export function findingsOf(one: Case): string[] {

@@ -99,6 +99,12 @@ describe('verdicts', () => {
     expect(text).to.include('1.50 times the time and 3.0 times the bytes of tiled');
   });
 
+  it('warn that a few frames show no spread', () => {
+    expect(said(run('serial', 2, [80]), run('tiled', 2, [50]))).to.include('any lead may be chance');
+    const steady = [run('serial', 1, Array(5).fill(100)), run('tiled', 2, Array(5).fill(50))];
+    expect(findingsOf({ runs: steady, refused: new Map() }).join()).not.to.include('chance');
+  });
+
   it('claim no lead that is within the spread', () => {
     expect(said(run('serial', 2, [40, 60, 80]), run('tiled', 2, [30, 50, 70]))).to.include(
       'not clearly ahead of serial',
@@ -122,8 +128,8 @@ describe('verdicts', () => {
 
   it('put the crossover where parallel stays ahead', () => {
     const sweep = (...times) => times.map((ms, i) => caseOf([run('serial', 2, [50]), run('ranged', 2, [ms])], i / 4));
-    expect(crossoversOf(sweep(60, 40, 50, 40, 30))[0]).to.include('share of 75% on');
-    expect(crossoversOf(sweep(40, 40, 60))[0]).to.include('no parallel strategy');
+    expect(crossoversOf(sweep(60, 40, 50, 40, 30)).at(-1)).to.include('share of 75% on');
+    expect(crossoversOf(sweep(40, 40, 60)).at(-1)).to.include('no parallel strategy');
   });
 });
 
