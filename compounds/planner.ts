@@ -106,7 +106,8 @@ export function createPlanner(setup: PlannerSetup): Planner {
         planned.set(result.plan, result);
         return result.plan;
       } catch (error) {
-        throw error instanceof Fault ? new InputError(explain(error)) : error;
+        // A fault of generated compounds lies in no file.
+        throw error instanceof Fault ? new InputError(error.place ? explain(error) : error.message) : error;
       }
     },
     observe: (plan, spans) => planned.get(plan)?.observe(spans),

@@ -59,5 +59,5 @@ function describeGap(drawings: Drawing[], { ledger: { needs } }: PassDraws, wher
     const what = needs.opaque ? ` of the ${kind} content` : '';
     if (gap) return `the ranges leave a gap: no compound draws [ ${gap.map(short).join(' ')} ]${what} for ${where}`;
   }
-  return `the parts drawn for ${where} do not add up to one picture: check their pixel, zoom and range keys`;
+  return `the parts drawn for ${where} do not add up to one picture: check their pixel, zoom, range and transparency keys`;
 }
