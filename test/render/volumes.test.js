@@ -57,6 +57,17 @@ describe('drawing volumes', () => {
     );
   });
 
+  it('shows a narrow peak of a transfer function that spans all 16 bits', async () => {
+    const { data } = cube({ ...AHEAD, side: 4, Samples: Uint16Array, valueAt: () => 30002 });
+    data.samples.set([0, 65535]);
+    const transfer = [0, 30000, 30002, 30004, 65535].map((value) => ({
+      value,
+      color: [1, 1, 1],
+      opacity: value === 30002 ? 0.5 : 0,
+    }));
+    expect((await rig.picture([await rig.volume(data, { transfer })])).at(32, 24)[3]).to.be.closeTo(0.75, 0.005);
+  });
+
   it('leaves NaN samples empty', async () => {
     const { data } = cube({ ...AHEAD, valueAt: ([x]) => (x < 0.5 ? NaN : 1) });
     const picture = await rig.picture(

@@ -1,4 +1,4 @@
-// A transfer function as a table of colour and absorption, over the values that both it and the volume span.
+// A transfer function as a table of colour and absorption, over the values of the volume at which it shows.
 import { vec3Of } from '../../../common/geometry.ts';
 import type { TransferPoint } from '../../../scene/asset.ts';
 import type { VolumeItem } from '../../../scene/stage.ts';
@@ -17,7 +17,7 @@ export class TransferTable {
   readonly #absorbing = new Uint16Array(TRANSFER_ENTRIES + 1);
 
   constructor({ transfer, unitDistance, asset: { range } }: VolumeItem) {
-    const [first, last] = [transfer[0].value, transfer.at(-1)!.value];
+    const [first, last] = spanOf(transfer);
     // The margin leaves an entry on each side of a step at either end of the function.
     const margin = (last - first || range[1] - range[0]) / TRANSFER_ENTRIES;
     const [low, high] = [first - margin, last + margin].map((value) => Math.min(Math.max(value, range[0]), range[1]));
@@ -37,6 +37,14 @@ export class TransferTable {
       Math.min(Math.max(Math.floor(value * this.scale + this.offset + slack), 0), TRANSFER_ENTRIES - 1);
     return this.#absorbing[entryOf(high, 0.01) + 1] > this.#absorbing[entryOf(low, -0.01)];
   }
+}
+
+/** Clear stretches at the ends need no entries, which leaves them all to a narrow peak. */
+function spanOf(points: TransferPoint[]): [number, number] {
+  const shows = ({ opacity }: TransferPoint): boolean => opacity > 0;
+  const first = Math.max(points.findIndex(shows) - 1, 0);
+  const last = Math.min(points.findLastIndex(shows) + 1, points.length - 1);
+  return [points[first].value, points[last].value];
 }
 
 function pointAt(points: TransferPoint[], value: number): TransferPoint {
