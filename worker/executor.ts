@@ -28,6 +28,8 @@ export interface Outlet {
 
 interface Run {
   assignment: Assignment;
+  /** Whether it came while an earlier frame was still being worked on. */
+  isPipelined: boolean;
   /** Who reads each tile that has not been made or received yet. Only readers hold tiles, so none outlives its use. */
   readers: Map<number, { step: Step; index: number }[]>;
   /** The steps that have not finished. */
@@ -87,7 +89,7 @@ export class Executor {
     this.enter(epoch);
     if (epoch < this.#epoch || frame <= this.#latestFrame) return;
     this.#latestFrame = frame;
-    const run: Run = { assignment, readers: new Map(), steps: new Set(), spans: [] };
+    const run: Run = { assignment, isPipelined: this.#runs.size > 0, readers: new Map(), steps: new Set(), spans: [] };
     this.#runs.set(frame, run);
     const local = new Set(assignment.tasks.map(({ id }) => id));
     for (const task of assignment.tasks) {
@@ -149,11 +151,14 @@ export class Executor {
     else if (this.#drawing.size === 0 && !this.#collected) this.#collectAhead();
   }
 
-  /** A draw that knows its occluder does less work, so fragments are collected early only by a GPU that would idle. */
+  /**
+   * A draw that knows its occluder does less work, so fragments are collected early only by a GPU that would idle. In a
+   * film it does not: the opaque channels are a frame ahead, and the wait for them is shorter than the extra work.
+   */
   #collectAhead(): void {
     for (const step of [...this.#runs.values()].flatMap(({ steps }) => [...steps])) {
       if (step.task.kind !== 'draw' || step.task.content !== 'transparent' || !isWaiting(step)) continue;
-      if (step.task.after !== undefined) continue;
+      if (step.task.after !== undefined || step.run.isPipelined) continue;
       this.#collected = step;
       return this.#device.collect(orderOf(step.run, step.task));
     }
