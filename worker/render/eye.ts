@@ -63,7 +63,12 @@ export class Eye {
 
   /** Where in `within` a box may show, give or take `margin` pixels. It runs for every page, so it allocates little. */
   sight(rows: Rows, { min, max }: Box, within: Rect, margin: number): Sighting {
-    let [x0, x1, y0, y1, nearest, farthest] = [Infinity, -Infinity, Infinity, -Infinity, Infinity, -Infinity];
+    let x0 = Infinity,
+      y0 = Infinity,
+      nearest = Infinity;
+    let x1 = -Infinity,
+      y1 = -Infinity,
+      farthest = -Infinity;
     for (let corner = 0; corner < 8; corner++) {
       const x = (corner & 1 ? max : min)[0];
       const y = (corner & 2 ? max : min)[1];

@@ -1,5 +1,7 @@
 // Pages that the GPU holds, put in order for drawing: as tables for `page.wgsl`, and as groups that share a kernel.
+import { isDeepStrictEqual } from 'node:util';
 import type { Primitive } from '../../../scene/asset.ts';
+import type { SurfaceItem } from '../../../scene/stage.ts';
 import { TABLE_WIDTH } from '../device/table.ts';
 import { Words } from '../device/words.ts';
 import type { Eye } from '../eye.ts';
@@ -44,44 +46,71 @@ export interface Held {
 }
 
 export function batchOf(frame: Frame, held: Held[]): Batch {
-  const itemIndices = new Map(
-    [...new Set(held.map(({ candidate }) => candidate.placed))].map((placed, i) => [placed, i]),
-  );
+  const { gatherings, itemIndices } = gather(frame.eye, held);
   const items = new Words(itemIndices.size * ITEM_WORDS);
   for (const placed of itemIndices.keys()) writeItem(items, frame, placed);
-  const pages = new Words(held.length * 4);
-  const groups: Group[] = [];
-  let [firstPage, clusters] = [0, 0];
-  for (const { members, ...group } of grouped(frame.eye, held)) {
-    groups.push({ ...group, firstPage, pageCount: members.length });
-    firstPage += members.length;
+  const pages = new Uint32Array(held.length * 4);
+  let at = 0;
+  let clusters = 0;
+  const groups = gatherings.map(({ members, ...group }) => {
+    const firstPage = at / 4;
     for (const { candidate, resident } of members) {
-      pages.integers(itemIndices.get(candidate.placed)!, resident.row * TABLE_WIDTH, candidate.page.clusters, clusters);
+      pages[at++] = itemIndices.get(candidate.placed)!;
+      pages[at++] = resident.row * TABLE_WIDTH;
+      pages[at++] = candidate.page.clusters;
+      pages[at++] = clusters;
       clusters += candidate.page.clusters;
     }
-  }
-  return { groups, pages: pages.all, items: items.all, clusters };
+    return { ...group, firstPage, pageCount: members.length };
+  });
+  return { groups, pages, items: items.all, clusters };
 }
 
 type Gathering = Omit<Group, 'firstPage' | 'pageCount'> & { members: Held[] };
 
-function grouped(eye: Eye, held: Held[]): Gathering[] {
-  const numbers = new Map<Bank | Image, number>();
-  const numberOf = (thing: Bank | Image): number => numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
-  const groups = new Map<string, Gathering>();
+/** Items that share an image and a style are one family, whose pages are then told apart only by bank and size. */
+interface Family {
+  style: Style;
+  gatherings: Gathering[];
+}
+
+function gather(eye: Eye, held: Held[]): { gatherings: Gathering[]; itemIndices: Map<Placed, number> } {
+  const familiesByImage = new Map<Image, Family[]>();
+  const itemIndices = new Map<Placed, number>();
+  const familiesByItem: Family[] = [];
+  const gatherings: Gathering[] = [];
   const slant = slantOf(eye);
   for (const member of held) {
     const { candidate, resident, image } = member;
-    const { part, texture, colorMap } = candidate.placed.item;
-    const coords = { none: 0, texture: texture ? 1 : 0, scalar: colorMap ? 2 : 0 }[part.coords];
+    if (!itemIndices.has(candidate.placed)) {
+      itemIndices.set(candidate.placed, itemIndices.size);
+      familiesByItem.push(familyOf(familiesByImage, image, styleOf(candidate.placed.item)));
+    }
+    const { style, gatherings: own } = familiesByItem[itemIndices.get(candidate.placed)!];
     const pixels = resident.edge * candidate.placed.stretch * eye.pixelsPerUnit(candidate.nearest) * slant;
-    const large = part.primitive !== 'triangles' || candidate.nearest < eye.near || !(pixels <= SMALL_PIXELS);
-    const key = `${numberOf(resident.bank)} ${numberOf(image)} ${part.primitive} ${part.hasColors} ${coords} ${large}`;
-    const style = { primitive: part.primitive, colors: part.hasColors, coords };
-    if (!groups.has(key)) groups.set(key, { bank: resident.bank, image, style, large, members: [] });
-    groups.get(key)!.members.push(member);
+    const large = style.primitive !== 'triangles' || candidate.nearest < eye.near || !(pixels <= SMALL_PIXELS);
+    let gathering = own.find((other) => other.bank === resident.bank && other.large === large);
+    if (!gathering) {
+      own.push((gathering = { bank: resident.bank, image, style, large, members: [] }));
+      gatherings.push(gathering);
+    }
+    gathering.members.push(member);
   }
-  return [...groups.values()];
+  return { gatherings, itemIndices };
+}
+
+function familyOf(familiesByImage: Map<Image, Family[]>, image: Image, style: Style): Family {
+  const families = familiesByImage.get(image) ?? [];
+  const known = families.find((family) => isDeepStrictEqual(family.style, style));
+  if (known) return known;
+  const family = { style, gatherings: [] };
+  familiesByImage.set(image, [...families, family]);
+  return family;
+}
+
+function styleOf({ part, texture, colorMap }: SurfaceItem): Style {
+  const coords = { none: 0, texture: texture ? 1 : 0, scalar: colorMap ? 2 : 0 }[part.coords];
+  return { primitive: part.primitive, colors: part.hasColors, coords };
 }
 
 /** How much longer than in the middle of the view an edge can look at its rim. */

@@ -1,15 +1,16 @@
 // Chooses the pages that a draw needs: those of its content and share, at its level of detail, that may show.
 import {
   areaOf,
+  AXES,
   centreOf,
   holdsPoint,
-  intersectBoxes,
-  isEmptyBox,
+  length,
+  subtract,
   transformBox,
   transformPoint,
-  vec3Of,
   type Box,
   type Rect,
+  type Vec3,
 } from '../../../common/geometry.ts';
 import type { Page } from '../../../scene/asset.ts';
 import type { SurfaceItem } from '../../../scene/stage.ts';
@@ -51,14 +52,16 @@ export function selectPages(job: DrawJob, eye: Eye, within: Rect): Selection {
   const owns = ownerOf(job, eye);
 
   const visit = (placed: Placed, page: Page): void => {
+    const isOwn = owns(placed, page);
+    if (!isOwn && page.error === 0) return;
     const { rect, nearest } = eye.sight(placed.rows, page.bounds, within, placed.margin);
     const error = (page.error * placed.stretch * eye.pixelsPerUnit(nearest)) / density;
     if (page.error > 0 && error >= errorPixels) {
       if (areaOf(rect) > 0) for (const child of page.children) visit(placed, placed.item.part.pages[child]);
-    } else if (owns(placed, page, nearest)) {
+    } else if (isOwn) {
       selection.owned.push(page);
-      if (areaOf(rect) > 0)
-        selection[placed.item.transparent ? 'transparent' : 'opaque'].push({ placed, page, rect, nearest });
+      const candidates = placed.item.transparent ? selection.transparent : selection.opaque;
+      if (areaOf(rect) > 0) candidates.push({ placed, page, rect, nearest });
     }
   };
   for (const item of items) {
@@ -82,19 +85,30 @@ function dealer(items: SurfaceItem[], [start, end]: [number, number]): (page: Pa
   };
 }
 
-function ownerOf(job: DrawJob, eye: Eye): (placed: Placed, page: Page, nearest: number) => boolean {
-  const { box, content, layered } = job.task;
-  if (content === 'opaque' && !layered) {
-    return ({ item }, { bounds }) => holdsPoint(box, transformPoint(item.matrix, centreOf(bounds)));
+/** The bounds and centres of an item's pages in the world. Items outlive frames, so each is worked out once. */
+const whereabouts = new WeakMap<SurfaceItem, Map<Page, Box & { centre: Vec3 }>>();
+
+function inWorld(item: SurfaceItem, page: Page): Box & { centre: Vec3 } {
+  let pages = whereabouts.get(item);
+  if (!pages) whereabouts.set(item, (pages = new Map()));
+  let known = pages.get(page);
+  if (!known) {
+    known = { ...transformBox(item.matrix, page.bounds), centre: transformPoint(item.matrix, centreOf(page.bounds)) };
+    pages.set(page, known);
   }
+  return known;
+}
+
+function ownerOf(job: DrawJob, eye: Eye): (placed: Placed, page: Page) => boolean {
+  const { box, content, layered } = job.task;
+  if (content === 'opaque' && !layered) return ({ item }, page) => holdsPoint(box, inWorld(item, page).centre);
   if (!isClipped(job)) return () => true;
   const focal = Math.min(Math.abs(eye.focal[0]), Math.abs(eye.focal[1]));
-  return ({ item, margin }, { bounds }, nearest) => {
-    const { min, max } = transformBox(item.matrix, bounds);
+  return ({ item, margin }, page) => {
+    const { min, max, centre } = inWorld(item, page);
     // Fragments lie on their pixels' rays, and so may be a little to the side of the page.
-    const farthest = Math.abs(nearest) + Math.hypot(...vec3Of((k) => max[k] - min[k])) / eye.unit;
-    const slack = (((2 * margin + 0.1) / focal) * (eye.view.orthographic ? 1 : farthest) + 1e-5 * farthest) * eye.unit;
-    const reach: Box = { min: vec3Of((k) => min[k] - slack), max: vec3Of((k) => max[k] + slack) };
-    return !isEmptyBox(intersectBoxes(box, reach));
+    const farthest = length(subtract(centre, eye.view.eye)) + length(subtract(max, centre));
+    const slack = ((2 * margin + 0.1) / focal) * (eye.view.orthographic ? eye.unit : farthest) + 1e-5 * farthest;
+    return AXES.every((k) => min[k] - slack <= box.max[k] && max[k] + slack >= box.min[k]);
   };
 }
