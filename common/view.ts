@@ -1,4 +1,4 @@
-import { add, dot, intersectRects, scale, subtract, type Box, type Rect, type Vec3 } from './geometry.ts';
+import { add, dot, intersectRects, scale, type Box, type Rect, type Vec3 } from './geometry.ts';
 
 export interface Camera {
   position: Vec3;
@@ -38,27 +38,58 @@ export function pointAt(view: View, x: number, y: number, depth: number): Vec3 {
   return add(view.eye, add(scale(view.forward, depth), add(across, upward)));
 }
 
+/** Where a box lies as an eye sees it: across and up, in the units of a view's window, and in depth. */
+export interface Outline {
+  left: number;
+  right: number;
+  bottom: number;
+  top: number;
+  nearest: number;
+  farthest: number;
+}
+
+/**
+ * `rows` are three rows of four numbers, which take the box's coordinates to right, up and depth. Only the depths mean
+ * anything if the box reaches behind a perspective eye. It runs for every page, so it allocates little.
+ */
+export function outlineOf(rows: readonly number[], { min, max }: Box, orthographic: boolean): Outline {
+  const outline = {
+    left: Infinity,
+    right: -Infinity,
+    bottom: Infinity,
+    top: -Infinity,
+    nearest: Infinity,
+    farthest: -Infinity,
+  };
+  for (let corner = 0; corner < 8; corner++) {
+    const x = (corner & 1 ? max : min)[0];
+    const y = (corner & 2 ? max : min)[1];
+    const z = (corner & 4 ? max : min)[2];
+    const depth = rows[8] * x + rows[9] * y + rows[10] * z + rows[11];
+    const spread = orthographic ? 1 : depth;
+    const across = (rows[0] * x + rows[1] * y + rows[2] * z + rows[3]) / spread;
+    const upward = (rows[4] * x + rows[5] * y + rows[6] * z + rows[7]) / spread;
+    outline.left = Math.min(outline.left, across);
+    outline.right = Math.max(outline.right, across);
+    outline.bottom = Math.min(outline.bottom, upward);
+    outline.top = Math.max(outline.top, upward);
+    outline.nearest = Math.min(outline.nearest, depth);
+    outline.farthest = Math.max(outline.farthest, depth);
+  }
+  return outline;
+}
+
 /** The pixels that a finite box can touch, widened by `margin` grid pixels, and the least depth it has. */
 export function footprintOf(view: View, box: Box, margin = 1): { rect: Rect; nearest: number } {
   const grid = gridOf(view);
-  const { left, right, bottom, top } = view.window;
-  let [x0, x1, y0, y1, nearest, farthest] = [Infinity, -Infinity, Infinity, -Infinity, Infinity, -Infinity];
-  for (let corner = 0; corner < 8; corner++) {
-    const [x, y, z] = [corner & 1 ? box.max : box.min, corner & 2 ? box.max : box.min, corner & 4 ? box.max : box.min];
-    const p = subtract([x[0], y[1], z[2]], view.eye);
-    const depth = dot(p, view.forward);
-    const spread = view.orthographic ? 1 : depth;
-    const column = ((dot(p, view.right) / spread - left) / (right - left)) * view.width;
-    const row = ((dot(p, view.up) / spread - top) / (bottom - top)) * view.height;
-    x0 = Math.min(x0, column);
-    x1 = Math.max(x1, column);
-    y0 = Math.min(y0, row);
-    y1 = Math.max(y1, row);
-    nearest = Math.min(nearest, depth);
-    farthest = Math.max(farthest, depth);
-  }
-  if (!(farthest >= view.near)) return { rect: { ...grid, width: 0, height: 0 }, nearest };
+  const rows = [view.right, view.up, view.forward].flatMap((axis) => [...axis, -dot(axis, view.eye)]);
+  const outline = outlineOf(rows, box, view.orthographic);
+  const { nearest } = outline;
+  if (!(outline.farthest >= view.near)) return { rect: { ...grid, width: 0, height: 0 }, nearest };
   if (nearest <= 0 && !view.orthographic) return { rect: grid, nearest };
+  const { left, right, bottom, top } = view.window;
+  const [x0, x1] = [outline.left, outline.right].map((across) => ((across - left) / (right - left)) * view.width);
+  const [y0, y1] = [outline.top, outline.bottom].map((upward) => ((upward - top) / (bottom - top)) * view.height);
   const [x, y] = [Math.floor(x0 - margin), Math.floor(y0 - margin)];
   const rect = { x, y, width: Math.ceil(x1 + margin) - x, height: Math.ceil(y1 + margin) - y };
   return { rect: intersectRects(rect, grid), nearest };

@@ -71,8 +71,11 @@ async function contentOf(
   origin: Origin,
   kinds: Map<string, Promise<FileKind>>,
 ): Promise<NodeContent> {
-  // Scene files travel between systems, and Windows users write their paths with backslashes.
-  const found = (name: string) => resolve(origin.folder, origin.placeOf ? name.replaceAll('\\', '/') : name);
+  const found = (name: string): string => {
+    if (/^(https?|ftp|s3):\/\//i.test(name)) throw new InputError(`${name} is a URL, and nothing is ever fetched`);
+    // Scene files travel between systems, and Windows users write their paths with backslashes.
+    return resolve(origin.folder, origin.placeOf ? name.replaceAll('\\', '/') : name);
+  };
   const { sequence, renderer, options } = node;
   const file = node.model ?? node.volume;
   if (file !== undefined) {

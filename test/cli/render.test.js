@@ -126,11 +126,13 @@ describe('sortlast render', () => {
       'old.png': 'old',
       'bad.eqc': '#Equalizer 1.2 ascii\nserver { confg',
       's.json': { nodes: [{ model: 'gone.ply' }] },
+      'far.json': { nodes: [{ model: 'https://localhost/a.ply' }] },
       'ok.json': { nodes: [] },
     };
     const faults = {
       'cut.ply --out old.png': 'cut.ply',
       's.json': /s\.json:1:11: .*gone\.ply/,
+      'far.json': 'nothing is ever fetched',
       'ring.ply --config bad.eqc': 'bad.eqc:2:10',
       'ring.ply --out no/such/a.png': 'there is no folder',
       'ring.ply --out a.bmp': '.png',

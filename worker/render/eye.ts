@@ -1,6 +1,6 @@
 // A view as the shaders see it. The eye is subtracted in double precision, so models may lie far from the origin.
 import { dot, subtract, type Box, type Matrix, type Rect, type Vec3 } from '../../common/geometry.ts';
-import type { View } from '../../common/view.ts';
+import { outlineOf, type View } from '../../common/view.ts';
 
 /** Three rows of four numbers: an affine transform into eye space. */
 export type Rows = number[];
@@ -61,31 +61,13 @@ export class Eye {
     return this.view.orthographic ? focal : focal / Math.max(depth, this.near);
   }
 
-  /** Where in `within` a box may show, give or take `margin` pixels. It runs for every page, so it allocates little. */
-  sight(rows: Rows, { min, max }: Box, within: Rect, margin: number): Sighting {
-    let x0 = Infinity,
-      y0 = Infinity,
-      nearest = Infinity;
-    let x1 = -Infinity,
-      y1 = -Infinity,
-      farthest = -Infinity;
-    for (let corner = 0; corner < 8; corner++) {
-      const x = (corner & 1 ? max : min)[0];
-      const y = (corner & 2 ? max : min)[1];
-      const z = (corner & 4 ? max : min)[2];
-      const depth = rows[8] * x + rows[9] * y + rows[10] * z + rows[11];
-      const inverse = this.view.orthographic ? 1 : 1 / depth;
-      const column = (rows[0] * x + rows[1] * y + rows[2] * z + rows[3]) * inverse * this.focal[0] + this.centre[0];
-      const row = (rows[4] * x + rows[5] * y + rows[6] * z + rows[7]) * inverse * this.focal[1] + this.centre[1];
-      x0 = Math.min(x0, column);
-      x1 = Math.max(x1, column);
-      y0 = Math.min(y0, row);
-      y1 = Math.max(y1, row);
-      nearest = Math.min(nearest, depth);
-      farthest = Math.max(farthest, depth);
-    }
+  /** Where in `within` a box may show, give or take `margin` pixels. */
+  sight(rows: Rows, box: Box, within: Rect, margin: number): Sighting {
+    const { left, right, bottom, top, nearest, farthest } = outlineOf(rows, box, this.view.orthographic);
     if (!(farthest >= this.near / 2)) return { rect: { ...within, width: 0, height: 0 }, nearest };
     if (nearest < this.near / 2 && !this.view.orthographic) return { rect: within, nearest };
+    const [x0, x1] = [left * this.focal[0] + this.centre[0], right * this.focal[0] + this.centre[0]];
+    const [y0, y1] = [top * this.focal[1] + this.centre[1], bottom * this.focal[1] + this.centre[1]];
     const x = Math.max(within.x, Math.floor(x0 - margin));
     const y = Math.max(within.y, Math.floor(y0 - margin));
     const width = Math.max(0, Math.min(within.x + within.width, Math.ceil(x1 + margin) + 1) - x);
