@@ -25,7 +25,11 @@ const digestOf = (value: unknown): string =>
 
 /** `settings` is whatever else shapes the pictures. */
 export async function digestsOf(scene: Scene, settings: Record<string, unknown>): Promise<Digests> {
-  const all = { ...settings, 'the scene': scene.describe(), 'sortlast itself or an input file': await scene.fingerprint() };
+  const all = {
+    ...settings,
+    'the scene': scene.describe(),
+    'sortlast itself or an input file': await scene.fingerprint(),
+  };
   return Object.fromEntries(Object.entries(all).map(([name, value]) => [name, digestOf(value)]));
 }
 
