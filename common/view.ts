@@ -79,18 +79,17 @@ export function outlineOf(rows: readonly number[], { min, max }: Box, orthograph
   return outline;
 }
 
-/** The pixels that a finite box can touch, widened by `margin` grid pixels, and the least depth it has. */
-export function footprintOf(view: View, box: Box, margin = 1): { rect: Rect; nearest: number } {
+/** The pixels that a finite box can touch, widened by `margin` grid pixels. */
+export function footprintOf(view: View, box: Box, margin = 1): Rect {
   const grid = gridOf(view);
   const rows = [view.right, view.up, view.forward].flatMap((axis) => [...axis, -dot(axis, view.eye)]);
   const outline = outlineOf(rows, box, view.orthographic);
-  const { nearest } = outline;
-  if (!(outline.farthest >= view.near)) return { rect: { ...grid, width: 0, height: 0 }, nearest };
-  if (nearest <= 0 && !view.orthographic) return { rect: grid, nearest };
+  if (!(outline.farthest >= view.near)) return { ...grid, width: 0, height: 0 };
+  if (outline.nearest <= 0 && !view.orthographic) return grid;
   const { left, right, bottom, top } = view.window;
   const [x0, x1] = [outline.left, outline.right].map((across) => ((across - left) / (right - left)) * view.width);
   const [y0, y1] = [outline.top, outline.bottom].map((upward) => ((upward - top) / (bottom - top)) * view.height);
   const [x, y] = [Math.floor(x0 - margin), Math.floor(y0 - margin)];
   const rect = { x, y, width: Math.ceil(x1 + margin) - x, height: Math.ceil(y1 + margin) - y };
-  return { rect: intersectRects(rect, grid), nearest };
+  return intersectRects(rect, grid);
 }

@@ -1,8 +1,9 @@
 // Blend-assembly. Colours are summed as floats and rounded once, however many tiles there are.
+import { bytesOf } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
 import { chunksOf, overlayOf, type Chunk, type Overlay, type Portion } from './overlay.ts';
-import { allocate, bytesOf, copyWords, FULL, isDepthOnly, sumOf } from './planes.ts';
+import { allocate, copyWords, FULL, isDepthOnly, sumOf } from './planes.ts';
 import { copyOut, kernels, Scratch, wordsAt } from './scratch.ts';
 import type { FlatTile, Patch, Tile } from './tile.ts';
 

@@ -8,9 +8,6 @@ export const FULL = 65535;
 /** Below this many words, a loop is quicker than making a view to copy from. */
 const SHORT_COPY_WORDS = 48;
 
-export const bytesOf = (view: ArrayBufferView): Uint8Array =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-
 export const wordsOf = (view: ArrayBufferView): Uint32Array =>
   new Uint32Array(view.buffer, view.byteOffset, view.byteLength / 4);
 

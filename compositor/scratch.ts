@@ -1,6 +1,6 @@
 // The kernels and their memory. Tiles stay where they are, and pass through here in pieces that fit the CPU's cache.
+import { bytesOf } from '../common/collections.ts';
 import { readFileSync } from 'node:fs';
-import { bytesOf } from './planes.ts';
 
 /** Addresses, counts and weights alike are numbers. `kernels/index.ts` names each. */
 type Kernel = (...parameters: number[]) => void;

@@ -1,7 +1,8 @@
 // A tile travels as its own arrays. What arrives is checked, so that no operation reads or writes out of bounds.
+import { bytesOf } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import type { Rect } from '../common/geometry.ts';
-import { bytesOf, sumOf, wordsOf } from './planes.ts';
+import { sumOf, wordsOf } from './planes.ts';
 import type { Patch, Tile } from './tile.ts';
 
 /** No column or row of a tile's grid lies past this. */

@@ -1,6 +1,6 @@
 // Fractions of a rectangle, and the one place where they become pixels.
 import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
-import { remembered } from './collections.ts';
+import { remembered } from '../common/collections.ts';
 import type { Pair, Viewport } from './config/model.ts';
 
 /** Its edges along x and along y, with y up. Neighbours share the very same number, so they round alike. */

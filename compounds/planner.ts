@@ -3,7 +3,7 @@ import { InputError } from '../common/errors.ts';
 import type { FramePlan, FramePlanner, WorkerSlot } from '../common/plan.ts';
 import type { Compositing } from '../compositor/schedules.ts';
 import { examine, looseEndsOf } from './check/findings.ts';
-import { groupBy } from './collections.ts';
+import { groupBy } from '../common/collections.ts';
 import { configOfSlots, strategyFor, withCompounds, type Strategy } from './config/generate.ts';
 import {
   describeFinding,

@@ -1,5 +1,6 @@
 // What a scene, model or volume file holds. It needs no GPU and starts no worker.
 import { mat4n } from 'wgpu-matrix';
+import { sum } from '../common/collections.ts';
 import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Vec3 } from '../common/geometry.ts';
 import { fullPages, type Asset, type DataArray, type Primitive, type VolumeAsset } from '../scene/asset.ts';
 import { flatten } from '../scene/graph/flatten.ts';
@@ -39,8 +40,6 @@ export interface Description extends Record<Primitive, number> {
   /** Of the longest sequence, or 1. Everything else is about the first step. */
   steps: number;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function describeVolume({ asset: { levels, samples, range }, matrix }: VolumeItem): VolumeDescription {
   const spacing = vec3Of((axis) => length(vec3Of((k) => matrix[4 * axis + k])));

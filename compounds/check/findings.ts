@@ -1,6 +1,6 @@
 // Finds what Equalizer passes over in silence.
 import { EDGE_TOLERANCE, rectsMeet, widthOf } from '../area.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import type { Config, Finding, Layout, Pair, Place } from '../config/model.ts';
 import { nearestHint } from '../config/reader.ts';
 import { findLayout } from '../display/screens.ts';

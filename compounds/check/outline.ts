@@ -1,6 +1,6 @@
 // What a config does, for people: its compounds, and who sends what to whom.
 import type { Task } from '../../common/plan.ts';
-import { remembered } from '../collections.ts';
+import { remembered } from '../../common/collections.ts';
 import type { Config } from '../config/model.ts';
 import { partOf } from '../config/print.ts';
 import { findLayout } from '../display/screens.ts';

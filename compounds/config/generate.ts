@@ -1,7 +1,7 @@
 // The configs that cluster options stand for. They are ordinary configs, and print as such.
 import type { WorkerSlot } from '../../common/plan.ts';
 import { defaultCompositing, scheduleOf, type Band, type Compositing, type Group } from '../../compositor/schedules.ts';
-import { groupBy, remembered } from '../collections.ts';
+import { groupBy, remembered } from '../../common/collections.ts';
 import { compoundOf, destinationCompounds, emptyConfig, EYES, FULL } from './model.ts';
 import type { Canvas, Channel, Compound, Config, Frame, Layout, LayoutView, Node, Pipe } from './model.ts';
 import type { Segment, SplitEqualizer, Transparency, Viewport, Window } from './model.ts';

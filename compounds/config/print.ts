@@ -1,6 +1,6 @@
 // A config as `.eqc` text that reads back as the same config.
 import { InputError } from '../../common/errors.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import { EYES, FULL } from './model.ts';
 import type { Canvas, Channel, Compound, Config, Equalizer, Frame, Frustum, Layout, Observer } from './model.ts';
 import type { Queue, Step, Viewport } from './model.ts';

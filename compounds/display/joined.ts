@@ -1,7 +1,7 @@
 // Lays a frame's pictures out in one: segments by their viewports, and side by side where they overlap.
 import type { Rect } from '../../common/geometry.ts';
 import { areaIn, edgeSnapper, overlapOf, snapArea, widthOf, type Area } from '../area.ts';
-import { groupBy, sum } from '../collections.ts';
+import { groupBy, sum } from '../../common/collections.ts';
 import { FULL, type Channel, type Pair, type Viewport } from '../config/model.ts';
 import type { Screen } from './screens.ts';
 

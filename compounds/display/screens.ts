@@ -1,6 +1,6 @@
 // Which pictures a layout shows, and for which eyes.
 import { InputError } from '../../common/errors.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import { COLORS, EYES, type Color, type Config, type Destination, type Eye, type Layout } from '../config/model.ts';
 import { branchesOf, destinationOf, type Branch } from '../plan/tree.ts';
 

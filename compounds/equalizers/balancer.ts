@@ -1,7 +1,7 @@
 // The load, tree and tile equalizers: they deal a compound's pixels or range out to the compounds below it.
 import type { Space } from '../../common/plan.ts';
 import { along, cutRect } from '../area.ts';
-import { groupBy, sum } from '../collections.ts';
+import { groupBy, sum } from '../../common/collections.ts';
 import type { Pair, SplitEqualizer, Step } from '../config/model.ts';
 import { sharesWithin, type Division, type Job, type Portion } from '../plan/jobs.ts';
 import { drawingLeavesOf, drawsKind, KINDS, type Branch, type Kind } from '../plan/tree.ts';

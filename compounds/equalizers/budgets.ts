@@ -1,5 +1,5 @@
 // How much of the work each taker should get.
-import { sum } from '../collections.ts';
+import { sum } from '../../common/collections.ts';
 
 /** A worker takes on a second kind of content for at least this part of its time, and keeps it down to the lesser. */
 const SLIVER = { taken: 0.1, kept: 0.04 };

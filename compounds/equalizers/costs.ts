@@ -1,6 +1,6 @@
 // What a frame cost, added up for the equalizers.
 import type { Span, Task } from '../../common/plan.ts';
-import { remembered } from '../collections.ts';
+import { remembered } from '../../common/collections.ts';
 import { EYES, type Eye } from '../config/model.ts';
 import type { Job } from '../plan/jobs.ts';
 import type { Branch, Kind } from '../plan/tree.ts';

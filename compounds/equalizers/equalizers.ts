@@ -1,6 +1,6 @@
 // All equalizers of a config, and what they have learnt.
 import type { Space } from '../../common/plan.ts';
-import { remembered, sum } from '../collections.ts';
+import { remembered, sum } from '../../common/collections.ts';
 import type { Eye } from '../config/model.ts';
 import { isActive, type Circumstances, type Division, type Job } from '../plan/jobs.ts';
 import { branchesOf, drawingLeavesOf, type Branch } from '../plan/tree.ts';

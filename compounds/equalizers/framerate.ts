@@ -1,5 +1,5 @@
 // The framerate equalizer: time-multiplexed sources finish in bursts, and it spaces their frames evenly.
-import { sum } from '../collections.ts';
+import { sum } from '../../common/collections.ts';
 import { KINDS, type Branch } from '../plan/tree.ts';
 import type { Lesson } from './costs.ts';
 

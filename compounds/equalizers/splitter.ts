@@ -1,6 +1,6 @@
 // Cuts the screen or the range among takers, by a binary tree of cuts.
 import { along, WHOLE, widthOf, type Area } from '../area.ts';
-import { sum } from '../collections.ts';
+import { sum } from '../../common/collections.ts';
 import type { Pair, SplitEqualizer, Step } from '../config/model.ts';
 import { CostMap } from './cost-map.ts';
 

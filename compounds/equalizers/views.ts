@@ -1,5 +1,5 @@
 // The view equalizer: it lends pipes to the destinations whose load is highest.
-import { sum } from '../collections.ts';
+import { sum } from '../../common/collections.ts';
 import type { Pipe } from '../config/model.ts';
 import { drawingLeavesOf, KINDS, type Branch } from '../plan/tree.ts';
 import type { Lesson } from './costs.ts';

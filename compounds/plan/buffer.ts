@@ -1,7 +1,7 @@
 // A channel's buffer: rectangles that tile the destination, each with the layers that lie on all of its pixels.
 import { areaOf, intersectRects, uniteRects, type Rect } from '../../common/geometry.ts';
 import { rectsMeet, subtractRect } from '../area.ts';
-import { groupBy, sum } from '../collections.ts';
+import { groupBy, sum } from '../../common/collections.ts';
 import { isComplete, reduceLayers, type Layer, type Site } from './layers.ts';
 
 /** In the destination's pixels, whatever grids its layers are on. Neither patches nor buffers are ever changed. */

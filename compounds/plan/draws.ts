@@ -3,7 +3,7 @@ import { areaOf, everywhere, intersectRects, isEmptyBox, type Box, type Rect } f
 import type { Content, Space } from '../../common/plan.ts';
 import { footprintOf, type View } from '../../common/view.ts';
 import { rectsMeet, subtractRects, WHOLE, widthOf } from '../area.ts';
-import { groupBy, remembered, sum } from '../collections.ts';
+import { groupBy, remembered, sum } from '../../common/collections.ts';
 import type { Graph, Link, Work } from './graph.ts';
 import type { Grid } from './grid.ts';
 import type { Job, Pass } from './jobs.ts';
@@ -100,7 +100,7 @@ export class PassDraws {
     const margin = 1 + space.overhang * Math.max(...view.density);
     const rect = isEmptyBox(extent)
       ? { ...wanted, width: 0 }
-      : intersectRects(wanted, footprintOf(view, extent, margin).rect);
+      : intersectRects(wanted, footprintOf(view, extent, margin));
     const [worker, channel, layered] = [job.worker, this.#setting.channelOf(job), order.kind === 'layered'];
     return graph.add({ kind: 'draw', worker, channel, rect, content, view, box, range, layered }, [], job);
   }

@@ -1,7 +1,7 @@
 // Brings a buffer's layers onto the destination's grid. They stay on their own until here, because a zoomed or sampled
 // pixel is exact only if it is flattened, with all of its ranges, before it is filtered.
 import { areaOf, type Rect } from '../../common/geometry.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import { joinPatches, type Patch } from './buffer.ts';
 import type { Graph, Link, Work } from './graph.ts';
 import type { Grid } from './grid.ts';

@@ -2,7 +2,7 @@
 import { areaOf, everywhere, intersectRects, isEmptyBox, radiusOf, type Rect } from '../../common/geometry.ts';
 import type { FramePlan, FrameRequest, Space } from '../../common/plan.ts';
 import { rectsMeet, subtractRects, WHOLE } from '../area.ts';
-import { groupBy, remembered } from '../collections.ts';
+import { groupBy, remembered } from '../../common/collections.ts';
 import { EYES, type Eye } from '../config/model.ts';
 import { viewOf, type Viewing } from '../display/frustum.ts';
 import type { Joined, Placed } from '../display/joined.ts';

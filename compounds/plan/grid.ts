@@ -1,7 +1,7 @@
 // The grids of pixels that `pixel`, `zoom` and `subpixel` derive from a destination's.
 import type { Rect } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
-import { remembered } from '../collections.ts';
+import { remembered } from '../../common/collections.ts';
 import type { Pair, Viewport } from '../config/model.ts';
 
 const SIDE_MAX = 65536;

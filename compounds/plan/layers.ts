@@ -1,7 +1,7 @@
 // What a channel holds at a pixel: layers, of which two are merged only if nothing can come between them.
 import type { Rect } from '../../common/geometry.ts';
 import { WHOLE, widthOf } from '../area.ts';
-import { groupBy, sum } from '../collections.ts';
+import { groupBy, sum } from '../../common/collections.ts';
 import type { Pair } from '../config/model.ts';
 import type { Graph, Work } from './graph.ts';
 import type { Grid } from './grid.ts';

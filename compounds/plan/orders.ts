@@ -3,7 +3,7 @@ import { everywhere, intersectRects, uniteRects, type Box, type Rect } from '../
 import type { Content, Space } from '../../common/plan.ts';
 import type { View } from '../../common/view.ts';
 import { cutRect, edgeSnapper, keyOfRect, rectsMeet, WHOLE, widthOf } from '../area.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import type { Pair } from '../config/model.ts';
 import { Fault } from '../fault.ts';
 import { BoxTree } from './boxes.ts';

@@ -1,7 +1,7 @@
 // Runs the compounds of one eye and sample with layers in place of pixels. What it leaves is a graph of tasks.
 import { areaOf, intersectRects, type Rect } from '../../common/geometry.ts';
 import { areaWithin, cutRect } from '../area.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import type { Fault } from '../fault.ts';
 import { clear, cropBuffer, joinPatches, receive, repaint, type Patch } from './buffer.ts';
 import { PassDraws, type DrawSetting } from './draws.ts';

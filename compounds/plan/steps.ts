@@ -1,5 +1,5 @@
 // Puts the jobs' clears, draws, assemblies and readbacks in an order where every frame is made before it is read.
-import { remembered } from '../collections.ts';
+import { remembered } from '../../common/collections.ts';
 import type { Channel, Chore } from '../config/model.ts';
 import { Fault } from '../fault.ts';
 import { jobsOf, type Job, type Pass } from './jobs.ts';

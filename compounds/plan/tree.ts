@@ -1,7 +1,7 @@
 // The compound tree with all that does not change from frame to frame worked out: inheritance and frame matching.
 import type { Content } from '../../common/plan.ts';
 import { areaIn, edgeSnapper, snapArea, type Area } from '../area.ts';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../../common/collections.ts';
 import { EYES, FULL, isDestination } from '../config/model.ts';
 import type { Channel, Chore, Color, Compound, Config, Destination, Eye, Frame } from '../config/model.ts';
 import type { Frustum, StereoMode, Transparency } from '../config/model.ts';

@@ -1,3 +1,4 @@
+import { sum } from '../../common/collections.ts';
 import { add, nowhere, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Material, ModelAsset, Part, Placement, Texture } from '../asset.ts';
 import { Crew } from './crew.ts';
@@ -7,8 +8,6 @@ import type { Intake } from './intake.ts';
 import { PartBuilder } from './part.ts';
 import { stepOf, type Site } from './site.ts';
 import { buildTexture } from './texture.ts';
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 async function buildPages(drafts: PartDraft[], site: Site): Promise<PartBuilder[]> {
   const total = sum(drafts.map((draft) => draft.count));

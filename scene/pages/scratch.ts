@@ -1,4 +1,5 @@
 // Room for data between the passes of a build: memory while there is little of it, and a temporary file after that.
+import { bytesOf } from '../../common/collections.ts';
 import { randomUUID } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,9 +7,6 @@ import { join } from 'node:path';
 const MEMORY_BYTES_MAX = 24 << 20;
 /** Up to here, a loop copies faster than a view can be made. */
 const LOOP_WORDS_MAX = 48;
-
-export const bytesOf = (view: ArrayBufferView): Uint8Array =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
 /** One write may take only some of the bytes, as when the disk fills up; the next then reports the cause. */
 export function writeAll(descriptor: number, bytes: Uint8Array, position: number): void {

@@ -1,10 +1,10 @@
 // Makes coarser pages of a group of pages, with about a quarter of their primitives and the same outer border.
 import { MeshoptSimplifier, type SimplifierFlags } from 'meshoptimizer/simplifier';
+import { bytesOf } from '../../common/collections.ts';
 import type { Part } from '../asset.ts';
 import { decodeNormals, kernel, load, wordsAt } from './kernel.ts';
 import { compactGroups } from './median-split.ts';
 import { paginate, type PackedPage } from './paginate.ts';
-import { bytesOf } from './scratch.ts';
 import { floatsOf, rowLayout, type Soup } from './soup.ts';
 import { unpackPages } from './unpack.ts';
 

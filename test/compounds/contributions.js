@@ -51,7 +51,7 @@ export function expectEachContributionOnce(plan, space) {
   }
   for (const task of draws(plan)) {
     const reach = task.content === 'opaque' ? space.bounds : space.extent(task.box, task.content);
-    if (delivered.get(task) !== areaOf(footprintOf(task.view, reach).rect)) faults.push(`draw ${task.id} loses pixels`);
+    if (delivered.get(task) !== areaOf(footprintOf(task.view, reach))) faults.push(`draw ${task.id} loses pixels`);
   }
   expect(faults).to.deep.equal([]);
   for (const content of ['opaque', 'transparent'].filter((kind) => space.cost(kind) > 0)) {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { bytesOf } from '#dist/compositor/planes.js';
+import { bytesOf } from '#dist/common/collections.js';
 import { planesOfPatch } from '#dist/compositor/wire.js';
 import { ClusterError, GpuError, InputError } from '#dist/common/errors.js';
 import { fanPlanner, World } from './simulation.js';

@@ -56,7 +56,7 @@ class CombinedRenderer implements Renderer {
     const [range, box]: [DrawTask['range'], Box] = layered ? [job.task.range, everywhere()] : [[0, 1], job.task.box];
     const inside = intersectBoxes(item.bounds, box);
     if (content === (item.transparent ? 'opaque' : 'transparent') || isEmptyBox(inside)) return undefined;
-    const rect = intersectRects(job.task.rect, footprintOf(view, inside).rect);
+    const rect = intersectRects(job.task.rect, footprintOf(view, inside));
     if (areaOf(rect) === 0) return undefined;
     const isAssembled = !item.transparent || (content === 'transparent' && !layered);
     const opaqueDepth = async (): Promise<Float32Array> => {

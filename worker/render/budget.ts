@@ -1,5 +1,6 @@
 // Divides what a worker may spend on the model among pages, textures and bricks.
 import { totalmem } from 'node:os';
+import { sum } from '../../common/collections.ts';
 import type { Stage } from '../../scene/stage.ts';
 import { atlasKindFor, brickBytesOf, type AtlasKind } from './volumes/atlas-kinds.ts';
 
@@ -17,8 +18,6 @@ export interface Budget {
 /** WebGPU does not say how much memory a GPU has, but drivers size their largest buffer by it. */
 export const defaultMemoryMb = ({ limits }: GPUDevice): number =>
   Math.min(limits.maxBufferSize / 2 / MB, totalmem() / 4 / MB, 4096);
-
-const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
 
 /** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
 export function budgetOf(stage: Stage, memoryMb: number, software: boolean): Budget {

@@ -41,5 +41,5 @@ function footprintOfBox({ task: { box, view, rect }, stage }: DrawJob): Rect {
   if (hasMarks || contents.length === 0 || areaOf(rect) === 0) return rect;
   const filled = intersectBoxes(box, contents.reduce(uniteBoxes));
   // Rounding may put a fragment in a box that the content only just misses.
-  return isEmptyBox(filled) ? rect : footprintOf(view, filled, 2).rect;
+  return isEmptyBox(filled) ? rect : footprintOf(view, filled, 2);
 }

@@ -1,4 +1,5 @@
 // Arrays of four-word entries that shaders read from textures; see `table.wgsl`.
+import { bytesOf } from '../../../common/collections.ts';
 import type { Commands } from './commands.ts';
 
 export const TABLE_WIDTH = 512;
@@ -17,7 +18,7 @@ export function createTable(device: GPUDevice, rows: number): GPUTexture {
 
 /** Writes whole entries from the start of a row. */
 export function writeRows({ queue }: GPUDevice, texture: GPUTexture, row: number, data: ArrayBufferView): void {
-  const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  const bytes = bytesOf(data);
   const [rows, rest] = [Math.floor(bytes.length / ROW_BYTES), (bytes.length % ROW_BYTES) / 16];
   const layout = { bytesPerRow: ROW_BYTES };
   if (rows > 0) queue.writeTexture({ texture, origin: [0, row] }, bytes, layout, [TABLE_WIDTH, rows]);

@@ -1,4 +1,5 @@
 // Cuts space into cells that one pass can march: few enough bricks for the atlas, and few enough steps for a thread.
+import { groupBy } from '../../../common/collections.ts';
 import { InputError } from '../../../common/errors.ts';
 import {
   AXES,
@@ -57,14 +58,8 @@ export function cellsOf(bricks: BrickCandidate[], view: View, bricksMax: number,
   return (lowerFirst ? halves : halves.reverse()).flat();
 }
 
-export function bricksByGrid(bricks: BrickCandidate[]): Map<Grid, BrickCandidate[]> {
-  const grids = new Map<Grid, BrickCandidate[]>();
-  for (const brick of bricks) {
-    if (!grids.has(brick.placed.grid)) grids.set(brick.placed.grid, []);
-    grids.get(brick.placed.grid)!.push(brick);
-  }
-  return grids;
-}
+export const bricksByGrid = (bricks: BrickCandidate[]): Map<Grid, BrickCandidate[]> =>
+  groupBy(bricks, ({ placed }) => placed.grid);
 
 const sizeOf = ({ min, max }: Box): Vec3 => subtract(max, min);
 

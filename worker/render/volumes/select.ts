@@ -12,6 +12,7 @@ import {
   type Rect,
   type Vec3,
 } from '../../../common/geometry.ts';
+import { outlineOf } from '../../../common/view.ts';
 import type { Brick, VolumeLevel } from '../../../scene/asset.ts';
 import { BRICK_CELLS, bricksAlong } from '../../../scene/brick-format.ts';
 import type { VolumeItem } from '../../../scene/stage.ts';
@@ -61,12 +62,7 @@ const cellsOf = ({ dims }: VolumeLevel): Vec3 => vec3Of((k) => Math.max(dims[k] 
 /** The coarsest level that moves nothing by more than the error. It is one for the whole volume, so it has no seams. */
 function levelFor({ asset: { levels }, matrix }: VolumeItem, eye: Eye, errorPixels: number): number {
   const rows = eye.rowsOf(matrix);
-  const { nearest } = eye.sight(
-    rows,
-    { min: [0, 0, 0], max: cellsOf(levels[0]) },
-    { x: 0, y: 0, width: 0, height: 0 },
-    0,
-  );
+  const { nearest } = outlineOf(rows, { min: [0, 0, 0], max: cellsOf(levels[0]) }, eye.view.orthographic);
   const voxelPixels = (stretchOf(rows) * eye.pixelsPerUnit(nearest)) / Math.max(...eye.view.density);
   return Math.min(Math.max(Math.floor(Math.log2((2 * errorPixels) / voxelPixels)), 0), levels.length - 1);
 }

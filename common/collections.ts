@@ -13,3 +13,6 @@ export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () 
 }
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
