@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launch } from '#dist/library/index.js';
-import { configText, divided } from '../test/compounds/configs.js';
+import { configText, divided } from '../test/compounds/configs.ts';
 import { writeRings } from './workloads.js';
 
 const FRAME_COUNT = 20;

@@ -3,8 +3,8 @@
 import { areaOf } from '#dist/common/geometry.js';
 import { COMPOSITINGS, createPlanner } from '#dist/compounds/index.js';
 import { PLAIN_REQUEST } from '#dist/compounds/check/rehearsal.js';
-import { expectEachContributionOnce } from '../test/compounds/contributions.js';
-import { expectExact, planOf, slotsOf, spaceWith } from '../test/compounds/rays.js';
+import { expectEachContributionOnce } from '../test/compounds/contributions.ts';
+import { expectExact, planOf, slotsOf, spaceWith } from '../test/compounds/rays.ts';
 
 const SIZE = [1920, 1080];
 const REPEATS = 3;

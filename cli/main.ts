@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import './node-version.ts';
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { readManifest } from '../common/package-files.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import { register as check } from './check.ts';
 import { register as compare } from './compare.ts';
@@ -19,7 +19,7 @@ const COMMANDS = [render, compare, serve, info, check, config, worker, doctor];
 const oneLine = (usageError: string): string => usageError.replaceAll(/^error: |\n$/g, '').replaceAll('\n', ' ');
 
 function createProgram(): Command {
-  const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const { description, version } = readManifest();
   const program = new Command('sortlast').description(description).version(version).exitOverride();
   program.configureOutput({ outputError: (text) => say(oneLine(text)) });
   program.addHelpText('after', '\nRun "sortlast COMMAND --help" for the options of a command, with examples.');

@@ -1,4 +1,5 @@
 // The kernels and their memory. Tiles stay where they are, and pass through here in pieces that fit the CPU's cache.
+import { builtFile } from '../common/package-files.ts';
 import { bytesOf } from '../common/collections.ts';
 import { readFileSync } from 'node:fs';
 
@@ -29,7 +30,7 @@ const PAGE_BYTES = 65536;
 /** Kernels may read and write three pixels of 16 bytes past a buffer's end. */
 const SLACK_BYTES = 64;
 
-const code = readFileSync(new URL('./kernels.wasm', import.meta.url));
+const code = readFileSync(builtFile('compositor/kernels.wasm'));
 export const kernels = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
 
 let memory = new Uint8Array(kernels.memory.buffer);

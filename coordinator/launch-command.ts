@@ -1,6 +1,7 @@
 // The words that start a worker on another host. No shell runs here, and whatever a remote shell reads is quoted.
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { builtFile } from '../common/package-files.ts';
 import { InputError } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
 import type { ClusterOptions, Launcher, LaunchOptions } from './contract.ts';
@@ -11,7 +12,7 @@ export interface Command {
   env?: Record<string, string | undefined>;
 }
 
-export const WORKER_WORDS = [process.execPath, fileURLToPath(new URL('../worker/main.js', import.meta.url))];
+export const WORKER_WORDS = [process.execPath, fileURLToPath(builtFile('worker/main.js'))];
 
 /** Where a user without root has put the driver and its libraries. A remote login shell would not know. */
 const FORWARDED = /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|BACKEND|CACHE_MB))$/;

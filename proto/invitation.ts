@@ -1,5 +1,5 @@
 // What a worker must know before it can connect. It loads no library, so that a worker can start its GPU first.
-import { readFileSync } from 'node:fs';
+import { readManifest } from '../common/package-files.ts';
 import { InputError } from '../common/errors.ts';
 
 export interface KeyPair {
@@ -28,7 +28,7 @@ export interface Invitation {
 const PROTOCOL = 2;
 
 export function versionOfWire(): string {
-  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const { version } = readManifest();
   return `${version} (protocol ${PROTOCOL})`;
 }
 

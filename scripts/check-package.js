@@ -8,8 +8,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { plyOf, torus } from '../test/support/models.js';
-import { differingPixels, readPicture } from '../test/support/pictures.js';
+import { plyOf, torus } from '../test/support/models.ts';
+import { differingPixels, readPicture } from '../test/support/pictures.ts';
 
 const TARBALL_MB_MAX = 2;
 const PROGRAM = `

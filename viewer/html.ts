@@ -1,6 +1,7 @@
 // The page is one response with its script and style inside, so nothing else needs to be served or allowed.
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { builtFile } from '../common/package-files.ts';
 
 export interface Page {
   html: string;
@@ -10,7 +11,7 @@ export interface Page {
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="#4a9df8">
 <path d="m8 7 8 4-8 4-8-4z" opacity=".5"/><path d="m8 1 8 4-8 4-8-4z"/></svg>`;
 
-const readBundle = (name: string): Promise<string> => readFile(new URL(`page/${name}`, import.meta.url), 'utf8');
+const readBundle = (name: string): Promise<string> => readFile(builtFile(`viewer/page/${name}`), 'utf8');
 const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 export async function loadPage(): Promise<Page> {

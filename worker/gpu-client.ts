@@ -1,5 +1,6 @@
 // The main thread's handle on the GPU thread.
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '../common/package-files.ts';
 import { GpuError } from '../common/errors.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
 import { errorOf } from '../proto/fault.ts';
@@ -22,7 +23,7 @@ export class GpuClient implements Device {
 
   constructor(settings: Omit<GpuSettings, 'pulse'>) {
     const pulse = new Int32Array(new SharedArrayBuffer(4));
-    const thread = new Worker(new URL('./gpu-thread.js', import.meta.url), { workerData: { ...settings, pulse } });
+    const thread = new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, pulse } });
     this.#thread = thread;
     thread.on('message', (message: FromGpu) => this.#take(message));
     this.opened = new Promise((resolve) => {

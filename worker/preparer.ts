@@ -1,6 +1,7 @@
 // Builds files into the shared cache for the coordinator, on a thread that has neither the sockets nor the GPU.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '../common/package-files.ts';
 import type { Body } from '../proto/message.ts';
 
 export interface Preparation extends Pick<Body<'prepare'>, 'path' | 'detail' | 'transient' | 'token'> {
@@ -24,7 +25,7 @@ export class Preparer {
   }
 
   async #run(preparation: Preparation): Promise<void> {
-    this.#thread ??= new Worker(new URL('./prepare-thread.js', import.meta.url));
+    this.#thread ??= new Worker(builtFile('worker/prepare-thread.js'));
     this.#thread.postMessage(preparation);
     await once(this.#thread, 'message').catch(() => (this.#thread = undefined));
   }

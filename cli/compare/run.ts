@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import os from 'node:os';
 import { basename } from 'node:path';
+import { readManifest } from '../../common/package-files.ts';
 import { checkView, launch, Scene, type Cluster, type LaunchOptions } from '../../library/index.ts';
 import { interruption } from '../interrupt.ts';
 import { clearProgress, showEvent, showProgress } from '../messages.ts';
@@ -101,7 +101,7 @@ function settingOf(
   inputs: string[],
   { size, warmup, repeats, orbit, link, pin }: CompareFlags,
 ): Setting {
-  const { version } = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'));
+  const { version } = readManifest();
   return {
     title: inputs.map((input) => basename(input)).join(', ') || 'Where parallel transparency overtakes serial',
     date: new Date().toISOString(),

@@ -3,11 +3,12 @@ import { createHash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { builtFile } from '../../common/package-files.ts';
 import { tidily } from './eviction.ts';
 import { entryFolder, publish } from './layout.ts';
 
 /** The build's digest of the code that makes entries. With it in every key, no version reads what another made. */
-const BUILDER = readFileSync(new URL('builder.sha256', import.meta.url), 'utf8');
+const BUILDER = readFileSync(builtFile('scene/cache/builder.sha256'), 'utf8');
 const HEAD_BYTES = 1 << 16;
 
 export const digestOf = (...facts: unknown[]): string =>

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import type { Tinypool } from 'tinypool';
+import { builtFile } from '../../common/package-files.ts';
 import { Recycled } from './column.ts';
 import { runJob, type Inputs, type Outputs } from './jobs.ts';
 
@@ -23,7 +24,7 @@ export class Crew {
     const least = threads < THREADS_MAX ? THREADED_WORK_WITH_FEW_CORES : THREADED_WORK;
     if (work < least || threads < 2) return new Crew(undefined, 1);
     const { Tinypool } = await import('tinypool');
-    const filename = new URL('job-thread.js', import.meta.url).href;
+    const filename = builtFile('scene/pages/job-thread.js').href;
     return new Crew(new Tinypool({ filename, minThreads: threads, maxThreads: threads, execArgv: [] }), 2 * threads);
   }
 

@@ -1,5 +1,6 @@
 // The bridge to `kernel/`. In WebAssembly it is twice as fast, and needs no warming up on each thread.
 import { readFileSync } from 'node:fs';
+import { builtFile } from '../../common/package-files.ts';
 import { compactGroups } from './median-split.ts';
 import type { Soup } from './soup.ts';
 
@@ -45,7 +46,7 @@ function sortCompactly(points: number, count: number, size: number, order: numbe
   }
 }
 
-const code = new WebAssembly.Module(readFileSync(new URL('kernel.wasm', import.meta.url)));
+const code = new WebAssembly.Module(readFileSync(builtFile('scene/pages/kernel.wasm')));
 export const kernel = new WebAssembly.Instance(code, { soup: { sortCompactly } }).exports;
 
 /** Views last only until the kernel next allocates. */

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 
 /** The shaders ship beside `dist`, as they are written. */
-const SHADERS = new URL('../../../../worker/shaders/', import.meta.url);
+const SHADERS = new URL('worker/shaders/', import.meta.resolve('sortlast/package.json'));
 const BINDING = /@binding\((\d+)\) var(?:<[^>]*>)? (\w+)/g;
 
 export interface Kernel {

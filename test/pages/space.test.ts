@@ -1,0 +1,107 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { mat4n } from 'wgpu-matrix';
+import * as geometry from '../../common/geometry.ts';
+import { spaceOf } from '../../scene/space.ts';
+import { seeded } from './support.ts';
+
+const { centreOf, everywhere, holdsPoint, intersectBoxes, isEmptyBox, splitBox } = geometry;
+
+const pageOf = (min, max, primitives = 100) => ({ bounds: { min, max }, primitives, error: 0, children: [] });
+const itemOf = (pages, transparent = false) => ({
+  part: { primitive: 'triangles', pages },
+  matrix: mat4n.identity(),
+  transparent,
+  size: 1,
+});
+const stageOf = (content) => ({ surfaces: [], volumes: [], custom: [], camera: { up: [0, 1, 0] }, ...content });
+
+function strewnPages(count, seed) {
+  const random = seeded(seed);
+  return Array.from({ length: count }, () => {
+    const min = [random(), random() ** 3, random()];
+    return pageOf(
+      min,
+      min.map((value) => value + 0.1 * random()),
+    );
+  });
+}
+
+/** Halves a box again and again. */
+function divide(space, content, levels, box = everywhere()) {
+  if (levels === 0) return [box];
+  const { axis, at } = space.cut(box, content, 0.5);
+  return splitBox(box, axis, at).flatMap((half) => divide(space, content, levels - 1, half));
+}
+
+describe('space', () => {
+  it('deals opaque pages evenly by their centres, across `up` first', () => {
+    const pages = strewnPages(2048, 1);
+    const space = spaceOf(stageOf({ surfaces: [itemOf(pages)] }));
+    expect(space.cut(everywhere(), 'opaque', 0.3).axis).to.equal(1);
+    for (const box of divide(space, 'opaque', 5)) {
+      expect(pages.filter(({ bounds }) => holdsPoint(box, centreOf(bounds))).length).to.be.closeTo(64, 2);
+    }
+  });
+
+  it('spreads a transparent page over its bounds, and does not cut a sheet along itself', () => {
+    const space = spaceOf(stageOf({ surfaces: [itemOf([pageOf([0, 5, 0], [8, 5, 4])], true)] }));
+    const { axis, at } = space.cut(everywhere(), 'transparent', 0.25);
+    expect([axis, space.cost('opaque')]).to.deep.equal([0, 0]);
+    expect(at).to.be.closeTo(2, 0.01);
+  });
+
+  it('cuts inside the box, in the order of the fractions and on one axis, and bounds all that a box draws', () => {
+    const face = fc.oneof(fc.double({ min: -0.5, max: 1.5, noNaN: true }), fc.constant(undefined));
+    const boxes = fc.array(fc.tuple(face, face), { minLength: 3, maxLength: 3 }).map((sides) => {
+      const sorted = sides.map(([a = -Infinity, b = Infinity]) => [Math.min(a, b), Math.max(a, b)]);
+      return { min: sorted.map(([low]) => low), max: sorted.map(([, high]) => high) };
+    });
+    const holds = (box, count, content) => {
+      const pages = strewnPages(count, count);
+      const space = spaceOf(stageOf({ surfaces: [itemOf(pages, content === 'transparent')] }));
+      const cuts = [0, 0.1, 0.5, 0.500001, 0.9, 1].map((fraction) => space.cut(box, content, fraction));
+      cuts.forEach(({ axis, at }, index) => {
+        expect([axis, Number.isFinite(at)]).to.deep.equal([cuts[0].axis, true]);
+        expect(at).to.be.within(cuts[index - 1]?.at ?? box.min[axis], box.max[axis]);
+      });
+      const extent = space.extent(box, content);
+      for (const { bounds } of pages) {
+        const drawn = content === 'opaque' ? holdsPoint(box, centreOf(bounds)) && bounds : intersectBoxes(bounds, box);
+        if (drawn && !isEmptyBox(drawn)) expect(intersectBoxes(extent, drawn)).to.deep.equal(drawn);
+      }
+    };
+    fc.assert(fc.property(boxes, fc.nat(150), fc.constantFrom('opaque', 'transparent', 'all'), holds), {
+      seed: 3,
+      numRuns: 200,
+    });
+  });
+
+  it('keeps its axis while a box wavers around the thickness at which it would change', () => {
+    const space = spaceOf(stageOf({ surfaces: [itemOf([pageOf([0, 0, 0], [7, 7, 3])], true)] }));
+    const axisAt = (top) => space.cut(splitBox(everywhere(), 1, top)[0], 'transparent', 0.5).axis;
+    expect([1.1, 0.9, 1.05, 0.85, 0.3].map(axisAt)).to.deep.equal([1, 1, 1, 1, 0]);
+  });
+
+  it('counts only the bricks that the transfer function shows, and custom content by its bounds', () => {
+    const bricks = [{ range: [0, 10] }, { range: [0, 200] }, {}];
+    const transfer = [
+      { value: 50, opacity: 0 },
+      { value: 100, opacity: 1 },
+    ];
+    const volume = { asset: { levels: [{ dims: [97, 2, 2], bricks }] }, matrix: mat4n.identity(), transfer };
+    const custom = { bounds: { min: [-9, 0, 0], max: [-1, 1, 1] }, transparent: false };
+    const space = spaceOf(stageOf({ volumes: [volume], custom: [custom] }));
+    expect(space.cut(everywhere(), 'transparent', 0.5).at).to.be.closeTo(48, 0.1);
+    expect(space.extent(everywhere(), 'opaque').min[0]).to.be.closeTo(-9, 0.1);
+    expect(space.bounds).to.deep.equal({ min: [-9, 0, 0], max: [96, 1, 1] });
+  });
+
+  it('is worked out again when something moves, and not when only the camera does', () => {
+    const item = itemOf(strewnPages(10, 1));
+    const space = spaceOf(stageOf({ surfaces: [item] }));
+    expect(spaceOf(stageOf({ surfaces: [{ ...item, matrix: mat4n.identity() }] }))).to.equal(space);
+    const moved = spaceOf(stageOf({ surfaces: [{ ...item, matrix: mat4n.translation([5, 0, 0]) }] }));
+    expect(moved.bounds.min[0]).to.be.closeTo(space.bounds.min[0] + 5, 1e-9);
+  });
+});

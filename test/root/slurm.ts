@@ -1,0 +1,55 @@
+// A one-node Slurm with a munge of its own, on the site's head node. Its GPUs are only names for harmless devices.
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { until } from '../coordinator/rig.ts';
+import { HEAD } from './site.ts';
+
+const configOf = (folder, node) => `
+ClusterName=test
+SlurmctldHost=${node}(${HEAD})
+SlurmUser=root
+AuthInfo=socket=${folder}/munge
+StateSaveLocation=${folder}/state
+SlurmdSpoolDir=${folder}/spool
+SlurmctldPidFile=${folder}/slurmctld.pid
+SlurmdPidFile=${folder}/slurmd.pid
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+MailProg=/bin/true
+GresTypes=gpu
+NodeName=${node} NodeAddr=${HEAD} CPUs=2 Gres=gpu:2
+PartitionName=all Nodes=ALL Default=YES State=UP
+`;
+
+/** Resolves to the environment that Slurm's commands need. */
+export async function startSlurm(site) {
+  const folder = join(site.folder, 'slurm');
+  const at = (name) => join(folder, name);
+  for (const name of ['state', 'spool']) mkdirSync(at(name), { recursive: true });
+  writeFileSync(at('slurm.conf'), configOf(folder, hostname().split('.')[0]));
+  writeFileSync(at('gres.conf'), 'Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n');
+  writeFileSync(at('cgroup.conf'), 'CgroupPlugin=cgroup/v1\n');
+  writeFileSync(at('munge.key'), randomBytes(128), { mode: 0o600 });
+  const files = { socket: 'munge', 'key-file': 'munge.key', 'pid-file': 'munge.pid', 'seed-file': 'munge.seed' };
+  const munged = site.start([
+    'munged',
+    '-F',
+    '-f',
+    ...Object.entries(files).map(([key, name]) => `--${key}=${at(name)}`),
+  ]);
+  await until(() => existsSync(at('munge')), 'munge listens');
+
+  const env = { SLURM_CONF: at('slurm.conf') };
+  const daemons = [munged, site.start(['slurmctld', '-D'], { env }), site.start(['slurmd', '-D'], { env })];
+  for (let attempt = 0; attempt < 100 && daemons.every(({ child }) => child.exitCode === null); attempt++) {
+    if ((await site.run(['sinfo', '-h', '-o', '%t'], { env }).catch(() => '')).trim() === 'idle') return env;
+    await delay(200);
+  }
+  throw new Error(`Slurm did not come up:\n${daemons.map(({ output }) => output).join('\n')}`);
+}

@@ -1,4 +1,0 @@
-// Tests move the cache to folders of their own. A driver that was unpacked into the user's cache must still be found.
-import { driverFolder } from '#dist/worker/gpu/environment.js';
-
-process.env.SORTLAST_DRIVER = driverFolder();

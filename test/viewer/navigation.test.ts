@@ -1,0 +1,43 @@
+import { expect } from 'chai';
+import { cameraFault } from '../../scene/graph/camera.ts';
+import { centreOn, distanceOf, orbit, pan, zoom } from '../../viewer/navigation.ts';
+
+const UP = [0, 1, 0];
+const FRONT = { position: [0, 0, 4], target: [0, 0, 0], up: UP, fov: 90, orthographic: false };
+
+const expectNear = (found, wanted) => wanted.forEach((value, axis) => expect(found[axis]).to.be.closeTo(value, 1e-9));
+
+describe('navigation', () => {
+  it('orbits to the right and upwards at a fixed distance', () => {
+    expectNear(orbit(FRONT, UP, Math.PI / 2, 0).position, [4, 0, 0]);
+    expectNear(orbit(FRONT, UP, 0, Math.PI / 6).position, [0, 2, Math.sqrt(12)]);
+  });
+
+  it('stops short of the pole', () => {
+    const above = orbit(FRONT, UP, 0, 10);
+    expect(cameraFault(above)).to.equal(undefined);
+    expect(above.position[2]).to.be.within(1e-4, 0.01);
+  });
+
+  it('leaves a view from the top without a jump', () => {
+    const top = { ...FRONT, position: [0, 4, 0], up: [0, 0, -1] };
+    expectNear(orbit(top, UP, 0, -Math.PI / 2).position, FRONT.position);
+  });
+
+  it('pans so that the target stays under the pointer', () => {
+    const { position, target } = pan(FRONT, 0.5, 0.25);
+    expectNear(target, [-4, -2, 0]);
+    expectNear(position, [-4, -2, 4]);
+  });
+
+  it('never zooms onto the target or out of sight', () => {
+    expect(distanceOf(zoom(FRONT, 0.5, 1))).to.equal(2);
+    expect(distanceOf(zoom(FRONT, 0, 1))).to.equal(1e-3);
+    expect(distanceOf(zoom(FRONT, Infinity, 1))).to.equal(1e3);
+  });
+
+  it('centres on a point without changing how large it looks', () => {
+    expectNear(centreOn(FRONT, [1, 1, 1]).position, [1, 1, 4]);
+    expectNear(centreOn({ ...FRONT, orthographic: true }, [1, 1, 1]).position, [1, 1, 5]);
+  });
+});

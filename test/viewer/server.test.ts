@@ -1,0 +1,246 @@
+// The server on a real cluster, with clients that are not browsers.
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'chai';
+import sharp from 'sharp';
+import { launch } from '../../library/index.ts';
+import { FRAMES_UNSEEN_MAX, REST_MS } from '../../viewer/frame-stream.ts';
+import { startViewer } from '../../viewer/index.ts';
+import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '../../viewer/limits.ts';
+import { configText, divided } from '../compounds/configs.ts';
+import { expectSamePicture, readPicture } from '../support/pictures.ts';
+import { connect } from './client.ts';
+import { CAMERA, writeStageSet } from './stage-set.ts';
+
+const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
+const viewOf = (serial, more) => ({ type: 'view', serial, viewpoint: VIEWPOINT, density: 1, timeline: true, ...more });
+const failureOf = (promise) =>
+  promise.then(
+    () => 'it succeeded',
+    ({ message }) => message,
+  );
+
+describe("the viewer's server", () => {
+  let set, cluster, viewer;
+  const idOf = (name) => cluster.scene.graph.subtree().find(({ state }) => state.name === name).id;
+
+  before(async () => {
+    set = writeStageSet();
+    cluster = await launch(set.path, { workers: 2, cacheFolder: set.cacheFolder });
+    await cluster.ready();
+  });
+  beforeEach(
+    async () => (viewer = await startViewer(cluster, { title: 'set', saveFolder: join(set.folder, 'saved') })),
+  );
+  afterEach(() => viewer.close());
+  after(() => cluster?.close());
+
+  describe('keeps strangers out', () => {
+    it('listens on loopback, with a token of its own', async () => {
+      const other = await startViewer(cluster);
+      await other.close();
+      expect(viewer.url).to.match(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{32}$/);
+      expect(new URL(other.url).search).not.to.equal(new URL(viewer.url).search);
+    });
+
+    it('serves nothing without the token', async () => {
+      for (const path of ['/', '/?token=', '/?token=wrong', '/main.js', '/favicon.ico']) {
+        const url = new URL(path, viewer.url);
+        expect((await fetch(url)).status, path).to.equal(401);
+        expect(await failureOf(connect(url)), path).to.include('401');
+      }
+    });
+
+    it('serves the page and no file, under a policy that allows nothing from elsewhere', async () => {
+      const { status, headers } = await fetch(viewer.url);
+      expect(status).to.equal(200);
+      expect(headers.get('content-security-policy')).to.include("default-src 'none'").and.not.include('unsafe');
+      expect(headers.get('referrer-policy')).to.equal('no-referrer');
+      expect((await fetch(viewer.url.replace('/?', '/package.json?'))).status).to.equal(404);
+    });
+
+    it('refuses a foreign origin, and takes its own through a tunnel', async () => {
+      for (const origin of ['https://example.com', 'http://127.0.0.1:1', 'null']) {
+        expect(await failureOf(connect(viewer.url, { origin })), origin).to.include('403');
+      }
+      const client = await connect(viewer.url, {
+        origin: 'http://localhost:9000',
+        headers: { host: 'localhost:9000' },
+      });
+      expect((await client.next('welcome')).title).to.equal('set');
+    });
+
+    it('refuses one browser too many', async () => {
+      await Promise.all(Array.from({ length: BROWSERS_MAX }, () => connect(viewer.url)));
+      expect(await failureOf(connect(viewer.url))).to.include('503');
+    });
+
+    it('says so when its port is taken', async () => {
+      const port = Number(new URL(viewer.url).port);
+      expect(await failureOf(startViewer(cluster, { port }))).to.include(`cannot listen on port ${port}`);
+    });
+  });
+
+  describe('checks messages', () => {
+    it('drops a client for an oversized message, and ends its lock', async () => {
+      const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
+      client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: {} } });
+      await witness.next('presence', ({ owners }) => owners.length === 1);
+      client.socket.send(' '.repeat(MESSAGE_BYTES_MAX + 1));
+      expect(await client.closed).to.equal(1009);
+      expect((await witness.next('presence', ({ peers }) => peers.length === 1)).owners).to.deep.equal([]);
+    });
+
+    it('drops a client that floods it', async () => {
+      const client = await connect(viewer.url);
+      for (let count = 0; count < 10 * MESSAGE_BURST_MAX; count++) client.send({ type: 'alive' });
+      expect(await client.closed).to.equal(1008);
+    });
+
+    const creating = (content) => ({
+      type: 'edit',
+      edit: { op: 'create', id: 'x', parent: 'root', content, state: {} },
+    });
+    const invalid = {
+      'is not JSON': () => undefined,
+      'has an unknown type': () => ({ type: 'open' }),
+      'names a model': () => creating({ kind: 'model', path: set.path }),
+      'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
+      'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { array: 'a' } } }),
+      'names a file to save': () => ({
+        type: 'question',
+        id: 1,
+        topic: 'save',
+        asks: { camera: CAMERA, step: 0, path: 'a' },
+      }),
+      'asks for a huge picture': () => viewOf(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
+    };
+    for (const [fault, messageOf] of Object.entries(invalid)) {
+      it(`drops a client whose message ${fault}`, async () => {
+        const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
+        client.socket.send(JSON.stringify(messageOf()) ?? '{"type":');
+        expect(await client.closed).to.equal(1008);
+        expect(cluster.scene.graph.version).to.equal(version);
+      });
+    }
+
+    it('refuses an edit with a wrong value or an unknown key, and says why', async () => {
+      const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
+      for (const [key, value] of Object.entries({ opacity: 2, model: set.path, selected: 1 })) {
+        client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { [key]: value } } });
+        expect((await client.next('verdict')).refusal).to.include(key);
+      }
+      expect(cluster.scene.graph.version).to.equal(version);
+    });
+
+    it('explains a camera that gives no view, and goes on', async () => {
+      const client = await connect(viewer.url);
+      client.send(viewOf(1, { viewpoint: { ...VIEWPOINT, camera: { ...CAMERA, target: CAMERA.position } } }));
+      expect((await client.next('event')).message).to.include('the same point');
+      client.send(viewOf(2));
+      expect((await client.next('frame')).serial).to.equal(2);
+    });
+  });
+
+  describe('streams frames', () => {
+    it('sends a JPEG at once, the exact picture at rest, and then draws nothing', async () => {
+      const client = await connect(viewer.url);
+      client.send(viewOf(1, { density: 2 }));
+      const [moving, resting] = [await client.next('frame'), await client.next('frame')];
+      expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
+      expect(await sharp(resting.picture).metadata()).to.include({ format: 'png' });
+      await expectSamePicture(await readPicture(resting.picture), await cluster.render(VIEWPOINT));
+      expect(new Set(resting.lanes.map(({ worker }) => worker))).to.have.keys(0, 1);
+
+      const { frames } = cluster.stats();
+      client.send({ type: 'shown' });
+      await sleep(3 * REST_MS);
+      expect(cluster.stats().frames).to.equal(frames);
+    });
+
+    it('gives up detail for a frame rate only while the view moves', async () => {
+      const hurried = await launch(cluster.scene, { workers: 1, fps: 1e9 });
+      await hurried.ready();
+      const other = await startViewer(hurried);
+      try {
+        const client = await connect(other.url);
+        client.send(viewOf(1));
+        const { picture } = await client.next('frame', ({ exact }) => exact);
+        expect(hurried.stats().frames, 'a preview, and then its view again').to.equal(2);
+        await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
+      } finally {
+        await Promise.all([other.close(), hurried.close()]);
+      }
+    });
+
+    it('keeps drawing for one client while another reads nothing', async () => {
+      const [slow, quick] = [await connect(viewer.url), await connect(viewer.url)];
+      const { frames } = cluster.stats();
+      slow.socket.pause();
+      for (let serial = 1; serial <= 10; serial++) {
+        for (const client of [slow, quick]) client.send(viewOf(serial));
+        for (let shown = 0; shown < serial; quick.send({ type: 'shown' })) shown = (await quick.next('frame')).serial;
+      }
+      expect(cluster.stats().frames - frames).to.be.within(10, 10 + FRAMES_UNSEEN_MAX);
+      slow.socket.terminate();
+    });
+
+    it('tells everyone of another strategy, and refuses one that there is not', async () => {
+      const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
+      expect((await client.ask('arrange', { transparency: 'tilde' })).error).to.include('tiled');
+      await client.ask('arrange', { transparency: 'tiled' });
+      await witness.next('cluster', ({ arrangement }) => arrangement.transparency === 'tiled');
+      await client.ask('arrange', { transparency: null });
+      expect(cluster.setup.transparency).to.equal('channels');
+    });
+
+    it('switches to a layout whose worker has not been started yet', async () => {
+      const display = `layout { name "alone" view {} } layout { name "pair" view {} }
+        canvas { layout 0 layout 1 segment { channel "c0" } }`;
+      const pair = divided(['viewport [ 0 0 .5 1 ]', 'viewport [ .5 0 .5 1 ]']).replace('view 0', 'layout "pair"');
+      const config = join(set.folder, 'layouts.eqc');
+      await writeFile(config, configText(pair, { pipes: 2, display }));
+      const configured = await launch(cluster.scene, { config, local: true });
+      await configured.ready();
+      const other = await startViewer(configured);
+      try {
+        const client = await connect(other.url);
+        expect((await client.next('cluster')).choices.layout).to.deep.equal(['alone', 'pair']);
+        await client.ask('arrange', { layout: 'pair' });
+        await client.next('cluster', ({ workers }) => workers[1]?.state === 'ready');
+        client.send(viewOf(1));
+        const { picture, lanes } = await client.next('frame', ({ exact }) => exact);
+        expect(lanes.map(({ worker }) => worker)).to.deep.equal([0, 1]);
+        await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
+      } finally {
+        await Promise.all([other.close(), configured.close()]);
+      }
+    });
+  });
+
+  it('saves what is on screen and the film as new files each time', async () => {
+    const client = await connect(viewer.url);
+    const camera = { ...CAMERA, position: [1, 2, 3] };
+    const keyframes = [0, 5].map((frame) => ({ ...CAMERA, frame }));
+    cluster.scene.configure({ keyframes });
+    const { gets: first } = await client.ask('save', { camera, step: 1 });
+    cluster.scene.configure({ keyframes: null });
+    const { gets: second } = await client.ask('save', { camera: CAMERA, step: 0 });
+    expect([first.still, first.film, second.still]).to.deep.equal(
+      ['set-1.json', 'set-1-film.json', 'set-2.json'].map((name) => join(set.folder, 'saved', name)),
+    );
+    const film = JSON.parse(await readFile(first.film, 'utf8'));
+    expect([film.keyframes, film.step, film.nodes[0].model]).to.deep.equal([keyframes, undefined, '../square.ply']);
+
+    const reopened = await launch(first.still, { workers: 1, cacheFolder: set.cacheFolder });
+    try {
+      const frames = [];
+      for await (const frame of reopened.frames({ size: VIEWPOINT.size })) frames.push(frame);
+      expect(frames.map(({ step }) => step)).to.deep.equal([1]);
+      await expectSamePicture(frames[0], await cluster.render({ ...VIEWPOINT, camera, step: 1 }), { levels: 5 });
+    } finally {
+      await reopened.close();
+    }
+  });
+});
