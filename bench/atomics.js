@@ -1,7 +1,7 @@
 // What keeping four million opaque fragments costs with the renderer's lists, and with 64-bit atomics if the GPU has them.
 // Usage: node bench/atomics.js
 import { readFileSync } from 'node:fs';
-import { openGpu } from '#dist/worker/gpu/open.js';
+import { openGpu } from '#dist/render/gpu/open.js';
 
 const FRAGMENTS = 1 << 22;
 const REPEATS = 20;

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { driverFolder } from '#dist/worker/gpu/environment.js';
+import { driverFolder } from '#dist/render/gpu/environment.js';
 import { writeWorkload } from './workloads.js';
 
 const COMMAND = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { readModelFile } from '#dist/scene/readers/index.js';
+import { readModelFile } from '#dist/formats/index.js';
 import { writeSmoke, writeWorkload } from './workloads.js';
 
 const GROWTH = 10;

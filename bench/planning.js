@@ -2,7 +2,7 @@
 // Usage: node bench/planning.js [WORKERS...]     Default: 16 128 1024. It starts no worker.
 import { areaOf } from '#dist/common/geometry.js';
 import { COMPOSITINGS, createPlanner } from '#dist/compounds/index.js';
-import { PLAIN_REQUEST } from '#dist/compounds/check/rehearsal.js';
+import { PLAIN_REQUEST } from '#dist/compounds/check/dry-run.js';
 import { expectEachContributionOnce } from '../test/compounds/contributions.ts';
 import { expectExact, planOf, slotsOf, spaceWith } from '../test/compounds/rays.ts';
 

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
 import { InputError } from '../common/errors.ts';
-import { say } from './messages.ts';
+import { printMessage } from './messages.ts';
 import { addExamples } from './options.ts';
 
 /** Laying out more boxes and arrows than this takes minutes, and nobody could read the result. */
@@ -37,9 +37,9 @@ async function run(path: string, { layout, diagram }: CheckFlags): Promise<void>
       .map(({ severity, message, place }) =>
         library.describeFinding(path, { place, message: `${severity}: ${message}` }),
       );
-  lines('warning').forEach(say);
+  lines('warning').forEach(printMessage);
   const errors = lines('error');
-  errors.slice(0, -1).forEach(say);
+  errors.slice(0, -1).forEach(printMessage);
   if (errors.length > 0) throw new InputError(errors.at(-1));
 }
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
 /** Rows of cells as lines of aligned columns. Cells may come from files and other hosts. */
-export function columnsOf(rows: string[][], isRightAligned: (column: number) => boolean = () => false): string {
+export function formatColumns(rows: string[][], isRightAligned: (column: number) => boolean = () => false): string {
   const clean = rows.map((row) => row.map((cell) => stripVTControlCharacters(cell)));
   const widths = clean[0].map((_, column) => Math.max(...clean.map((row) => row[column].length)));
   const padded = (cell: string, column: number): string =>

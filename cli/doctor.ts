@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { ClusterError } from '../common/errors.ts';
 import type { Cluster, WorkerInfo } from '../library/index.ts';
-import { columnsOf } from './columns.ts';
-import { interruption } from './interrupt.ts';
-import { addClusterOptions, addExamples, launchOptionsOf, type ClusterFlags } from './options.ts';
+import { formatColumns } from './columns.ts';
+import { interruptSignal } from './interrupt.ts';
+import { addClusterOptions, addExamples, toLaunchOptions, type ClusterFlags } from './options.ts';
 
 export function register(program: Command): void {
   const command = program.command('doctor').description('say which GPUs were found, and how to get one if none');
@@ -22,7 +22,7 @@ async function doctor(flags: ClusterFlags): Promise<void> {
   const scene = new Scene();
   try {
     // Naming a strategy starts every pipe of a config, whether its compounds use it or not.
-    const cluster = await launch(scene, { ...launchOptionsOf(flags, interruption()), transparency: 'channels' });
+    const cluster = await launch(scene, { ...toLaunchOptions(flags, interruptSignal()), transparency: 'channels' });
     await examine(cluster).finally(() => cluster.close());
   } finally {
     await scene.close();
@@ -54,6 +54,6 @@ function describe(workers: WorkerInfo[]): string {
   ];
   return tables
     .filter(({ length }) => length > 1)
-    .map((table) => columnsOf(table))
+    .map((table) => formatColumns(table))
     .join('\n\n');
 }

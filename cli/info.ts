@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DataArray, Description } from '../library/index.ts';
-import { interruption } from './interrupt.ts';
+import { interruptSignal } from './interrupt.ts';
 import { showEvent } from './messages.ts';
 import { addExamples } from './options.ts';
 
@@ -59,7 +59,7 @@ export function register(program: Command): void {
   });
   command.action(async (inputs: string[], { json, array }: { json?: boolean; array?: string }) => {
     const { describe } = await import('../library/index.ts');
-    const description = await describe(inputs, { array, signal: interruption(), onEvent: showEvent });
+    const description = await describe(inputs, { array, signal: interruptSignal(), onEvent: showEvent });
     console.log(json ? JSON.stringify(description, null, 2) : asText(description));
   });
 }

@@ -6,7 +6,7 @@ export class Interrupted extends SortlastError {
 }
 
 /** A signal that aborts at Ctrl-C, SIGTERM or a closed terminal. A second Ctrl-C ends the process at once. */
-export function interruption(): AbortSignal {
+export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     let firstMs: number | undefined;

@@ -9,7 +9,7 @@ import { register as config } from './config.ts';
 import { register as info } from './info.ts';
 import { register as doctor } from './doctor.ts';
 import { Interrupted } from './interrupt.ts';
-import { say } from './messages.ts';
+import { printMessage } from './messages.ts';
 import { register as render } from './render.ts';
 import { register as serve } from './serve.ts';
 import { register as worker } from './worker.ts';
@@ -21,7 +21,7 @@ const oneLine = (usageError: string): string => usageError.replaceAll(/^error: |
 function createProgram(): Command {
   const { description, version } = readManifest();
   const program = new Command('sortlast').description(description).version(version).exitOverride();
-  program.configureOutput({ outputError: (text) => say(oneLine(text)) });
+  program.configureOutput({ outputError: (text) => printMessage(oneLine(text)) });
   program.addHelpText('after', '\nRun "sortlast COMMAND --help" for the options of a command, with examples.');
   for (const register of COMMANDS) register(program);
   return program;
@@ -29,7 +29,7 @@ function createProgram(): Command {
 
 function exitStatusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  say(messageOf(error));
+  printMessage(messageOf(error));
   if (process.env.SORTLAST_DEBUG && !(error instanceof Interrupted)) console.error(error);
   return error instanceof InputError ? 2 : 1;
 }

@@ -17,7 +17,7 @@ export function clearProgress(): void {
 }
 
 /** Names in a message come from files, and must not steer the terminal. */
-export function say(message: string): void {
+export function printMessage(message: string): void {
   clearProgress();
   process.stderr.write(`sortlast: ${stripVTControlCharacters(message)}\n`);
 }
@@ -29,7 +29,7 @@ export function showProgress(label: string, fraction: number, detail = ''): void
   if (performance.now() < nextMs) return;
   nextMs = performance.now() + REDRAW_MS;
   const text = `${Math.floor(fraction * 100)}% ${stripVTControlCharacters(label)} ${detail}`.trimEnd();
-  if (!process.stderr.isTTY) return say(text);
+  if (!process.stderr.isTTY) return printMessage(text);
   const line = `[${'#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH)}] ${text}`;
   process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
   barShows = true;
@@ -40,9 +40,9 @@ const said = new Set<string>();
 /** Shows what the user should know of the library's events. Each warning is given once. */
 export function showEvent(event: SortlastEvent): void {
   if (event.kind === 'progress') showProgress(event.message, event.fraction);
-  if (event.kind === 'lost' || (event.kind === 'joined' && event.again)) say(event.message);
+  if (event.kind === 'lost' || (event.kind === 'joined' && event.again)) printMessage(event.message);
   if (event.kind === 'warning' && !said.has(event.message)) {
     said.add(event.message);
-    say(event.message);
+    printMessage(event.message);
   }
 }

@@ -79,7 +79,7 @@ export function addSceneOptions(command: Command): Command {
 }
 
 /** The view options that hold for a picture of any size. */
-export function addOutlookOptions(command: Command): Command {
+export function addCameraOptions(command: Command): Command {
   return command
     .optionsGroup('View:')
     .option('--view <side>', 'iso, front, back, left, right, top or bottom')
@@ -90,7 +90,7 @@ export function addOutlookOptions(command: Command): Command {
 }
 
 export function addViewOptions(command: Command): Command {
-  return addOutlookOptions(command)
+  return addCameraOptions(command)
     .optionsGroup('View:')
     .option('--size <WxH>', "the whole picture (default: the config's, else 1280x720)", parseSize)
     .option('--samples <n>', 'antialias with this many samples a pixel', parseCount)
@@ -103,25 +103,25 @@ export function addExamples(command: Command, examples: Record<string, string>):
   return command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
 }
 
-export function viewOptionsOf({ size, view, up, ortho, background, samples }: ViewFlags): ViewOptions {
+export function toViewOptions({ size, view, up, ortho, background, samples }: ViewFlags): ViewOptions {
   return { size, view, background, samples, camera: { up, orthographic: ortho } };
 }
 
-export function styleOf({ color, opacity, pointSize, array, colormap, range }: SceneFlags): NodeStyle {
+export function toNodeStyle({ color, opacity, pointSize, array, colormap, range }: SceneFlags): NodeStyle {
   return { color, opacity, pointSize, array, colormap, range };
 }
 
 /** What `launch` takes for these flags. Progress, warnings and lost workers go to standard error. */
-export function launchOptionsOf(flags: ClusterFlags & SceneFlags, signal?: AbortSignal): LaunchOptions {
-  return { ...flags, memoryMb: flags.memory, style: styleOf(flags), signal, onEvent: showEvent };
+export function toLaunchOptions(flags: ClusterFlags & SceneFlags, signal?: AbortSignal): LaunchOptions {
+  return { ...flags, memoryMb: flags.memory, style: toNodeStyle(flags), signal, onEvent: showEvent };
 }
 
 /** Starts the workers while the inputs are read. Closing the cluster closes its scene. */
-export async function launchFor(
+export async function launchFromFlags(
   inputs: string[],
   flags: ClusterFlags & SceneFlags,
   signal: AbortSignal,
 ): Promise<Cluster> {
   const { launch } = await import('../library/index.ts');
-  return launch(inputs, launchOptionsOf(flags, signal));
+  return launch(inputs, toLaunchOptions(flags, signal));
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Cluster, Scene } from '../library/index.ts';
-import { interruption } from './interrupt.ts';
-import { say } from './messages.ts';
-import { addClusterOptions, addExamples, addOutlookOptions, addSceneOptions, launchFor } from './options.ts';
+import { interruptSignal } from './interrupt.ts';
+import { printMessage } from './messages.ts';
+import { addClusterOptions, addExamples, addCameraOptions, addSceneOptions, launchFromFlags } from './options.ts';
 import type { ClusterFlags, SceneFlags, ViewFlags } from './options.ts';
 
 const CHECK_MS = 1000;
@@ -43,18 +43,18 @@ async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void
 }
 
 async function serve(inputs: string[], { port, address, saveFolder, ...flags }: ServeFlags): Promise<void> {
-  const signal = interruption();
-  const cluster = await launchFor(inputs, flags, signal);
+  const signal = interruptSignal();
+  const cluster = await launchFromFlags(inputs, flags, signal);
   try {
-    const [{ startViewer }, { stemOf }] = await Promise.all([
+    const [{ startViewer }, { inputStem }] = await Promise.all([
       import('../viewer/index.ts'),
       import('./render/names.ts'),
     ]);
     await setOutlook(cluster.scene, flags);
     await cluster.ready();
-    const viewer = await startViewer(cluster, { port, address, saveFolder, title: stemOf(inputs[0]) });
+    const viewer = await startViewer(cluster, { port, address, saveFolder, title: inputStem(inputs[0]) });
     process.stdout.write(`${viewer.url}\n`);
-    say('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
+    printMessage('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
     await untilStopped(cluster, signal).finally(() => viewer.close());
   } finally {
     await cluster.close();
@@ -69,7 +69,7 @@ export function register(program: Command): void {
     .option('--port <n>', 'the port to listen on (default: a free one)', parsePort)
     .option('--address <address>', 'the interface to listen on, without encryption (default: 127.0.0.1)', parseAddress)
     .option('--save-folder <folder>', 'where saved scenes go (default: the current folder)');
-  addClusterOptions(addSceneOptions(addOutlookOptions(command)));
+  addClusterOptions(addSceneOptions(addCameraOptions(command)));
   addExamples(command, {
     'Turn a model in the browser': 'serve bunny.ply',
     'A large scene on four workers, fluid while it moves': 'serve scene.json --workers 4 --fps 30',

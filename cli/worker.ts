@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError, messageOf } from '../common/errors.ts';
-import { decodeInvitation, type Invitation } from '../proto/invitation.ts';
+import { decodeJoinInfo, type JoinInfo } from '../proto/join-info.ts';
 import { addExamples, parsePositive } from './options.ts';
 
 const POLL_MS = 200;
@@ -33,10 +33,10 @@ async function readJoinFile(path: string, waitSeconds: number): Promise<string> 
   }
 }
 
-async function invitationOf({ join, wait = 0, invitation }: WorkerFlags): Promise<Invitation> {
-  if (invitation) return decodeInvitation(invitation, 'The value of --invitation');
-  if (join === '-') return decodeInvitation(await text(process.stdin), 'Standard input');
-  if (join) return decodeInvitation(await readJoinFile(join, wait), join);
+async function invitationOf({ join, wait = 0, invitation }: WorkerFlags): Promise<JoinInfo> {
+  if (invitation) return decodeJoinInfo(invitation, 'The value of --invitation');
+  if (join === '-') return decodeJoinInfo(await text(process.stdin), 'Standard input');
+  if (join) return decodeJoinInfo(await readJoinFile(join, wait), join);
   throw new InputError('Give --join FILE, with the file that the running cluster wrote for --join-file.');
 }
 

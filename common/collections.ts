@@ -1,12 +1,12 @@
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) remembered(groups, keyOf(item), () => []).push(item);
+  for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
   return groups;
 }
 
 /** The map's value for a key, made on first use. */
-export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+export function getOrInsert<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;

@@ -35,19 +35,20 @@ export const cross = (a: Vec3, b: Vec3): Vec3 => [
 ];
 
 /** The part of a vector that is at right angles to a unit axis. */
-export const across = (vector: Vec3, axis: Vec3): Vec3 => subtract(vector, scale(axis, dot(vector, axis)));
+export const perpendicularPart = (vector: Vec3, axis: Vec3): Vec3 => subtract(vector, scale(axis, dot(vector, axis)));
 
 export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
 
 export const transformPoint = (m: Matrix, p: Vec3): Vec3 =>
   vec3Of((k) => m[k] * p[0] + m[4 + k] * p[1] + m[8 + k] * p[2] + m[12 + k]);
 
-export const everywhere = (): Box => ({ min: vec3Of(() => -Infinity), max: vec3Of(() => Infinity) });
-export const nowhere = (): Box => ({ min: vec3Of(() => Infinity), max: vec3Of(() => -Infinity) });
+export const infiniteBox = (): Box => ({ min: vec3Of(() => -Infinity), max: vec3Of(() => Infinity) });
+export const emptyBox = (): Box => ({ min: vec3Of(() => Infinity), max: vec3Of(() => -Infinity) });
 export const isEmptyBox = ({ min, max }: Box): boolean => !(min[0] <= max[0] && min[1] <= max[1] && min[2] <= max[2]);
 export const centreOf = ({ min, max }: Box): Vec3 => vec3Of((k) => (min[k] + max[k]) / 2);
 export const radiusOf = ({ min, max }: Box): number => length(subtract(max, min)) / 2;
-export const holdsPoint = ({ min, max }: Box, p: Vec3): boolean => AXES.every((k) => p[k] >= min[k] && p[k] < max[k]);
+export const containsPoint = ({ min, max }: Box, p: Vec3): boolean =>
+  AXES.every((k) => p[k] >= min[k] && p[k] < max[k]);
 
 export const uniteBoxes = (a: Box, b: Box): Box => ({
   min: vec3Of((k) => Math.min(a.min[k], b.min[k])),

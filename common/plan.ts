@@ -5,7 +5,7 @@ import type { Camera, View } from './view.ts';
 export type Content = 'opaque' | 'transparent' | 'all';
 
 /** The part of an earlier task's tile that a task reads. It is sent if that task ran on another worker. */
-export interface Input {
+export interface TaskInput {
   task: number;
   rect: Rect;
 }
@@ -18,7 +18,7 @@ interface TaskBase {
   channel: string;
   /** The rectangle of the tile that it makes. */
   rect: Rect;
-  inputs: Input[];
+  inputs: TaskInput[];
   /** A task that must finish first, although its tile is not read. */
   after?: number;
 }
@@ -117,7 +117,7 @@ export interface FramePlan {
 }
 
 /** What the planner may ask about the scene. */
-export interface Space {
+export interface CostModel {
   bounds: Box;
   hasVolumes: boolean;
   /** How many picture pixels a point or line may reach past its bounds. */
@@ -170,8 +170,8 @@ export interface Span {
   bytes: number;
 }
 
-export interface Hit {
-  /** The surface's place in the scene; see `scene/stage.ts`. */
+export interface PickHit {
+  /** The surface's place in the scene; see `scene/render-list.ts`. */
   place: number;
   point: Vec3;
 }
@@ -196,7 +196,7 @@ export interface FramePlanner {
   /** Whether a run goes on without a lost worker. */
   readonly robust: boolean;
   /** `frame` counts from 1. Every task goes to one of `members`, which may lack slots or add numbers past them. */
-  plan(frame: number, request: FrameRequest, space: Space, members: readonly number[]): FramePlan;
+  plan(frame: number, request: FrameRequest, space: CostModel, members: readonly number[]): FramePlan;
   /** Tells the equalizers what a plan that this planner made has cost. */
   observe(plan: FramePlan, spans: readonly Span[]): void;
 }

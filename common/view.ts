@@ -27,10 +27,10 @@ export interface View {
   near: number;
 }
 
-export const gridOf = ({ width, height }: View): Rect => ({ x: 0, y: 0, width, height });
+export const pixelRectOf = ({ width, height }: View): Rect => ({ x: 0, y: 0, width, height });
 
 /** The world position at a depth behind a place on the grid. The first pixel's centre is (0.5, 0.5). */
-export function pointAt(view: View, x: number, y: number, depth: number): Vec3 {
+export function unproject(view: View, x: number, y: number, depth: number): Vec3 {
   const { left, right, bottom, top } = view.window;
   const spread = view.orthographic ? 1 : depth;
   const across = scale(view.right, (left + ((right - left) * x) / view.width) * spread);
@@ -39,7 +39,7 @@ export function pointAt(view: View, x: number, y: number, depth: number): Vec3 {
 }
 
 /** Where a box lies as an eye sees it: across and up, in the units of a view's window, and in depth. */
-export interface Outline {
+export interface ProjectedBox {
   left: number;
   right: number;
   bottom: number;
@@ -52,7 +52,7 @@ export interface Outline {
  * `rows` are three rows of four numbers, which take the box's coordinates to right, up and depth. Only the depths mean
  * anything if the box reaches behind a perspective eye. It runs for every page, so it allocates little.
  */
-export function outlineOf(rows: readonly number[], { min, max }: Box, orthographic: boolean): Outline {
+export function projectBox(rows: readonly number[], { min, max }: Box, orthographic: boolean): ProjectedBox {
   const outline = {
     left: Infinity,
     right: -Infinity,
@@ -80,10 +80,10 @@ export function outlineOf(rows: readonly number[], { min, max }: Box, orthograph
 }
 
 /** The pixels that a finite box can touch, widened by `margin` grid pixels. */
-export function footprintOf(view: View, box: Box, margin = 1): Rect {
-  const grid = gridOf(view);
+export function screenBounds(view: View, box: Box, margin = 1): Rect {
+  const grid = pixelRectOf(view);
   const rows = [view.right, view.up, view.forward].flatMap((axis) => [...axis, -dot(axis, view.eye)]);
-  const outline = outlineOf(rows, box, view.orthographic);
+  const outline = projectBox(rows, box, view.orthographic);
   if (!(outline.farthest >= view.near)) return { ...grid, width: 0, height: 0 };
   if (outline.nearest <= 0 && !view.orthographic) return grid;
   const { left, right, bottom, top } = view.window;

@@ -1,12 +1,12 @@
 import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
 import { blend, premultiplied } from './blend.ts';
-import { FULL } from './planes.ts';
+import { COMPONENT_MAX } from './planes.ts';
 import type { FlatTile, Tile } from './tile.ts';
 
 /** Puts each eye over the background, and writes the red (1), green (2) and blue (4) of its mask onto black. */
 export function anaglyph(eyes: readonly Tile[], masks: readonly number[], background: Rgba, rect: Rect): FlatTile {
   const backdrop = solidTile(rect, premultiplied(background));
-  const result = solidTile(rect, [0, 0, 0, FULL]);
+  const result = solidTile(rect, [0, 0, 0, COMPONENT_MAX]);
   eyes.forEach((eye, index) => {
     const { color } = blend([backdrop, eye], rect);
     for (const component of [0, 1, 2].filter((bit) => masks[index] & (1 << bit))) {

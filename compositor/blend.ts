@@ -2,13 +2,13 @@
 import { bytesOf } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
-import { chunksOf, overlayOf, type Chunk, type Overlay, type Portion } from './overlay.ts';
-import { allocate, copyWords, FULL, isDepthOnly, sumOf } from './planes.ts';
-import { copyOut, kernels, Scratch, wordsAt } from './scratch.ts';
-import type { FlatTile, Patch, Tile } from './tile.ts';
+import { splitIntoChunks, uniteTiles, type UnionChunk, type RunUnion, type TileSlice } from './run-union.ts';
+import { allocate, copyWords, COMPONENT_MAX, isDepthOnly, sumCounts } from './planes.ts';
+import { copyOut, kernels, KernelArena, wordsAt } from './kernel-arena.ts';
+import type { FlatTile, FinalTile, Tile } from './tile.ts';
 
 /** Adds a portion to the sums at an address. */
-type Accumulate<T extends Tile> = (portion: Portion<T>, scratch: Scratch, sums: number) => void;
+type Accumulate<T extends Tile> = (portion: TileSlice<T>, scratch: KernelArena, sums: number) => void;
 
 const CLEAR: Rgba = [0, 0, 0, 0];
 
@@ -23,7 +23,7 @@ export function blend(backToFront: readonly Tile[], rect: Rect): FlatTile {
 export function average(tiles: readonly Tile[], weights: readonly number[], rect: Rect): FlatTile {
   if (weights.length !== tiles.length) throw new InputError('An average needs one weight for each tile.');
   const samples = tiles.map((tile, index) => ({ ...blend([tile], rect), weight: weights[index] }));
-  return flatTileOf(overlayOf(samples, rect), rect, ({ tile, first, end, spans }, scratch, sums) => {
+  return flatTileOf(uniteTiles(samples, rect), rect, ({ tile, first, end, spans }, scratch, sums) => {
     const colors = scratch.put(tile.color.subarray(first * 4, end * 4));
     kernels.addWeighted(scratch.put(spans), spans.length / 2, colors, tile.weight, sums);
   });
@@ -31,35 +31,35 @@ export function average(tiles: readonly Tile[], weights: readonly number[], rect
 
 /** Blends tiles, listed back to front, over a background. Gives every pixel of `rect` as RGBA with straight alpha. */
 export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = CLEAR): Uint8Array {
-  const { runs, color } = toPatch(backToFront, rect, background);
+  const { runs, color } = toFinalTile(backToFront, rect, background);
   const picture = new Uint32Array(allocate(areaOf(rect) * 4));
-  if (color.length < picture.length) picture.fill(uncoveredPixel(background));
+  if (color.length < picture.length) picture.fill(backgroundPixel(background));
   scatter(runs, color, picture, rect);
   return bytesOf(picture);
 }
 
 /** Those pixels of `toPicture` that a tile covers. They may share memory with one. */
-export function toPatch(backToFront: readonly Tile[], rect: Rect, background: Rgba): Patch {
+export function toFinalTile(backToFront: readonly Tile[], rect: Rect, background: Rgba): FinalTile {
   const overlay = colorOverlayOf(backToFront, rect);
   const [only] = overlay.tiles;
   if (overlay.tiles.length === 1 && only.kind === 'opaque') return { rect, runs: only.runs, color: only.color };
   const [behind, accumulate] = [premultiplied(background), putInFront()];
   const color = new Uint32Array(allocate(overlay.pixelCount * 4));
-  for (const chunk of chunksOf(overlay)) {
+  for (const chunk of splitIntoChunks(overlay)) {
     color.set(packed(sumsOf(chunk, accumulate, behind), chunk.end - chunk.first, behind), chunk.first);
   }
   return { rect, runs: overlay.runs, color };
 }
 
 /** The word that all the others have. */
-export function uncoveredPixel(background: Rgba): number {
+export function backgroundPixel(background: Rgba): number {
   const behind = premultiplied(background);
-  return packed(filledSums(new Scratch(), 1, behind), 1, behind)[0];
+  return packed(filledSums(new KernelArena(), 1, behind), 1, behind)[0];
 }
 
 /** From 0 to 65535. */
 export const premultiplied = ([red, green, blue, alpha]: Rgba): Rgba => {
-  const weight = alpha * FULL;
+  const weight = alpha * COMPONENT_MAX;
   return [red * weight, green * weight, blue * weight, weight];
 };
 
@@ -71,19 +71,19 @@ export function scatter(runs: Uint32Array, plane: Uint32Array, image: Uint32Arra
 }
 
 function packed(sums: number, count: number, background: Rgba): Uint32Array {
-  if (background[3] < FULL) kernels.straighten(sums, count);
+  if (background[3] < COMPONENT_MAX) kernels.straighten(sums, count);
   kernels.packPicture(sums, count);
   return wordsAt(sums, count);
 }
 
-function colorOverlayOf(tiles: readonly Tile[], rect: Rect): Overlay<Tile> {
+function colorOverlayOf(tiles: readonly Tile[], rect: Rect): RunUnion<Tile> {
   if (tiles.some(isDepthOnly)) throw new InputError('A tile that was cut down to its depth cannot be blended.');
-  return overlayOf(tiles, rect);
+  return uniteTiles(tiles, rect);
 }
 
-function flatTileOf<T extends Tile>(overlay: Overlay<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
+function flatTileOf<T extends Tile>(overlay: RunUnion<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
   const color = new Uint16Array(allocate(overlay.pixelCount * 8));
-  for (const chunk of chunksOf(overlay)) {
+  for (const chunk of splitIntoChunks(overlay)) {
     const sums = sumsOf(chunk, accumulate, CLEAR);
     kernels.packFlat(sums, chunk.end - chunk.first);
     copyOut(sums, color.subarray(chunk.first * 4, chunk.end * 4));
@@ -91,14 +91,18 @@ function flatTileOf<T extends Tile>(overlay: Overlay<T>, rect: Rect, accumulate:
   return { kind: 'flat', rect, runs: overlay.runs, color };
 }
 
-function sumsOf<T extends Tile>({ first, end, portions }: Chunk<T>, accumulate: Accumulate<T>, behind: Rgba): number {
-  const scratch = new Scratch();
+function sumsOf<T extends Tile>(
+  { first, end, slices: portions }: UnionChunk<T>,
+  accumulate: Accumulate<T>,
+  behind: Rgba,
+): number {
+  const scratch = new KernelArena();
   const sums = filledSums(scratch, end - first, behind);
   for (const portion of portions) accumulate(portion, scratch.rest(), sums);
   return sums;
 }
 
-function filledSums(scratch: Scratch, count: number, color: Rgba): number {
+function filledSums(scratch: KernelArena, count: number, color: Rgba): number {
   const sums = scratch.reserve(count * 16);
   kernels.fill(sums, count, ...color);
   return sums;
@@ -115,7 +119,7 @@ function putInFront(): Accumulate<Tile> {
       kernels.putFlat(at, count, scratch.put(tile.color.subarray(first * 4, end * 4)), sums);
     } else {
       const firstLayer = layersUsed.get(tile) ?? 0;
-      const endLayer = firstLayer + sumOf(tile.counts, first, end);
+      const endLayer = firstLayer + sumCounts(tile.counts, first, end);
       layersUsed.set(tile, endLayer);
       const colors = scratch.put(tile.color.subarray(firstLayer * 4, endLayer * 4));
       kernels.putLayers(at, count, scratch.put(tile.counts.subarray(first, end)), colors, sums);

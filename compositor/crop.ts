@@ -1,5 +1,5 @@
 import type { Rect } from '../common/geometry.ts';
-import { allocate, copyWords, sumOf, wordsOf } from './planes.ts';
+import { allocate, copyWords, sumCounts, asWords } from './planes.ts';
 import type { Tile } from './tile.ts';
 
 /** Pairs of a start and an end, in a plane's own units. */
@@ -52,7 +52,7 @@ function cropRuns(source: Uint32Array, { x, y, width, height }: Rect): { runs: U
 
 function layersIn(counts: Uint32Array, pixels: Ranges): Ranges {
   let layer = 0;
-  return pixels.map((pixel, index) => (layer += sumOf(counts, index > 0 ? pixels[index - 1] : 0, pixel)));
+  return pixels.map((pixel, index) => (layer += sumCounts(counts, index > 0 ? pixels[index - 1] : 0, pixel)));
 }
 
 interface PlaneType<Plane> {
@@ -66,7 +66,7 @@ function select<Plane extends ArrayBufferView>(
   ranges: Ranges,
   wordsEach: number,
 ): Plane {
-  const words = selectWords(wordsOf(plane), ranges, wordsEach);
+  const words = selectWords(asWords(plane), ranges, wordsEach);
   return new type(words.buffer, words.byteOffset, words.byteLength / type.BYTES_PER_ELEMENT);
 }
 

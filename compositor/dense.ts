@@ -2,7 +2,7 @@
 import { areaOf, type Rect } from '../common/geometry.ts';
 import { scatter } from './blend.ts';
 import { crop } from './crop.ts';
-import { FULL, wordsOf } from './planes.ts';
+import { COMPONENT_MAX, asWords } from './planes.ts';
 import type { FlatTile, LayeredTile, OpaqueTile } from './tile.ts';
 import { checkLength, checkRect } from './wire.ts';
 
@@ -30,7 +30,7 @@ export function opaqueTile(image: SurfaceImage): OpaqueTile {
     for (let component = 0; component < 3; component++)
       color[i * 4 + component] = image.color[pixel * 4 + component] * scale;
   });
-  return { kind: 'opaque', ...surfaces, color: wordsOf(color) };
+  return { kind: 'opaque', ...surfaces, color: asWords(color) };
 }
 
 export function flatTile(image: ColorImage): FlatTile {
@@ -49,7 +49,7 @@ export function layeredTile(image: SurfaceImage): LayeredTile {
 export function toDepths(tile: OpaqueTile, rect: Rect = tile.rect): Float32Array {
   const { runs, depth } = crop(tile, rect);
   const image = new Float32Array(areaOf(rect)).fill(Infinity);
-  scatter(runs, wordsOf(depth), wordsOf(image), rect);
+  scatter(runs, asWords(depth), asWords(image), rect);
   return image;
 }
 
@@ -103,9 +103,9 @@ function coverageOf({ rect, color }: ColorImage, covers: (pixel: number) => bool
 
 function wideColorsOf(image: ColorImage, pixels: Uint32Array): Uint16Array {
   const color = new Uint16Array(pixels.length * 4);
-  const scale = FULL / fullOf(image);
+  const scale = COMPONENT_MAX / fullOf(image);
   for (let i = 0; i < color.length; i++) {
-    color[i] = Math.min(Math.max(image.color[pixels[i >> 2] * 4 + (i & 3)] * scale, 0), FULL) + 0.5;
+    color[i] = Math.min(Math.max(image.color[pixels[i >> 2] * 4 + (i & 3)] * scale, 0), COMPONENT_MAX) + 0.5;
   }
   return color;
 }

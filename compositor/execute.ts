@@ -3,7 +3,7 @@ import type {
   AnaglyphTask,
   AverageTask,
   BlendTask,
-  Hit,
+  PickHit,
   MergeTask,
   PresentTask,
   ProbeTask,
@@ -11,14 +11,14 @@ import type {
   SpreadTask,
   Task,
 } from '../common/plan.ts';
-import { pointAt } from '../common/view.ts';
+import { unproject } from '../common/view.ts';
 import { anaglyph } from './anaglyph.ts';
-import { average, blend, toPatch } from './blend.ts';
+import { average, blend, toFinalTile } from './blend.ts';
 import { crop } from './crop.ts';
-import { mergeLayered, withDepth } from './layers.ts';
+import { mergeLayered, requireDepth } from './layers.ts';
 import { mergeOpaque } from './merge.ts';
 import { resize, spread } from './resample.ts';
-import type { Patch, Tile } from './tile.ts';
+import type { FinalTile, Tile } from './tile.ts';
 
 export type CompositeTask = MergeTask | BlendTask | SpreadTask | ResizeTask | AverageTask | AnaglyphTask;
 
@@ -29,7 +29,7 @@ export function composite(task: CompositeTask, inputs: readonly Tile[]): Tile {
     case 'merge':
       return tiles.every((tile) => tile.kind === 'opaque')
         ? mergeOpaque(tiles, task.rect)
-        : mergeLayered(tiles.map(withDepth), task.rect);
+        : mergeLayered(tiles.map(requireDepth), task.rect);
     case 'blend':
       return blend(tiles, task.rect);
     case 'spread':
@@ -43,17 +43,17 @@ export function composite(task: CompositeTask, inputs: readonly Tile[]): Tile {
   }
 }
 
-export const present = (task: PresentTask, inputs: readonly Tile[]): Patch =>
-  toPatch(partsRead(task, inputs), task.rect, task.background);
+export const present = (task: PresentTask, inputs: readonly Tile[]): FinalTile =>
+  toFinalTile(partsRead(task, inputs), task.rect, task.background);
 
-export function probe(task: ProbeTask, inputs: readonly Tile[]): Hit | undefined {
+export function probe(task: ProbeTask, inputs: readonly Tile[]): PickHit | undefined {
   const [nearest] = partsRead(task, inputs)
-    .map((tile) => crop(withDepth(tile), task.rect))
+    .map((tile) => crop(requireDepth(tile), task.rect))
     .filter(({ runs }) => runs.length > 0)
     .toSorted((a, b) => a.depth[0] - b.depth[0] || a.place[0] - b.place[0]);
   if (!nearest) return undefined;
   const [row, column] = nearest.runs;
-  return { place: nearest.place[0], point: pointAt(task.view, column + 0.5, row + 0.5, nearest.depth[0]) };
+  return { place: nearest.place[0], point: unproject(task.view, column + 0.5, row + 0.5, nearest.depth[0]) };
 }
 
 const partsRead = (task: Task, inputs: readonly Tile[]): Tile[] =>

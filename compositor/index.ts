@@ -9,6 +9,13 @@ export { mergeLayered } from './layers.ts';
 export { mergeOpaque } from './merge.ts';
 export { depthOnly, emptyTile, pixelCountOf } from './planes.ts';
 export { resize, spread } from './resample.ts';
-export { scheduleOf, type Band, type Compositing, type Group, type Piece, type Share } from './schedules.ts';
+export {
+  scheduleOf,
+  type Band,
+  type Compositing,
+  type ScheduleGroup,
+  type RankBand,
+  type MergedBand,
+} from './schedules.ts';
 export type { FlatTile, LayeredTile, OpaqueTile, Tile } from './tile.ts';
 export { byteCountOf, checkTile, planesOf, tileFromPlanes } from './wire.ts';

@@ -2,8 +2,8 @@
 import { InputError } from '../common/errors.ts';
 import type { Rect } from '../common/geometry.ts';
 import { blend } from './blend.ts';
-import { chunksOf, overlayOf, type Portion } from './overlay.ts';
-import { allocate, emptyTile, FULL, wordsOf } from './planes.ts';
+import { splitIntoChunks, uniteTiles, type TileSlice } from './run-union.ts';
+import { allocate, emptyTile, COMPONENT_MAX, asWords } from './planes.ts';
 import type { LayeredTile, OpaqueTile, Tile } from './tile.ts';
 
 /** A tile's layers as words: two of colour each, with alpha at the top of the second. */
@@ -18,15 +18,15 @@ export function mergeLayered(inputs: readonly (OpaqueTile | LayeredTile)[], rect
   if (inputs.length === 0) return emptyTile('layered', rect);
   const half = inputs.length >> 1;
   const pair = inputs.length > 2 ? [inputs.slice(0, half), inputs.slice(half)] : [];
-  const overlay = overlayOf(
+  const overlay = uniteTiles(
     pair.length > 0 ? pair.map((part) => mergeLayered(part, rect)) : inputs.map(asLayered),
     rect,
   );
-  const [chunk] = chunksOf(overlay, Infinity);
+  const [chunk] = splitIntoChunks(overlay, Infinity);
   if (overlay.tiles.length < 2) return overlay.tiles[0] ?? emptyTile('layered', rect);
 
   const [a, b] = overlay.tiles;
-  const [counts, otherCounts] = chunk.portions.map((portion) => spreadCounts(portion, overlay.pixelCount));
+  const [counts, otherCounts] = chunk.slices.map((portion) => spreadCounts(portion, overlay.pixelCount));
   const most = a.depth.length + b.depth.length;
   const depth = new Float32Array(allocate(most * 4));
   const place = new Uint32Array(allocate(most * 4));
@@ -36,7 +36,7 @@ export function mergeLayered(inputs: readonly (OpaqueTile | LayeredTile)[], rect
   return { kind: 'layered', rect, runs: overlay.runs, counts, ...planes };
 }
 
-export function withDepth(tile: Tile): OpaqueTile | LayeredTile {
+export function requireDepth(tile: Tile): OpaqueTile | LayeredTile {
   if (tile.kind === 'flat') throw new InputError('A flat tile has no depth, so it can only be blended.');
   return tile;
 }
@@ -48,13 +48,13 @@ function asLayered(tile: OpaqueTile | LayeredTile): LayeredTile {
 }
 
 const layersOf = ({ depth, place, color }: Pick<LayeredTile, 'depth' | 'place' | 'color'>): Layers => ({
-  depth: wordsOf(depth),
+  depth: asWords(depth),
   place,
-  color: wordsOf(color),
+  color: asWords(color),
 });
 
 /** A tile's counts for every pixel of the overlay. */
-function spreadCounts({ tile, spans }: Portion<LayeredTile>, pixelCount: number): Uint32Array {
+function spreadCounts({ tile, spans }: TileSlice<LayeredTile>, pixelCount: number): Uint32Array {
   const counts = new Uint32Array(pixelCount);
   for (let span = 0, from = 0; span < spans.length; span += 2) {
     for (let to = spans[span], end = to + spans[span + 1]; to < end; to++) counts[to] = tile.counts[from++];
@@ -77,7 +77,7 @@ function interleave(a: Layers, counts: Uint32Array, b: Layers, otherCounts: Uint
       merged.place[size] = place[layer];
       merged.color[size * 2] = color[layer * 2];
       merged.color[size++ * 2 + 1] = color[layer * 2 + 1];
-      if (color[layer * 2 + 1] >>> 16 === FULL) break;
+      if (color[layer * 2 + 1] >>> 16 === COMPONENT_MAX) break;
     }
     counts[pixel] = size - first;
     i = endA;

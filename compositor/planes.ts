@@ -3,12 +3,12 @@ import type { Rect } from '../common/geometry.ts';
 import type { OpaqueTile, Tile } from './tile.ts';
 
 /** The value of a whole component in flat and layered tiles. */
-export const FULL = 65535;
+export const COMPONENT_MAX = 65535;
 
 /** Below this many words, a loop is quicker than making a view to copy from. */
 const SHORT_COPY_WORDS = 48;
 
-export const wordsOf = (view: ArrayBufferView): Uint32Array =>
+export const asWords = (view: ArrayBufferView): Uint32Array =>
   new Uint32Array(view.buffer, view.byteOffset, view.byteLength / 4);
 
 /** Memory that is not cleared, for a plane that is about to be written in full. */
@@ -19,7 +19,7 @@ export function copyWords(source: Uint32Array, from: number, target: Uint32Array
   else for (let i = 0; i < count; i++) target[to + i] = source[from + i];
 }
 
-export function sumOf(counts: Uint32Array, from = 0, to = counts.length): number {
+export function sumCounts(counts: Uint32Array, from = 0, to = counts.length): number {
   let sum = 0;
   for (let i = from; i < to; i++) sum += counts[i];
   return sum;

@@ -3,7 +3,7 @@ import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
 import { blend } from './blend.ts';
 import { crop } from './crop.ts';
 import { allocate, emptyTile, pixelCountOf } from './planes.ts';
-import { copyOut, kernels, Scratch } from './scratch.ts';
+import { copyOut, kernels, KernelArena } from './kernel-arena.ts';
 import type { FlatTile, Tile } from './tile.ts';
 
 type Pair = readonly [across: number, down: number];
@@ -46,7 +46,7 @@ export function resize(tile: Tile, from: Rect, to: Rect, rect: Rect = to): FlatT
   const rows = rowsOf(blend([tile], from));
   const across = tapsOf(from.width, to.width, target.x - to.x, target.width);
   const down = tapsOf(from.height, to.height, target.y - to.y, target.height);
-  const scratch = new Scratch();
+  const scratch = new KernelArena();
   const [firsts, weights] = [scratch.put(across.firsts), scratch.put(across.weights)];
   const color = new Uint16Array(allocate(areaOf(target) * 8));
   const runs: number[] = [];
@@ -107,7 +107,7 @@ function reachOf(rows: Row[], { count, firsts }: Taps): [number, number] {
   return [first, end - first];
 }
 
-function sumRows(rows: Row[], weights: Float32Array, width: number, scratch: Scratch): number {
+function sumRows(rows: Row[], weights: Float32Array, width: number, scratch: KernelArena): number {
   const sums = scratch.filled(width * 16, 0);
   rows.forEach(({ spans, color }, index) => {
     const rest = scratch.rest();

@@ -7,35 +7,35 @@ export type Compositing = (typeof COMPOSITINGS)[number];
 export type Band = [from: number, to: number];
 
 /** A band of what one rank holds. */
-export interface Piece {
+export interface RankBand {
   rank: number;
   band: Band;
 }
 
 /** A rank's share of its group's picture. It is made of `sources`: for each subgroup in turn, the pieces to read. */
-export interface Share extends Piece {
-  sources: Piece[][];
+export interface MergedBand extends RankBand {
+  sources: RankBand[][];
 }
 
 /**
  * The ranks from `first` to `first + count - 1`, and how they come to hold one picture between them. Subgroups are
  * neighbours in rank order, so if each group fills a convex part of space, nothing lies between what is merged.
  */
-export interface Group {
+export interface ScheduleGroup {
   first: number;
   count: number;
   /** How many rounds of messages it takes. A lone rank takes none, and holds the whole of what it drew. */
   rounds: number;
-  subgroups: Group[];
+  subgroups: ScheduleGroup[];
   /** From the top of the picture to the bottom, with no gap. A rank has at most one. */
-  shares: Share[];
+  shares: MergedBand[];
 }
 
 /** The most ranks that radix-k lets exchange in one round. */
 const RADIX_MAX = 8;
 
 /** The schedule for ranks 0 to `count - 1`. All but `gather` leave an equal band on every rank. */
-export function scheduleOf(compositing: Compositing, count: number): Group {
+export function scheduleOf(compositing: Compositing, count: number): ScheduleGroup {
   const radixOf = { gather: all, 'direct-send': all, 'binary-swap': () => 2, 'radix-k': evenRadix }[compositing];
   return groupOf(0, count, radixOf, compositing === 'gather' ? firstHolder : interleavedHolders);
 }
@@ -55,10 +55,10 @@ function evenRadix(count: number): number {
   return least;
 }
 
-const firstHolder = (subgroups: Group[]): number[] => [subgroups[0].first];
+const firstHolder = (subgroups: ScheduleGroup[]): number[] => [subgroups[0].first];
 
 /** In the order of the bands they hold already, so that each rank keeps some of its own pixels. */
-const interleavedHolders = (subgroups: Group[]): number[] =>
+const interleavedHolders = (subgroups: ScheduleGroup[]): number[] =>
   subgroups
     .flatMap(({ shares }) => shares)
     .toSorted((a, b) => a.band[0] + a.band[1] - (b.band[0] + b.band[1]))
@@ -68,8 +68,8 @@ function groupOf(
   first: number,
   count: number,
   radixOf: (count: number) => number,
-  holdersOf: (subgroups: Group[]) => number[],
-): Group {
+  holdersOf: (subgroups: ScheduleGroup[]) => number[],
+): ScheduleGroup {
   if (count === 1)
     return { first, count, rounds: 0, subgroups: [], shares: [{ rank: first, band: [0, 1], sources: [] }] };
   const radix = radixOf(count);
@@ -77,7 +77,7 @@ function groupOf(
   const subgroups = Array.from({ length: radix }, (_, index) =>
     groupOf(startOf(index), startOf(index + 1) - startOf(index), radixOf, holdersOf),
   );
-  const shares = holdersOf(subgroups).map((rank, index, { length }): Share => {
+  const shares = holdersOf(subgroups).map((rank, index, { length }): MergedBand => {
     const band: Band = [index / length, (index + 1) / length];
     return { rank, band, sources: subgroups.map((subgroup) => piecesIn(subgroup, band)) };
   });
@@ -85,9 +85,9 @@ function groupOf(
 }
 
 /** Where a group keeps a band. Its shares are equal, so the first that matters is found without a search. */
-function piecesIn({ shares }: Group, [from, to]: Band): Piece[] {
+function piecesIn({ shares }: ScheduleGroup, [from, to]: Band): RankBand[] {
   const near = shares.slice(Math.max(0, Math.floor(from * shares.length) - 1), Math.ceil(to * shares.length) + 1);
   return near
-    .map(({ rank, band }): Piece => ({ rank, band: [Math.max(from, band[0]), Math.min(to, band[1])] }))
+    .map(({ rank, band }): RankBand => ({ rank, band: [Math.max(from, band[0]), Math.min(to, band[1])] }))
     .filter(({ band }) => band[0] < band[1]);
 }

@@ -40,7 +40,7 @@ export interface LayeredTile extends Coverage {
 }
 
 /** Finished pixels, wherever a tile had something to show. The rest of its rectangle is background. */
-export interface Patch extends Coverage {
+export interface FinalTile extends Coverage {
   /** One word a pixel, with bytes red, green, blue and straight alpha. */
   color: Uint32Array;
 }

@@ -2,8 +2,8 @@
 import { bytesOf } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import type { Rect } from '../common/geometry.ts';
-import { sumOf, wordsOf } from './planes.ts';
-import type { Patch, Tile } from './tile.ts';
+import { sumCounts, asWords } from './planes.ts';
+import type { FinalTile, Tile } from './tile.ts';
 
 /** No column or row of a tile's grid lies past this. */
 const GRID_SIZE_MAX = 2 ** 20;
@@ -33,11 +33,11 @@ export function tileFromPlanes(kind: Tile['kind'], rect: Rect, planes: readonly 
   return tile;
 }
 
-export const planesOfPatch = ({ runs, color }: Patch): Uint8Array[] => [runs, color].map(bytesOf);
+export const finalTilePlanes = ({ runs, color }: FinalTile): Uint8Array[] => [runs, color].map(bytesOf);
 
-export function patchFromPlanes(rect: Rect, planes: readonly Uint8Array[]): Patch {
+export function finalTileFromPlanes(rect: Rect, planes: readonly Uint8Array[]): FinalTile {
   if (planes.length !== 2) refuse(`it has ${planes.length} planes, not 2`);
-  const [runs, color] = ['runs', 'color'].map((name, index) => wordsOf(aligned(name, planes[index])));
+  const [runs, color] = ['runs', 'color'].map((name, index) => asWords(aligned(name, planes[index])));
   checkLength('color', color, checkRuns(runs, rect));
   return { rect, runs, color };
 }
@@ -60,7 +60,7 @@ export function checkTile(tile: Tile): void {
   if (tile.kind === 'layered') {
     checkLength('counts', tile.counts, pixelCount);
     if (tile.counts.includes(0)) refuse('a covered pixel has no layer');
-    surfaceCount = sumOf(tile.counts);
+    surfaceCount = sumCounts(tile.counts);
     checkLength('color', tile.color, surfaceCount * 4);
   } else if (tile.color.length > 0) {
     checkLength('color', tile.color, pixelCount);

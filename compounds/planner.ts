@@ -2,27 +2,27 @@
 import { InputError } from '../common/errors.ts';
 import type { FramePlan, FramePlanner, WorkerSlot } from '../common/plan.ts';
 import type { Compositing } from '../compositor/schedules.ts';
-import { examine, looseEndsOf } from './check/findings.ts';
+import { checkLayout, findUnconnected } from './check/findings.ts';
 import { groupBy } from '../common/collections.ts';
-import { configOfSlots, strategyFor, withCompounds, type Strategy } from './config/generate.ts';
+import { configForSlots, withDefaults, withCompounds, type GeneratorOptions } from './config/generate.ts';
 import {
   describeFinding,
   type Config,
   type Finding,
-  type Layout,
+  type ConfigLayout,
   type Pipe,
   type Transparency,
 } from './config/model.ts';
 import { PIPES_MAX } from './config/resource-keys.ts';
 import { joinScreens } from './display/joined.ts';
 import { findLayout } from './display/screens.ts';
-import type { Staffing } from './equalizers/equalizers.ts';
-import { Fault } from './fault.ts';
-import { Show, type Planned } from './plan/show.ts';
+import type { WorkerMapping } from './equalizers/equalizers.ts';
+import { ConfigError } from './config-error.ts';
+import { LayoutPlanner, type PlannedFrame } from './plan/layout-planner.ts';
 
 const FRAMES_IN_FLIGHT_MAX = 32;
 
-export interface PlannerSetup extends Strategy {
+export interface PlannerSetup extends GeneratorOptions {
   /** With `transparency` or `compositing`, only its nodes and displays are kept. */
   config?: Config;
   /** The workers of a generated config. A written one names its own. */
@@ -47,8 +47,8 @@ export interface Planner extends FramePlanner {
 
 /** A show, and who stands in for each of its pipes. */
 interface Cast {
-  show: Show;
-  staffing: Staffing;
+  show: LayoutPlanner;
+  staffing: WorkerMapping;
 }
 
 const isGenerated = ({ config, transparency, compositing }: PlannerSetup): boolean =>
@@ -57,7 +57,7 @@ const isGenerated = ({ config, transparency, compositing }: PlannerSetup): boole
 function baseOf({ config, slots = [] }: PlannerSetup): Config {
   if (!config && (slots.length === 0 || slots.length > PIPES_MAX))
     throw new InputError(`a cluster has from 1 to ${PIPES_MAX} workers, not ${slots.length}`);
-  return config ?? configOfSlots(slots);
+  return config ?? configForSlots(slots);
 }
 
 /** The config that a setup stands for, with all of its workers alive. */
@@ -71,24 +71,24 @@ export function createPlanner(setup: PlannerSetup): Planner {
   const base = baseOf(setup);
   const layout = setup.layout === undefined ? undefined : findLayout(base, setup.layout);
   const explain = (fault: Omit<Finding, 'severity'>): string => describeFinding(base.fileName, fault);
-  const written = isGenerated(setup) ? undefined : new Show(base, layout);
+  const written = isGenerated(setup) ? undefined : new LayoutPlanner(base, layout);
   // Generated compounds need no checking, so one worker's stand in for them. The displays do need it.
-  const checked = new Show(written ? base : withCompounds(base, [[0, base.pipes[0]]], {}), layout);
-  const findings = [...base.warnings, ...checked.roots.flatMap(looseEndsOf), ...examine(checked)];
+  const checked = new LayoutPlanner(written ? base : withCompounds(base, [[0, base.pipes[0]]], {}), layout);
+  const findings = [...base.warnings, ...checked.roots.flatMap(findUnconnected), ...checkLayout(checked)];
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new InputError(errors.map(explain).join('\n'));
 
   const { width, height } = joinScreens(checked.screens);
-  const nameOf = (each: Layout): string => each.name || String(base.layouts.indexOf(each));
+  const nameOf = (each: ConfigLayout): string => each.name || String(base.layouts.indexOf(each));
   const working = written?.pipes;
-  const planned = new WeakMap<FramePlan, Planned>();
+  const planned = new WeakMap<FramePlan, PlannedFrame>();
   let current: { members: string; cast: Cast } | undefined;
   return {
     size: [width, height],
     pictures: checked.screens.map(({ name }) => name),
     layouts: base.layouts.filter((each) => base.canvases.some(({ layouts }) => layouts.includes(each))).map(nameOf),
     layout: nameOf(layout ?? checked.screens[0].destination.shows.layout),
-    ...(!written && strategyFor(base.pipes.length, setup)),
+    ...(!written && withDefaults(base.pipes.length, setup)),
     warnings: findings.map(explain),
     slots: setup.config ? slotsOf(base, (pipe) => working?.has(pipe) ?? true) : (setup.slots ?? []),
     framesInFlight: Math.min(base.latency + 1, FRAMES_IN_FLIGHT_MAX),
@@ -107,7 +107,7 @@ export function createPlanner(setup: PlannerSetup): Planner {
         return result.plan;
       } catch (error) {
         // A fault of generated compounds lies in no file.
-        throw error instanceof Fault ? new InputError(error.place ? explain(error) : error.message) : error;
+        throw error instanceof ConfigError ? new InputError(error.place ? explain(error) : error.message) : error;
       }
     },
     observe: (plan, spans) => planned.get(plan)?.observe(spans),
@@ -132,7 +132,11 @@ function slotsOf({ pipes }: Config, isWorking: (pipe: Pipe) => boolean): WorkerS
   return slots;
 }
 
-function staffingOf(workers: Map<Pipe | undefined, number>, lost: Set<Pipe | undefined>, fallback: number): Staffing {
+function staffingOf(
+  workers: Map<Pipe | undefined, number>,
+  lost: Set<Pipe | undefined>,
+  fallback: number,
+): WorkerMapping {
   return {
     workerOf: ({ channel }) => workers.get(channel?.window.pipe) ?? fallback,
     isRunning: ({ channel }) => !lost.has(channel?.window.pipe),
@@ -140,7 +144,7 @@ function staffingOf(workers: Map<Pipe | undefined, number>, lost: Set<Pipe | und
 }
 
 /** A written config keeps its compounds. A lost pipe's go to a worker that has none, or else to the others in turn. */
-function standIn(show: Show, members: number[]): Cast {
+function standIn(show: LayoutPlanner, members: number[]): Cast {
   const used = show.pipes;
   const working = [...show.config.pipes.entries()].filter(([, pipe]) => used.has(pipe));
   const [alive, numbers] = [new Set(members), new Set(working.map(([number]) => number))];
@@ -155,7 +159,12 @@ function standIn(show: Show, members: number[]): Cast {
 }
 
 /** A generated config is made anew for the workers that there are. */
-function regenerate(base: Config, layout: Layout | undefined, strategy: Strategy, members: number[]): Cast {
+function regenerate(
+  base: Config,
+  layout: ConfigLayout | undefined,
+  strategy: GeneratorOptions,
+  members: number[],
+): Cast {
   const pipes = members.map((number): [number, Pipe] => [
     number,
     base.pipes[number] ?? { name: '', node: base.nodes[0] },
@@ -163,5 +172,5 @@ function regenerate(base: Config, layout: Layout | undefined, strategy: Strategy
   const shown = new Set<unknown>([layout, ...base.canvases.map(({ layouts }) => layouts[0])]);
   const config = withCompounds(base, pipes, strategy, ({ shows }) => shown.has(shows?.layout));
   const workers = new Map(pipes.map(([number, pipe]) => [pipe, number]));
-  return { show: new Show(config, layout), staffing: staffingOf(workers, new Set(), members[0]) };
+  return { show: new LayoutPlanner(config, layout), staffing: staffingOf(workers, new Set(), members[0]) };
 }

@@ -2,33 +2,33 @@ import { resolve } from 'node:path';
 import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
 import type { Asset } from '../scene/asset.ts';
-import { stageOf, type Operation, type SceneGraph } from '../scene/graph/index.ts';
-import { spaceOf } from '../scene/space.ts';
-import type { ClusterOptions, Coordinator, DrawnFrame, PrepareOptions, WorkerInfo } from './contract.ts';
-import { Crew } from './crew.ts';
-import { Hub } from './hub.ts';
+import { buildRenderList, type Operation, type SceneGraph } from '../scene/graph/index.ts';
+import { costModelFor } from '../compounds/cost-model/index.ts';
+import type { CoordinatorOptions, Coordinator, DrawnFrame, PrepareOptions, WorkerInfo } from './contract.ts';
+import { WorkerManager } from './worker-manager.ts';
+import { WorkerListener } from './worker-listener.ts';
 import { writeJoinFile } from './join-file.ts';
-import { isChild } from './launch-command.ts';
-import { whereToListen } from './network.ts';
+import { isChildProcess } from './launch-command.ts';
+import { chooseListenAddress } from './listen-address.ts';
 
 class Cluster implements Coordinator {
-  readonly #hub: Hub;
-  readonly #crew: Crew;
+  readonly #hub: WorkerListener;
+  readonly #crew: WorkerManager;
   readonly #cleanUps: (() => void)[] = [];
   readonly #waitingForWorkers: { resolve(): void; reject(error: unknown): void }[] = [];
   #end?: { reason: unknown; done: Promise<void> };
 
-  constructor(options: ClusterOptions, hub: Hub) {
+  constructor(options: CoordinatorOptions, hub: WorkerListener) {
     this.#hub = hub;
-    this.#crew = new Crew(options, hub, {
-      open: () => this.#waitingForWorkers.splice(0).forEach((waiting) => waiting.resolve()),
+    this.#crew = new WorkerManager(options, hub, {
+      onReady: () => this.#waitingForWorkers.splice(0).forEach((waiting) => waiting.resolve()),
       // These two are put off, since they may call back into a decision that is still being made.
-      halt: (error) => queueMicrotask(() => void this.#shutDown(error)),
-      tell: (event) => queueMicrotask(() => options.onEvent?.(event)),
+      onFatalError: (error) => queueMicrotask(() => void this.#shutDown(error)),
+      emit: (event) => queueMicrotask(() => options.onEvent?.(event)),
     });
   }
 
-  start({ planner, signal, joinFile, memoryMb }: ClusterOptions): void {
+  start({ planner, signal, joinFile, memoryMb }: CoordinatorOptions): void {
     signal?.throwIfAborted();
     const abort = () => void this.#shutDown(signal?.reason);
     signal?.addEventListener('abort', abort);
@@ -57,11 +57,11 @@ class Cluster implements Coordinator {
     return new Promise((deliver, reject) => {
       if (this.#end) throw this.#end.reason;
       const { graph, assets, version } = this.#crew.scene.seal();
-      const stage = stageOf(graph, assets, request.camera, request.step);
-      this.#crew.control.frames.add({
+      const stage = buildRenderList(graph, assets, request.camera, request.step);
+      this.#crew.state.frames.add({
         request,
         sceneVersion: version,
-        space: () => spaceOf(stage),
+        space: () => costModelFor(stage),
         resolve: (drawn) => deliver({ ...drawn, stage }),
         reject,
       });
@@ -69,7 +69,7 @@ class Cluster implements Coordinator {
   }
 
   setPlanner(planner: FramePlanner): void {
-    this.#crew.use(planner);
+    this.#crew.setPlanner(planner);
   }
 
   prepare(path: string, options: PrepareOptions): Promise<void> {
@@ -78,7 +78,7 @@ class Cluster implements Coordinator {
 
   async ready(): Promise<void> {
     if (this.#end) throw this.#end.reason;
-    if (this.#crew.control.roster.members()) return;
+    if (this.#crew.state.membership.members()) return;
     await new Promise<void>((resolve, reject) => this.#waitingForWorkers.push({ resolve, reject }));
   }
 
@@ -92,19 +92,19 @@ class Cluster implements Coordinator {
 
   #shutDown(reason: unknown): Promise<void> {
     if (!this.#end) {
-      this.#crew.control.frames.stop(reason);
+      this.#crew.state.frames.stop(reason);
       for (const waiting of this.#waitingForWorkers.splice(0)) waiting.reject(reason);
       for (const cleanUp of this.#cleanUps) cleanUp();
-      this.#end = { reason, done: this.#crew.dismiss().then(() => this.#hub.close()) };
+      this.#end = { reason, done: this.#crew.stopAll().then(() => this.#hub.close()) };
     }
     return this.#end.done;
   }
 }
 
 /** Resolves as soon as the workers are on their way, so that they start while the caller reads the scene. */
-export async function startCluster(options: ClusterOptions): Promise<Coordinator> {
-  const hasChildren = options.planner.slots.some((slot) => isChild(slot, options));
-  const cluster = new Cluster(options, await Hub.open(await whereToListen(options), hasChildren));
+export async function startCluster(options: CoordinatorOptions): Promise<Coordinator> {
+  const hasChildren = options.planner.slots.some((slot) => isChildProcess(slot, options));
+  const cluster = new Cluster(options, await WorkerListener.open(await chooseListenAddress(options), hasChildren));
   try {
     cluster.start(options);
     return cluster;

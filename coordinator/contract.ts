@@ -1,14 +1,14 @@
-import type { FramePlan, FramePlanner, FrameRequest, Hit, PresentTask, Span } from '../common/plan.ts';
-import type { Patch, Tile } from '../compositor/tile.ts';
+import type { FramePlan, FramePlanner, FrameRequest, PickHit, PresentTask, Span } from '../common/plan.ts';
+import type { FinalTile, Tile } from '../compositor/tile.ts';
 import type { Asset, BlobSource } from '../scene/asset.ts';
 import type { Operation, SceneGraph } from '../scene/graph/index.ts';
-import type { Stage } from '../scene/stage.ts';
+import type { RenderList } from '../scene/render-list.ts';
 
 /** `manual` starts nothing on other hosts, and waits for workers that were given the join file. */
 export const LAUNCHERS = ['ssh', 'slurm', 'mpirun', 'manual'] as const;
 export type Launcher = (typeof LAUNCHERS)[number];
 
-export interface LaunchOptions {
+export interface LauncherOptions {
   /** For slots with a host and no launch command. Default: `slurm` inside an allocation, else `ssh`. */
   launcher?: Launcher;
   /** The words that run `sortlast worker` on other hosts. Default: this Node and this package, by their paths. */
@@ -17,14 +17,14 @@ export interface LaunchOptions {
 }
 
 /** For `findSlots(options): Promise<WorkerSlot[]>`, which may ask each host for its GPUs. */
-export interface SlotOptions extends LaunchOptions {
+export interface SlotOptions extends LauncherOptions {
   /** Without hosts, children of this process; with hosts, dealt out among them. Default: one for each GPU. */
   workers?: number;
   hosts?: string[];
 }
 
 /** For `startCluster(options): Promise<Coordinator>`, which resolves as soon as the workers are on their way. */
-export interface ClusterOptions extends LaunchOptions {
+export interface CoordinatorOptions extends LauncherOptions {
   planner: FramePlanner;
   /** Serves the workers that cannot read a blob themselves. */
   blobs: BlobSource;
@@ -73,21 +73,21 @@ export interface WorkerInfo {
   usage: { trianglesMax: number; pagesRead: number; bricksRead: number };
 }
 
-export interface Piece {
+export interface PresentedTile {
   task: PresentTask;
-  patch: Patch;
+  patch: FinalTile;
 }
 
 export interface DrawnFrame {
   /** Counts from 1. */
   frame: number;
   plan: FramePlan;
-  stage: Stage;
+  stage: RenderList;
   /** One for each present task. */
-  pieces: Piece[];
+  pieces: PresentedTile[];
   spans: Span[];
   /** What a `pick` found. */
-  hit?: Hit;
+  hit?: PickHit;
   /** With `keepTiles`, the tile of each draw by its task's id. */
   tiles: Map<number, Tile>;
   /** When its plan was sent out and when its last part came back; like spans, on the clock of `performance.now()`. */

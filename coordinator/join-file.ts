@@ -3,8 +3,8 @@ import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:
 import { curveKeyPair } from 'zeromq';
 import { atExit } from '../common/at-exit.ts';
 import { InputError, messageOf, StorageError } from '../common/errors.ts';
-import { decodeInvitation, encodeInvitation } from '../proto/invitation.ts';
-import type { Hub } from './hub.ts';
+import { decodeJoinInfo, encodeJoinInfo } from '../proto/join-info.ts';
+import type { WorkerListener } from './worker-listener.ts';
 
 const FILE_BYTES_MAX = 4096;
 
@@ -14,18 +14,18 @@ function mayWrite(path: string): boolean {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found) return true;
     if (!found.isFile() || found.size > FILE_BYTES_MAX) return false;
-    return found.size === 0 || decodeInvitation(readFileSync(path, 'utf8'), path).keys !== undefined;
+    return found.size === 0 || decodeJoinInfo(readFileSync(path, 'utf8'), path).keys !== undefined;
   } catch {
     return false;
   }
 }
 
 /** Lets whoever can read the file join. Returns the function that removes it. */
-export function writeJoinFile(path: string, hub: Hub, memoryMb: number | undefined): () => void {
+export function writeJoinFile(path: string, hub: WorkerListener, memoryMb: number | undefined): () => void {
   if (!mayWrite(path)) throw new InputError(`${path} is in the way of the join file, and is not one. Name another.`);
   const keys = curveKeyPair();
-  hub.admit(keys.publicKey);
-  const text = `${encodeInvitation({ endpoint: '', ...hub.networkDoor, keys, memoryMb })}\n`;
+  hub.allowKey(keys.publicKey);
+  const text = `${encodeJoinInfo({ endpoint: '', ...hub.networkEndpoint, keys, memoryMb })}\n`;
   // A new file and a rename: an old one may be open to others, and a worker that waits must never read half.
   const draft = `${path}.${randomUUID()}`;
   try {

@@ -4,15 +4,15 @@ import { fileURLToPath } from 'node:url';
 import { builtFile } from '../common/package-files.ts';
 import { InputError } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
-import type { ClusterOptions, Launcher, LaunchOptions } from './contract.ts';
+import type { CoordinatorOptions, Launcher, LauncherOptions } from './contract.ts';
 
-export interface Command {
+export interface LaunchCommand {
   words: string[];
   /** Changes to this process's environment; `undefined` removes a variable. */
   env?: Record<string, string | undefined>;
 }
 
-export const WORKER_WORDS = [process.execPath, fileURLToPath(builtFile('worker/main.js'))];
+export const WORKER_COMMAND = [process.execPath, fileURLToPath(builtFile('worker/main.js'))];
 
 /** Where a user without root has put the driver and its libraries. A remote login shell would not know. */
 const FORWARDED = /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|BACKEND|CACHE_MB))$/;
@@ -22,11 +22,14 @@ const SLURM_SHARES = /^SLURM_(GPUS|\w+_PER_(TASK|GPU|SOCKET|CORE)|NTASKS_PER_NOD
 export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-export const launcherOf = ({ launcher }: LaunchOptions): Launcher =>
+export const selectLauncher = ({ launcher }: LauncherOptions): Launcher =>
   launcher ?? (process.env.SLURM_JOB_ID ? 'slurm' : 'ssh');
 
 /** Whether a slot runs as a child of this process. This host needs no ssh, unless the user asked for a launcher. */
-export function isChild({ host, launchCommand }: WorkerSlot, options: Pick<ClusterOptions, 'local' | 'launcher'>) {
+export function isChildProcess(
+  { host, launchCommand }: WorkerSlot,
+  options: Pick<CoordinatorOptions, 'local' | 'launcher'>,
+) {
   if (options.local || host === undefined) return true;
   return !launchCommand && !options.launcher && ['', 'localhost', '127.0.0.1'].includes(host);
 }
@@ -80,12 +83,16 @@ function fromTemplate(slot: WorkerSlot, template: string, worker: string[]): str
 }
 
 /** Runs `sortlast worker` with these arguments on a slot's host. Nothing, if someone else has to. */
-export function remoteCommand(slot: WorkerSlot, args: string[], options: LaunchOptions): Command | undefined {
-  const launcher = launcherOf(options);
+export function buildRemoteCommand(
+  slot: WorkerSlot,
+  args: string[],
+  options: LauncherOptions,
+): LaunchCommand | undefined {
+  const launcher = selectLauncher(options);
   if (launcher === 'manual') return undefined;
   const settings = Object.entries(process.env).filter(([name]) => FORWARDED.test(name));
   const env = settings.length > 0 ? ['env', ...settings.map(([name, value]) => `${name}=${value}`)] : [];
-  const worker = [...env, ...(options.workerCommand ?? WORKER_WORDS), ...args];
+  const worker = [...env, ...(options.workerCommand ?? WORKER_COMMAND), ...args];
   if (slot.launchCommand) return { words: fromTemplate(slot, slot.launchCommand, worker) };
 
   const host = slot.host || '127.0.0.1';

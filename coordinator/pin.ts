@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../common/errors.ts';
-import type { Command } from './launch-command.ts';
+import type { LaunchCommand } from './launch-command.ts';
 
 /** The cores that this process may run on, which a scheduler or `taskset` may have narrowed. */
 export function allowedCores(): number[] {
@@ -19,7 +19,7 @@ export function shareOfCores(cores: number[], turn: number, workerCount: number)
 }
 
 /** Mesa's software driver would otherwise start a thread for every core of the host. */
-export const pinned = (words: string[], cores: number[]): Command => ({
+export const pinCommand = (words: string[], cores: number[]): LaunchCommand => ({
   words: ['taskset', '-c', cores.join(), ...words],
   env: { LP_NUM_THREADS: `${cores.length}` },
 });

@@ -1,17 +1,17 @@
 // Looks for workers that did not land where they were meant to. Drivers say nothing when a choice of card fails.
 import type { WorkerInfo } from './contract.ts';
 
-export interface Placed extends Pick<WorkerInfo, 'name' | 'host' | 'adapter' | 'software' | 'cards'> {
+export interface WorkerPlacement extends Pick<WorkerInfo, 'name' | 'host' | 'adapter' | 'software' | 'cards'> {
   /** Bus addresses; empty if unknown. */
   cardChosen: string;
   cardSeen: string;
 }
 
-const namesOf = (workers: Placed[]): string => workers.map(({ name }) => name).join(', ');
+const namesOf = (workers: WorkerPlacement[]): string => workers.map(({ name }) => name).join(', ');
 
-function warningsOfHost(host: string, workers: Placed[]): string[] {
+function warningsOfHost(host: string, workers: WorkerPlacement[]): string[] {
   const onCards = workers.filter(({ software }) => !software);
-  const cardOf = ({ cardSeen, cardChosen }: Placed): string => cardSeen || cardChosen;
+  const cardOf = ({ cardSeen, cardChosen }: WorkerPlacement): string => cardSeen || cardChosen;
   const warnings = [...new Set(onCards.map(cardOf))].flatMap((card) => {
     const sharing = onCards.filter((worker) => cardOf(worker) === card);
     const idleCards = sharing[0].cards.length > new Set(onCards.map(cardOf)).size;
@@ -33,7 +33,7 @@ function warningsOfHost(host: string, workers: Placed[]): string[] {
   return warnings;
 }
 
-export function placementWarnings(workers: Placed[]): string[] {
+export function placementWarnings(workers: WorkerPlacement[]): string[] {
   const anyHardware = workers.some(({ software }) => !software);
   const fallen = workers.filter(({ software, cards }) => software && (anyHardware || cards.length > 0));
   const hosts = [...new Set(workers.map(({ host }) => host))];

@@ -5,11 +5,11 @@ import { promisify } from 'node:util';
 import { listCards } from '../common/cards.ts';
 import { ClusterError, InputError, messageOf } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
-import { CARDS_WORD } from '../proto/invitation.ts';
+import { CARDS_PREFIX } from '../proto/join-info.ts';
 import type { SlotOptions } from './contract.ts';
-import { isChild, launcherOf, remoteCommand } from './launch-command.ts';
-import { Launched } from './launched.ts';
-import { LAUNCH_TIMEOUT_MS } from './roster.ts';
+import { isChildProcess, selectLauncher, buildRemoteCommand } from './launch-command.ts';
+import { LaunchedProcess } from './launched-process.ts';
+import { LAUNCH_TIMEOUT_MS } from './membership.ts';
 
 /** People and batch queues take longer than a launcher. */
 const MANUAL_TIMEOUT_MS = 15 * 60_000;
@@ -26,12 +26,12 @@ async function allocatedHosts(): Promise<string[]> {
 /** A host that does not answer counts as having none. Its worker then fails too, and is reported with the reason. */
 async function countCards(host: string, options: SlotOptions): Promise<number> {
   const slot = { name: host, host };
-  if (isChild(slot, options)) return (await listCards()).length;
-  const command = remoteCommand(slot, ['--count-cards'], options);
+  if (isChildProcess(slot, options)) return (await listCards()).length;
+  const command = buildRemoteCommand(slot, ['--count-cards'], options);
   if (!command) return 0;
   let count = 0;
-  const probe = new Launched(command, host, (line) => {
-    const found = new RegExp(`${CARDS_WORD} (\\d{1,3})$`).exec(line);
+  const probe = new LaunchedProcess(command, host, (line) => {
+    const found = new RegExp(`${CARDS_PREFIX} (\\d{1,3})$`).exec(line);
     if (found) count = Number(found[1]);
     return found !== null;
   });
@@ -69,7 +69,7 @@ export async function findSlots(options: SlotOptions = {}): Promise<WorkerSlot[]
     if (launcher === 'manual') {
       return numbered(workers ?? 1).map((slot) => ({ ...slot, host: '', launchTimeoutMs: MANUAL_TIMEOUT_MS }));
     }
-    if (launcherOf(options) === 'slurm' && (launcher || workers === undefined)) hosts = await allocatedHosts();
+    if (selectLauncher(options) === 'slurm' && (launcher || workers === undefined)) hosts = await allocatedHosts();
     else if (launcher) hosts = ['localhost'];
     else return numbered(workers ?? Math.max(1, (await listCards()).length));
   }

@@ -2,21 +2,27 @@
 import { hostClockMs } from '../common/clock.ts';
 import { StorageError } from '../common/errors.ts';
 import type { Inbox } from '../proto/assignment.ts';
-import { errorOf, faultOf } from '../proto/fault.ts';
-import { hitOf, need, spanOf, stampOf } from '../proto/fields.ts';
-import { FETCHES_IN_FLIGHT_MAX, ProtocolError, type Body, type Incoming, type Send } from '../proto/message.ts';
-import { tileOf } from '../proto/tile.ts';
+import { deserializeError, serializeError } from '../proto/serialized-error.ts';
+import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
+import {
+  FETCHES_IN_FLIGHT_MAX,
+  ProtocolError,
+  type MessageBody,
+  type ReceivedMessage,
+  type SendMessage,
+} from '../proto/message.ts';
+import { decodeTile } from '../proto/tile.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import type { PrepareOptions, WorkerInfo } from './contract.ts';
-import type { Control } from './control.ts';
-import type { Placed } from './placement.ts';
-import type { SceneLog } from './scene-log.ts';
+import type { ClusterState } from './cluster-state.ts';
+import type { WorkerPlacement } from './placement.ts';
+import type { ScenePublisher } from './scene-publisher.ts';
 
 /** What a worker has said of itself. It outlasts the link, and carries over to the slot's next worker. */
-export type Report = Omit<WorkerInfo, 'number' | 'name' | 'state' | 'restarts' | 'cause' | 'card'> &
-  Pick<Placed, 'cardChosen' | 'cardSeen'>;
+export type WorkerReport = Omit<WorkerInfo, 'number' | 'name' | 'state' | 'restarts' | 'cause' | 'card'> &
+  Pick<WorkerPlacement, 'cardChosen' | 'cardSeen'>;
 
-export const emptyReport = (): Report => ({
+export const emptyReport = (): WorkerReport => ({
   host: '',
   pid: 0,
   adapter: '',
@@ -28,27 +34,27 @@ export const emptyReport = (): Report => ({
   usage: { trianglesMax: 0, pagesRead: 0, bricksRead: 0 },
 });
 
-export interface Services {
-  control: Control;
-  scene: SceneLog;
+export interface WorkerLinkServices {
+  state: ClusterState;
+  scene: ScenePublisher;
   blobs: BlobSource;
 }
 
 export class WorkerLink {
   readonly worker: number;
-  readonly send: Send;
+  readonly send: SendMessage;
   inbox?: Inbox;
-  readonly #report: Report;
-  readonly #services: Services;
+  readonly #report: WorkerReport;
+  readonly #services: WorkerLinkServices;
   /** What the slot's earlier workers had read. */
-  readonly #usageBefore: Report['usage'];
+  readonly #usageBefore: WorkerReport['usage'];
   readonly #preparing = new Map<number, () => void>();
   #prepareCount = 0;
   #fetchesInFlight = 0;
   /** From the worker's clock to ours. This first guess is exact for a worker on this host. */
   #clockOffsetMs = performance.now() - hostClockMs();
 
-  constructor(worker: number, send: Send, report: Report, services: Services) {
+  constructor(worker: number, send: SendMessage, report: WorkerReport, services: WorkerLinkServices) {
     this.worker = worker;
     this.send = send;
     this.#report = report;
@@ -76,31 +82,36 @@ export class WorkerLink {
   }
 
   /** Throws a ProtocolError for a message that a worker would not send. */
-  take({ kind, body, parts }: Incoming): void {
+  handle({ kind, body, parts }: ReceivedMessage): void {
     const { worker } = this;
-    const { control } = this.#services;
-    control.roster.heard(worker);
+    const { state: control } = this.#services;
+    control.membership.markAlive(worker);
     switch (kind) {
       case 'ready':
         return this.#takeReady(body);
       case 'pong':
         return this.#takePong(body);
       case 'piece':
-        return control.frames.takePiece(worker, stampOf(body.stamp), body.task, parts);
+        return control.frames.onPresented(worker, decodeStamp(body.stamp), body.task, parts);
       case 'tile':
-        return control.frames.takeTile(worker, stampOf(body.stamp), body.id, tileOf(body, parts));
+        return control.frames.onKeptTile(worker, decodeStamp(body.stamp), body.id, decodeTile(body, parts));
       case 'done': {
         this.#takeUsage(body.usage);
-        const spans = body.spans.map((span) => spanOf(span, this.#clockOffsetMs));
-        return control.frames.takeDone(worker, stampOf(body.stamp), spans, body.hit ? hitOf(body.hit) : undefined);
+        const spans = body.spans.map((span) => decodeSpan(span, this.#clockOffsetMs));
+        return control.frames.onDone(
+          worker,
+          decodeStamp(body.stamp),
+          spans,
+          body.hit ? decodeHit(body.hit) : undefined,
+        );
       }
       case 'failed': {
-        const error = errorOf(need(body.fault, 'fault'));
-        if (!body.stamp) return control.roster.lose(worker, error);
-        return control.frames.takeFailure(worker, stampOf(body.stamp), error);
+        const error = deserializeError(required(body.fault, 'fault'));
+        if (!body.stamp) return control.membership.markLost(worker, error);
+        return control.frames.onFailure(worker, decodeStamp(body.stamp), error);
       }
       case 'unreachable':
-        return control.complain(worker, body.worker, body.epoch);
+        return control.reportUnreachable(worker, body.worker, body.epoch);
       case 'fetch':
         if (++this.#fetchesInFlight > FETCHES_IN_FLIGHT_MAX) throw new ProtocolError('too many requests at once');
         return void this.#serveBlob(body);
@@ -112,24 +123,24 @@ export class WorkerLink {
     }
   }
 
-  #takeReady({ inbox, adapter, software, cards, cardChosen, cardSeen }: Body<'ready'>): void {
-    const { ipc, tcp } = need(inbox, 'inbox');
+  #takeReady({ inbox, adapter, software, cards, cardChosen, cardSeen }: MessageBody<'ready'>): void {
+    const { ipc, tcp } = required(inbox, 'inbox');
     this.inbox = { ipc, tcp };
     Object.assign(this.#report, { adapter, software, cardChosen, cardSeen });
     this.#report.cards = cards.map(({ name, address }) => ({ name, address }));
     this.ping();
-    this.#services.control.roster.ready(this.worker);
+    this.#services.state.membership.markReady(this.worker);
   }
 
   /** The worker read its clock between our ping and now. Moving the offset no more than that demands also follows drift. */
-  #takePong({ sentMs, workerMs, usage }: Body<'pong'>): void {
+  #takePong({ sentMs, workerMs, usage }: MessageBody<'pong'>): void {
     if (!Number.isFinite(sentMs + workerMs)) throw new ProtocolError('a time that is no number');
     this.#clockOffsetMs = Math.min(Math.max(this.#clockOffsetMs, sentMs - workerMs), performance.now() - workerMs);
     this.#takeUsage(usage);
   }
 
-  #takeUsage(usage: Body<'pong'>['usage']): void {
-    const { peakRssMb, trianglesMax, pagesRead, bricksRead } = need(usage, 'usage');
+  #takeUsage(usage: MessageBody<'pong'>['usage']): void {
+    const { peakRssMb, trianglesMax, pagesRead, bricksRead } = required(usage, 'usage');
     const before = this.#usageBefore;
     this.#report.peakRssMb = Math.max(this.#report.peakRssMb, peakRssMb);
     this.#report.usage = {
@@ -139,14 +150,14 @@ export class WorkerLink {
     };
   }
 
-  async #serveBlob({ id, file, offset, bytes, checksum }: Body<'fetch'>): Promise<void> {
+  async #serveBlob({ id, file, offset, bytes, checksum }: MessageBody<'fetch'>): Promise<void> {
     const blob = { file, offset, bytes, checksum };
     try {
       if (!this.#services.scene.holds(blob))
         throw new StorageError('A worker asked for data that is not in the scene.');
       this.send({ blob: { id } }, [await this.#services.blobs.read(blob)]);
     } catch (error) {
-      this.send({ blob: { id, fault: faultOf(error) } });
+      this.send({ blob: { id, fault: serializeError(error) } });
     }
     this.#fetchesInFlight--;
   }

@@ -4,17 +4,17 @@ import type { Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
-import { locate, sourcesOf, type Change, type Located } from '../scene/graph/index.ts';
+import { locatePlace, requiredSources, type Change, type PickedPrimitive } from '../scene/graph/index.ts';
 import type { EventSource, Listener } from './events.ts';
-import { Feed, type Moment } from './feed.ts';
-import { play, rangeOf } from './film.ts';
+import { Feed, type HeldSnapshot } from './feed.ts';
+import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
-import { legendsOf } from './legend.ts';
+import { drawLegends } from '../image/legend.ts';
 import { Pace } from './pace.ts';
-import { drawInPieces, piecePixelsFor, piecesOf } from './pieces.ts';
-import type { Choice, Planning, Setup } from './planning.ts';
+import { drawInRegions, defaultRegionPixels, splitIntoRegions } from './regions.ts';
+import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
-import { checkView, filmLengthOf, requestOf, stepOf, type ViewOptions } from './view.ts';
+import { checkView, filmLengthOf, buildFrameRequest, selectStep, type ViewOptions } from './view.ts';
 
 export interface RenderOptions extends ViewOptions {
   /** On a cluster launched with `fps`, lets this frame give up detail to be on time. */
@@ -40,7 +40,7 @@ export interface FilmOptions extends Omit<RenderOptions, 'frame' | 'moving' | 'c
   skip?: (index: number) => boolean;
 }
 
-export interface Picked extends Located {
+export interface Picked extends PickedPrimitive {
   /** In the world. */
   point: Vec3;
 }
@@ -55,7 +55,7 @@ export interface Stats {
 export interface ClusterParts {
   scene: Scene;
   coordinator: Coordinator;
-  planning: Planning;
+  planning: PlannerChoice;
   events: EventSource;
   fps?: number;
   /** Ends the workers, and whatever else was started with them. */
@@ -116,9 +116,9 @@ export class Cluster {
       const [width, height] = request.size ?? this.setup.size;
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, moment, options),
-        legendsOf(moment.graph, moment.assets, width, height),
+        drawLegends(moment.graph, moment.assets, width, height),
       ]);
-      const sideFiles = this.scene.storage.sideFilesOf(sourcesOf(moment.graph, request.step), moment.assets);
+      const sideFiles = this.scene.loader.sideFilesOf(requiredSources(moment.graph, request.step), moment.assets);
       const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles });
       paced?.report(frame);
       this.#totals.frames++;
@@ -135,12 +135,12 @@ export class Cluster {
       frame,
       camera: typeof camera === 'function' ? camera(frame) : camera,
     });
-    const stepAt = (frame: number) => stepOf(this.scene.graph, optionsAt(frame));
+    const stepAt = (frame: number) => selectStep(this.scene.graph, optionsAt(frame));
     const viewAt = async (frame: number) => [await this.scene.camera(optionsAt(frame)), stepAt(frame)];
     const isMoving = async (frame: number) =>
       count > 1 && !isDeepStrictEqual(await viewAt(frame), await viewAt(frame === 0 ? 1 : frame - 1));
-    return play({
-      indices: rangeOf(count, skip),
+    return playFilm({
+      indices: frameIndices(count, skip),
       framesInFlight: () => this.#parts.planning.planner.framesInFlight,
       fps: this.#pace?.fps,
       readAhead: this.scene.stepCount > 1 ? Math.min(this.stats().workers.length + 1, READ_AHEAD_MAX) : 0,
@@ -154,7 +154,7 @@ export class Cluster {
   readAhead(step: number, signal: AbortSignal): void {
     if (signal.aborted) return;
     const needed = new Promise((resolve) => signal.addEventListener('abort', resolve));
-    this.#feed.prefetch(stepOf(this.scene.graph, checkView({ step })), needed);
+    this.#feed.prefetch(selectStep(this.scene.graph, checkView({ step })), needed);
   }
 
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
@@ -169,7 +169,7 @@ export class Cluster {
       const drawing = this.#parts.coordinator.draw({ ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] });
       passOn();
       const { hit, stage } = await drawing;
-      const located = hit && locate(stage, hit.place);
+      const located = hit && locatePlace(stage, hit.place);
       return located && { ...located, point: hit.point };
     });
   }
@@ -182,23 +182,24 @@ export class Cluster {
 
   #at<Value>(
     options: ViewOptions & { signal?: AbortSignal },
-    use: (moment: Moment, request: FrameRequest) => Promise<Value>,
+    use: (moment: HeldSnapshot, request: FrameRequest) => Promise<Value>,
   ): Promise<Value> {
-    const step = stepOf(this.scene.graph, checkView(options));
-    const withRequest = async (moment: Moment) => use(moment, await requestOf(moment, options, this.setup.size));
+    const step = selectStep(this.scene.graph, checkView(options));
+    const withRequest = async (moment: HeldSnapshot) =>
+      use(moment, await buildFrameRequest(moment, options, this.setup.size));
     return this.#feed.at(step, withRequest, options.signal);
   }
 
   async #draw(
     request: FrameRequest,
-    moment: Moment,
+    moment: HeldSnapshot,
     options: RenderOptions,
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
-    const { piecePixels = piecePixelsFor(request.samples) } = options;
-    const pieces = piecesOf(request.size ?? this.setup.size, Math.max(piecePixels, 1));
+    const { piecePixels = defaultRegionPixels(request.samples) } = options;
+    const pieces = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
     if (pieces.length > 1) {
-      return drawInPieces(coordinator, request, pieces, (fraction) => {
+      return drawInRegions(coordinator, request, pieces, (fraction) => {
         options.signal?.throwIfAborted();
         events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
       });

@@ -4,10 +4,10 @@ import { sum } from '../common/collections.ts';
 import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Vec3 } from '../common/geometry.ts';
 import { fullPages, type Asset, type DataArray, type Primitive, type VolumeAsset } from '../scene/asset.ts';
 import { flatten } from '../scene/graph/flatten.ts';
-import { sourcesOf } from '../scene/graph/index.ts';
-import { assetsOf, shownSources } from '../scene/graph/sources.ts';
-import type { VolumeItem } from '../scene/stage.ts';
-import { exactBounds } from './exact-bounds.ts';
+import { requiredSources } from '../scene/graph/index.ts';
+import { lookUpAssets, shownSources } from '../scene/graph/sources.ts';
+import type { VolumeItem } from '../scene/render-list.ts';
+import { exactBounds } from '../scene/graph/exact-bounds.ts';
 import { Scene, type SceneOptions } from './scene.ts';
 
 export interface DescribeOptions extends SceneOptions {
@@ -60,10 +60,10 @@ function describeAssets(assets: Asset[]): Pick<Description, 'textures' | 'arrays
   };
 }
 
-function describeScene({ graph, storage, stepCount }: Scene): Promise<Description> {
-  return storage.using(sourcesOf(graph, 0), async (assets) => {
+function describeScene({ graph, loader: storage, stepCount }: Scene): Promise<Description> {
+  return storage.withAssets(requiredSources(graph, 0), async (assets) => {
     const { surfaces, volumes, custom } = flatten(graph, assets, undefined, 0);
-    const shown = [...graph.nodes.values()].flatMap((node) => assetsOf(shownSources(node, 0), assets));
+    const shown = [...graph.nodes.values()].flatMap((node) => lookUpAssets(shownSources(node, 0), assets));
     const pages = (kind: Primitive) => surfaces.flatMap(({ part }) => (part.primitive === kind ? fullPages(part) : []));
     const count = (kind: Primitive) => sum(pages(kind).map((page) => page.primitives));
     const boxes = [...volumes.map(boundsOfVolume), ...custom.map((item) => item.bounds)];

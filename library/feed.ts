@@ -1,11 +1,17 @@
 import type { Coordinator } from '../coordinator/contract.ts';
-import { sourcesOf, type Assets, type Operation, type SceneGraph, type Source } from '../scene/graph/index.ts';
-import { abortable } from './abort.ts';
+import {
+  requiredSources,
+  type Assets,
+  type Operation,
+  type SceneGraph,
+  type AssetSource,
+} from '../scene/graph/index.ts';
+import { abortable } from '../common/abort.ts';
 import type { Scene } from './scene.ts';
-import type { Subject } from './view.ts';
+import type { SceneSnapshot } from './view.ts';
 
 /** The scene as it was when a frame was asked for. Draws that are made before `passOn` is called show just this. */
-export interface Moment extends Subject {
+export interface HeldSnapshot extends SceneSnapshot {
   passOn: () => void;
 }
 
@@ -28,8 +34,8 @@ export class Feed {
   }
 
   /** Calls `use` in its turn, once the coordinator has the scene as it is now and the assets of a step. */
-  at<Value>(step: number, use: (moment: Moment) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
-    const { graph, storage } = this.#scene;
+  at<Value>(step: number, use: (moment: HeldSnapshot) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+    const { graph, loader: storage } = this.#scene;
     const turn = this.#lastTurn;
     let passOn = (): void => {};
     this.#lastTurn = Promise.all([turn, new Promise<void>((resolve) => (passOn = resolve))]).then(() => {});
@@ -39,16 +45,16 @@ export class Feed {
       this.#send(graph, assets);
       return use({ graph, assets, blobs: storage.store, passOn });
     };
-    return abortable(storage.using(sourcesOf(graph, step), useInTurn).finally(passOn), signal);
+    return abortable(storage.withAssets(requiredSources(graph, step), useInTurn).finally(passOn), signal);
   }
 
   /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */
   prefetch(step: number, needed: Promise<unknown>): void {
-    const { graph, storage } = this.#scene;
+    const { graph, loader: storage } = this.#scene;
     const options = { detail: storage.detail, token: storage.store.token };
-    const prepare = ({ path, array, transient }: Source) =>
+    const prepare = ({ path, array, transient }: AssetSource) =>
       this.#coordinator.prepare(path, { ...options, array, transient });
-    storage.using(sourcesOf(graph, step), () => needed, { prepare }).catch(() => {});
+    storage.withAssets(requiredSources(graph, step), () => needed, { prepare }).catch(() => {});
   }
 
   #send({ version }: SceneGraph, assets: Assets): void {

@@ -1,9 +1,9 @@
 // Frames in order, with several on their way at once.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortable } from './abort.ts';
+import { abortable } from '../common/abort.ts';
 import type { Frame } from './frame.ts';
 
-export interface Film {
+export interface FilmSource {
   /** The frames to draw. */
   indices: Iterable<number>;
   framesInFlight(): number;
@@ -21,11 +21,11 @@ interface Coming {
   letGo: () => void;
 }
 
-export function* rangeOf(count: number, skip?: (index: number) => boolean): Generator<number> {
+export function* frameIndices(count: number, skip?: (index: number) => boolean): Generator<number> {
   for (let index = 0; index < count; index++) if (!skip?.(index)) yield index;
 }
 
-export async function* play(film: Film): AsyncGenerator<Frame, void> {
+export async function* playFilm(film: FilmSource): AsyncGenerator<Frame, void> {
   const indices = film.indices[Symbol.iterator]();
   const coming: Coming[] = [];
   const flying: Promise<Frame>[] = [];

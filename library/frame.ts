@@ -3,11 +3,11 @@ import type { FramePlan, FrameRequest, PictureLayout, Span } from '../common/pla
 import type { Camera } from '../common/view.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { joined, overlay } from './canvas.ts';
-import { formatOf, FORMATS, type PictureFormat } from './formats.ts';
-import type { Quality } from './governor.ts';
-import { xmpOf } from './label.ts';
-import type { Overlay } from './legend.ts';
+import { joinTiles, blendOverlay } from '../image/canvas.ts';
+import { choosePictureFormat, PICTURE_FORMATS, type PictureFormat } from '../image/formats.ts';
+import type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
+import { labelToXmp } from '../image/label.ts';
+import type { Overlay } from '../image/legend.ts';
 import { writeWhole } from './write.ts';
 
 /** A span, with what its task was. */
@@ -99,8 +99,8 @@ export class Frame {
   get pixels(): Uint8Array {
     if (!this.#pixels) {
       const { canvas, drawn, overlays } = this.#parts;
-      this.#pixels = canvas ?? joined(drawn[0]);
-      for (const one of overlays) overlay(this.#pixels, this.width, one);
+      this.#pixels = canvas ?? joinTiles(drawn[0]);
+      for (const one of overlays) blendOverlay(this.#pixels, this.width, one);
     }
     return this.#pixels;
   }
@@ -117,13 +117,13 @@ export class Frame {
       image.extract({ left: rect.x, top: rect.y, width: rect.width, height: rect.height });
     }
     if (this.#parts.request.background[3] === 1) image.removeAlpha();
-    if (label !== undefined) image.withXmp(xmpOf(label));
-    return image.toFormat(format, FORMATS[format].options).toBuffer();
+    if (label !== undefined) image.withXmp(labelToXmp(label));
+    return image.toFormat(format, PICTURE_FORMATS[format].options).toBuffer();
   }
 
   /** Writes a PNG, JPEG, WebP or TIFF file, as the name says. An older file is replaced only by a whole picture. */
   async save(path: string, options: EncodeOptions = {}): Promise<void> {
     const size = options.picture === undefined ? [this.width, this.height] : [];
-    await writeWhole(path, await this.encode(formatOf(path, size), options));
+    await writeWhole(path, await this.encode(choosePictureFormat(path, size), options));
   }
 }

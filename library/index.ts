@@ -28,16 +28,16 @@ export type {
   Rays,
   RendererModule,
   RendererSetup,
-} from '../worker/custom/contract.ts';
-export type { MeshData, VolumeData } from './arrays.ts';
+} from '../render/custom/contract.ts';
+export type { MeshData, VolumeData } from '../scene/loading/from-arrays.ts';
 export type { Cluster, FilmOptions, Picked, RenderOptions, Stats } from './cluster.ts';
 export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';
-export { formatOf, type PictureFormat } from './formats.ts';
+export { choosePictureFormat, type PictureFormat } from '../image/formats.ts';
 export type { Activity, EncodeOptions, Frame } from './frame.ts';
-export type { Quality } from './governor.ts';
-export type { NodeInfo } from './inspect.ts';
-export { labelOf } from './label.ts';
+export type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
+export type { NodeInfo } from '../scene/graph/inspect.ts';
+export { labelOf } from '../image/label.ts';
 export { findSlots, launch, type ClusterOptions, type LaunchOptions } from './launch.ts';
 export { checkChoice, readConfig, type Choice, type Setup } from './planning.ts';
 export * from './replica.ts';

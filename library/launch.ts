@@ -8,11 +8,11 @@ import {
   type Coordinator,
   type Launcher,
 } from '../coordinator/index.ts';
-import { checked } from '../scene/graph/explain.ts';
+import { validate } from '../scene/graph/validate.ts';
 import type { NodeStyle } from '../scene/graph/schema.ts';
 import { Cluster, type ClusterParts } from './cluster.ts';
 import { EventSource, type Listener } from './events.ts';
-import { Planning, readConfig, type Choice } from './planning.ts';
+import { PlannerChoice, readConfig, type Choice } from './planning.ts';
 import { Scene, type SceneOptions } from './scene.ts';
 
 export interface ClusterOptions extends Choice {
@@ -63,7 +63,7 @@ const optionsSchema = z
   .partial();
 
 function checkOptions(options: ClusterOptions): void {
-  const { config, workers, hosts } = checked(optionsSchema, options);
+  const { config, workers, hosts } = validate(optionsSchema, options);
   if (config !== undefined && (workers !== undefined || hosts !== undefined)) {
     throw new InputError('A config names its own workers, so "workers" and "hosts" cannot be given with it.');
   }
@@ -96,9 +96,9 @@ async function start(
 ): Promise<Pick<ClusterParts, 'coordinator' | 'planning'>> {
   const { config } = options;
   const resources = config === undefined ? { slots: await findSlots(options) } : { config: await readConfig(config) };
-  const planning = new Planning(resources, options);
+  const planning = new PlannerChoice(resources, options);
   for (const message of planning.planner.warnings) events.emit({ kind: 'warning', message });
-  const { store } = scene.storage;
+  const { store } = scene.loader;
   const onEvent = events.emit.bind(events);
   const coordinator = await startCluster({
     ...options,

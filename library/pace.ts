@@ -1,6 +1,6 @@
 import type { Assets } from '../scene/graph/index.ts';
 import type { Frame } from './frame.ts';
-import { Governor, qualityAt, type Quality } from './governor.ts';
+import { FrameRateController, qualityAt, type Quality } from '../compounds/equalizers/frame-rate-controller.ts';
 
 /** About how many samples of a volume cost what one triangle does. */
 const SAMPLES_A_PRIMITIVE = 16;
@@ -17,7 +17,7 @@ function primitivesIn(assets: Assets): number {
 /** Tells a governor what a cluster's frames cost. */
 export class Pace {
   readonly fps: number;
-  #governor?: Governor;
+  #governor?: FrameRateController;
   #lastEndMs = 0;
 
   constructor(fps: number) {
@@ -26,7 +26,7 @@ export class Pace {
 
   /** The quality for a frame of a moving view, and what to call with that frame. */
   next(assets: Assets): { quality: Quality; report: (frame: Frame) => void } {
-    const governor = (this.#governor ??= new Governor(this.fps, primitivesIn(assets)));
+    const governor = (this.#governor ??= new FrameRateController(this.fps, primitivesIn(assets)));
     const { level } = governor;
     const report = ({ startMs, endMs }: Frame): void => {
       // While frames overlap, one costs the time since the one before.

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { readText } from '../common/files.ts';
 import { COMPOSITINGS, CONFIG_BYTES_MAX, createPlanner, parseConfig, TRANSPARENCIES } from '../compounds/index.ts';
 import type { Compositing, Config, Planner, PlannerSetup, Transparency } from '../compounds/index.ts';
-import { changed } from '../scene/graph/draft.ts';
-import { checked } from '../scene/graph/explain.ts';
+import { applyPatch } from '../scene/graph/draft.ts';
+import { validate } from '../scene/graph/validate.ts';
 import type { Change } from '../scene/graph/index.ts';
 
 /** With a config, `transparency` or `compositing` keeps its nodes and displays and generates the compounds. */
@@ -21,13 +21,13 @@ const choiceSchema = z
   .partial();
 
 /** Throws an InputError, with the nearest name, for a strategy or a schedule that there is not. */
-export const checkChoice = (choice: Choice): Choice => checked(choiceSchema, choice);
+export const checkChoice = (choice: Choice): Choice => validate(choiceSchema, choice);
 
 export const readConfig = async (path: string): Promise<Config> =>
   parseConfig(await readText(path, CONFIG_BYTES_MAX), path);
 
 /** The planner of a cluster, made anew whenever another way to draw is chosen. */
-export class Planning {
+export class PlannerChoice {
   readonly #resources: Pick<PlannerSetup, 'config' | 'slots'>;
   #choice: Choice;
   #planner: Planner;
@@ -48,7 +48,7 @@ export class Planning {
   }
 
   choose(change: Change<Choice>): Planner {
-    const choice = checkChoice(changed(this.#choice, change));
+    const choice = checkChoice(applyPatch(this.#choice, change));
     this.#planner = createPlanner({ ...this.#resources, ...choice });
     this.#choice = choice;
     return this.#planner;

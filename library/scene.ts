@@ -3,12 +3,12 @@ import { dirname, resolve } from 'node:path';
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Box } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
-import { describeGraph, filesOf } from '../scene/graph/describe.ts';
-import { changed } from '../scene/graph/draft.ts';
-import { checked } from '../scene/graph/explain.ts';
-import { extentOf } from '../scene/graph/extent.ts';
-import { boundsOf } from '../scene/graph/framing.ts';
-import { ROOT, SceneGraph, sourcesOf, stepCountOf } from '../scene/graph/index.ts';
+import { describeGraph, listFiles } from '../scene/graph/describe.ts';
+import { applyPatch } from '../scene/graph/draft.ts';
+import { validate } from '../scene/graph/validate.ts';
+import { sceneBoxes } from '../scene/graph/extent.ts';
+import { enclosingBox } from '../scene/graph/framing.ts';
+import { ROOT, SceneGraph, requiredSources, stepCountOf } from '../scene/graph/index.ts';
 import type { Edit, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
 import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
 import type {
@@ -19,18 +19,18 @@ import type {
   StateChange,
 } from '../scene/graph/schema.ts';
 import { referenceSources } from '../scene/graph/sources.ts';
-import type { Sink } from '../scene/readers/sink.ts';
-import { abortable } from './abort.ts';
-import { fillWithMesh, fillWithVolume, type MeshData, type VolumeData } from './arrays.ts';
-import { creationsOf, withDefaults, type Origin } from './creations.ts';
+import type { AssetSink } from '../formats/sink.ts';
+import { abortable } from '../common/abort.ts';
+import { writeMeshData, writeVolumeData, type MeshData, type VolumeData } from '../scene/loading/from-arrays.ts';
+import { buildCreateEdits, withDefaults, type LoadContext } from '../scene/loading/create-nodes.ts';
 import { EventSource, type Listener } from './events.ts';
-import { openInputs } from './inputs.ts';
-import { inspectNode, type NodeInfo } from './inspect.ts';
-import { isFromMemory, Storage, type StorageOptions } from './storage.ts';
-import { cameraOf, type Subject, type ViewOptions } from './view.ts';
+import { openInputs } from '../scene/loading/inputs.ts';
+import { inspectNode, type NodeInfo } from '../scene/graph/inspect.ts';
+import { isFromMemory, SceneLoader, type LoaderOptions } from '../scene/loading/loader.ts';
+import { resolveCamera, type SceneSnapshot, type ViewOptions } from './view.ts';
 import { writeWhole } from './write.ts';
 
-export interface SceneOptions extends StorageOptions {
+export interface SceneOptions extends LoaderOptions {
   /** Lets scene files run the renderer modules that they name. Nodes given to `add` always may. */
   allowCode?: boolean;
   onEvent?: Listener;
@@ -43,16 +43,17 @@ export interface AddOptions {
 }
 
 function checkedEdit(edit: Edit): Edit {
-  if (edit.op === 'set') return { ...edit, state: checked(stateChangeSchema, edit.state) };
-  if (edit.op === 'settings') return { ...edit, settings: checked(settingsChangeSchema, edit.settings) };
-  if (edit.op === 'create') return { ...edit, state: changed<NodeState>({}, checked(stateChangeSchema, edit.state)) };
+  if (edit.op === 'set') return { ...edit, state: validate(stateChangeSchema, edit.state) };
+  if (edit.op === 'settings') return { ...edit, settings: validate(settingsChangeSchema, edit.settings) };
+  if (edit.op === 'create')
+    return { ...edit, state: applyPatch<NodeState>({}, validate(stateChangeSchema, edit.state)) };
   return edit;
 }
 
 /** A scene that can be edited, with the files that it shows. Any number of clusters may draw it. */
 export class Scene {
   /** @internal */
-  readonly storage: Storage;
+  readonly loader: SceneLoader;
   readonly #events: EventSource;
   readonly #allowCode: boolean;
   #graph = SceneGraph.empty();
@@ -61,9 +62,9 @@ export class Scene {
   constructor(options: SceneOptions = {}) {
     this.#events = new EventSource(options.onEvent);
     this.#allowCode = options.allowCode ?? false;
-    this.storage = new Storage(
+    this.loader = new SceneLoader(
       options,
-      () => sourcesOf(this.#graph, 0),
+      () => requiredSources(this.#graph, 0),
       (event) => this.#events.emit(event),
     );
   }
@@ -80,7 +81,7 @@ export class Scene {
 
   /** The files that its nodes name, without their side files. */
   get files(): string[] {
-    const paths = [...this.#graph.nodes.values()].flatMap(({ content }) => filesOf(content));
+    const paths = [...this.#graph.nodes.values()].flatMap(({ content }) => listFiles(content));
     return [...new Set(paths)].filter((path) => !isFromMemory(path));
   }
 
@@ -98,27 +99,27 @@ export class Scene {
 
   /** Adds a node, written as in a scene file. Its paths are relative to the current folder. */
   async add(node: NodeDescription, { parent = ROOT, signal }: AddOptions = {}): Promise<NodeId> {
-    const creations = await creationsOf([checked(nodeSchema, node)], parent, this.#origin(true));
+    const creations = await buildCreateEdits([validate(nodeSchema, node)], parent, this.#origin(true));
     await this.#load(creations, signal);
     return creations[0].id;
   }
 
   addMesh(mesh: MeshData, style: NodeStyle = {}, options: AddOptions = {}): Promise<NodeId> {
-    return this.#addData('model', (sink) => fillWithMesh(sink, mesh), style, options);
+    return this.#addData('model', (sink) => writeMeshData(sink, mesh), style, options);
   }
 
   addVolume(volume: VolumeData, style: NodeStyle = {}, options: AddOptions = {}): Promise<NodeId> {
-    return this.#addData('volume', (sink) => fillWithVolume(sink, volume), style, options);
+    return this.#addData('volume', (sink) => writeVolumeData(sink, volume), style, options);
   }
 
   /** Changes some of a node's state. Null takes a key back to its default. */
   set(id: NodeId, state: StateChange): void {
-    this.#commit([{ op: 'set', id, state: checked(stateChangeSchema, state) }]);
+    this.#commit([{ op: 'set', id, state: validate(stateChangeSchema, state) }]);
   }
 
   /** Changes the background, the camera or another setting of the whole scene. */
   configure(settings: SettingsChange): void {
-    this.#commit([{ op: 'settings', settings: checked(settingsChangeSchema, settings) }]);
+    this.#commit([{ op: 'settings', settings: validate(settingsChangeSchema, settings) }]);
   }
 
   move(id: NodeId, parent: NodeId, index?: number): void {
@@ -137,12 +138,12 @@ export class Scene {
 
   /** Around all that shows. */
   bounds(): Promise<Box> {
-    return this.#read(async ({ graph, assets, blobs }) => boundsOf(await extentOf(graph, assets, blobs)));
+    return this.#read(async ({ graph, assets, blobs }) => enclosingBox(await sceneBoxes(graph, assets, blobs)));
   }
 
   /** The camera that these options stand for: the scene's own, or else one that frames it. */
   camera(view: ViewOptions = {}): Promise<Camera> {
-    return this.#read((subject) => cameraOf(subject, view));
+    return this.#read((subject) => resolveCamera(subject, view));
   }
 
   inspect(id: NodeId): Promise<NodeInfo> {
@@ -153,7 +154,7 @@ export class Scene {
   async fingerprint(): Promise<string> {
     const stampOf = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
     const ids = await this.#read(({ graph, assets }) =>
-      sourcesOf(graph, 0).flatMap(({ key, transient }) => (transient ? [] : [assets.get(key)?.id])),
+      requiredSources(graph, 0).flatMap(({ key, transient }) => (transient ? [] : [assets.get(key)?.id])),
     );
     return [...ids, ...(await Promise.all(this.files.map(stampOf)))].join();
   }
@@ -172,10 +173,10 @@ export class Scene {
 
   /** Stops any reading, and removes what was kept only for this run. What is cut short rejects with `reason`. */
   close(reason?: unknown): Promise<void> {
-    return this.storage.close(reason);
+    return this.loader.close(reason);
   }
 
-  #origin(allowCode: boolean): Origin {
+  #origin(allowCode: boolean): LoadContext {
     return { folder: process.cwd(), allowCode, newId: () => this.#newId() };
   }
 
@@ -194,28 +195,30 @@ export class Scene {
   /** Reads the files of new nodes first, so that one that is broken leaves the scene as it was. */
   async #load(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
     const sources = edits.flatMap((edit) => (edit.op === 'create' ? referenceSources(edit) : []));
-    await this.storage.using(sources, () => this.#commit(edits), { signal });
+    await this.loader.withAssets(sources, () => this.#commit(edits), { signal });
   }
 
   async #addData(
     kind: 'model' | 'volume',
-    fill: (sink: Sink) => void,
+    fill: (sink: AssetSink) => void,
     style: NodeStyle,
     options: AddOptions,
   ): Promise<NodeId> {
     const { parent = ROOT, signal } = options;
-    const state = changed<NodeState>({}, checked(styleSchema, style));
+    const state = applyPatch<NodeState>({}, validate(styleSchema, style));
     const id = this.#newId();
     const create = (path: string) => {
       signal?.throwIfAborted();
       this.#commit([{ op: 'create', id, parent, content: { kind, path }, state: withDefaults(kind, state) }]);
     };
-    await abortable(this.storage.build(fill, create), signal);
+    await abortable(this.loader.build(fill, create), signal);
     return id;
   }
 
-  #read<Value>(valueOf: (subject: Subject) => Value | Promise<Value>): Promise<Value> {
+  #read<Value>(valueOf: (subject: SceneSnapshot) => Value | Promise<Value>): Promise<Value> {
     const graph = this.#graph;
-    return this.storage.using(sourcesOf(graph, 0), (assets) => valueOf({ graph, assets, blobs: this.storage.store }));
+    return this.loader.withAssets(requiredSources(graph, 0), (assets) =>
+      valueOf({ graph, assets, blobs: this.loader.store }),
+    );
   }
 }

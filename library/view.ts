@@ -4,12 +4,12 @@ import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cameraOnPath, orbited } from '../scene/graph/camera.ts';
-import { changed } from '../scene/graph/draft.ts';
-import { checked } from '../scene/graph/explain.ts';
-import { visibleExtentOf } from '../scene/graph/extent.ts';
-import { framed, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
+import { applyPatch } from '../scene/graph/draft.ts';
+import { validate } from '../scene/graph/validate.ts';
+import { visibleSceneBoxes } from '../scene/graph/extent.ts';
+import { frameCamera, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
 import { DEFAULT_BACKGROUND, stepCountOf, type Assets, type SceneGraph } from '../scene/graph/index.ts';
-import { zUpFrontOf } from '../scene/graph/orientation.ts';
+import { findZUpFront } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
 
 export interface ViewOptions {
@@ -51,7 +51,7 @@ const optionsSchema = viewSchema
   .partial();
 
 /** Throws the InputError that drawing with these options would. */
-export const checkView = (options: ViewOptions): z.output<typeof optionsSchema> => checked(optionsSchema, options);
+export const checkView = (options: ViewOptions): z.output<typeof optionsSchema> => validate(optionsSchema, options);
 
 /** How many frames the scene's sequences and camera path last; at least 1. */
 export const filmLengthOf = (graph: SceneGraph): number =>
@@ -60,11 +60,11 @@ export const filmLengthOf = (graph: SceneGraph): number =>
     Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1,
   );
 
-export const stepOf = (graph: SceneGraph, { frame = 0, step }: ViewOptions): number =>
+export const selectStep = (graph: SceneGraph, { frame = 0, step }: ViewOptions): number =>
   Math.min(step ?? graph.settings.step ?? Math.floor(frame), stepCountOf(graph) - 1);
 
 /** One version of a scene, with all that it takes to look at it. */
-export interface Subject {
+export interface SceneSnapshot {
   graph: SceneGraph;
   assets: Assets;
   blobs: BlobSource;
@@ -73,37 +73,40 @@ export interface Subject {
 // Framing goes through every page of the scene, and a film asks for the same framing in each frame.
 const lastFraming = new WeakMap<SceneGraph['nodes'], { key: string; camera: Camera }>();
 
-export async function cameraOf({ graph, assets, blobs }: Subject, options: ViewOptions): Promise<Camera> {
+export async function resolveCamera({ graph, assets, blobs }: SceneSnapshot, options: ViewOptions): Promise<Camera> {
   const { size = DEFAULT_SIZE, camera = {}, view, frame = 0, orbit = 0 } = checkView(options);
   const { keyframes = [], camera: own = {} } = graph.settings;
-  const wanted = changed<Partial<Camera>>(keyframes.length > 0 ? cameraOnPath(keyframes, frame) : own, camera);
+  const wanted = applyPatch<Partial<Camera>>(keyframes.length > 0 ? cameraOnPath(keyframes, frame) : own, camera);
   const framing = { ...wanted, view, aspect: size[0] / size[1], turning: orbit !== 0 };
   const key = JSON.stringify(framing);
   let last = lastFraming.get(graph.nodes);
   if (last?.key !== key) {
     const placed = wanted.position && wanted.target && !view;
-    const boxes = placed ? [] : await visibleExtentOf(graph, assets, blobs);
-    last = { key, camera: framed(boxes, placed ? framing : { ...framing, zUpFront: zUpFrontOf(graph, assets) }) };
+    const boxes = placed ? [] : await visibleSceneBoxes(graph, assets, blobs);
+    last = {
+      key,
+      camera: frameCamera(boxes, placed ? framing : { ...framing, zUpFront: findZUpFront(graph, assets) }),
+    };
     lastFraming.set(graph.nodes, last);
   }
   return orbited(last.camera, frame * orbit);
 }
 
 /** An exact frame. `configSize` stands in for a size that the options leave out. */
-export async function requestOf(
-  subject: Subject,
+export async function buildFrameRequest(
+  subject: SceneSnapshot,
   options: ViewOptions,
   configSize: [number, number],
 ): Promise<FrameRequest> {
   const { graph } = subject;
   const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = checkView(options);
-  const camera = await cameraOf(subject, { ...options, size: size ?? configSize });
+  const camera = await resolveCamera(subject, { ...options, size: size ?? configSize });
   return {
     camera,
     background,
     size,
     samples,
-    step: stepOf(graph, options),
+    step: selectStep(graph, options),
     resolution: 1,
     errorPixels: 0,
     tint: false,

@@ -1,13 +1,24 @@
 // One worker's part of a frame: how it is cut from the plan, and how it crosses the wire.
 import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
-import type { FramePlan, FrameRequest, Input, Task } from '../common/plan.ts';
-import { boxOf, cameraOf, need, numbersOf, oneOf, pairOf, rectOf, rgbaOf, stampOf, viewOf } from './fields.ts';
-import type { Stamp } from './fields.ts';
+import type { FramePlan, FrameRequest, TaskInput, Task } from '../common/plan.ts';
+import {
+  decodeBox,
+  decodeCamera,
+  required,
+  decodeNumbers,
+  oneOf,
+  decodePair,
+  decodeRect,
+  decodeRgba,
+  decodeStamp,
+  decodeView,
+} from './fields.ts';
+import type { FrameStamp } from './fields.ts';
 import type * as wire from './generated/wire.js';
-import { ProtocolError, type Body, type Decoded } from './message.ts';
+import { ProtocolError, type MessageBody, type Decoded } from './message.ts';
 
 /** A part of a task's tile that goes to another worker, whose tasks read it as the input numbered `id`. */
-export interface Transfer {
+export interface TileSend {
   /** Past the ids of the plan's tasks. */
   id: number;
   task: number;
@@ -17,11 +28,11 @@ export interface Transfer {
 }
 
 export interface Assignment extends Pick<FrameRequest, 'camera' | 'step' | 'errorPixels' | 'tint' | 'keepTiles'> {
-  stamp: Stamp;
+  stamp: FrameStamp;
   /** In the plan's order. Each input names an earlier one of these, or a transfer from another worker. */
   tasks: Task[];
   /** What this worker sends. */
-  transfers: Transfer[];
+  transfers: TileSend[];
 }
 
 export interface Inbox {
@@ -32,13 +43,13 @@ export interface Inbox {
 const covers = (outer: Rect, inner: Rect): boolean => areaOf(intersectRects(outer, inner)) === areaOf(inner);
 
 /** By worker; one with no task has none. A worker is sent no pixel twice because several of its tasks read it. */
-export function assignmentsOf(plan: FramePlan, request: FrameRequest, stamp: Stamp): Map<number, Assignment> {
+export function assignmentsOf(plan: FramePlan, request: FrameRequest, stamp: FrameStamp): Map<number, Assignment> {
   const { camera, step, errorPixels, tint, keepTiles } = request;
   const assignments = new Map<number, Assignment>();
-  const transfersByRoute = new Map<string, Transfer[]>();
+  const transfersByRoute = new Map<string, TileSend[]>();
   let nextId = plan.tasks.length;
 
-  const inputOf = (reader: Task, { task, rect }: Input): Input => {
+  const inputOf = (reader: Task, { task, rect }: TaskInput): TaskInput => {
     const sender = plan.tasks[task].worker;
     if (sender === reader.worker) return { task, rect };
     const route = `${task} ${reader.worker}`;
@@ -77,7 +88,10 @@ export function encodeAssignment(
   };
 }
 
-export function decodeAssignment(body: Body<'assignment'>): { assignment: Assignment; inboxes: Map<number, Inbox> } {
+export function decodeAssignment(body: MessageBody<'assignment'>): {
+  assignment: Assignment;
+  inboxes: Map<number, Inbox>;
+} {
   const tasks = body.tasks.map(taskOf);
   const ids = new Set(tasks.map(({ id }) => id));
   const inOrder = tasks.every(({ id, inputs }) => inputs.every(({ task }) => task < id || !ids.has(task)));
@@ -86,43 +100,43 @@ export function decodeAssignment(body: Body<'assignment'>): { assignment: Assign
   }
   const { step, errorPixels, tint, keepTiles } = body;
   const transfers = body.transfers.map(({ id, task, rect, depthOnly, worker }) => {
-    return { id, task, rect: rectOf(rect), depthOnly, worker };
+    return { id, task, rect: decodeRect(rect), depthOnly, worker };
   });
-  const [stamp, camera] = [stampOf(body.stamp), cameraOf(body.camera)];
+  const [stamp, camera] = [decodeStamp(body.stamp), decodeCamera(body.camera)];
   return {
     assignment: { stamp, camera, step, errorPixels, tint, keepTiles, tasks, transfers },
-    inboxes: new Map(body.transfers.map(({ worker, inbox }) => [worker, need(inbox, 'inbox')])),
+    inboxes: new Map(body.transfers.map(({ worker, inbox }) => [worker, required(inbox, 'inbox')])),
   };
 }
 
 function taskOf(task: Decoded<wire.Task.$Properties>): Task {
   const { id, worker, channel, draw, merge, blend, spread, resize, average, anaglyph, present, probe } = task;
-  const inputs = task.inputs.map((input) => ({ task: input.task, rect: rectOf(input.rect) }));
+  const inputs = task.inputs.map((input) => ({ task: input.task, rect: decodeRect(input.rect) }));
   const base = {
     id,
     worker,
     channel,
-    rect: rectOf(task.rect),
+    rect: decodeRect(task.rect),
     inputs,
     ...(task.after !== null && { after: task.after }),
   };
   if (draw) {
     const content = oneOf(draw.content, ['opaque', 'transparent', 'all']);
-    const [view, box, range] = [viewOf(draw.view), boxOf(draw.box), pairOf(draw.range)];
+    const [view, box, range] = [decodeView(draw.view), decodeBox(draw.box), decodePair(draw.range)];
     return { ...base, kind: 'draw', content, view, box, range, layered: draw.layered };
   }
   if (merge) return { ...base, kind: 'merge' };
   if (blend) return { ...base, kind: 'blend' };
-  if (spread) return { ...base, kind: 'spread', offset: pairOf(spread.offset), stride: pairOf(spread.stride) };
-  if (resize) return { ...base, kind: 'resize', from: rectOf(resize.from), to: rectOf(resize.to) };
-  if (average) return { ...base, kind: 'average', weights: numbersOf(average.weights, inputs.length) };
+  if (spread) return { ...base, kind: 'spread', offset: decodePair(spread.offset), stride: decodePair(spread.stride) };
+  if (resize) return { ...base, kind: 'resize', from: decodeRect(resize.from), to: decodeRect(resize.to) };
+  if (average) return { ...base, kind: 'average', weights: decodeNumbers(average.weights, inputs.length) };
   if (anaglyph) {
-    const masks = numbersOf(anaglyph.masks, inputs.length);
-    return { ...base, kind: 'anaglyph', masks, background: rgbaOf(anaglyph.background) };
+    const masks = decodeNumbers(anaglyph.masks, inputs.length);
+    return { ...base, kind: 'anaglyph', masks, background: decodeRgba(anaglyph.background) };
   }
   if (present) {
     const { background, picture, at } = present;
-    return { ...base, kind: 'present', background: rgbaOf(background), picture, at: pairOf(at) };
+    return { ...base, kind: 'present', background: decodeRgba(background), picture, at: decodePair(at) };
   }
-  return { ...base, kind: 'probe', view: viewOf(need(probe, 'kind of task').view) };
+  return { ...base, kind: 'probe', view: decodeView(required(probe, 'kind of task').view) };
 }

@@ -29,7 +29,7 @@ export class Compressor {
   }
 }
 
-export function expand(block: Uint8Array, bytesMax: number): Uint8Array {
+export function decompress(block: Uint8Array, bytesMax: number): Uint8Array {
   const bytes = bufferOf(block).readUInt32LE(0);
   if (bytes > bytesMax) throw new RangeError(`a part would expand to ${bytes} bytes`);
   return lz4().uncompressSync(block);

@@ -1,6 +1,6 @@
 // Turns messages into ZeroMQ parts and back, within limits.
 import { ClusterError, InputError, messageOf } from '../common/errors.ts';
-import { expand, type Compressor } from './compression.ts';
+import { decompress, type Compressor } from './compression.ts';
 import * as wire from './generated/wire.js';
 
 /** Enough for a 16384x16384 picture in one piece. A socket drops the peer that announces a larger part. */
@@ -23,14 +23,14 @@ export type Decoded<T> = {
 };
 
 type Kind = NonNullable<wire.Message['body']>;
-export type Body<K extends Kind> = Decoded<NonNullable<wire.Message[K]>>;
-export type Incoming = { [K in Kind]: { kind: K; body: Body<K>; parts: Uint8Array[] } }[Kind];
-export type Outgoing = Pick<wire.Message.$Properties, Kind>;
+export type MessageBody<K extends Kind> = Decoded<NonNullable<wire.Message[K]>>;
+export type ReceivedMessage = { [K in Kind]: { kind: K; body: MessageBody<K>; parts: Uint8Array[] } }[Kind];
+export type OutgoingMessage = Pick<wire.Message.$Properties, Kind>;
 
 /** Sends a message, and says how many bytes went onto the link. The parts are not copied: never write them again. */
-export type Send = (message: Outgoing, parts?: readonly Uint8Array[]) => number;
+export type SendMessage = (message: OutgoingMessage, parts?: readonly Uint8Array[]) => number;
 
-export function encodeMessage(message: Outgoing, parts: readonly Uint8Array[] = [], compressor?: Compressor) {
+export function encodeMessage(message: OutgoingMessage, parts: readonly Uint8Array[] = [], compressor?: Compressor) {
   const large = parts.find((part) => part.length > PART_BYTES_MAX);
   if (large) {
     throw new InputError(`${large.length} bytes are too many for one message, whose limit is ${PART_BYTES_MAX}.`);
@@ -44,15 +44,15 @@ export function encodeMessage(message: Outgoing, parts: readonly Uint8Array[] = 
   return [wire.Message.encode({ ...message, compressed }).finish(), ...payload];
 }
 
-export function decodeMessage([header, ...payload]: readonly Uint8Array[]): Incoming {
+export function decodeMessage([header, ...payload]: readonly Uint8Array[]): ReceivedMessage {
   if (header.length > HEADER_BYTES_MAX || payload.length > PARTS_MAX) throw new ProtocolError('an oversized message');
   try {
     const message = wire.Message.decode(header);
     if (!message.body) throw new Error('it is of no known kind');
     const parts = payload.map((part, index) =>
-      (message.compressed >> index) & 1 ? expand(part, PART_BYTES_MAX) : part,
+      (message.compressed >> index) & 1 ? decompress(part, PART_BYTES_MAX) : part,
     );
-    return { kind: message.body, body: message[message.body], parts } as Incoming;
+    return { kind: message.body, body: message[message.body], parts } as ReceivedMessage;
   } catch (error) {
     throw new ProtocolError(`an unreadable message (${messageOf(error)})`);
   }

@@ -2,18 +2,18 @@
 import type { Asset } from '../scene/asset.ts';
 import { SceneGraph } from '../scene/graph/graph.ts';
 
-export interface Scene {
+export interface SceneVersion {
   graph: SceneGraph;
   assets: Map<string, Asset>;
 }
 
 export class SceneVersions {
   /** Oldest first. */
-  readonly #scenes = new Map<number, Scene>();
-  #latest: Scene = { graph: SceneGraph.empty(), assets: new Map() };
+  readonly #scenes = new Map<number, SceneVersion>();
+  #latest: SceneVersion = { graph: SceneGraph.empty(), assets: new Map() };
 
   /** A version to be changed in place. A new one starts as a copy of the one before. */
-  open(version: number): Scene {
+  open(version: number): SceneVersion {
     if (!this.#scenes.has(version)) {
       this.#latest = { graph: this.#latest.graph, assets: new Map(this.#latest.assets) };
       this.#scenes.set(version, this.#latest);
@@ -21,13 +21,13 @@ export class SceneVersions {
     return this.at(version);
   }
 
-  at(version: number): Scene {
+  at(version: number): SceneVersion {
     const scene = this.#scenes.get(version);
     if (!scene) throw new Error(`Version ${version} of the scene is not held.`);
     return scene;
   }
 
-  all(): Scene[] {
+  all(): SceneVersion[] {
     return [...this.#scenes.values()];
   }
 

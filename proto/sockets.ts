@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { capability, type Writable } from 'zeromq';
 import type { Compressor } from './compression.ts';
-import type { KeyPair } from './invitation.ts';
-import { encodeMessage, PART_BYTES_MAX, type Send } from './message.ts';
+import type { CurveKeyPair } from './join-info.ts';
+import { encodeMessage, PART_BYTES_MAX, type SendMessage } from './message.ts';
 
 /**
  * A process may be too busy to run its JavaScript for minutes, as when it reads a model. Meanwhile its gate answers
@@ -40,7 +40,7 @@ export function makeSocketFolder(): string | undefined {
 }
 
 /** This host's address on the route to another, or nothing if there is no route. No packet is sent. */
-export async function addressTowards(host: string): Promise<string | undefined> {
+export async function localAddressFor(host: string): Promise<string | undefined> {
   const probe = createSocket('udp4');
   try {
     probe.connect(9, host);
@@ -53,7 +53,7 @@ export async function addressTowards(host: string): Promise<string | undefined> 
   }
 }
 
-export const addressOfEndpoint = (endpoint: string): string => new URL(endpoint).hostname;
+export const endpointHost = (endpoint: string): string => new URL(endpoint).hostname;
 
 interface Route {
   /** Which peer, on a ROUTER. */
@@ -63,7 +63,7 @@ interface Route {
   onBroken(): void;
 }
 
-export function senderOf(socket: Writable & { readonly closed: boolean }, route: Route): Send {
+export function createSender(socket: Writable & { readonly closed: boolean }, route: Route): SendMessage {
   return (message, parts) => {
     if (socket.closed) return 0;
     const encoded = encodeMessage(message, parts, route.compressor);
@@ -72,7 +72,7 @@ export function senderOf(socket: Writable & { readonly closed: boolean }, route:
   };
 }
 
-export const curveClient = (serverKey: string, { publicKey, secretKey }: KeyPair) => ({
+export const curveClientOptions = (serverKey: string, { publicKey, secretKey }: CurveKeyPair) => ({
   curveServerKey: serverKey,
   curvePublicKey: publicKey,
   curveSecretKey: secretKey,

@@ -42,7 +42,7 @@ export interface Page {
   blob: BlobRef;
   /** In the part's coordinates, and around its children too. */
   bounds: Box;
-  clusters: number;
+  meshlets: number;
   primitives: number;
   /** How far it may lie from the full surface, in the part's units; 0 for a page of the full surface. */
   error: number;

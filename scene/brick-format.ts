@@ -12,4 +12,4 @@ export const BLOCK_CELLS = 8;
 export const BRICK_BLOCKS = (BRICK_CELLS / BLOCK_CELLS) ** 3;
 export const BRICK_HEADER_BYTES = BRICK_BLOCKS * 8;
 
-export const bricksAlong = (samples: number): number => Math.ceil(Math.max(samples - 1, 1) / BRICK_CELLS);
+export const countBricksAlong = (samples: number): number => Math.ceil(Math.max(samples - 1, 1) / BRICK_CELLS);

@@ -20,8 +20,8 @@
  */
 export const LANES = 4;
 export const LANE_SLOTS = 32;
-export const CLUSTER_SLOTS = LANES * LANE_SLOTS;
-export const PAGE_CLUSTERS_MAX = 256;
+export const MESHLET_SLOTS = LANES * LANE_SLOTS;
+export const PAGE_MESHLETS_MAX = 256;
 
 /**
  * Bits 0 to 14 and 15 to 29 of the word are the normal's octahedral x and y, as round((v + 1) × NORMAL_SCALE).
@@ -33,7 +33,7 @@ export const COMPLETES = 1 << 31;
 
 /** Where each section of a page starts, and where the page ends, in bytes. */
 export function pageSections(clusters: number, hasColors: boolean, hasCoords: boolean) {
-  const slots = clusters * CLUSTER_SLOTS;
+  const slots = clusters * MESHLET_SLOTS;
   const vertices = clusters * 32;
   const indices = vertices + slots * 16;
   const colors = indices + slots * 4;

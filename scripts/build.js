@@ -42,7 +42,7 @@ run('typescript', 'tsc', []);
 
 /** A digest of all the code that an entry of the cache depends on. The package file stands for the dependencies. */
 function builderDigest() {
-  const sources = ['scene', 'common']
+  const sources = ['scene', 'formats', 'common']
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => path.endsWith('.ts') && !/^scene.(graph|space)/.test(path));
   const hash = createHash('sha256');

@@ -38,8 +38,8 @@ function install() {
 async function provideDriver() {
   const tryGpu = () => runNode(['scripts/try-gpu.js'], 'pipe');
   let trial = tryGpu();
-  const { noDriverAdvice, unpackCommand } = await import('../dist/worker/gpu/advice.js');
-  if (trial.stdout === noDriverAdvice() && existsSync('/etc/debian_version')) {
+  const { explainNoDriver, unpackCommand } = await import('../dist/render/gpu/advice.js');
+  if (trial.stdout === explainNoDriver() && existsSync('/etc/debian_version')) {
     console.error("sortlast: No GPU driver was found. Unpacking SwiftShader from Debian's packages into the cache.");
     spawnSync('sh', ['-c', unpackCommand()], { stdio: 'inherit' });
     trial = tryGpu();

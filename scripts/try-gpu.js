@@ -1,6 +1,6 @@
 // Prints the GPU's name, or why there is none. It is a process of its own because drivers are loaded only once.
 import { messageOf } from '../dist/common/errors.js';
-import { openGpu } from '../dist/worker/gpu/open.js';
+import { openGpu } from '../dist/render/gpu/open.js';
 
 try {
   process.stdout.write((await openGpu()).name);

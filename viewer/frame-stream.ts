@@ -1,9 +1,9 @@
 // When one browser's frames are drawn and sent. It knows nothing of what they show.
 
 /** How long after the last change the view counts as resting. */
-export const REST_MS = 150;
+export const IDLE_MS = 150;
 /** Enough to keep a distant link busy, and few enough that a slow one never shows an old camera for long. */
-export const FRAMES_UNSEEN_MAX = 3;
+export const UNACKNOWLEDGED_FRAMES_MAX = 3;
 
 export interface FrameSource<View, Frame extends { exact: boolean }> {
   /** It may give up detail to be quick. */
@@ -48,7 +48,7 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
     this.#restTimer = setTimeout(() => {
       this.#restTimer = undefined;
       this.#advance();
-    }, REST_MS);
+    }, IDLE_MS);
     this.#advance();
   }
 
@@ -71,7 +71,7 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
   }
 
   #advance(): void {
-    if (this.#closed || this.#view === undefined || this.#drawing || this.#unseen >= FRAMES_UNSEEN_MAX) return;
+    if (this.#closed || this.#view === undefined || this.#drawing || this.#unseen >= UNACKNOWLEDGED_FRAMES_MAX) return;
     const resting = this.#restTimer === undefined && !this.#held;
     if (this.#stale) void this.#draw(this.#view);
     else if (resting && this.#unfinished?.exact) this.#send(this.#unfinished, true);

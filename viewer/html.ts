@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { builtFile } from '../common/package-files.ts';
 
-export interface Page {
+export interface HtmlPage {
   html: string;
   securityPolicy: string;
 }
@@ -14,7 +14,7 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="
 const readBundle = (name: string): Promise<string> => readFile(builtFile(`viewer/page/${name}`), 'utf8');
 const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-export async function loadPage(): Promise<Page> {
+export async function loadPage(): Promise<HtmlPage> {
   const [script, style] = await Promise.all([readBundle('main.js'), readBundle('main.css')]);
   const html = `<!doctype html>
 <html lang="en">

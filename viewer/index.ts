@@ -2,12 +2,12 @@
 import type { WebSocket } from 'ws';
 import { COLORMAPS, COMPOSITINGS, DEFAULT_BACKGROUND, TRANSPARENCIES } from '../library/index.ts';
 import type { Cluster, SortlastEvent } from '../library/index.ts';
-import type { Host } from './answers.ts';
-import { openGate, type Gate } from './gate.ts';
-import { Line } from './line.ts';
-import type { ClusterNews, News } from './protocol.ts';
-import { Room } from './room.ts';
-import { Visitor } from './visitor.ts';
+import type { ViewerContext } from './calls.ts';
+import { startHttpServer, type ViewerServer } from './http-server.ts';
+import { BrowserConnection } from './connection.ts';
+import type { ClusterMessage, ServerMessage } from './protocol.ts';
+import { EditSession } from './edit-session.ts';
+import { ViewerClient } from './client.ts';
 
 export interface ViewerOptions {
   /** Default: loopback. */
@@ -20,7 +20,7 @@ export interface ViewerOptions {
   saveFolder?: string;
 }
 
-function describeCluster(cluster: Cluster): ClusterNews {
+function describeCluster(cluster: Cluster): ClusterMessage {
   const { transparency, compositing, layout, layouts } = cluster.setup;
   return {
     type: 'cluster',
@@ -33,23 +33,23 @@ function describeCluster(cluster: Cluster): ClusterNews {
 }
 
 /** Serves a cluster until `close` is called, which leaves the cluster running. */
-export async function startViewer(cluster: Cluster, options: ViewerOptions = {}): Promise<Gate> {
+export async function startViewer(cluster: Cluster, options: ViewerOptions = {}): Promise<ViewerServer> {
   const { address = '127.0.0.1', port = 0, title = 'scene', saveFolder = '.' } = options;
-  const room = new Room(cluster.scene);
-  const visitors = new Set<Visitor>();
-  const broadcast = (news: News): void => visitors.forEach(({ line }) => line.send(news));
+  const room = new EditSession(cluster.scene);
+  const visitors = new Set<ViewerClient>();
+  const broadcast = (news: ServerMessage): void => visitors.forEach(({ connection: line }) => line.send(news));
   const redraw = (): void => visitors.forEach((visitor) => visitor.redraw());
   const rearranged = (): void => {
     broadcast(describeCluster(cluster));
     redraw();
   };
-  const host: Host = { cluster, title, saveFolder, rearranged };
+  const host: ViewerContext = { cluster, title, saveFolder, onReconfigured: rearranged };
 
   const admit = (socket: WebSocket): void => {
-    const line = new Line(socket);
+    const line = new BrowserConnection(socket);
     line.send({ type: 'welcome', title, colormaps: COLORMAPS, background: DEFAULT_BACKGROUND });
     line.send(describeCluster(cluster));
-    const visitor = new Visitor(line, host, room);
+    const visitor = new ViewerClient(line, host, room);
     visitors.add(visitor);
     line.listen({
       request: (request) => visitor.handle(request),
@@ -70,7 +70,7 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
     if (event.kind !== 'warning') rearranged();
   };
 
-  const gate = await openGate(address, port, admit);
+  const gate = await startHttpServer(address, port, admit);
   const unsubscribe = cluster.subscribe(onEvent);
   return {
     url: gate.url,

@@ -8,7 +8,7 @@ export const VIEW_SIDE_PIXELS_MAX = 4096;
 export const PICTURE_SIDE_PIXELS_MAX = 8192;
 export const PICTURE_SAMPLES_MAX = 16;
 /** Picks, saves and other questions of one browser that may be unanswered. */
-export const QUESTIONS_PENDING_MAX = 8;
+export const PENDING_CALLS_MAX = 8;
 /** A browser that lets this much pile up unread is dropped, and reconnects to a snapshot. */
 export const BACKLOG_BYTES_MAX = 256 * 1024 * 1024;
 export const HEARTBEAT_MS = 5000;

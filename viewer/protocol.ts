@@ -12,7 +12,7 @@ import type {
   TransferPoint,
   ViewName,
 } from '../library/replica.ts';
-import type { Subject } from './subjects.ts';
+import type { LockKey } from './locks.ts';
 
 /** Counts from 1, and is never used again. */
 export type PeerId = number;
@@ -25,13 +25,13 @@ export interface Viewpoint {
   tint: boolean;
 }
 
-export interface Arrangement {
+export interface ClusterChoice {
   transparency?: string;
   compositing?: string;
   layout?: string;
 }
 
-export interface NodeFacts {
+export interface NodeDetails {
   counts: Record<Primitive, number>;
   /** What it is drawn in, if it is a surface. */
   color?: Vec3;
@@ -40,7 +40,7 @@ export interface NodeFacts {
   volume?: { range: [number, number]; histogram: number[]; transfer: TransferPoint[]; unitDistance: number };
 }
 
-export interface Picked {
+export interface PickResult {
   node: NodeId;
   /** Which triangle, line or point of the node. A custom renderer has none. */
   primitive?: number;
@@ -48,26 +48,28 @@ export interface Picked {
 }
 
 /** Each question that a browser can ask, and its answer. */
-export interface Questions {
+export interface RemoteCalls {
   /** Without a side, the scene's own camera. An empty scene has no bounds. */
   aim: {
     asks: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
     gets: { camera: Camera; bounds?: Box };
   };
-  inspect: { asks: { node: NodeId }; gets: NodeFacts };
-  pick: { asks: { viewpoint: Viewpoint; pixel: [number, number] }; gets: Picked | undefined };
-  arrange: { asks: Change<Arrangement>; gets: void };
+  inspect: { asks: { node: NodeId }; gets: NodeDetails };
+  pick: { asks: { viewpoint: Viewpoint; pixel: [number, number] }; gets: PickResult | undefined };
+  arrange: { asks: Change<ClusterChoice>; gets: void };
   /** The answer has a PNG. */
   picture: { asks: { viewpoint: Viewpoint; samples: number }; gets: void };
   /** The server chooses the files, and answers with their paths. `film` is there if the scene has one. */
   save: { asks: Pick<Viewpoint, 'camera' | 'step'>; gets: { still: string; film?: string } };
 }
 
-export type Topic = keyof Questions;
-export type Question = { [T in Topic]: { type: 'question'; id: number; topic: T; asks: Questions[T]['asks'] } }[Topic];
+export type CallMethod = keyof RemoteCalls;
+export type CallRequest = {
+  [T in CallMethod]: { type: 'question'; id: number; topic: T; asks: RemoteCalls[T]['asks'] };
+}[CallMethod];
 
 /** An edit makes its author the owner of what it touches, until a release. */
-export type RoomRequest = { type: 'edit'; edit: Edit } | { type: 'release' };
+export type EditRequest = { type: 'edit'; edit: Edit } | { type: 'release' };
 
 export interface ViewRequest {
   type: 'view';
@@ -80,29 +82,29 @@ export interface ViewRequest {
   timeline: boolean;
 }
 
-export type Request =
-  | RoomRequest
-  | Question
+export type ClientMessage =
+  | EditRequest
+  | CallRequest
   | ViewRequest
   /** While a hand is on a control or a film plays, a pause is not yet a rest. */
   | { type: 'hold'; held: boolean }
   | { type: 'shown' }
   | { type: 'alive' };
 
-export type RoomNews =
+export type SessionMessage =
   | { type: 'snapshot'; self: PeerId; snapshot: Snapshot }
   | { type: 'operations'; operations: readonly Operation[] }
   | { type: 'verdict'; refusal?: string }
-  | { type: 'presence'; peers: PeerId[]; owners: [Subject, PeerId][] };
+  | { type: 'presence'; peers: PeerId[]; owners: [LockKey, PeerId][] };
 
-export interface Lane {
+export interface TimelineLane {
   channel: string;
   worker: number;
   /** Times count from the start of the frame. */
   spans: { phase: Phase; startMs: number; endMs: number }[];
 }
 
-export interface FrameNews {
+export interface FrameMessage {
   type: 'frame';
   serial: number;
   sceneVersion: number;
@@ -111,10 +113,10 @@ export interface FrameNews {
   drawMs: number;
   /** What the workers sent each other. */
   tileBytes: number;
-  lanes: Lane[];
+  lanes: TimelineLane[];
 }
 
-export interface ClusterNews {
+export interface ClusterMessage {
   type: 'cluster';
   workers: {
     number: number;
@@ -125,23 +127,23 @@ export interface ClusterNews {
     pid: number;
     adapter: string;
   }[];
-  arrangement: Arrangement;
-  choices: Record<keyof Arrangement, readonly string[]>;
+  arrangement: ClusterChoice;
+  choices: Record<keyof ClusterChoice, readonly string[]>;
 }
 
-export interface EventNews {
+export interface EventMessage {
   type: 'event';
   kind: 'joined' | 'lost' | 'warning' | 'failure';
   message: string;
 }
 
-export type News =
-  | RoomNews
-  | FrameNews
-  | ClusterNews
-  | EventNews
+export type ServerMessage =
+  | SessionMessage
+  | FrameMessage
+  | ClusterMessage
+  | EventMessage
   | { type: 'welcome'; title: string; colormaps: readonly string[]; background: Rgba }
   | { type: 'answer'; id: number; gets?: unknown; error?: string };
 
 /** `attached` announces that the next message is the bytes of a picture. */
-export type Envelope = News & { attached?: boolean };
+export type ServerEnvelope = ServerMessage & { attached?: boolean };

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { systemReason } from '../common/files.ts';
 import { StorageError, type Scene, type SceneDescription } from '../library/index.ts';
-import type { Questions } from './protocol.ts';
+import type { RemoteCalls } from './protocol.ts';
 
 /** Takes the first name, counting from 1, that no file has yet. */
 async function writeNew(folder: string, nameOf: (number: number) => string, scene: SceneDescription): Promise<string> {
@@ -24,10 +24,10 @@ async function writeNew(folder: string, nameOf: (number: number) => string, scen
 /** A camera path would win over the browser's camera, and a sequence would play on, so a film gets a file of its own. */
 export async function saveScene(
   scene: Scene,
-  { camera, step }: Questions['save']['asks'],
+  { camera, step }: RemoteCalls['save']['asks'],
   folder: string,
   title: string,
-): Promise<Questions['save']['gets']> {
+): Promise<RemoteCalls['save']['gets']> {
   const film = { ...scene.describe(resolve(folder)), step: undefined, camera: await scene.camera({ camera }) };
   const hasSteps = scene.stepCount > 1;
   const onScreen = { ...film, keyframes: undefined, step: hasSteps ? step : undefined };

@@ -5,7 +5,7 @@ import { workerColor } from '../common/palette.ts';
 import type { Phase, Span } from '../common/plan.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
 import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
-import type { DrawJob, Renderer } from './render/contract.ts';
+import type { DrawJob, Renderer } from '../render/contract.ts';
 import type { SceneReplica } from './scene-replica.ts';
 
 export interface DrawListener {

@@ -1,16 +1,16 @@
 // Runs one worker's tasks: any whose inputs are there, the oldest frame and the lowest id first.
 import { hostClockMs } from '../common/clock.ts';
-import type { DrawTask, Hit, Phase, Span, Task } from '../common/plan.ts';
+import type { DrawTask, PickHit, Phase, Span, Task } from '../common/plan.ts';
 import { crop } from '../compositor/crop.ts';
 import { composite, present, probe } from '../compositor/execute.ts';
 import { mergeOpaque } from '../compositor/merge.ts';
 import { depthOnly, emptyTile } from '../compositor/planes.ts';
-import type { OpaqueTile, Patch, Tile } from '../compositor/tile.ts';
-import type { Assignment, Transfer } from '../proto/assignment.ts';
-import type { Stamp } from '../proto/fields.ts';
+import type { OpaqueTile, FinalTile, Tile } from '../compositor/tile.ts';
+import type { Assignment, TileSend } from '../proto/assignment.ts';
+import type { FrameStamp } from '../proto/fields.ts';
 import type { DrawOrder, DrawResult } from './gpu-messages.ts';
 
-export interface Device {
+export interface DrawDevice {
   /** Queues a draw. The promise of one that is cancelled never settles. */
   draw(order: DrawOrder, occluder?: OpaqueTile): Promise<DrawResult>;
   collect(order: DrawOrder): void;
@@ -18,12 +18,12 @@ export interface Device {
 }
 
 /** Sends return the bytes that went onto the link. */
-export interface Outlet {
-  sendTransfer(stamp: Stamp, transfer: Transfer, tile: Tile): number;
-  sendPiece(stamp: Stamp, task: number, patch: Patch): number;
-  keepTile(stamp: Stamp, task: number, tile: Tile): void;
-  done(stamp: Stamp, spans: Span[], hit?: Hit): void;
-  failed(stamp: Stamp, error: unknown): void;
+export interface ExecutorOutput {
+  sendTransfer(stamp: FrameStamp, transfer: TileSend, tile: Tile): number;
+  sendPresented(stamp: FrameStamp, task: number, patch: FinalTile): number;
+  keepTile(stamp: FrameStamp, task: number, tile: Tile): void;
+  done(stamp: FrameStamp, spans: Span[], hit?: PickHit): void;
+  failed(stamp: FrameStamp, error: unknown): void;
 }
 
 interface Run {
@@ -35,7 +35,7 @@ interface Run {
   /** The steps that have not finished. */
   steps: Set<Step>;
   spans: Span[];
-  hit?: Hit;
+  hit?: PickHit;
 }
 
 interface Step {
@@ -65,12 +65,12 @@ function opaque(tile: Tile): OpaqueTile {
 }
 
 export class Executor {
-  readonly #device: Device;
-  readonly #outlet: Outlet;
+  readonly #device: DrawDevice;
+  readonly #outlet: ExecutorOutput;
   /** By frame, oldest first. */
   readonly #runs = new Map<number, Run>();
   /** Tiles that overtook their assignment. */
-  #early: { stamp: Stamp; id: number; tile: Tile }[] = [];
+  #early: { stamp: FrameStamp; id: number; tile: Tile }[] = [];
   /** Compositing steps whose inputs are there. */
   #ready: Step[] = [];
   readonly #drawing = new Set<Step>();
@@ -79,7 +79,7 @@ export class Executor {
   #latestFrame = 0;
   #turnIsDue = false;
 
-  constructor(device: Device, outlet: Outlet) {
+  constructor(device: DrawDevice, outlet: ExecutorOutput) {
     this.#device = device;
     this.#outlet = outlet;
   }
@@ -106,7 +106,7 @@ export class Executor {
     for (const { stamp, id, tile } of this.#early.splice(0)) this.receive(stamp, id, tile);
   }
 
-  receive(stamp: Stamp, id: number, tile: Tile): void {
+  receive(stamp: FrameStamp, id: number, tile: Tile): void {
     const run = stamp.epoch === this.#epoch ? this.#runs.get(stamp.frame) : undefined;
     const isAhead = stamp.epoch > this.#epoch || (stamp.epoch === this.#epoch && stamp.frame > this.#latestFrame);
     if (isAhead) this.#early.push({ stamp, id, tile });
@@ -216,7 +216,7 @@ export class Executor {
     const makesTile = task.kind !== 'present' && task.kind !== 'probe' && task.kind !== 'draw';
     const tile = makesTile ? composite(task, inputs) : undefined;
     const endMs = this.#record(step, 'assemble', startMs);
-    if (patch) this.#record(step, 'send', endMs, this.#outlet.sendPiece(run.assignment.stamp, task.id, patch));
+    if (patch) this.#record(step, 'send', endMs, this.#outlet.sendPresented(run.assignment.stamp, task.id, patch));
     this.#finish(step, tile ?? emptyTile('flat', task.rect));
   }
 

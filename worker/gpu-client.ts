@@ -3,15 +3,15 @@ import { Worker } from 'node:worker_threads';
 import { builtFile } from '../common/package-files.ts';
 import { GpuError } from '../common/errors.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
-import { errorOf } from '../proto/fault.ts';
+import { deserializeError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
-import type { Device } from './executor.ts';
+import type { DrawDevice } from './executor.ts';
 import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
-import type { FromGpu, GpuSettings, ToGpu } from './gpu-messages.ts';
-import type { Renderer } from './render/contract.ts';
-import { watchForStall } from './stall.ts';
+import type { FromGpuThread, GpuThreadSettings, ToGpuThread } from './gpu-messages.ts';
+import type { Renderer } from '../render/contract.ts';
+import { watchForStall } from './watchdog.ts';
 
-export class GpuClient implements Device {
+export class GpuClient implements DrawDevice {
   /** Resolves when the GPU is open and warm. It never rejects: see `broken`. */
   readonly opened: Promise<{ adapter: string; software: boolean }>;
   /** Resolves, to the cause, if the GPU does not open, is lost or hangs. */
@@ -21,23 +21,26 @@ export class GpuClient implements Device {
   readonly #thread: Worker;
   readonly #draws = new Map<string, { resolve(result: DrawResult): void; reject(error: Error): void }>();
 
-  constructor(settings: Omit<GpuSettings, 'pulse'>) {
+  constructor(settings: Omit<GpuThreadSettings, 'pulse'>) {
     const pulse = new Int32Array(new SharedArrayBuffer(4));
     const thread = new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, pulse } });
     this.#thread = thread;
-    thread.on('message', (message: FromGpu) => this.#take(message));
+    thread.on('message', (message: FromGpuThread) => this.#take(message));
     this.opened = new Promise((resolve) => {
-      thread.on('message', (message: FromGpu) => message.kind === 'opened' && resolve(message));
+      thread.on('message', (message: FromGpuThread) => message.kind === 'opened' && resolve(message));
     });
     this.broken = new Promise((resolve) => {
-      thread.on('message', (message: FromGpu) => message.kind === 'broken' && resolve(errorOf(message.fault)));
+      thread.on(
+        'message',
+        (message: FromGpuThread) => message.kind === 'broken' && resolve(deserializeError(message.fault)),
+      );
       thread.on('error', resolve);
       thread.on('exit', () => resolve(new GpuError('its GPU thread ended.')));
       void this.opened.then(() => watchForStall(pulse, () => resolve(new GpuError('its GPU driver hangs.'))));
     });
   }
 
-  post(message: ToGpu): void {
+  post(message: ToGpuThread): void {
     this.#thread.postMessage(message);
   }
 
@@ -60,12 +63,12 @@ export class GpuClient implements Device {
     await this.#thread.terminate();
   }
 
-  #take(message: FromGpu): void {
+  #take(message: FromGpuThread): void {
     if (message.kind === 'fetch') this.onFetch?.(message.id, message.blob);
     if (message.kind !== 'drawn' && message.kind !== 'failed') return;
     const draw = this.#draws.get(message.name);
     this.#draws.delete(message.name);
-    if (message.kind === 'failed') return draw?.reject(errorOf(message.fault));
+    if (message.kind === 'failed') return draw?.reject(deserializeError(message.fault));
     this.usage = message.usage;
     draw?.resolve(message.result);
   }

@@ -2,11 +2,11 @@
 import type { DrawTask, Span } from '../common/plan.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { Assignment } from '../proto/assignment.ts';
-import type { Fault } from '../proto/fault.ts';
+import type { SerializedError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
-import type { Renderer } from './render/contract.ts';
+import type { Renderer } from '../render/contract.ts';
 
-export interface GpuSettings {
+export interface GpuThreadSettings {
   cacheFolder: string;
   memoryMb?: number;
   /** The thread adds to its one word whenever its event loop has a turn to spare. */
@@ -32,18 +32,18 @@ export interface SceneUpdate {
   bytes: Uint8Array;
 }
 
-export type ToGpu =
+export type ToGpuThread =
   | { kind: 'scene'; update: SceneUpdate }
   | { kind: 'draw'; order: DrawOrder; occluder?: OpaqueTile }
   | { kind: 'collect'; order: DrawOrder }
   | { kind: 'cancel' }
-  | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: Fault };
+  | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: SerializedError };
 
-export type FromGpu =
+export type FromGpuThread =
   | { kind: 'opened'; adapter: string; software: boolean }
   | { kind: 'drawn'; name: string; result: DrawResult; usage: Renderer['usage'] }
-  | { kind: 'failed'; name: string; fault: Fault }
-  | { kind: 'broken'; fault: Fault }
+  | { kind: 'failed'; name: string; fault: SerializedError }
+  | { kind: 'broken'; fault: SerializedError }
   | { kind: 'fetch'; id: number; blob: BlobRef };
 
 /** Unique in a worker's life. */

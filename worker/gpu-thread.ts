@@ -2,24 +2,24 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { GpuError } from '../common/errors.ts';
 import type { Tile } from '../compositor/tile.ts';
-import { errorOf, faultOf } from '../proto/fault.ts';
+import { deserializeError, serializeError } from '../proto/serialized-error.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cachedBlobs } from '../scene/cache/copies.ts';
-import { withCustomRenderers } from './custom/index.ts';
+import { withCustomRenderers } from '../render/custom/index.ts';
 import { DrawQueue } from './draw-queue.ts';
-import type { FromGpu, GpuSettings, ToGpu } from './gpu-messages.ts';
-import { openGpu } from './gpu/open.ts';
-import { createRenderer } from './render/renderer.ts';
+import type { FromGpuThread, GpuThreadSettings, ToGpuThread } from './gpu-messages.ts';
+import { openGpu } from '../render/gpu/open.ts';
+import { createRenderer } from '../render/renderer.ts';
 import { SceneReplica } from './scene-replica.ts';
 
 const PULSE_MS = 1000;
 
-const settings: GpuSettings = workerData;
+const settings: GpuThreadSettings = workerData;
 const fetches = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
 let fetchCount = 0;
 
-const post = (message: FromGpu, transfer: ArrayBuffer[] = []): void => parentPort?.postMessage(message, transfer);
-const giveUp = (error: unknown): void => post({ kind: 'broken', fault: faultOf(error) });
+const post = (message: FromGpuThread, transfer: ArrayBuffer[] = []): void => parentPort?.postMessage(message, transfer);
+const giveUp = (error: unknown): void => post({ kind: 'broken', fault: serializeError(error) });
 
 const coordinator: BlobSource = {
   read: (blob) =>
@@ -29,8 +29,8 @@ const coordinator: BlobSource = {
     }),
 };
 
-function takeBlob({ id, bytes, fault }: Extract<ToGpu, { kind: 'blob' }>): void {
-  if (fault) fetches.get(id)?.reject(errorOf(fault));
+function takeBlob({ id, bytes, fault }: Extract<ToGpuThread, { kind: 'blob' }>): void {
+  if (fault) fetches.get(id)?.reject(deserializeError(fault));
   else fetches.get(id)?.resolve(bytes ?? new Uint8Array());
   fetches.delete(id);
 }
@@ -50,11 +50,11 @@ async function serve(): Promise<void> {
   const queue = new DrawQueue(renderer, scene, {
     drawn: (name, result) =>
       post({ kind: 'drawn', name, result, usage: { ...renderer.usage } }, buffersOf(result.tile)),
-    failed: (name, error) => post({ kind: 'failed', name, fault: faultOf(error) }),
+    failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
   await renderer.warmUp();
   post({ kind: 'opened', adapter: gpu.name, software: gpu.software });
-  parentPort?.on('message', (message: ToGpu) => {
+  parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);
     else if (message.kind === 'draw') queue.draw(message.order, message.occluder);
     else if (message.kind === 'collect') queue.collect(message.order);

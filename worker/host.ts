@@ -5,13 +5,16 @@ import { join } from 'node:path';
 import { cacheFolder } from '../common/cache-folder.ts';
 import type { Card } from '../common/cards.ts';
 import { GpuError } from '../common/errors.ts';
-import type { Invitation } from '../proto/invitation.ts';
+import type { JoinInfo } from '../proto/join-info.ts';
 
 /** How Open MPI, MPICH, MVAPICH and Slurm number the processes of one host. */
 const LOCAL_RANKS = ['OMPI_COMM_WORLD_LOCAL_RANK', 'MPI_LOCALRANKID', 'MV2_COMM_WORLD_LOCAL_RANK', 'SLURM_LOCALID'];
 
 /** Nothing on a host that lists no card, where the driver is left to choose. */
-export function chooseCard(cards: Card[], { device, turn }: Pick<Invitation, 'device' | 'turn'>): Card | undefined {
+export function chooseCard(
+  cards: Card[],
+  { device, localRank: turn }: Pick<JoinInfo, 'device' | 'localRank'>,
+): Card | undefined {
   if (cards.length === 0) return undefined;
   if (device !== undefined && device >= cards.length) {
     throw new GpuError(`${hostname()} has no device ${device}: its cards are numbered 0 to ${cards.length - 1}.`);
@@ -27,7 +30,7 @@ export const environmentFor = ({ address }: Card): Record<string, string> => ({
 });
 
 /** Under Slurm a home folder is usually shared and slow, so pages go to the node's own scratch space. */
-export function ownCacheFolder(): string {
+export function workerCacheFolder(): string {
   if (!process.env.SLURM_JOB_ID) return cacheFolder();
   const user = process.getuid?.();
   const folder = join(process.env.SLURM_TMPDIR ?? tmpdir(), `sortlast-cache-${user}`);

@@ -2,12 +2,12 @@
 import { on } from 'node:events';
 import { parentPort } from 'node:worker_threads';
 import { AssetStore } from '../scene/cache/store.ts';
-import type { Preparation } from './preparer.ts';
+import type { PrepareRequest } from './preparer.ts';
 
 let store: AssetStore | undefined;
 
 for await (const [preparation] of parentPort ? on(parentPort, 'message') : []) {
-  const { cacheFolder, token, path, ...options }: Preparation = preparation;
+  const { cacheFolder, token, path, ...options }: PrepareRequest = preparation;
   if (store?.token !== token) store = new AssetStore(cacheFolder, token || undefined);
   await store?.prepare(path, options);
   parentPort?.postMessage('prepared');

@@ -4,20 +4,20 @@ import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { listCards } from '../common/cards.ts';
 import { ClusterError, messageOf } from '../common/errors.ts';
-import { CARDS_WORD, KEY_WORD, type Invitation } from '../proto/invitation.ts';
+import { CARDS_PREFIX, KEY_PREFIX, type JoinInfo } from '../proto/join-info.ts';
 import { GpuClient } from './gpu-client.ts';
-import { prepareGpuEnvironment } from './gpu/environment.ts';
-import { chooseCard, environmentFor, ownCacheFolder } from './host.ts';
+import { prepareGpuEnvironment } from '../render/gpu/environment.ts';
+import { chooseCard, environmentFor, workerCacheFolder } from './host.ts';
 
 /** For the GPU thread to come back from the driver, after which the process is ended without it. */
 const EXIT_TIMEOUT_MS = 1000;
 
 export async function announceCards(): Promise<void> {
-  process.stdout.write(`${CARDS_WORD} ${(await listCards()).length}\n`);
+  process.stdout.write(`${CARDS_PREFIX} ${(await listCards()).length}\n`);
 }
 
 /** The coordinator holds the other end of a child's input, so that ends even if it was killed and tidied nothing. */
-async function orphaned({ socketFolder }: NonNullable<Invitation['parent']>): Promise<never> {
+async function orphaned({ socketFolder }: NonNullable<JoinInfo['parent']>): Promise<never> {
   await once(process.stdin.resume(), 'close');
   if (socketFolder) rmSync(socketFolder, { recursive: true, force: true });
   throw new ClusterError('The coordinator has gone.');
@@ -28,26 +28,26 @@ async function signalled(signal: NodeJS.Signals): Promise<never> {
   throw new ClusterError(`The worker was stopped by ${signal}.`);
 }
 
-async function serve(invitation: Invitation, cleanUps: (() => unknown)[]): Promise<void> {
+async function serve(invitation: JoinInfo, cleanUps: (() => unknown)[]): Promise<void> {
   const { parent, memoryMb } = invitation;
   const cards = await listCards();
   const chosen = chooseCard(cards, invitation);
   if (chosen) Object.assign(process.env, environmentFor(chosen));
   prepareGpuEnvironment();
-  const gpu = new GpuClient({ cacheFolder: parent?.cacheFolder ?? ownCacheFolder(), memoryMb });
+  const gpu = new GpuClient({ cacheFolder: parent?.cacheFolder ?? workerCacheFolder(), memoryMb });
   cleanUps.push(() => gpu.close());
 
   // The sockets' libraries load while the GPU opens.
-  const { Session } = await import('./session.ts');
-  const session = new Session(invitation, gpu, { cards, chosen });
+  const { WorkerSession } = await import('./session.ts');
+  const session = new WorkerSession(invitation, gpu, { cards, chosen });
   cleanUps.unshift(() => session.close());
   const { newPublicKey, lost } = session.uplink;
-  if (newPublicKey) process.stdout.write(`${KEY_WORD} ${newPublicKey}\n`);
+  if (newPublicKey) process.stdout.write(`${KEY_PREFIX} ${newPublicKey}\n`);
   const abandoned = parent ? orphaned(parent) : lost.then((error) => Promise.reject(error));
   await Promise.race([session.serve(), abandoned, ...(['SIGTERM', 'SIGINT', 'SIGHUP'] as const).map(signalled)]);
 }
 
-export async function runWorker(invitation: Invitation): Promise<never> {
+export async function runWorker(invitation: JoinInfo): Promise<never> {
   // A launcher that has gone takes these streams with it.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const cleanUps: (() => unknown)[] = [];

@@ -1,8 +1,8 @@
 // A worker's copy of the scene. It lives in the GPU thread, where the renderer knows items by their identity.
 import { SceneVersions } from '../proto/scene-versions.ts';
 import { decodeAsset } from '../scene/cache/codec.ts';
-import { SceneGraph, stageOf } from '../scene/graph/index.ts';
-import type { Stage } from '../scene/stage.ts';
+import { SceneGraph, buildRenderList } from '../scene/graph/index.ts';
+import type { RenderList } from '../scene/render-list.ts';
 import type { DrawOrder, SceneUpdate } from './gpu-messages.ts';
 
 /** Enough for the draws of overlapping frames to find the stage of their own. */
@@ -10,7 +10,7 @@ const STAGES_KEPT = 4;
 
 export class SceneReplica {
   readonly #versions = new SceneVersions();
-  readonly #stagesByFrame = new Map<number, Stage>();
+  readonly #stagesByFrame = new Map<number, RenderList>();
 
   update({ version, oldestVersion, change, key, bytes }: SceneUpdate): void {
     const scene = this.#versions.open(version);
@@ -22,9 +22,9 @@ export class SceneReplica {
     this.#versions.forgetBefore(oldestVersion);
   }
 
-  stageFor({ stamp, camera, step }: DrawOrder): Stage {
+  stageFor({ stamp, camera, step }: DrawOrder): RenderList {
     const { graph, assets } = this.#versions.at(stamp.sceneVersion);
-    const stage = this.#stagesByFrame.get(stamp.frame) ?? stageOf(graph, assets, camera, step);
+    const stage = this.#stagesByFrame.get(stamp.frame) ?? buildRenderList(graph, assets, camera, step);
     this.#stagesByFrame.set(stamp.frame, stage);
     for (const frame of [...this.#stagesByFrame.keys()].slice(0, -STAGES_KEPT)) this.#stagesByFrame.delete(frame);
     return stage;

@@ -4,50 +4,50 @@ import { hostname } from 'node:os';
 import { cardInUse, type Card } from '../common/cards.ts';
 import { hostClockMs } from '../common/clock.ts';
 import { ClusterError, InputError, StorageError } from '../common/errors.ts';
-import { planesOfPatch } from '../compositor/wire.ts';
+import { finalTilePlanes } from '../compositor/wire.ts';
 import { decodeAssignment } from '../proto/assignment.ts';
-import { faultOf } from '../proto/fault.ts';
-import { need, stampOf, type Stamp } from '../proto/fields.ts';
-import { versionOfWire, type Invitation } from '../proto/invitation.ts';
-import { decodeMessage, ProtocolError, type Body, type Incoming } from '../proto/message.ts';
+import { serializeError } from '../proto/serialized-error.ts';
+import { required, decodeStamp, type FrameStamp } from '../proto/fields.ts';
+import { wireVersion, type JoinInfo } from '../proto/join-info.ts';
+import { decodeMessage, ProtocolError, type MessageBody, type ReceivedMessage } from '../proto/message.ts';
 import { makeSocketFolder } from '../proto/sockets.ts';
-import { sendTile, tileOf } from '../proto/tile.ts';
-import { Executor, type Outlet } from './executor.ts';
-import { Fetches } from './fetches.ts';
+import { sendTile, decodeTile } from '../proto/tile.ts';
+import { Executor, type ExecutorOutput } from './executor.ts';
+import { FetchQueue } from './fetch-queue.ts';
 import type { GpuClient } from './gpu-client.ts';
 import { peakRssMb } from './peak-memory.ts';
-import { Peers } from './peers.ts';
+import { PeerLinks } from './peer-links.ts';
 import { Preparer } from './preparer.ts';
-import { Uplink } from './uplink.ts';
+import { CoordinatorLink } from './coordinator-link.ts';
 
 /** In the order of `SceneChange.Kind`. */
 const SCENE_CHANGES = ['snapshot', 'operations', 'addAsset', 'dropAsset'] as const;
 
-export interface Placement {
+export interface CardAssignment {
   cards: Card[];
   chosen?: Card;
 }
 
-export class Session {
-  readonly uplink: Uplink;
-  readonly #invitation: Invitation;
+export class WorkerSession {
+  readonly uplink: CoordinatorLink;
+  readonly #invitation: JoinInfo;
   readonly #gpu: GpuClient;
-  readonly #placement: Placement;
+  readonly #placement: CardAssignment;
   readonly #executor: Executor;
-  readonly #peers: Peers;
-  readonly #fetches: Fetches;
+  readonly #peers: PeerLinks;
+  readonly #fetches: FetchQueue;
   #preparer?: Preparer;
   #ownSocketFolder?: string;
   #failure?: unknown;
 
-  constructor(invitation: Invitation, gpu: GpuClient, placement: Placement) {
+  constructor(invitation: JoinInfo, gpu: GpuClient, placement: CardAssignment) {
     this.#invitation = invitation;
     this.#gpu = gpu;
     this.#placement = placement;
-    this.uplink = new Uplink(invitation);
-    this.#fetches = new Fetches(this.uplink.send);
+    this.uplink = new CoordinatorLink(invitation);
+    this.#fetches = new FetchQueue(this.uplink.send);
     this.#executor = new Executor(gpu, this.#outlet());
-    this.#peers = new Peers({
+    this.#peers = new PeerLinks({
       onMessage: (parts) => this.#takeTile(parts),
       onUnreachable: (worker, epoch) => this.uplink.send({ unreachable: { worker, epoch } }),
     });
@@ -57,7 +57,7 @@ export class Session {
   /** Resolves at the end of the run, and rejects if the coordinator sends this worker away. */
   async serve(): Promise<void> {
     const { launch } = this.#invitation;
-    this.uplink.send({ hello: { version: versionOfWire(), launch, host: hostname(), pid: process.pid } });
+    this.uplink.send({ hello: { version: wireVersion(), launch, host: hostname(), pid: process.pid } });
     void this.#gpu.broken.then((error) => this.#giveUp(error));
     for await (const message of this.uplink.messages()) {
       if (message.kind === 'stop') {
@@ -77,10 +77,10 @@ export class Session {
   /** The worker stays until it is told to stop, so that the coordinator hears the cause before it sees an exit. */
   #giveUp(error: unknown): void {
     this.#failure ??= error;
-    this.uplink.send({ failed: { fault: faultOf(error) } });
+    this.uplink.send({ failed: { fault: serializeError(error) } });
   }
 
-  #take({ kind, body, parts }: Incoming): void {
+  #take({ kind, body, parts }: ReceivedMessage): void {
     switch (kind) {
       case 'welcome':
         return void this.#getReady(body).catch((error: unknown) => this.#giveUp(error));
@@ -88,16 +88,19 @@ export class Session {
         return void this.uplink.send({ pong: { sentMs: body.sentMs, workerMs: hostClockMs(), usage: this.#usage() } });
       case 'scene': {
         const { version, oldestVersion, key } = body;
-        const [change, bytes] = [need(SCENE_CHANGES[body.kind], 'kind of change'), need(parts.at(0), 'content')];
+        const [change, bytes] = [
+          required(SCENE_CHANGES[body.kind], 'kind of change'),
+          required(parts.at(0), 'content'),
+        ];
         return this.#gpu.post({ kind: 'scene', update: { version, oldestVersion, change, key, bytes } });
       }
       case 'assignment': {
         const { assignment, inboxes } = decodeAssignment(body);
-        this.#peers.enter(assignment.stamp.epoch, inboxes);
+        this.#peers.enterEpoch(assignment.stamp.epoch, inboxes);
         return this.#executor.start(assignment);
       }
       case 'cancel':
-        this.#peers.enter(body.epoch);
+        this.#peers.enterEpoch(body.epoch);
         return this.#executor.enter(body.epoch);
       case 'blob': {
         this.#fetches.answered();
@@ -105,14 +108,14 @@ export class Session {
         return this.#gpu.post({ kind: 'blob', id: body.id, bytes: parts.at(0), fault });
       }
       case 'prepare':
-        this.#preparer ??= new Preparer(need(this.#invitation.parent, 'cache folder').cacheFolder);
+        this.#preparer ??= new Preparer(required(this.#invitation.parent, 'cache folder').cacheFolder);
         return void this.#preparer.prepare(body).then(() => this.uplink.send({ prepared: { id: body.id } }));
       default:
         throw new ProtocolError(`The coordinator sent a "${kind}" message, which only workers send.`);
     }
   }
 
-  async #getReady({ guard }: Body<'welcome'>): Promise<void> {
+  async #getReady({ guard }: MessageBody<'welcome'>): Promise<void> {
     const { parent } = this.#invitation;
     if (!parent) this.#ownSocketFolder = makeSocketFolder();
     await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, guard);
@@ -125,14 +128,14 @@ export class Session {
 
   /** What cannot be read is dropped. If it names a frame, that frame fails instead of waiting for ever. */
   #takeTile(parts: Uint8Array[]): void {
-    let stamp: Stamp | undefined;
+    let stamp: FrameStamp | undefined;
     try {
       const message = decodeMessage(parts);
       if (message.kind !== 'tile') return;
-      stamp = stampOf(message.body.stamp);
-      this.#executor.receive(stamp, message.body.id, tileOf(message.body, message.parts));
+      stamp = decodeStamp(message.body.stamp);
+      this.#executor.receive(stamp, message.body.id, decodeTile(message.body, message.parts));
     } catch (error) {
-      if (stamp) this.uplink.send({ failed: { stamp, fault: faultOf(error) } });
+      if (stamp) this.uplink.send({ failed: { stamp, fault: serializeError(error) } });
     }
   }
 
@@ -140,16 +143,16 @@ export class Session {
     return { ...this.#gpu.usage, peakRssMb: peakRssMb() };
   }
 
-  #outlet(): Outlet {
+  #outlet(): ExecutorOutput {
     const { send } = this.uplink;
     return {
       sendTransfer: (stamp, { id, worker }, tile) => sendTile(this.#peers.senderTo(worker), stamp, id, tile),
-      sendPiece: (stamp, task, patch) => send({ piece: { stamp, task } }, planesOfPatch(patch)),
+      sendPresented: (stamp, task, patch) => send({ piece: { stamp, task } }, finalTilePlanes(patch)),
       keepTile: (stamp, task, tile) => sendTile(send, stamp, task, tile),
       done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
       failed: (stamp, error) => {
         const isFrameAtFault = error instanceof InputError || error instanceof StorageError;
-        if (isFrameAtFault) send({ failed: { stamp, fault: faultOf(error) } });
+        if (isFrameAtFault) send({ failed: { stamp, fault: serializeError(error) } });
         else this.#giveUp(error);
       },
     };

@@ -3,16 +3,16 @@ import { parseHTML } from 'linkedom';
 
 export const { document } = parseHTML('<!doctype html><html></html>');
 
-export interface Markup {
+export interface HtmlElement {
   outerHTML: string;
 }
 
-export type Child = Markup | string | undefined | Child[];
+export type HtmlChild = HtmlElement | string | undefined | HtmlChild[];
 
-const flattened = (children: Child[]): (Markup | string)[] =>
+const flattened = (children: HtmlChild[]): (HtmlElement | string)[] =>
   children.flatMap((child) => (Array.isArray(child) ? flattened(child) : (child ?? [])));
 
-export function element(tag: string, attributes: Record<string, string>, ...children: Child[]): Markup {
+export function element(tag: string, attributes: Record<string, string>, ...children: HtmlChild[]): HtmlElement {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...flattened(children));
@@ -20,7 +20,7 @@ export function element(tag: string, attributes: Record<string, string>, ...chil
 }
 
 /** For SVG that a plot has already escaped. */
-export function inlineSvg(svg: string): Markup {
+export function inlineSvg(svg: string): HtmlElement {
   const figure = document.createElement('figure');
   figure.innerHTML = svg;
   return figure;

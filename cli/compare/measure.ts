@@ -2,19 +2,19 @@
 import { ClusterError, InputError } from '../../library/index.ts';
 import type { Activity, Cluster, Frame, RenderOptions } from '../../library/index.ts';
 import { modelTimeline } from './critical-path.ts';
-import { differenceOf, pictureOf, thumbnailsOf } from './pictures.ts';
-import type { Case, Run, Setting, Strategy, Timing } from './results.ts';
+import { compareWithReference, encodePreview, encodeTileThumbnails } from './pictures.ts';
+import type { SceneResult, StrategyRun, ComparisonSetting, StrategyName, RunTiming } from './results.ts';
 
 export interface Trial {
-  transparency: Strategy;
+  transparency: StrategyName;
   workers: number;
   sharesDevice: boolean;
 }
 
-export interface Bench {
+export interface BenchmarkSetup {
   cluster: Cluster;
   view: RenderOptions;
-  setting: Pick<Setting, 'warmup' | 'repeats' | 'linkGbits'>;
+  setting: Pick<ComparisonSetting, 'warmup' | 'repeats' | 'linkGbits'>;
   trials: Trial[];
   onTrial(trial: Trial): void;
 }
@@ -26,18 +26,21 @@ interface Sample {
 }
 
 /** Compares the strategies on the cluster's scene as it is now. */
-export async function measureCase(bench: Bench): Promise<Case> {
+export async function measureScene(bench: BenchmarkSetup): Promise<SceneResult> {
   const { cluster, view, trials } = bench;
   cluster.reconfigure({ transparency: 'channels' });
   const reference = await cluster.render({ ...view, workers: 1 });
   const nodes = await Promise.all(cluster.scene.graph.subtree().map(({ id }) => cluster.scene.inspect(id)));
   const hasVolumes = nodes.some(({ volume }) => volume);
-  const result: Case = { picture: await pictureOf(reference), runs: [], refused: new Map() };
+  const result: SceneResult = { picture: await encodePreview(reference), runs: [], refused: new Map() };
   for (const trial of trials) {
     bench.onTrial(trial);
     try {
       const { still, ...timed } = await measureTrial(bench, trial);
-      const [difference, tiles] = [await differenceOf(still, reference.pixels, hasVolumes), await thumbnailsOf(still)];
+      const [difference, tiles] = [
+        await compareWithReference(still, reference.pixels, hasVolumes),
+        await encodeTileThumbnails(still),
+      ];
       result.runs.push({ ...trial, ...timed, ...difference, tiles });
     } catch (error) {
       // The reference was drawn, so it is the strategy that does not suit this scene.
@@ -49,9 +52,9 @@ export async function measureCase(bench: Bench): Promise<Case> {
 }
 
 async function measureTrial(
-  { cluster, view, setting, trials }: Bench,
+  { cluster, view, setting, trials }: BenchmarkSetup,
   { transparency, workers }: Trial,
-): Promise<Pick<Run, 'measured' | 'modelled' | 'bytes'> & { still: Frame }> {
+): Promise<Pick<StrategyRun, 'measured' | 'modelled' | 'bytes'> & { still: Frame }> {
   /** Every run sees the same views, and starts with no knowledge of the load. */
   async function samplesOf(alone: boolean, sampleOf: (frame: Frame) => Omit<Sample, 'bytes'>): Promise<Sample[]> {
     cluster.reconfigure({ transparency });
@@ -90,7 +93,7 @@ function asModelled(frame: Frame, linkGbits: number): Omit<Sample, 'bytes'> {
   return { ms: timeline.reduce((last, { endMs }) => Math.max(last, endMs), 0), timeline };
 }
 
-const timingOf = (samples: Sample[]): Timing => ({
+const timingOf = (samples: Sample[]): RunTiming => ({
   framesMs: samples.map(({ ms }) => ms),
   timeline: samples.toSorted((a, b) => a.ms - b.ms)[samples.length >> 1].timeline,
 });

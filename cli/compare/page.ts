@@ -1,5 +1,5 @@
 // The report: one file, with no script and nothing to fetch.
-import { element, inlineSvg, STYLE, type Child, type Markup } from './html.ts';
+import { element, inlineSvg, STYLE, type HtmlChild, type HtmlElement } from './html.ts';
 import {
   bytesPlot,
   frameTimePlot,
@@ -7,38 +7,38 @@ import {
   STRATEGY_COLORS,
   sweepPlot,
   timelinePlot,
-  type Figure,
+  type SvgPlot,
 } from './plots.ts';
-import { basesOf, countsOf, frameMsOf, percentText, workersText } from './results.ts';
-import type { Basis, Case, Comparison, Run, Setting, Thumbnail } from './results.ts';
-import { tableOf } from './tables.ts';
-import { findingsOf, msText, ranked } from './verdict.ts';
+import { timingBases, workerCounts, medianFrameMs, percentText, workersText } from './results.ts';
+import type { TimingBasis, SceneResult, Comparison, StrategyRun, ComparisonSetting, Thumbnail } from './results.ts';
+import { buildTable } from './tables.ts';
+import { listFindings, msText, rankRuns } from './findings.ts';
 
 /** Puts figures on the page, and keeps them to be saved as files. */
-type Show = (figures: Figure[]) => Markup;
+type Show = (figures: SvgPlot[]) => HtmlElement;
 
-const section = (title: string, ...children: Child[]): Markup =>
+const section = (title: string, ...children: HtmlChild[]): HtmlElement =>
   element('section', {}, element('h2', {}, title), children);
 
 /** What stands before a line's colon says which runs it is about. */
-function itemOf(line: string): Markup {
+function itemOf(line: string): HtmlElement {
   const colon = line.indexOf(':') + 1;
   return element('li', {}, element('b', {}, line.slice(0, colon)), line.slice(colon));
 }
 
-const listOf = (lines: string[]): Markup => element('ul', {}, lines.map(itemOf));
-const swatchOf = (run: Run): Markup =>
+const listOf = (lines: string[]): HtmlElement => element('ul', {}, lines.map(itemOf));
+const swatchOf = (run: StrategyRun): HtmlElement =>
   element('span', { class: 'swatch', style: `background: ${STRATEGY_COLORS[run.transparency]}` });
 
-const isBest = (run: Run, one: Case): boolean =>
-  run.workers > 1 && ranked(one, run.workers, run.sharesDevice ? 'modelled' : 'measured')[0] === run;
+const isBest = (run: StrategyRun, one: SceneResult): boolean =>
+  run.workers > 1 && rankRuns(one, run.workers, run.sharesDevice ? 'modelled' : 'measured')[0] === run;
 
-export function pageOf(
+export function buildReportPage(
   { setting, cases }: Comparison,
   note: string | undefined,
   findings: string[],
-): { html: string; figures: Figure[] } {
-  const figures: Figure[] = [];
+): { html: string; figures: SvgPlot[] } {
+  const figures: SvgPlot[] = [];
   const showAs =
     (prefix: string): Show =>
     (some) => {
@@ -73,7 +73,7 @@ export function pageOf(
   };
 }
 
-const caseSections = (one: Case, show: Show): Child => [
+const caseSections = (one: SceneResult, show: Show): HtmlChild => [
   section('Results', resultsOf(one, show)),
   section(
     'Timelines and tiles',
@@ -81,20 +81,20 @@ const caseSections = (one: Case, show: Show): Child => [
   ),
 ];
 
-function sweepSections(cases: Case[], showAs: (prefix: string) => Show): Child {
-  const counts = countsOf(cases[0]).filter((workers, _, all) => workers > 1 || all.length === 1);
-  const plots = counts.flatMap((workers) => basesOf(cases[0]).map((basis) => sweepPlot(cases, workers, basis)));
+function sweepSections(cases: SceneResult[], showAs: (prefix: string) => Show): HtmlChild {
+  const counts = workerCounts(cases[0]).filter((workers, _, all) => workers > 1 || all.length === 1);
+  const plots = counts.flatMap((workers) => timingBases(cases[0]).map((basis) => sweepPlot(cases, workers, basis)));
   const shares = cases.map((one) => {
     const share = percentText(one.transparentShare ?? 0);
     const show = showAs(`share-${share.replace('%', '')}-`);
-    const parts = [listOf(findingsOf(one)), resultsOf(one, show), one.runs.map((run) => runDetails(run, one, show))];
+    const parts = [listOf(listFindings(one)), resultsOf(one, show), one.runs.map((run) => runDetails(run, one, show))];
     return element('details', {}, element('summary', {}, `${share} transparent`), parts);
   });
   return [section('Frame time against the transparent share', showAs('')(plots)), section('Each share', shares)];
 }
 
-function resultsOf(one: Case, show: Show): Child {
-  const [headings, ...rows] = tableOf(one);
+function resultsOf(one: SceneResult, show: Show): HtmlChild {
+  const [headings, ...rows] = buildTable(one);
   const body = one.runs.map((run, row) => {
     const cells = rows[row].map((cell, column) => element('td', {}, column === 0 ? swatchOf(run) : undefined, cell));
     return element('tr', { class: run.exact ? (isBest(run, one) ? 'best' : '') : 'wrong' }, cells);
@@ -104,7 +104,7 @@ function resultsOf(one: Case, show: Show): Child {
     {},
     headings.map((heading) => element('th', {}, heading)),
   );
-  const bases = basesOf(one);
+  const bases = timingBases(one);
   return [
     element('div', { class: 'scroll' }, element('table', {}, element('thead', {}, head), element('tbody', {}, body))),
     show([
@@ -115,26 +115,26 @@ function resultsOf(one: Case, show: Show): Child {
   ];
 }
 
-function runDetails(run: Run, one: Case, show: Show): Markup {
+function runDetails(run: StrategyRun, one: SceneResult, show: Show): HtmlElement {
   const peers = one.runs.filter(({ workers }) => workers === run.workers);
-  const endMsOf = (basis: Basis): number =>
+  const endMsOf = (basis: TimingBasis): number =>
     peers.flatMap((peer) => peer[basis]?.timeline ?? []).reduce((last, { endMs }) => Math.max(last, endMs), 0);
   const difference: Thumbnail = { label: `difference: ${run.wrongPixels} wrong pixels`, image: run.difference };
   const tiles = [...run.tiles, difference].map(({ label, image }) =>
     element('figure', {}, element('img', { src: image, alt: '' }), element('figcaption', {}, label)),
   );
-  const times = basesOf(one).map((basis) => `${msText(frameMsOf(run, basis))} ms ${basis}`);
+  const times = timingBases(one).map((basis) => `${msText(medianFrameMs(run, basis))} ms ${basis}`);
   const title = `${run.transparency} on ${workersText(run.workers)}`;
   return element(
     'details',
     isBest(run, one) ? { open: '' } : {},
     element('summary', {}, swatchOf(run), title, element('span', { class: 'quiet' }, times.join(', '))),
-    show(basesOf(one).map((basis) => timelinePlot(run, basis, endMsOf(basis)))),
+    show(timingBases(one).map((basis) => timelinePlot(run, basis, endMsOf(basis)))),
     element('div', { class: 'tiles' }, tiles),
   );
 }
 
-function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinned }: Setting): Markup {
+function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinned }: ComparisonSetting): HtmlElement {
   const places = hardware.workers.map(({ host, adapter }) => `${adapter} on ${host}`);
   const counted = [...new Set(places)].map((place) => `${places.filter((other) => other === place).length} × ${place}`);
   const facts = {

@@ -2,7 +2,7 @@
 import sharp, { type Sharp } from 'sharp';
 import { toPicture } from '../../compositor/index.ts';
 import type { Frame } from '../../library/index.ts';
-import type { Run, Thumbnail } from './results.ts';
+import type { StrategyRun, Thumbnail } from './results.ts';
 
 const WIDTHS = { picture: 720, thumbnail: 300 };
 const TILES_SHOWN_MAX = 32;
@@ -18,11 +18,11 @@ async function dataUrlOf(image: Sharp, width: number): Promise<string> {
   return `data:image/webp;base64,${bytes.toString('base64')}`;
 }
 
-export const pictureOf = ({ pixels, width, height }: Frame): Promise<string> =>
+export const encodePreview = ({ pixels, width, height }: Frame): Promise<string> =>
   dataUrlOf(imageOf(pixels, width, height), WIDTHS.picture);
 
 /** What each draw made, in its place in the view. */
-export async function thumbnailsOf({ plan, tiles }: Frame): Promise<Thumbnail[]> {
+export async function encodeTileThumbnails({ plan, tiles }: Frame): Promise<Thumbnail[]> {
   const thumbnails: Thumbnail[] = [];
   for (const task of plan.tasks) {
     const tile = tiles.get(task.id);
@@ -35,11 +35,11 @@ export async function thumbnailsOf({ plan, tiles }: Frame): Promise<Thumbnail[]>
 }
 
 /** The picture shows the reference in pale grey, and in red wherever a pixel is wrong, however few are. */
-export async function differenceOf(
+export async function compareWithReference(
   { pixels, width, height }: Pick<Frame, 'pixels' | 'width' | 'height'>,
   reference: Uint8Array,
   hasVolumes: boolean,
-): Promise<Pick<Run, 'wrongPixels' | 'exact' | 'difference'>> {
+): Promise<Pick<StrategyRun, 'wrongPixels' | 'exact' | 'difference'>> {
   const levels = hasVolumes ? LEVELS.volumes : LEVELS.surfaces;
   const step = Math.ceil(Math.max(width, height) / WIDTHS.thumbnail);
   const [columns, rows] = [Math.ceil(width / step), Math.ceil(height / step)];

@@ -2,18 +2,27 @@
 import * as Plot from '@observablehq/plot';
 import type { Activity, Phase } from '../../library/index.ts';
 import { document } from './html.ts';
-import { countsOf, frameMsOf, framesMsOf, median, percentText, speedUpOf, STRATEGIES, workersText } from './results.ts';
-import type { Basis, Case, Run, Strategy } from './results.ts';
-import { megabytesText, msText } from './verdict.ts';
+import {
+  workerCounts,
+  medianFrameMs,
+  frameTimesMs,
+  median,
+  percentText,
+  computeSpeedUp,
+  STRATEGIES,
+  workersText,
+} from './results.ts';
+import type { TimingBasis, SceneResult, StrategyRun, StrategyName } from './results.ts';
+import { megabytesText, msText } from './findings.ts';
 
-export interface Figure {
+export interface SvgPlot {
   /** For its file. */
   name: string;
   svg: string;
 }
 
 /** These stay apart for readers who confuse red and green. */
-export const STRATEGY_COLORS: Record<Strategy, string> = {
+export const STRATEGY_COLORS: Record<StrategyName, string> = {
   serial: '#6b7280',
   tiled: '#e69f00',
   ranged: '#009e73',
@@ -29,16 +38,21 @@ const PHASE_COLORS: Record<Phase, string> = {
 };
 const [WIDTH, ROW_HEIGHT, LEGEND_STEP] = [520, 20, 86];
 
-const colorOf = ({ transparency }: Pick<Run, 'transparency'>): string => STRATEGY_COLORS[transparency];
+const colorOf = ({ transparency }: Pick<StrategyRun, 'transparency'>): string => STRATEGY_COLORS[transparency];
 
-const legendOf = (runs: Run[]): Record<string, string> =>
+const legendOf = (runs: StrategyRun[]): Record<string, string> =>
   Object.fromEntries(
     STRATEGIES.flatMap((name) =>
       runs.some((run) => run.transparency === name) ? [[name, STRATEGY_COLORS[name]]] : [],
     ),
   );
 
-function figureOf(name: string, title: string, options: Plot.PlotOptions, legend: Record<string, string> = {}): Figure {
+function figureOf(
+  name: string,
+  title: string,
+  options: Plot.PlotOptions,
+  legend: Record<string, string> = {},
+): SvgPlot {
   const entries = Object.entries(legend);
   const svg = Plot.plot({
     document,
@@ -69,12 +83,12 @@ function figureOf(name: string, title: string, options: Plot.PlotOptions, legend
 
 /** A bar for each run, with its number at the right edge. */
 function barsOf(
-  one: Case,
+  one: SceneResult,
   label: string,
-  valueOf: (run: Run) => number,
+  valueOf: (run: StrategyRun) => number,
   textOf: (value: number) => string,
 ): Plot.PlotOptions {
-  const y = (run: Run): number => one.runs.indexOf(run);
+  const y = (run: StrategyRun): number => one.runs.indexOf(run);
   const tickFormat = (index: number): string => `${one.runs[index].transparency} × ${one.runs[index].workers}`;
   return {
     height: 84 + ROW_HEIGHT * one.runs.length,
@@ -84,14 +98,14 @@ function barsOf(
     y: { type: 'band', label: null, tickFormat, tickSize: 0, padding: 0.25 },
     marks: [
       Plot.barX(one.runs, { x: valueOf, y, fill: colorOf }),
-      Plot.text(one.runs, { y, text: (run: Run) => textOf(valueOf(run)), frameAnchor: 'right', dx: 50 }),
+      Plot.text(one.runs, { y, text: (run: StrategyRun) => textOf(valueOf(run)), frameAnchor: 'right', dx: 50 }),
     ],
   };
 }
 
-export function frameTimePlot(one: Case, basis: Basis): Figure {
-  const bars = barsOf(one, 'ms (bar: median; dots: frames)', (run) => frameMsOf(run, basis), msText);
-  const frames = one.runs.flatMap((run, row) => framesMsOf(run, basis).map((ms) => ({ row, ms })));
+export function frameTimePlot(one: SceneResult, basis: TimingBasis): SvgPlot {
+  const bars = barsOf(one, 'ms (bar: median; dots: frames)', (run) => medianFrameMs(run, basis), msText);
+  const frames = one.runs.flatMap((run, row) => frameTimesMs(run, basis).map((ms) => ({ row, ms })));
   const dots = Plot.dot(frames, {
     x: 'ms',
     y: 'row',
@@ -104,7 +118,7 @@ export function frameTimePlot(one: Case, basis: Basis): Figure {
   return figureOf(`frame-time-${basis}`, `Frame time, ${basis}`, { ...bars, marks: [bars.marks, dots] });
 }
 
-export const bytesPlot = (one: Case): Figure =>
+export const bytesPlot = (one: SceneResult): SvgPlot =>
   figureOf(
     'bytes',
     'Bytes sent in a frame',
@@ -116,17 +130,17 @@ export const bytesPlot = (one: Case): Figure =>
     ),
   );
 
-type Point = Pick<Run, 'transparency'> & { x: number; y: number };
+type Point = Pick<StrategyRun, 'transparency'> & { x: number; y: number };
 
 const linesOf = (points: Point[]): Plot.Markish =>
   Plot.line(points, { x: 'x', y: 'y', z: 'transparency', stroke: colorOf, strokeWidth: 2, marker: 'circle' });
 
-const basisText = (runs: Run[], basis: Basis): string =>
+const basisText = (runs: StrategyRun[], basis: TimingBasis): string =>
   basis === 'measured' && runs.some(({ sharesDevice }) => sharesDevice) ? 'measured on a shared device' : basis;
 
-export function speedUpPlot(one: Case, basis: Basis): Figure {
-  const counts = countsOf(one);
-  const points = one.runs.map((run) => ({ ...run, x: run.workers, y: speedUpOf(run, one, basis) }));
+export function speedUpPlot(one: SceneResult, basis: TimingBasis): SvgPlot {
+  const counts = workerCounts(one);
+  const points = one.runs.map((run) => ({ ...run, x: run.workers, y: computeSpeedUp(run, one, basis) }));
   const starts = points.filter(
     ({ transparency }) => !points.some((point) => point.x === 1 && point.transparency === transparency),
   );
@@ -152,9 +166,9 @@ export function speedUpPlot(one: Case, basis: Basis): Figure {
   return figureOf(`speed-up-${basis}`, `Speed-up, ${basisText(one.runs, basis)}`, options, legendOf(one.runs));
 }
 
-export function sweepPlot(cases: Case[], workers: number, basis: Basis): Figure {
+export function sweepPlot(cases: SceneResult[], workers: number, basis: TimingBasis): SvgPlot {
   const points = cases.flatMap(({ runs, transparentShare: x = 0 }) =>
-    runs.filter((run) => run.workers === workers).map((run) => ({ ...run, x, y: frameMsOf(run, basis) })),
+    runs.filter((run) => run.workers === workers).map((run) => ({ ...run, x, y: medianFrameMs(run, basis) })),
   );
   const options: Plot.PlotOptions = {
     height: 340,
@@ -180,7 +194,7 @@ const laneOf = ({ channel, worker }: Activity): string =>
   channel.includes(`worker${worker}`) ? channel : `${channel} on worker${worker}`;
 
 /** `endMs` is shared by the runs that are to be compared. */
-export function timelinePlot(run: Run, basis: Basis, endMs: number): Figure {
+export function timelinePlot(run: StrategyRun, basis: TimingBasis, endMs: number): SvgPlot {
   const timeline = (run[basis]?.timeline ?? []).toSorted((a, b) => a.worker - b.worker || a.task - b.task);
   const lanes = [...new Set(timeline.map(laneOf))];
   const spansOf = (isWait: boolean): Plot.Markish =>

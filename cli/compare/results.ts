@@ -1,12 +1,12 @@
 // What a comparison found, as plain data.
 import type { Activity, Choice } from '../../library/index.ts';
 
-export type Strategy = NonNullable<Choice['transparency']>;
+export type StrategyName = NonNullable<Choice['transparency']>;
 
-export const STRATEGIES: readonly Strategy[] = ['serial', 'tiled', 'ranged', 'channels', 'layered'];
+export const STRATEGIES: readonly StrategyName[] = ['serial', 'tiled', 'ranged', 'channels', 'layered'];
 
 /** The frames of one run, timed in one way. */
-export interface Timing {
+export interface RunTiming {
   framesMs: number[];
   /** What the workers did in the median frame, from its start. */
   timeline: Activity[];
@@ -19,13 +19,13 @@ export interface Thumbnail {
 }
 
 /** One strategy on one number of workers. */
-export interface Run {
-  transparency: Strategy;
+export interface StrategyRun {
+  transparency: StrategyName;
   workers: number;
   sharesDevice: boolean;
-  measured: Timing;
+  measured: RunTiming;
   /** Each task timed alone, and then laid out as if every worker had a device and a link of its own. */
-  modelled?: Timing;
+  modelled?: RunTiming;
   /** For each measured frame. */
   bytes: number[];
   wrongPixels: number;
@@ -36,16 +36,16 @@ export interface Run {
 }
 
 /** All runs on one scene. */
-export interface Case {
+export interface SceneResult {
   /** Of the built-in scene. */
   transparentShare?: number;
   picture: string;
-  runs: Run[];
+  runs: StrategyRun[];
   /** The strategies that refused the scene, each with its reason. */
-  refused: Map<Strategy, string>;
+  refused: Map<StrategyName, string>;
 }
 
-export interface Setting {
+export interface ComparisonSetting {
   title: string;
   date: string;
   size: [number, number];
@@ -59,11 +59,11 @@ export interface Setting {
 }
 
 export interface Comparison {
-  setting: Setting;
-  cases: Case[];
+  setting: ComparisonSetting;
+  cases: SceneResult[];
 }
 
-export type Basis = 'measured' | 'modelled';
+export type TimingBasis = 'measured' | 'modelled';
 
 /** Interpolated between the two nearest values. */
 function quantile(values: readonly number[], fraction: number): number {
@@ -74,25 +74,26 @@ function quantile(values: readonly number[], fraction: number): number {
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
 
-export const framesMsOf = (run: Run, basis: Basis): number[] => run[basis]?.framesMs ?? [];
+export const frameTimesMs = (run: StrategyRun, basis: TimingBasis): number[] => run[basis]?.framesMs ?? [];
 
-export const frameMsOf = (run: Run, basis: Basis): number => median(framesMsOf(run, basis));
+export const medianFrameMs = (run: StrategyRun, basis: TimingBasis): number => median(frameTimesMs(run, basis));
 
-export const quartilesOf = (run: Run, basis: Basis): number[] =>
-  [0.25, 0.75].map((fraction) => quantile(framesMsOf(run, basis), fraction));
+export const frameQuartilesMs = (run: StrategyRun, basis: TimingBasis): number[] =>
+  [0.25, 0.75].map((fraction) => quantile(frameTimesMs(run, basis), fraction));
 
-export const isModelled = ({ runs }: Case): boolean => runs.every(({ modelled }) => modelled);
+export const isModelled = ({ runs }: SceneResult): boolean => runs.every(({ modelled }) => modelled);
 
-export const basesOf = (one: Case): Basis[] => (isModelled(one) ? ['measured', 'modelled'] : ['measured']);
+export const timingBases = (one: SceneResult): TimingBasis[] =>
+  isModelled(one) ? ['measured', 'modelled'] : ['measured'];
 
 /** On one worker all strategies but `layered` come to the same plan, so their runs are repeats of one baseline. */
-export const baselinesOf = ({ runs }: Case): Run[] =>
+export const baselineRuns = ({ runs }: SceneResult): StrategyRun[] =>
   runs.filter((run) => run.workers === 1 && run.transparency !== 'layered');
 
-export const speedUpOf = (run: Run, one: Case, basis: Basis): number =>
-  median(baselinesOf(one).map((baseline) => frameMsOf(baseline, basis))) / frameMsOf(run, basis);
+export const computeSpeedUp = (run: StrategyRun, one: SceneResult, basis: TimingBasis): number =>
+  median(baselineRuns(one).map((baseline) => medianFrameMs(baseline, basis))) / medianFrameMs(run, basis);
 
-export const countsOf = ({ runs }: Case): number[] => [...new Set(runs.map(({ workers }) => workers))];
+export const workerCounts = ({ runs }: SceneResult): number[] => [...new Set(runs.map(({ workers }) => workers))];
 
 export const workersText = (count: number): string => (count === 1 ? '1 worker' : `${count} workers`);
 

@@ -2,21 +2,27 @@ import os from 'node:os';
 import { basename } from 'node:path';
 import { readManifest } from '../../common/package-files.ts';
 import { checkView, launch, Scene, type Cluster, type LaunchOptions } from '../../library/index.ts';
-import { interruption } from '../interrupt.ts';
+import { interruptSignal } from '../interrupt.ts';
 import { clearProgress, showEvent, showProgress } from '../messages.ts';
 import {
-  launchOptionsOf,
-  styleOf,
-  viewOptionsOf,
+  toLaunchOptions,
+  toNodeStyle,
+  toViewOptions,
   type ClusterFlags,
   type SceneFlags,
   type ViewFlags,
 } from '../options.ts';
-import { prepareFolder, report } from './files.ts';
-import { measureCase, type Bench } from './measure.ts';
-import { workersText, type Case, type Comparison, type Setting, type Strategy } from './results.ts';
+import { prepareFolder, writeReport } from './report.ts';
+import { measureScene, type BenchmarkSetup } from './measure.ts';
+import {
+  workersText,
+  type SceneResult,
+  type Comparison,
+  type ComparisonSetting,
+  type StrategyName,
+} from './results.ts';
 import { buildSweepScene, SWEPT_SHARES } from './sweep-scene.ts';
-import { strategiesOf, trialsOf } from './trials.ts';
+import { parseStrategies, planTrials } from './trials.ts';
 
 export interface CompareFlags extends Omit<ClusterFlags, 'workers' | 'transparency'>, SceneFlags, ViewFlags {
   out: string;
@@ -32,22 +38,22 @@ export interface CompareFlags extends Omit<ClusterFlags, 'workers' | 'transparen
 const SHARING_COUNTS = [2, 4];
 
 export async function compare(inputs: string[], flags: CompareFlags): Promise<void> {
-  const strategies = strategiesOf(flags.transparency);
-  checkView(viewOptionsOf(flags));
+  const strategies = parseStrategies(flags.transparency);
+  checkView(toViewOptions(flags));
   await prepareFolder(flags.out);
-  const signal = interruption();
+  const signal = interruptSignal();
   const scene = new Scene({ allowCode: flags.allowCode, onEvent: showEvent });
   let comparison: Comparison;
   try {
-    if (inputs.length > 0) await scene.open(inputs, styleOf(flags), signal);
-    const options = launchOptionsOf({ ...flags, workers: undefined, transparency: 'channels' }, signal);
+    if (inputs.length > 0) await scene.open(inputs, toNodeStyle(flags), signal);
+    const options = toLaunchOptions({ ...flags, workers: undefined, transparency: 'channels' }, signal);
     const { cluster, counts } = await launchForCounts(scene, options, flags.workers);
     comparison = await measure(cluster, counts, strategies, inputs, flags).finally(() => cluster.close());
   } finally {
     clearProgress();
     await scene.close();
   }
-  await report(comparison, flags.out);
+  await writeReport(comparison, flags.out);
 }
 
 /** One cluster serves every count, so a worker has the same device and the same cores in all runs. */
@@ -67,31 +73,31 @@ async function launchForCounts(
 async function measure(
   cluster: Cluster,
   counts: number[],
-  strategies: Strategy[],
+  strategies: StrategyName[],
   inputs: string[],
   flags: CompareFlags,
 ): Promise<Comparison> {
   await cluster.ready();
   const running = () => cluster.stats().workers.filter(({ state }) => state === 'ready');
-  const trials = trialsOf(strategies, counts, running(), flags.pin ? os.hostname() : undefined);
+  const trials = planTrials(strategies, counts, running(), flags.pin ? os.hostname() : undefined);
   const setting = settingOf(cluster, inputs, flags);
   const total = trials.length * (inputs.length > 0 ? 1 : SWEPT_SHARES.length);
   let begun = 0;
-  const bench: Bench = {
+  const bench: BenchmarkSetup = {
     cluster,
     setting,
     trials,
     // A picture in pieces would have several plans a frame.
-    view: { ...viewOptionsOf(flags), orbit: flags.orbit, piecePixels: Infinity },
+    view: { ...toViewOptions(flags), orbit: flags.orbit, piecePixels: Infinity },
     onTrial: ({ transparency, workers }) =>
       showProgress('comparing', begun++ / total, `(${transparency} on ${workersText(workers)})`),
   };
-  if (inputs.length > 0) return { setting, cases: [await measureCase(bench)] };
+  if (inputs.length > 0) return { setting, cases: [await measureScene(bench)] };
   const setShare = await buildSweepScene(cluster.scene);
-  const cases: Case[] = [];
+  const cases: SceneResult[] = [];
   for (const transparentShare of SWEPT_SHARES) {
     setShare(transparentShare);
-    cases.push({ ...(await measureCase(bench)), transparentShare });
+    cases.push({ ...(await measureScene(bench)), transparentShare });
   }
   return { setting, cases };
 }
@@ -100,7 +106,7 @@ function settingOf(
   cluster: Cluster,
   inputs: string[],
   { size, warmup, repeats, orbit, link, pin }: CompareFlags,
-): Setting {
+): ComparisonSetting {
   const { version } = readManifest();
   return {
     title: inputs.map((input) => basename(input)).join(', ') || 'Where parallel transparency overtakes serial',

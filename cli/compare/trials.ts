@@ -2,9 +2,9 @@
 import { availableParallelism } from 'node:os';
 import { InputError, type WorkerInfo } from '../../library/index.ts';
 import type { Trial } from './measure.ts';
-import { STRATEGIES, type Strategy } from './results.ts';
+import { STRATEGIES, type StrategyName } from './results.ts';
 
-export function strategiesOf(names: readonly string[] = STRATEGIES): Strategy[] {
+export function parseStrategies(names: readonly string[] = STRATEGIES): StrategyName[] {
   const unknown = names.find((name) => !STRATEGIES.some((strategy) => strategy === name));
   if (unknown !== undefined)
     throw new InputError(`"${unknown}" is not a strategy. Choose from ${STRATEGIES.join(', ')}.`);
@@ -21,8 +21,8 @@ function shareDevice(workers: WorkerInfo[], hasOwnCores: (worker: WorkerInfo) =>
 }
 
 /** One worker is always among them, since speed-up is measured against it. `pinnedHost` is where cores were dealt out. */
-export function trialsOf(
-  strategies: Strategy[],
+export function planTrials(
+  strategies: StrategyName[],
   counts: number[],
   workers: WorkerInfo[],
   pinnedHost?: string,

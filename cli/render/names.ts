@@ -19,7 +19,7 @@ function harmless(name: string): string {
 }
 
 /** Names that differ only in case, or in what `harmless` takes out, get a number. */
-export function fileNamesOf(channels: readonly string[]): string[] {
+export function channelFileNames(channels: readonly string[]): string[] {
   const taken = new Set<string>();
   return channels.map((channel) => {
     let name = harmless(channel);
@@ -30,7 +30,7 @@ export function fileNamesOf(channels: readonly string[]): string[] {
 }
 
 /** What `--out` says. `%%` is a percent sign, and so is any `%` that starts no field. */
-export class OutPattern {
+export class OutputPattern {
   readonly text: string;
   readonly byFrame: boolean;
   readonly byChannel: boolean;
@@ -42,7 +42,7 @@ export class OutPattern {
     this.byChannel = fields.includes('c');
   }
 
-  pathOf(frame: number, channel = ''): string {
+  format(frame: number, channel = ''): string {
     return this.text.replaceAll(FIELD, (field, width = '0') =>
       field === '%%' ? '%' : field === '%c' ? channel : `${frame}`.padStart(Number(width), '0'),
     );
@@ -50,9 +50,9 @@ export class OutPattern {
 
   /** A pattern makes its own folder, and those with a field in their names; the one above them must be there. */
   checkWritable(): void {
-    const first = this.pathOf(0, 'channel');
+    const first = this.format(0, 'channel');
     if (!this.byFrame && !this.byChannel) return checkWritable(first);
-    let [made, other] = [dirname(first), dirname(this.pathOf(1, 'other'))];
+    let [made, other] = [dirname(first), dirname(this.format(1, 'other'))];
     while (made !== other) [made, other] = [dirname(made), dirname(other)];
     checkWritable(existsSync(made) ? resolve(made, basename(first)) : made);
   }
@@ -82,14 +82,14 @@ export function checkDistinct(written: readonly string[], read: readonly string[
 }
 
 /** An input's name without its folder, its extension and any field for a step. */
-export const stemOf = (input: string): string =>
+export const inputStem = (input: string): string =>
   basename(input)
     .replace(/(\.[^.]*)?(\.gz)?$/i, '')
     .replace(/[-_.]?%\d*d/, '') || 'picture';
 
 /** Makes an empty PNG here that is named after an input. No file that exists is touched, even by two runs at once. */
 export function claimDefaultName(input: string): string {
-  const stem = stemOf(input);
+  const stem = inputStem(input);
   for (let count = 1; ; count++) {
     const path = count === 1 ? `${stem}.png` : `${stem}-${count}.png`;
     try {

@@ -9,10 +9,10 @@ const READING_MAX = 8;
 const LABEL_BYTES_MAX = 2 ** 26;
 
 /** By the name that a user knows each setting by. */
-export type Digests = Record<string, string>;
+export type SettingDigests = Record<string, string>;
 
 interface Label {
-  digests: Digests;
+  digests: SettingDigests;
   /** Finding these again would take reading the step. */
   sideFiles: string[];
 }
@@ -24,7 +24,7 @@ const digestOf = (value: unknown): string =>
     .slice(0, 12);
 
 /** `settings` is whatever else shapes the pictures. */
-export async function digestsOf(scene: Scene, settings: Record<string, unknown>): Promise<Digests> {
+export async function computeDigests(scene: Scene, settings: Record<string, unknown>): Promise<SettingDigests> {
   const all = {
     ...settings,
     'the scene': scene.describe(),
@@ -33,19 +33,19 @@ export async function digestsOf(scene: Scene, settings: Record<string, unknown>)
   return Object.fromEntries(Object.entries(all).map(([name, value]) => [name, digestOf(value)]));
 }
 
-function withSideFiles(digests: Digests, paths: readonly string[]): Digests {
+function withSideFiles(digests: SettingDigests, paths: readonly string[]): SettingDigests {
   const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
   return { ...digests, 'a side file of a step': digestOf(stats.map((found) => [found?.size, found?.mtimeMs])) };
 }
 
 /** It is compressed, since a step may have thousands of pieces and a JPEG file holds only 64 kB of XMP. */
-export function labelFor(digests: Digests, sideFiles: string[]): string {
+export function encodeFrameLabel(digests: SettingDigests, sideFiles: string[]): string {
   const label: Label = { digests: withSideFiles(digests, sideFiles), sideFiles };
   return deflateSync(JSON.stringify(label)).toString('base64url');
 }
 
 /** What has changed since a label was made. Nothing is known of text that is no label. */
-function changesSince(text: string, digests: Digests): string[] | undefined {
+function changesSince(text: string, digests: SettingDigests): string[] | undefined {
   try {
     const json = inflateSync(Buffer.from(text, 'base64url'), { maxOutputLength: LABEL_BYTES_MAX });
     const label: Label = JSON.parse(json.toString());
@@ -56,7 +56,7 @@ function changesSince(text: string, digests: Digests): string[] | undefined {
   }
 }
 
-async function isFinished(path: string, digests: Digests): Promise<boolean> {
+async function isFinished(path: string, digests: SettingDigests): Promise<boolean> {
   if (!existsSync(path)) return false;
   const changes = changesSince((await labelOf(path)) ?? '', digests);
   if (changes?.length === 0) return true;
@@ -65,10 +65,10 @@ async function isFinished(path: string, digests: Digests): Promise<boolean> {
 }
 
 /** The frames whose files are all there. It throws if one of them was made with other settings. */
-export async function finishedFrames(
+export async function findFinishedFrames(
   count: number,
   pathsOf: (frame: number) => string[],
-  digests: Digests,
+  digests: SettingDigests,
 ): Promise<Set<number>> {
   const finished = new Set<number>();
   const check = async (frame: number): Promise<void> => {

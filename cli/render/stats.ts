@@ -10,7 +10,7 @@ interface FrameStats extends Quality {
 const rounded = (value: number): number => Math.round(value * 100) / 100;
 
 /** What `--stats` writes. */
-export class Stats {
+export class StatsReport {
   readonly #frames: FrameStats[] = [];
   #lastMs = 0;
 

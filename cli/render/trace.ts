@@ -12,7 +12,7 @@ interface Track {
 
 const microseconds = (ms: number): number => Math.round(ms * 1000);
 
-export class Trace {
+export class TraceReport {
   readonly #entries: Entry[] = [];
 
   add({ index, timeline }: Frame): void {

@@ -1,13 +1,13 @@
 // What a config does, for people: its compounds, and who sends what to whom.
 import type { Task } from '../../common/plan.ts';
-import { remembered } from '../../common/collections.ts';
+import { getOrInsert } from '../../common/collections.ts';
 import type { Config } from '../config/model.ts';
-import { partOf } from '../config/print.ts';
+import { printDecomposition } from '../config/print.ts';
 import { findLayout } from '../display/screens.ts';
-import { Fault } from '../fault.ts';
-import { Show } from '../plan/show.ts';
-import { branchesOf, isDrawingLeaf, type Branch } from '../plan/tree.ts';
-import { rehearse } from './rehearsal.ts';
+import { ConfigError } from '../config-error.ts';
+import { LayoutPlanner } from '../plan/layout-planner.ts';
+import { listNodes, isDrawingLeaf, type CompoundNode } from '../plan/compound-tree.ts';
+import { dryRun } from './dry-run.ts';
 
 export interface OutlinedCompound {
   channel: string;
@@ -17,7 +17,7 @@ export interface OutlinedCompound {
   children: OutlinedCompound[];
 }
 
-export interface Send {
+export interface OutlinedSend {
   from: OutlinedCompound;
   to: OutlinedCompound;
   what: string;
@@ -28,18 +28,18 @@ export interface Send {
 /** The destination compounds of the layout that is shown. */
 export interface Outline {
   compounds: OutlinedCompound[];
-  sends: Send[];
+  sends: OutlinedSend[];
 }
 
 export function outlineOf(config: Config, layoutName?: string): Outline {
-  const show = new Show(config, layoutName === undefined ? undefined : findLayout(config, layoutName));
-  const outlined = new Map<Branch, OutlinedCompound>();
-  const outline = (branch: Branch): OutlinedCompound =>
-    remembered(outlined, branch, () => {
+  const show = new LayoutPlanner(config, layoutName === undefined ? undefined : findLayout(config, layoutName));
+  const outlined = new Map<CompoundNode, OutlinedCompound>();
+  const outline = (branch: CompoundNode): OutlinedCompound =>
+    getOrInsert(outlined, branch, () => {
       const { compound, channel } = branch;
       const name = compound.name ? [`name "${compound.name}"`] : [];
       const draws = isDrawingLeaf(branch) ? ['draws'] : branch.drawsLate ? ['draws the transparent content'] : [];
-      const details = [...name, ...partOf(compound).map((line) => line.trim()), ...draws];
+      const details = [...name, ...printDecomposition(compound).map((line) => line.trim()), ...draws];
       return {
         channel: channel?.name ?? '',
         details,
@@ -47,37 +47,39 @@ export function outlineOf(config: Config, layoutName?: string): Outline {
         children: branch.children.map(outline),
       };
     });
-  const compounds = show.tops.map(outline);
-  const frames = show.tops.flatMap(branchesOf).flatMap((consumer) =>
+  const compounds = show.destinationNodes.map(outline);
+  const frames = show.destinationNodes.flatMap(listNodes).flatMap((consumer) =>
     consumer.inputs.flatMap(({ frame, candidates }) =>
       candidates
-        .filter(({ branch }) => outlined.has(branch))
-        .map(({ branch, frame: { viewport } }): Send => {
+        .filter(({ node: branch }) => outlined.has(branch))
+        .map(({ node: branch, frame: { viewport } }): OutlinedSend => {
           const what = `frame "${frame.name}"${viewport ? `, viewport [ ${viewport.join(' ')} ]` : ''}`;
           return { from: outline(branch), to: outline(consumer), what, isAdded: false };
         }),
     ),
   );
-  const depths = depthFramesOf(show).map(([from, to]): Send => {
+  const depths = depthFramesOf(show).map(([from, to]): OutlinedSend => {
     return { from: outline(from), to: outline(to), what: 'opaque depth', isAdded: true };
   });
   return { compounds, sends: [...frames, ...depths] };
 }
 
 /** Who gives depth to whom in the first frame of a scene with both kinds of content. */
-function depthFramesOf(show: Show): [Branch, Branch][] {
+function depthFramesOf(show: LayoutPlanner): [CompoundNode, CompoundNode][] {
   if (show.screens.length === 0) return [];
   try {
-    const { plan, makers } = rehearse(show, 1, () => {});
-    const pairsOf = ({ id, inputs }: Task): (Branch | undefined)[][] =>
-      inputs.map(({ task }) => [makers[task]?.branch, makers[id]?.branch]);
+    const { plan, makers } = dryRun(show, 1, () => {});
+    const pairsOf = ({ id, inputs }: Task): (CompoundNode | undefined)[][] =>
+      inputs.map(({ task }) => [makers[task]?.node, makers[id]?.node]);
     return plan.tasks
       .filter(({ kind }) => kind === 'draw')
       .flatMap(pairsOf)
-      .flatMap(([from, to]): [Branch, Branch][] => (from && to && from.channel !== to.channel ? [[from, to]] : []));
+      .flatMap(([from, to]): [CompoundNode, CompoundNode][] =>
+        from && to && from.channel !== to.channel ? [[from, to]] : [],
+      );
   } catch (error) {
     // A config with no plan still has its outline, and the findings say what is wrong.
-    if (error instanceof Fault) return [];
+    if (error instanceof ConfigError) return [];
     throw error;
   }
 }
@@ -95,7 +97,7 @@ export function printOutline({ compounds, sends }: Outline): string {
 /** The outline in Graphviz's language: the tree in grey, frames in blue, and added depth frames dashed. */
 export function graphOfOutline({ compounds, sends }: Outline): string {
   const ids = new Map<OutlinedCompound, number>();
-  const idOf = (compound: OutlinedCompound): number => remembered(ids, compound, () => ids.size);
+  const idOf = (compound: OutlinedCompound): number => getOrInsert(ids, compound, () => ids.size);
   const label = (lines: string[]): string =>
     `"${lines.map((line) => line.replaceAll(/["\\]/g, '\\$&').replaceAll('&', '&amp;')).join('\\n')}"`;
   const statementsOf = (compound: OutlinedCompound): string[] => [

@@ -1,6 +1,16 @@
 // What a file may leave unsaid: canvases for configs that have none, and compounds for views that have none.
-import { compoundOf, destinationCompounds, EYES, FULL, isDestination } from './model.ts';
-import type { Canvas, Channel, Compound, Config, Eye, Frustum, Layout, LayoutView, Segment } from './model.ts';
+import { createCompound, destinationCompounds, EYES, FULL_VIEWPORT, isDestination } from './model.ts';
+import type {
+  ConfigCanvas,
+  ConfigChannel,
+  Compound,
+  Config,
+  EyeName,
+  FrustumSpec,
+  ConfigLayout,
+  LayoutView,
+  CanvasSegment,
+} from './model.ts';
 import { closeSlivers } from './slivers.ts';
 
 export function completeConfig(config: Config, version: number): Config {
@@ -16,7 +26,7 @@ export function completeConfig(config: Config, version: number): Config {
   if (version < 1.1) moveEyesToSegments(config);
   const used = new Set(destinationCompounds(config.compounds).map(([{ channel }]) => channel));
   const unused = config.channels.filter((channel) => isDestination(channel) && !used.has(channel));
-  for (const channel of unused) config.compounds.push(compoundOf({ channel }));
+  for (const channel of unused) config.compounds.push(createCompound({ channel }));
   return config;
 }
 
@@ -28,16 +38,16 @@ function inventCanvases(config: Config, root: Compound): void {
 }
 
 /** Makes a canvas with one full view and a segment for each of `compounds`, and points them at it. */
-function addCanvas(config: Config, compounds: Compound[], frustum: Frustum | undefined): void {
-  const view: LayoutView = { name: '', viewport: FULL, stereo: false, observer: config.observers.at(0) };
-  const layout: Layout = { name: '', views: [view] };
-  const canvas: Canvas = { name: '', layouts: [layout], segments: [], frustum };
+function addCanvas(config: Config, compounds: Compound[], frustum: FrustumSpec | undefined): void {
+  const view: LayoutView = { name: '', viewport: FULL_VIEWPORT, stereo: false, observer: config.observers.at(0) };
+  const layout: ConfigLayout = { name: '', views: [view] };
+  const canvas: ConfigCanvas = { name: '', layouts: [layout], segments: [], frustum };
   config.layouts.push(layout);
   config.canvases.push(canvas);
   for (const compound of compounds) {
-    const { channel, viewport = FULL } = compound;
+    const { channel, viewport = FULL_VIEWPORT } = compound;
     if (!channel) continue;
-    const segment: Segment = { name: '', channel, viewport, eyes: [...EYES], frustum: compound.frustum };
+    const segment: CanvasSegment = { name: '', channel, viewport, eyes: [...EYES], frustum: compound.frustum };
     const destination = { ...channel, shows: { canvas, segment, layout, view } };
     canvas.segments.push(segment);
     config.channels.push(destination);
@@ -46,14 +56,14 @@ function addCanvas(config: Config, compounds: Compound[], frustum: Frustum | und
   }
 }
 
-function redirect(compound: Compound, from: Channel, to: Channel): void {
+function redirect(compound: Compound, from: ConfigChannel, to: ConfigChannel): void {
   if (compound.channel === from) compound.channel = to;
   for (const child of compound.children) redirect(child, from, to);
 }
 
 /** Before version 1.1, compounds chose stereo. Since then views and segments do. */
 function moveEyesToSegments(config: Config): void {
-  const eyesBySegment = new Map<Segment, Eye[]>();
+  const eyesBySegment = new Map<CanvasSegment, EyeName[]>();
   for (const line of destinationCompounds(config.compounds)) {
     const shows = line[0].channel?.shows;
     if (!shows) continue;

@@ -1,9 +1,9 @@
 // The grammar of compounds, their frames and their equalizers.
 import { BARRIER, FRUSTUM } from './display-keys.ts';
-import { CHORES, COLORS, compoundOf, EYES, TRANSPARENCIES } from './model.ts';
-import type { Channel, Compound, Equalizer, Frame, Queue, ResolutionEqualizer } from './model.ts';
-import type { Showing, SplitEqualizer, SplitMode, StereoMode } from './model.ts';
-import { capitals, type Keys, type Reader } from './reader.ts';
+import { CHANNEL_OPS, MASK_COLORS, createCompound, EYES, TRANSPARENCIES } from './model.ts';
+import type { ConfigChannel, Compound, Equalizer, FrameSpec, TileQueue, ResolutionEqualizer } from './model.ts';
+import type { SegmentView, SplitEqualizer, SplitMode, StereoMode } from './model.ts';
+import { capitals, type BlockGrammar, type ConfigReader } from './reader.ts';
 
 const BUFFERS = ['color', 'depth'];
 const CONTENTS = ['opaque', 'transparent', 'all'] as const;
@@ -14,7 +14,7 @@ const ZOOM_MAX = 16;
 const COMPOUNDS_MAX = 100_000;
 const DRAWING_LEAVES_MAX = 10_000;
 export const COMPOUND_WORDS = [
-  ...capitals([...BUFFERS, ...CONTENTS, ...TRANSPARENCIES, ...CHORES, ...COLORS, ...EYES]),
+  ...capitals([...BUFFERS, ...CONTENTS, ...TRANSPARENCIES, ...CHANNEL_OPS, ...MASK_COLORS, ...EYES]),
   ...SPLIT_MODES,
   ...FRAME_TYPES,
 ];
@@ -25,14 +25,14 @@ interface Open {
   parent?: Open;
 }
 
-function readZoom(reader: Reader): [number, number] {
+function readZoom(reader: ConfigReader): [number, number] {
   const [x, y] = reader.pair().map((factor) => factor || 1);
   if (Math.min(x, y) < 0 || Math.max(x, y) > ZOOM_MAX) reader.fail(`a zoom must lie between 0 and ${ZOOM_MAX}`);
   return [x, y];
 }
 
 /** A frame carries whatever its layers need to be merged exactly, so `buffer` and `type` change nothing. */
-export const FRAME: Keys<Frame> = {
+export const FRAME: BlockGrammar<FrameSpec> = {
   name: (frame, reader) => (frame.name = reader.string()),
   viewport: (frame, reader) => (frame.viewport = reader.viewport()),
   zoom: (frame, reader) => (frame.zoom = readZoom(reader)),
@@ -40,12 +40,12 @@ export const FRAME: Keys<Frame> = {
   type: (_, reader) => reader.word(FRAME_TYPES),
 };
 
-export const QUEUE: Keys<Queue> = {
+export const QUEUE: BlockGrammar<TileQueue> = {
   name: (queue, reader) => (queue.name = reader.string()),
   size: (queue, reader) => (queue.size = reader.step()),
 };
 
-const TREE_EQUALIZER: Keys<SplitEqualizer> = {
+const TREE_EQUALIZER: BlockGrammar<SplitEqualizer> = {
   mode: (equalizer, reader) => (equalizer.mode = reader.word(SPLIT_MODES)),
   damping: (equalizer, reader) => (equalizer.damping = Math.max(0, reader.float())),
   boundary: (equalizer, reader) => (equalizer.boundary = reader.step()),
@@ -53,27 +53,27 @@ const TREE_EQUALIZER: Keys<SplitEqualizer> = {
   share_limit: (equalizer, reader) => (equalizer.shareLimit = Math.max(1, reader.float())),
 };
 
-export const LOAD_EQUALIZER: Keys<SplitEqualizer> = {
+export const LOAD_EQUALIZER: BlockGrammar<SplitEqualizer> = {
   ...TREE_EQUALIZER,
   assemble_only_limit: (equalizer, reader) => (equalizer.assembleOnlyLimit = reader.float()),
 };
 
-export const DFR_EQUALIZER: Keys<ResolutionEqualizer> = {
+export const DFR_EQUALIZER: BlockGrammar<ResolutionEqualizer> = {
   framerate: (equalizer, reader) => (equalizer.framerate = reader.float()),
   damping: (equalizer, reader) => (equalizer.damping = reader.float()),
 };
 
-export const COMPOUND_ATTRIBUTES: Keys<Partial<Compound>> = {
+export const COMPOUND_ATTRIBUTES: BlockGrammar<Partial<Compound>> = {
   stereo_mode(compound, reader) {
     const mode = reader.attribute();
     compound.stereoMode = STEREO_MODES.find((known) => known === mode) ?? 'AUTO';
   },
-  stereo_anaglyph_left_mask: (compound, reader) => (compound.leftMask = reader.set(COLORS)),
-  stereo_anaglyph_right_mask: (compound, reader) => (compound.rightMask = reader.set(COLORS)),
+  stereo_anaglyph_left_mask: (compound, reader) => (compound.leftMask = reader.set(MASK_COLORS)),
+  stereo_anaglyph_right_mask: (compound, reader) => (compound.rightMask = reader.set(MASK_COLORS)),
   update_FOV: (_, reader) => reader.attribute(),
 };
 
-const SHOWING: Keys<Partial<Showing>> = {
+const SHOWING: BlockGrammar<Partial<SegmentView>> = {
   canvas(showing, reader) {
     showing.canvas = reader.lookUp('canvas', reader.config.canvases, reader.config.canvases);
     showing.segment = showing.canvas.segments[0];
@@ -92,11 +92,11 @@ const SHOWING: Keys<Partial<Showing>> = {
   },
 };
 
-function readDestination(reader: Reader): Channel {
+function readDestination(reader: ConfigReader): ConfigChannel {
   const { canvases, layouts, channels } = reader.config;
-  const place = reader.keyPlace;
+  const place = reader.keyLocation;
   const first = { segment: canvases.at(0)?.segments[0], view: layouts.at(0)?.views[0] };
-  const { segment, view } = reader.block<Partial<Showing>>(first, SHOWING, '()');
+  const { segment, view } = reader.block<Partial<SegmentView>>(first, SHOWING, '()');
   const found = channels.find(({ shows }) => shows && shows.segment === segment && shows.view === view);
   return (
     found ??
@@ -107,8 +107,8 @@ function readDestination(reader: Reader): Channel {
 const lineOf = (open: Open | undefined): Compound[] => (open ? [open.compound, ...lineOf(open.parent)] : []);
 
 /** At and below a destination, its name means it and not the declared channel that it was copied from. */
-function readChannel(open: Open, reader: Reader): Channel {
-  if (reader.sees('bracket', '(')) return readDestination(reader);
+function readChannel(open: Open, reader: ConfigReader): ConfigChannel {
+  if (reader.peek('bracket', '(')) return readDestination(reader);
   const plain = reader.lookUp('channel', reader.config.channels);
   const destination = lineOf(open).findLast(({ channel }) => channel)?.channel;
   return destination?.name === plain.name ? destination : plain;
@@ -124,17 +124,17 @@ function named<Item extends { name: string }>(item: Item, prefix: string, open: 
   return { ...item, name: name ? `${prefix}.${name}` : prefix };
 }
 
-const readFrame = (open: Open, reader: Reader): Frame =>
-  named(reader.block({ name: '', place: reader.keyPlace }, FRAME), 'frame', open);
+const readFrame = (open: Open, reader: ConfigReader): FrameSpec =>
+  named(reader.block({ name: '', place: reader.keyLocation }, FRAME), 'frame', open);
 
-const readQueue = (reader: Reader): Queue => reader.block<Queue>({ name: '', size: [64, 64] }, QUEUE);
+const readQueue = (reader: ConfigReader): TileQueue => reader.block<TileQueue>({ name: '', size: [64, 64] }, QUEUE);
 
 const equalizer =
-  (read: (reader: Reader) => Equalizer) =>
-  ({ compound }: Open, reader: Reader): number =>
+  (read: (reader: ConfigReader) => Equalizer) =>
+  ({ compound }: Open, reader: ConfigReader): number =>
     compound.equalizers.push(read(reader));
 
-export const COMPOUND: Keys<Open> = {
+export const COMPOUND: BlockGrammar<Open> = {
   name: ({ compound }, reader) => (compound.name = reader.string()),
   channel: (open, reader) => (open.compound.channel = readChannel(open, reader)),
   compound: (open, reader) => open.compound.children.push(readCompound(reader, open)),
@@ -146,7 +146,7 @@ export const COMPOUND: Keys<Open> = {
   period: ({ compound }, reader) => (compound.period = reader.uint() || 1),
   phase: ({ compound }, reader) => (compound.phase = reader.uint()),
   eye: ({ compound }, reader) => (compound.eyes = reader.set(EYES)),
-  task: ({ compound }, reader) => (compound.chores = reader.set(CHORES)),
+  task: ({ compound }, reader) => (compound.ops = reader.set(CHANNEL_OPS)),
   buffer: (_, reader) => reader.set(BUFFERS),
   content: ({ compound }, reader) => (compound.content = reader.choice(CONTENTS)),
   transparency: ({ compound }, reader) => (compound.transparency = reader.choice(TRANSPARENCIES)),
@@ -167,9 +167,9 @@ export const COMPOUND: Keys<Open> = {
   ...BARRIER,
 };
 
-export function readCompound(reader: Reader, parent?: Open): Compound {
-  const compound = compoundOf({ ...reader.defaults.compound, place: reader.keyPlace });
-  const { children, chores, place } = reader.block({ compound, parent }, COMPOUND).compound;
+export function readCompound(reader: ConfigReader, parent?: Open): Compound {
+  const compound = createCompound({ ...reader.defaults.compound, place: reader.keyLocation });
+  const { children, ops: chores, place } = reader.block({ compound, parent }, COMPOUND).compound;
   if (++reader.counts.compounds > COMPOUNDS_MAX) reader.fail(`there are more than ${COMPOUNDS_MAX} compounds`, place);
   if (children.length === 0 && (chores?.includes('draw') ?? true) && ++reader.counts.drawingLeaves > DRAWING_LEAVES_MAX)
     reader.fail(`more than ${DRAWING_LEAVES_MAX} compounds draw`, place);

@@ -1,13 +1,13 @@
 // The grammar of observers, layouts, canvases and frusta.
-import { areaIn, overlapOf } from '../area.ts';
-import { EYES, eyesOf, FULL } from './model.ts';
-import type { Canvas, Frustum, Layout, LayoutView, Observer, Segment } from './model.ts';
-import { ignored, type Keys, type Reader } from './reader.ts';
+import { viewportToUnitRect, intersectUnitRects } from '../unit-rect.ts';
+import { EYES, eyePositions, FULL_VIEWPORT } from './model.ts';
+import type { ConfigCanvas, FrustumSpec, ConfigLayout, LayoutView, Observer, CanvasSegment } from './model.ts';
+import { ignored, type BlockGrammar, type ConfigReader } from './reader.ts';
 import { addChannel } from './resource-keys.ts';
 
 const OVERLAPS_TRIED_MAX = 10_000_000;
 
-export const WALL: Keys<Frustum & { kind: 'wall' }> = {
+export const WALL: BlockGrammar<FrustumSpec & { kind: 'wall' }> = {
   bottom_left: (wall, reader) => (wall.bottomLeft = reader.vec3()),
   bottom_right: (wall, reader) => (wall.bottomRight = reader.vec3()),
   top_left: (wall, reader) => (wall.topLeft = reader.vec3()),
@@ -15,21 +15,21 @@ export const WALL: Keys<Frustum & { kind: 'wall' }> = {
   type: (_, reader) => reader.word(['fixed', 'HMD']),
 };
 
-export const PROJECTION: Keys<Frustum & { kind: 'projection' }> = {
+export const PROJECTION: BlockGrammar<FrustumSpec & { kind: 'projection' }> = {
   origin: (projection, reader) => (projection.origin = reader.vec3()),
   distance: (projection, reader) => (projection.distance = reader.float()),
   fov: (projection, reader) => (projection.fov = reader.pair()),
   hpr: (projection, reader) => (projection.hpr = reader.vec3()),
 };
 
-export const FRUSTUM: Keys<{ frustum?: Frustum }> = {
-  wall: (owner, reader) => (owner.frustum = reader.block({ kind: 'wall', place: reader.keyPlace }, WALL)),
+export const FRUSTUM: BlockGrammar<{ frustum?: FrustumSpec }> = {
+  wall: (owner, reader) => (owner.frustum = reader.block({ kind: 'wall', place: reader.keyLocation }, WALL)),
   projection(owner, reader) {
-    owner.frustum = reader.block({ kind: 'projection', place: reader.keyPlace }, PROJECTION);
+    owner.frustum = reader.block({ kind: 'projection', place: reader.keyLocation }, PROJECTION);
   },
 };
 
-export const SWAP_BARRIER: Keys<unknown> = {
+export const SWAP_BARRIER: BlockGrammar<unknown> = {
   ...ignored('name', (reader) => reader.string()),
   ...ignored('NV_group NV_barrier', (reader) => reader.attribute()),
 };
@@ -37,9 +37,9 @@ export const SWAP_BARRIER: Keys<unknown> = {
 /** A frame's pictures are always delivered together, which is all that a barrier asks for. */
 export const BARRIER = ignored('swapbarrier', (reader) => reader.block(undefined, SWAP_BARRIER));
 
-export const OBSERVER: Keys<Observer> = {
+export const OBSERVER: BlockGrammar<Observer> = {
   name: (observer, reader) => (observer.name = reader.string()),
-  eye_base: (observer, reader) => (observer.eyes = eyesOf(reader.float())),
+  eye_base: (observer, reader) => (observer.eyes = eyePositions(reader.float())),
   eye_left: (observer, reader) => (observer.eyes.left = reader.vec3()),
   eye_cyclop: (observer, reader) => (observer.eyes.cyclop = reader.vec3()),
   eye_right: (observer, reader) => (observer.eyes.right = reader.vec3()),
@@ -51,7 +51,7 @@ export const OBSERVER: Keys<Observer> = {
 
 export const VIEW_ATTRIBUTES = ignored('deflect_host', (reader) => reader.string());
 
-export const VIEW: Keys<LayoutView> = {
+export const VIEW: BlockGrammar<LayoutView> = {
   name: (view, reader) => (view.name = reader.string()),
   viewport: (view, reader) => (view.viewport = reader.viewport()),
   mode: (view, reader) => (view.stereo = reader.word(['MONO', 'STEREO']) === 'STEREO'),
@@ -62,12 +62,12 @@ export const VIEW: Keys<LayoutView> = {
   ...FRUSTUM,
 };
 
-export const LAYOUT: Keys<Layout> = {
+export const LAYOUT: BlockGrammar<ConfigLayout> = {
   name: (layout, reader) => (layout.name = reader.string()),
-  view: (layout, reader) => layout.views.push(reader.block({ name: '', viewport: FULL, stereo: false }, VIEW)),
+  view: (layout, reader) => layout.views.push(reader.block({ name: '', viewport: FULL_VIEWPORT, stereo: false }, VIEW)),
 };
 
-export const SEGMENT: Keys<Segment> = {
+export const SEGMENT: BlockGrammar<CanvasSegment> = {
   name: (segment, reader) => (segment.name = reader.string()),
   channel: (segment, reader) => (segment.channel = reader.lookUp('channel', reader.config.channels)),
   viewport: (segment, reader) => (segment.viewport = reader.viewport()),
@@ -76,15 +76,15 @@ export const SEGMENT: Keys<Segment> = {
   ...BARRIER,
 };
 
-export const CANVAS: Keys<Canvas> = {
+export const CANVAS: BlockGrammar<ConfigCanvas> = {
   name: (canvas, reader) => (canvas.name = reader.string()),
   layout(canvas, reader) {
     const { layouts } = reader.config;
-    canvas.layouts.push(reader.takes('word', 'OFF') ? undefined : reader.lookUp('layout', layouts, layouts));
+    canvas.layouts.push(reader.accept('word', 'OFF') ? undefined : reader.lookUp('layout', layouts, layouts));
   },
   segment(canvas, reader) {
-    const place = reader.keyPlace;
-    const segment = reader.block<Segment>({ name: '', viewport: FULL, eyes: [...EYES] }, SEGMENT);
+    const place = reader.keyLocation;
+    const segment = reader.block<CanvasSegment>({ name: '', viewport: FULL_VIEWPORT, eyes: [...EYES] }, SEGMENT);
     if (!segment.channel)
       reader.config.warnings.push({ severity: 'warning', message: 'segment has no channel', place });
     canvas.segments.push(segment);
@@ -93,22 +93,25 @@ export const CANVAS: Keys<Canvas> = {
   ...BARRIER,
 };
 
-export function readObserver(reader: Reader): void {
-  const observer = { name: '', eyes: eyesOf(reader.config.eyeBase), focusDistance: 1, focuses: false };
+export function readObserver(reader: ConfigReader): void {
+  const observer = { name: '', eyes: eyePositions(reader.config.eyeBase), focusDistance: 1, focuses: false };
   reader.config.observers.push(reader.block(observer, OBSERVER));
 }
 
 /** Reads a canvas, and adds a destination channel wherever one of its segments meets a view. */
-export function readCanvas(reader: Reader): void {
-  const place = reader.keyPlace;
-  const canvas = reader.block<Canvas>({ name: '', layouts: [], segments: [] }, CANVAS);
+export function readCanvas(reader: ConfigReader): void {
+  const place = reader.keyLocation;
+  const canvas = reader.block<ConfigCanvas>({ name: '', layouts: [], segments: [] }, CANVAS);
   reader.config.canvases.push(canvas);
   for (const layout of new Set(canvas.layouts.filter((listed) => listed !== undefined))) {
     if (layout.views.length * canvas.segments.length > OVERLAPS_TRIED_MAX)
       reader.fail(`a layout's views times a canvas's segments may be at most ${OVERLAPS_TRIED_MAX}`, place);
     for (const view of layout.views)
       for (const segment of canvas.segments)
-        if (segment.channel && overlapOf(areaIn(view.viewport), areaIn(segment.viewport)))
+        if (
+          segment.channel &&
+          intersectUnitRects(viewportToUnitRect(view.viewport), viewportToUnitRect(segment.viewport))
+        )
           addChannel(reader, { ...segment.channel, shows: { canvas, segment, layout, view } });
   }
 }

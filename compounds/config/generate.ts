@@ -1,12 +1,28 @@
 // The configs that cluster options stand for. They are ordinary configs, and print as such.
 import type { WorkerSlot } from '../../common/plan.ts';
-import { defaultCompositing, scheduleOf, type Band, type Compositing, type Group } from '../../compositor/schedules.ts';
-import { groupBy, remembered } from '../../common/collections.ts';
-import { compoundOf, destinationCompounds, emptyConfig, EYES, FULL } from './model.ts';
-import type { Canvas, Channel, Compound, Config, Frame, Layout, LayoutView, Node, Pipe } from './model.ts';
-import type { Segment, SplitEqualizer, Transparency, Viewport, Window } from './model.ts';
+import {
+  defaultCompositing,
+  scheduleOf,
+  type Band,
+  type Compositing,
+  type ScheduleGroup,
+} from '../../compositor/schedules.ts';
+import { groupBy, getOrInsert } from '../../common/collections.ts';
+import { createCompound, destinationCompounds, emptyConfig, EYES, FULL_VIEWPORT } from './model.ts';
+import type {
+  ConfigCanvas,
+  ConfigChannel,
+  Compound,
+  Config,
+  FrameSpec,
+  ConfigLayout,
+  LayoutView,
+  ConfigNode,
+  Pipe,
+} from './model.ts';
+import type { CanvasSegment, SplitEqualizer, Transparency, ConfigViewport, ConfigWindow } from './model.ts';
 
-export interface Strategy {
+export interface GeneratorOptions {
   transparency?: Transparency;
   compositing?: Compositing;
 }
@@ -16,21 +32,21 @@ const RESISTANCE = 0.04;
 /** Hidden boxes are cheap, so without a limit their workers would come to hold most of the model. */
 const SHARE_LIMIT = { pair: 1.5, more: 1.25 };
 
-const windowOn = (pipe: Pipe): Window => ({ name: '', pipe, viewport: FULL, fullscreen: false });
+const windowOn = (pipe: Pipe): ConfigWindow => ({ name: '', pipe, viewport: FULL_VIEWPORT, fullscreen: false });
 
 /** A node for each host, a pipe for each slot, and one picture on the first. It has no compounds yet. */
-export function configOfSlots(slots: readonly WorkerSlot[]): Config {
-  const nodes = new Map<string | undefined, Node>();
+export function configForSlots(slots: readonly WorkerSlot[]): Config {
+  const nodes = new Map<string | undefined, ConfigNode>();
   const pipes = slots.map(({ name, device, host, launchCommand, launchQuote, launchTimeoutMs }): Pipe => {
     const launch = { launchCommand, launchQuote, launchTimeoutMs };
-    const node = remembered(nodes, host, () => ({ name: '', isApplication: host === undefined, host, ...launch }));
+    const node = getOrInsert(nodes, host, () => ({ name: '', isApplication: host === undefined, host, ...launch }));
     return { name, node, device };
   });
-  const channel: Channel = { name: 'picture', window: windowOn(pipes[0]), viewport: FULL };
-  const view: LayoutView = { name: '', viewport: FULL, stereo: false };
-  const layout: Layout = { name: '', views: [view] };
-  const segment: Segment = { name: '', channel, viewport: FULL, eyes: [...EYES] };
-  const canvas: Canvas = { name: '', layouts: [layout], segments: [segment] };
+  const channel: ConfigChannel = { name: 'picture', window: windowOn(pipes[0]), viewport: FULL_VIEWPORT };
+  const view: LayoutView = { name: '', viewport: FULL_VIEWPORT, stereo: false };
+  const layout: ConfigLayout = { name: '', views: [view] };
+  const segment: CanvasSegment = { name: '', channel, viewport: FULL_VIEWPORT, eyes: [...EYES] };
+  const canvas: ConfigCanvas = { name: '', layouts: [layout], segments: [segment] };
   return {
     ...emptyConfig('generated config'),
     nodes: [...nodes.values()],
@@ -42,7 +58,10 @@ export function configOfSlots(slots: readonly WorkerSlot[]): Config {
   };
 }
 
-export function strategyFor(count: number, { transparency = 'channels', compositing }: Strategy): Required<Strategy> {
+export function withDefaults(
+  count: number,
+  { transparency = 'channels', compositing }: GeneratorOptions,
+): Required<GeneratorOptions> {
   // With two workers, one message to the destination is all that it takes, unless each must own a tile.
   const suited = count <= 2 && transparency !== 'tiled' ? 'gather' : defaultCompositing(count);
   return { transparency, compositing: compositing ?? suited };
@@ -55,24 +74,28 @@ export function strategyFor(count: number, { transparency = 'channels', composit
 export function withCompounds(
   base: Config,
   pipes: [number, Pipe][],
-  strategy: Strategy,
-  isWanted: (destination: Channel) => boolean = () => true,
+  strategy: GeneratorOptions,
+  isWanted: (destination: ConfigChannel) => boolean = () => true,
 ): Config {
-  const { transparency, compositing } = strategyFor(pipes.length, strategy);
+  const { transparency, compositing } = withDefaults(pipes.length, strategy);
   const isShared = pipes.length > 1 || transparency === 'layered';
   let prefix = 'worker';
   while (base.channels.some(({ name }) => name.startsWith(prefix))) prefix = `generated.${prefix}`;
   const sources = (isShared ? pipes : []).map(([number, pipe]) => {
     const window = windowOn(pipe);
     const suffixes = transparency === 'channels' ? ['', '.transparent'] : [''];
-    return suffixes.map((suffix): Channel => ({ name: `${prefix}${number}${suffix}`, window, viewport: FULL }));
+    return suffixes.map((suffix): ConfigChannel => ({
+      name: `${prefix}${number}${suffix}`,
+      window,
+      viewport: FULL_VIEWPORT,
+    }));
   });
   const schedule = scheduleOf(compositing, pipes.length);
   const written = groupBy(destinationCompounds(base.compounds), ([{ channel }]) => channel);
   const compounds = base.channels
     .filter((channel) => channel.shows && isWanted(channel))
     .map((channel) => {
-      const root = isShared ? sortLast(sources, schedule, transparency) : compoundOf();
+      const root = isShared ? sortLast(sources, schedule, transparency) : createCompound();
       return { ...root, ...stereoOf(written.get(channel) ?? []), channel };
     });
   return {
@@ -96,11 +119,11 @@ function stereoOf(lines: Compound[][]): Partial<Compound> {
 /** As many digits as a printed config keeps. */
 const rounded = (fraction: number): number => Math.round(fraction * 1e6) / 1e6;
 
-function viewportOf([from, to]: Band): Viewport | undefined {
+function viewportOf([from, to]: Band): ConfigViewport | undefined {
   return from === 0 && to === 1 ? undefined : [0, rounded(from), 1, rounded(rounded(to) - rounded(from))];
 }
 
-function sortLast(sources: Channel[][], schedule: Group, transparency: Transparency): Compound {
+function sortLast(sources: ConfigChannel[][], schedule: ScheduleGroup, transparency: Transparency): Compound {
   const count = sources.length;
   // Under `tiled` a worker's place among the children is also its band of the picture, so it must end up owning that.
   const owners = schedule.shares.map(({ rank }) => rank);
@@ -109,13 +132,13 @@ function sortLast(sources: Channel[][], schedule: Group, transparency: Transpare
   );
   const placeOf = (rank: number): number => places.get(rank) ?? rank;
   const rounds = sources.map(firstRoundsOf);
-  const send = (rank: number, name: string, band: Band): Frame => {
+  const send = (rank: number, name: string, band: Band): FrameSpec => {
     rounds[placeOf(rank)].at(-1)?.outputs.push({ name, viewport: viewportOf(band) });
     return { name };
   };
   const nameOf = (rank: number): string => sources[placeOf(rank)][0].name;
 
-  function exchange(group: Group): void {
+  function exchange(group: ScheduleGroup): void {
     if (group.count === 1) return;
     group.subgroups.forEach(exchange);
     const round = schedule.rounds > 1 ? `, round ${group.rounds}` : '';
@@ -126,7 +149,7 @@ function sortLast(sources: Channel[][], schedule: Group, transparency: Transpare
         .map((piece) => send(piece.rank, `${nameOf(piece.rank)}>${nameOf(rank)}${round}`, piece.band)),
     );
     for (const [index, { rank }] of group.shares.entries())
-      rounds[placeOf(rank)].push(compoundOf({ chores: ['assemble', 'readback'], inputs: inputs[index] }));
+      rounds[placeOf(rank)].push(createCompound({ ops: ['assemble', 'readback'], inputs: inputs[index] }));
   }
 
   exchange(schedule);
@@ -135,19 +158,19 @@ function sortLast(sources: Channel[][], schedule: Group, transparency: Transpare
   const isBalanced = transparency !== 'layered';
   const children = rounds.map((steps, place) => {
     const range: Band = [rounded(place / count), rounded((place + 1) / count)];
-    return compoundOf({ channel: sources[place][0], range: isBalanced ? undefined : range, children: steps });
+    return createCompound({ channel: sources[place][0], range: isBalanced ? undefined : range, children: steps });
   });
-  return compoundOf({ transparency, equalizers: isBalanced ? [equalizerFor(count)] : [], children, inputs });
+  return createCompound({ transparency, equalizers: isBalanced ? [equalizerFor(count)] : [], children, inputs });
 }
 
 /** The compounds that leave all that a worker draws on its first channel. */
-function firstRoundsOf([, transparent]: Channel[]): Compound[] {
-  if (!transparent) return [compoundOf()];
+function firstRoundsOf([, transparent]: ConfigChannel[]): Compound[] {
+  if (!transparent) return [createCompound()];
   const { name } = transparent;
   return [
-    compoundOf({ content: 'opaque' }),
-    compoundOf({ channel: transparent, content: 'transparent', outputs: [{ name }] }),
-    compoundOf({ chores: ['assemble', 'readback'], inputs: [{ name }] }),
+    createCompound({ content: 'opaque' }),
+    createCompound({ channel: transparent, content: 'transparent', outputs: [{ name }] }),
+    createCompound({ ops: ['assemble', 'readback'], inputs: [{ name }] }),
   ];
 }
 

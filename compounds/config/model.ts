@@ -6,21 +6,21 @@ export const TRANSPARENCIES = ['serial', 'tiled', 'ranged', 'channels', 'layered
 export type Transparency = (typeof TRANSPARENCIES)[number];
 
 export const EYES = ['cyclop', 'left', 'right'] as const;
-export type Eye = (typeof EYES)[number];
+export type EyeName = (typeof EYES)[number];
 
-export const CHORES = ['clear', 'draw', 'assemble', 'readback'] as const;
-export type Chore = (typeof CHORES)[number];
+export const CHANNEL_OPS = ['clear', 'draw', 'assemble', 'readback'] as const;
+export type ChannelOpKind = (typeof CHANNEL_OPS)[number];
 
-export const COLORS = ['red', 'green', 'blue'] as const;
-export type Color = (typeof COLORS)[number];
+export const MASK_COLORS = ['red', 'green', 'blue'] as const;
+export type MaskColor = (typeof MASK_COLORS)[number];
 
 export type Pair = [number, number];
 /** `[x y width height]` from the bottom left corner with y up, in fractions unless said otherwise. */
-export type Viewport = [number, number, number, number];
-export const FULL: Viewport = [0, 0, 1, 1];
+export type ConfigViewport = [number, number, number, number];
+export const FULL_VIEWPORT: ConfigViewport = [0, 0, 1, 1];
 
 /** Both count from 1. Generated parts have none. */
-export interface Place {
+export interface SourceLocation {
   line: number;
   column: number;
 }
@@ -28,10 +28,10 @@ export interface Place {
 export interface Finding {
   severity: 'error' | 'warning';
   message: string;
-  place?: Place;
+  place?: SourceLocation;
 }
 
-export interface Node {
+export interface ConfigNode {
   name: string;
   /** The process that loaded the file. */
   isApplication: boolean;
@@ -43,45 +43,45 @@ export interface Node {
 
 export interface Pipe {
   name: string;
-  node: Node;
+  node: ConfigNode;
   device?: number;
   /** In pixels. */
-  viewport?: Viewport;
+  viewport?: ConfigViewport;
 }
 
 /** Its viewport, like a channel's, is in pixels if its width or height is over 1. */
-export interface Window {
+export interface ConfigWindow {
   name: string;
   pipe: Pipe;
-  viewport: Viewport;
+  viewport: ConfigViewport;
   fullscreen: boolean;
 }
 
-export interface Channel {
+export interface ConfigChannel {
   name: string;
-  window: Window;
-  viewport: Viewport;
+  window: ConfigWindow;
+  viewport: ConfigViewport;
   /** Set on the copies of a segment's channel that each show one view: the destination channels. */
-  shows?: Showing;
+  shows?: SegmentView;
 }
 
-export interface Showing {
-  canvas: Canvas;
-  segment: Segment;
-  layout: Layout;
+export interface SegmentView {
+  canvas: ConfigCanvas;
+  segment: CanvasSegment;
+  layout: ConfigLayout;
   view: LayoutView;
 }
 
-export type Destination = Channel & { shows: Showing };
+export type DestinationChannel = ConfigChannel & { shows: SegmentView };
 
 /** With none of its measures given, a wall or a projection follows the camera. */
-export type Frustum =
-  | { kind: 'wall'; bottomLeft?: Vec3; bottomRight?: Vec3; topLeft?: Vec3; place?: Place }
-  | { kind: 'projection'; origin?: Vec3; distance?: number; fov?: Pair; hpr?: Vec3; place?: Place };
+export type FrustumSpec =
+  | { kind: 'wall'; bottomLeft?: Vec3; bottomRight?: Vec3; topLeft?: Vec3; place?: SourceLocation }
+  | { kind: 'projection'; origin?: Vec3; distance?: number; fov?: Pair; hpr?: Vec3; place?: SourceLocation };
 
 export interface Observer {
   name: string;
-  eyes: Record<Eye, Vec3>;
+  eyes: Record<EyeName, Vec3>;
   focusDistance: number;
   /** Whether the plane of zero parallax is moved to `focusDistance`. */
   focuses: boolean;
@@ -89,46 +89,46 @@ export interface Observer {
 
 export interface LayoutView {
   name: string;
-  viewport: Viewport;
+  viewport: ConfigViewport;
   stereo: boolean;
   observer?: Observer;
-  frustum?: Frustum;
+  frustum?: FrustumSpec;
 }
 
-export interface Layout {
+export interface ConfigLayout {
   name: string;
   views: LayoutView[];
 }
 
-export interface Segment {
+export interface CanvasSegment {
   name: string;
-  channel?: Channel;
-  viewport: Viewport;
-  eyes: Eye[];
-  frustum?: Frustum;
+  channel?: ConfigChannel;
+  viewport: ConfigViewport;
+  eyes: EyeName[];
+  frustum?: FrustumSpec;
 }
 
-export interface Canvas {
+export interface ConfigCanvas {
   name: string;
   /** The first is shown by default. `undefined` is `layout OFF`. */
-  layouts: (Layout | undefined)[];
-  segments: Segment[];
-  frustum?: Frustum;
+  layouts: (ConfigLayout | undefined)[];
+  segments: CanvasSegment[];
+  frustum?: FrustumSpec;
 }
 
-export interface Frame {
+export interface FrameSpec {
   name: string;
-  viewport?: Viewport;
+  viewport?: ConfigViewport;
   zoom?: Pair;
-  place?: Place;
+  place?: SourceLocation;
 }
 
 /** Pixels of the picture, or a fraction of the range. */
-export type Step = Pair | number;
+export type Granularity = Pair | number;
 
-export interface Queue {
+export interface TileQueue {
   name: string;
-  size: Step;
+  size: Granularity;
 }
 
 export type SplitMode = '2D' | 'VERTICAL' | 'HORIZONTAL' | 'DB';
@@ -137,8 +137,8 @@ export interface SplitEqualizer {
   kind: 'load' | 'tree';
   mode: SplitMode;
   damping: number;
-  boundary?: Step;
-  resistance?: Step;
+  boundary?: Granularity;
+  resistance?: Granularity;
   assembleOnlyLimit?: number;
   /** No child's range grows past this many times an even share. */
   shareLimit?: number;
@@ -151,35 +151,38 @@ export interface ResolutionEqualizer {
 }
 
 export type Equalizer =
-  SplitEqualizer | ResolutionEqualizer | { kind: 'tile'; size: Step } | { kind: 'view' | 'framerate' | 'monitor' };
+  | SplitEqualizer
+  | ResolutionEqualizer
+  | { kind: 'tile'; size: Granularity }
+  | { kind: 'view' | 'framerate' | 'monitor' };
 
 export type StereoMode = 'AUTO' | 'ANAGLYPH' | 'PASSIVE' | 'QUAD';
 
 export interface Compound {
   name?: string;
-  place?: Place;
-  channel?: Channel;
-  viewport?: Viewport;
+  place?: SourceLocation;
+  channel?: ConfigChannel;
+  viewport?: ConfigViewport;
   range?: Pair;
-  pixel?: Viewport;
+  pixel?: ConfigViewport;
   subpixel?: Pair;
   zoom?: Pair;
   period?: number;
   phase?: number;
-  eyes?: Eye[];
-  chores?: Chore[];
+  eyes?: EyeName[];
+  ops?: ChannelOpKind[];
   content?: Content;
   transparency?: Transparency;
-  frustum?: Frustum;
+  frustum?: FrustumSpec;
   stereoMode?: StereoMode;
-  leftMask?: Color[];
-  rightMask?: Color[];
+  leftMask?: MaskColor[];
+  rightMask?: MaskColor[];
   children: Compound[];
-  inputs: Frame[];
-  outputs: Frame[];
+  inputs: FrameSpec[];
+  outputs: FrameSpec[];
   equalizers: Equalizer[];
-  outputQueue?: Queue;
-  inputQueue?: Queue;
+  outputQueue?: TileQueue;
+  inputQueue?: TileQueue;
 }
 
 export interface Config {
@@ -187,14 +190,14 @@ export interface Config {
   latency: number;
   robust: boolean;
   eyeBase: number;
-  nodes: Node[];
+  nodes: ConfigNode[];
   pipes: Pipe[];
-  windows: Window[];
+  windows: ConfigWindow[];
   /** The declared channels, and the destination channels that the canvases add. */
-  channels: Channel[];
+  channels: ConfigChannel[];
   observers: Observer[];
-  layouts: Layout[];
-  canvases: Canvas[];
+  layouts: ConfigLayout[];
+  canvases: ConfigCanvas[];
   compounds: Compound[];
   /** What the parser passed over. */
   warnings: Finding[];
@@ -216,7 +219,7 @@ export const emptyConfig = (fileName: string): Config => ({
   warnings: [],
 });
 
-export const compoundOf = (fields: Partial<Compound> = {}): Compound => ({
+export const createCompound = (fields: Partial<Compound> = {}): Compound => ({
   children: [],
   inputs: [],
   outputs: [],
@@ -224,13 +227,13 @@ export const compoundOf = (fields: Partial<Compound> = {}): Compound => ({
   ...fields,
 });
 
-export const eyesOf = (base: number): Record<Eye, Vec3> => ({
+export const eyePositions = (base: number): Record<EyeName, Vec3> => ({
   cyclop: [0, 0, 0],
   left: [-base / 2, 0, 0],
   right: [base / 2, 0, 0],
 });
 
-export const isDestination = (channel: Channel): channel is Destination => channel.shows !== undefined;
+export const isDestination = (channel: ConfigChannel): channel is DestinationChannel => channel.shows !== undefined;
 
 /** The topmost compounds that have a channel, each with the compounds above it, the nearest first. */
 export function destinationCompounds(compounds: Compound[], above: Compound[] = []): [Compound, ...Compound[]][] {

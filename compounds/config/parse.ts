@@ -4,18 +4,18 @@ import { completeConfig } from './complete.ts';
 import * as compounds from './compound-keys.ts';
 import * as displays from './display-keys.ts';
 import { emptyConfig, type Config } from './model.ts';
-import { ATTRIBUTE_WORDS, ignored, Reader, type Keys } from './reader.ts';
+import { ATTRIBUTE_WORDS, ignored, ConfigReader, type BlockGrammar } from './reader.ts';
 import * as resources from './resource-keys.ts';
 
 export const CONFIG_BYTES_MAX = 32 * 2 ** 20;
 const VERSION_MAX = 1.2;
 
-const CONFIG_ATTRIBUTES: Keys<Config> = {
+const CONFIG_ATTRIBUTES: BlockGrammar<Config> = {
   eye_base: (config, reader) => (config.eyeBase = reader.float()),
   robustness: (config, reader) => (config.robust = reader.attribute() !== 0),
 };
 
-const CONFIG: Keys<Config> = {
+const CONFIG: BlockGrammar<Config> = {
   name: (_, reader) => reader.string(),
   latency: (config, reader) => (config.latency = reader.uint()),
   attributes: (config, reader) => reader.block(config, CONFIG_ATTRIBUTES),
@@ -27,7 +27,7 @@ const CONFIG: Keys<Config> = {
   compound: (config, reader) => config.compounds.push(compounds.readCompound(reader)),
 };
 
-const SERVER: Keys<Config[]> = {
+const SERVER: BlockGrammar<Config[]> = {
   connection: (_, reader) => reader.block({}, resources.CONNECTION),
   config(configs, reader) {
     const { config } = reader;
@@ -38,17 +38,21 @@ const SERVER: Keys<Config[]> = {
 };
 
 /** `EQ_NODE_SATTR_LAUNCH_COMMAND` reads `launch_command` into the defaults of nodes, and so on. */
-function globals<Target>(prefix: string, keys: Keys<Target>, targetOf: (reader: Reader) => Target): Keys<unknown> {
+function globals<Target>(
+  prefix: string,
+  keys: BlockGrammar<Target>,
+  targetOf: (reader: ConfigReader) => Target,
+): BlockGrammar<unknown> {
   const typeOf = (key: string): string =>
     key.endsWith('_quote') ? 'C' : /(command|name|image|host)$/.test(key) ? 'S' : key === 'eye_base' ? 'F' : 'I';
   const entries = Object.entries(keys).map(([key, read]) => [
     `EQ_${prefix}_${typeOf(key)}ATTR_${key.toUpperCase()}`,
-    (_: unknown, reader: Reader) => read(targetOf(reader), reader),
+    (_: unknown, reader: ConfigReader) => read(targetOf(reader), reader),
   ]);
-  return Object.fromEntries(entries) as Keys<unknown>;
+  return Object.fromEntries(entries) as BlockGrammar<unknown>;
 }
 
-const GLOBAL: Keys<unknown> = {
+const GLOBAL: BlockGrammar<unknown> = {
   ...globals('CONNECTION', resources.CONNECTION, (reader) => reader.defaults.connection),
   ...globals('CONNECTION', resources.NODE_ATTRIBUTES, (reader) => reader.defaults.node),
   ...globals('CONFIG', CONFIG_ATTRIBUTES, (reader) => reader.config),
@@ -77,9 +81,9 @@ const KEYWORDS = new Set([
   ...'ascii global server HMD MONO STEREO'.split(' '),
 ]);
 
-function readVersion(reader: Reader): number {
-  if (!reader.takes('header')) return 0;
-  const { place } = reader;
+function readVersion(reader: ConfigReader): number {
+  if (!reader.accept('header')) return 0;
+  const { location: place } = reader;
   const version = reader.float();
   if (version > VERSION_MAX) reader.fail(`version ${version} is newer than ${VERSION_MAX}, the last one known`, place);
   reader.word(['ascii']);
@@ -91,10 +95,10 @@ export function parseConfig(text: string, fileName: string): Config {
   if (text.length > CONFIG_BYTES_MAX)
     throw new InputError(`${fileName}: a config may have at most ${CONFIG_BYTES_MAX / 2 ** 20} MB`);
   if (text.includes('\0')) throw new InputError(`${fileName}: this is not UTF-8 text; save the config as UTF-8`);
-  const reader = new Reader(text, KEYWORDS, emptyConfig(fileName));
+  const reader = new ConfigReader(text, KEYWORDS, emptyConfig(fileName));
   const version = readVersion(reader);
   while (reader.word(['global', 'server']) === 'global') reader.block(undefined, GLOBAL);
-  const { place } = reader;
+  const { location: place } = reader;
   const [config] = reader.block<Config[]>([], SERVER);
   reader.end();
   return config ? completeConfig(config, version) : reader.fail('the server has no config', place);

@@ -1,9 +1,19 @@
 // A config as `.eqc` text that reads back as the same config.
 import { InputError } from '../../common/errors.ts';
 import { groupBy } from '../../common/collections.ts';
-import { EYES, FULL } from './model.ts';
-import type { Canvas, Channel, Compound, Config, Equalizer, Frame, Frustum, Layout, Observer } from './model.ts';
-import type { Queue, Step, Viewport } from './model.ts';
+import { EYES, FULL_VIEWPORT } from './model.ts';
+import type {
+  ConfigCanvas,
+  ConfigChannel,
+  Compound,
+  Config,
+  Equalizer,
+  FrameSpec,
+  FrustumSpec,
+  ConfigLayout,
+  Observer,
+} from './model.ts';
+import type { TileQueue, Granularity, ConfigViewport } from './model.ts';
 import { CONFIG_BYTES_MAX } from './parse.ts';
 
 const LINE_MAX = 100;
@@ -12,12 +22,13 @@ const LINE_MAX = 100;
 type Item = string | undefined | false | Item[];
 
 const number = (value: number): string => value.toFixed(12).replace(/\.?0+$/, '');
-const key = (name: string, value: Step | readonly number[] | undefined): Item =>
+const key = (name: string, value: Granularity | readonly number[] | undefined): Item =>
   value !== undefined && `${name} ${typeof value === 'number' ? number(value) : `[ ${value.map(number).join(' ')} ]`}`;
 const word = (name: string, value?: string): Item => value && `${name} ${value.toUpperCase()}`;
 const set = (name: string, values?: readonly string[]): Item =>
   values && `${name} ${['[', ...values, ']'].join(' ').toUpperCase()}`;
-const viewportOf = (viewport?: Viewport): Item => viewport?.join() !== FULL.join() && key('viewport', viewport);
+const viewportOf = (viewport?: ConfigViewport): Item =>
+  viewport?.join() !== FULL_VIEWPORT.join() && key('viewport', viewport);
 
 function quoted(value: string): string {
   if (/["\n\r]/.test(value))
@@ -106,7 +117,7 @@ function observerOf({ name, eyes, focuses, focusDistance }: Observer): Item {
   );
 }
 
-function frustumOf(frustum?: Frustum): Item {
+function frustumOf(frustum?: FrustumSpec): Item {
   if (frustum?.kind === 'wall') {
     const { bottomLeft, bottomRight, topLeft } = frustum;
     return block('wall', key('bottom_left', bottomLeft), key('bottom_right', bottomRight), key('top_left', topLeft));
@@ -116,7 +127,7 @@ function frustumOf(frustum?: Frustum): Item {
   return block('projection', key('origin', origin), key('distance', distance), key('fov', fov), key('hpr', hpr));
 }
 
-function layoutOf({ name, views }: Layout, { observers }: Config): Item {
+function layoutOf({ name, views }: ConfigLayout, { observers }: Config): Item {
   return block(
     'layout',
     text('name', name),
@@ -130,7 +141,7 @@ function layoutOf({ name, views }: Layout, { observers }: Config): Item {
   );
 }
 
-function canvasOf(canvas: Canvas, { layouts }: Config): Item {
+function canvasOf(canvas: ConfigCanvas, { layouts }: Config): Item {
   return block(
     'canvas',
     text('name', canvas.name),
@@ -146,7 +157,7 @@ function canvasOf(canvas: Canvas, { layouts }: Config): Item {
   );
 }
 
-function channelOf({ name, shows }: Channel, { canvases, layouts }: Config): string {
+function channelOf({ name, shows }: ConfigChannel, { canvases, layouts }: Config): string {
   if (!shows) return `channel ${quoted(name)}`;
   const { canvas, segment, layout, view } = shows;
   const place = `canvas ${canvases.indexOf(canvas)} segment ${canvas.segments.indexOf(segment)}`;
@@ -173,19 +184,19 @@ function equalizerOf(equalizer: Equalizer): Item {
   }
 }
 
-const frameOf = (head: string, { name, viewport, zoom }: Frame): Item =>
+const frameOf = (head: string, { name, viewport, zoom }: FrameSpec): Item =>
   block(head, text('name', name), viewportOf(viewport), key('zoom', zoom));
 
-const queueOf = (head: string, queue?: Queue): Item =>
+const queueOf = (head: string, queue?: TileQueue): Item =>
   queue && block(head, text('name', queue.name), key('size', queue.size));
 
 /** The keys that say which part of the work a compound has, and what it does with it. */
-export function partOf(compound: Compound): string[] {
+export function printDecomposition(compound: Compound): string[] {
   return linesOf([
     [viewportOf(compound.viewport), key('range', compound.range), key('pixel', compound.pixel)],
     [key('subpixel', compound.subpixel), key('zoom', compound.zoom)],
     [key('period', compound.period), key('phase', compound.phase), set('eye', compound.eyes)],
-    [word('content', compound.content), word('transparency', compound.transparency), set('task', compound.chores)],
+    [word('content', compound.content), word('transparency', compound.transparency), set('task', compound.ops)],
     compound.equalizers.map(equalizerOf),
     [queueOf('outputtiles', compound.outputQueue), queueOf('inputtiles', compound.inputQueue)],
   ]);
@@ -195,7 +206,7 @@ function compoundOf(compound: Compound, config: Config): Item {
   return block(
     'compound',
     [text('name', compound.name), compound.channel && channelOf(compound.channel, config)],
-    [partOf(compound), frustumOf(compound.frustum)],
+    [printDecomposition(compound), frustumOf(compound.frustum)],
     attributes(
       word('stereo_mode', compound.stereoMode),
       set('stereo_anaglyph_left_mask', compound.leftMask),

@@ -2,18 +2,25 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../../common/errors.ts';
 import type { Vec3 } from '../../common/geometry.ts';
-import { describeFinding, type Config, type Pair, type Place, type Step, type Viewport } from './model.ts';
-import { Scanner, type Token } from './tokens.ts';
+import {
+  describeFinding,
+  type Config,
+  type Pair,
+  type SourceLocation,
+  type Granularity,
+  type ConfigViewport,
+} from './model.ts';
+import { ConfigScanner, type ConfigToken } from './tokens.ts';
 
 const NESTING_MAX = 64;
 const NUMBER_MAX = 2 ** 32;
 const WARNINGS_MAX = 20;
 
 /** What each key of a block does to the thing that the block describes. */
-export type Keys<Target> = Record<string, (target: Target, reader: Reader) => unknown>;
+export type BlockGrammar<Target> = Record<string, (target: Target, reader: ConfigReader) => unknown>;
 
 /** An integer, or the name of a constant that has no number of its own. */
-export type Attribute = number | string;
+export type AttributeValue = number | string;
 
 const NUMBERED: Record<string, number> = { OFF: 0, ON: 1, FASTEST: 1, HORIZONTAL: 1, AUTO: -1 };
 const NAMED = `NICEST PASSIVE ANAGLYPH anaglyph QUAD VERTICAL window FBO pbuffer ASYNC async DRAW_SYNC draw_sync
@@ -23,8 +30,8 @@ export const ATTRIBUTE_WORDS = [...Object.keys(NUMBERED), ...NAMED, 'CORE', 'SOC
 export const capitals = (words: readonly string[]): string[] => words.map((word) => word.toUpperCase());
 
 /** Keys that are checked and then dropped, since they mean nothing offscreen. */
-export const ignored = (names: string, read: (reader: Reader) => unknown): Keys<unknown> =>
-  Object.fromEntries(names.split(/\s+/).map((name) => [name, (_: unknown, reader: Reader) => read(reader)]));
+export const ignored = (names: string, read: (reader: ConfigReader) => unknown): BlockGrammar<unknown> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, (_: unknown, reader: ConfigReader) => read(reader)]));
 
 /** The end of a message about a name that none of `named` has. The search takes time by the name's length. */
 export function nearestHint(name: string, named: readonly { name: string }[]): string {
@@ -32,49 +39,49 @@ export function nearestHint(name: string, named: readonly { name: string }[]): s
   return names.length > 0 ? `; the nearest is "${closest(name.slice(0, 100), names)}"` : '';
 }
 
-export class Reader {
+export class ConfigReader {
   readonly config: Config;
   /** What `global` blocks have set so far: each new block of that kind starts as a copy. */
   readonly defaults = { connection: {}, node: {}, window: {}, compound: {} };
   /** Where the key that is being read stands. */
-  keyPlace: Place = { line: 1, column: 1 };
+  keyLocation: SourceLocation = { line: 1, column: 1 };
   readonly counts = { compounds: 0, drawingLeaves: 0 };
-  readonly #scanner: Scanner;
-  #token: Token;
+  readonly #scanner: ConfigScanner;
+  #token: ConfigToken;
   #depth = 0;
 
   constructor(text: string, keywords: ReadonlySet<string>, config: Config) {
     this.config = config;
-    this.#scanner = new Scanner(text, keywords);
+    this.#scanner = new ConfigScanner(text, keywords);
     this.#token = this.#scanner.next();
   }
 
-  get place(): Place {
+  get location(): SourceLocation {
     return { line: this.#token.line, column: this.#token.column };
   }
 
-  fail(message: string, place: Place = this.keyPlace): never {
+  fail(message: string, place: SourceLocation = this.keyLocation): never {
     throw new InputError(describeFinding(this.config.fileName, { message, place }));
   }
 
-  sees(kind: Token['kind'], text?: string): boolean {
+  peek(kind: ConfigToken['kind'], text?: string): boolean {
     return this.#token.kind === kind && (text === undefined || this.#token.text === text);
   }
 
   /** Takes the next token if it is this one. */
-  takes(kind: Token['kind'], text?: string): boolean {
-    const seen = this.sees(kind, text);
+  accept(kind: ConfigToken['kind'], text?: string): boolean {
+    const seen = this.peek(kind, text);
     if (seen) this.#advance();
     return seen;
   }
 
-  block<Target>(target: Target, keys: Keys<Target>, brackets = '{}'): Target {
-    const { line } = this.place;
+  block<Target>(target: Target, keys: BlockGrammar<Target>, brackets = '{}'): Target {
+    const { line } = this.location;
     this.#bracket(brackets[0]);
     if (++this.#depth > NESTING_MAX) this.fail(`blocks are nested more than ${NESTING_MAX} deep`);
-    while (!this.takes('bracket', brackets[1])) {
-      if (this.sees('end')) this.#expected(`"${brackets[1]}" to close the block that opens on line ${line}`);
-      this.keyPlace = this.place;
+    while (!this.accept('bracket', brackets[1])) {
+      if (this.peek('end')) this.#expected(`"${brackets[1]}" to close the block that opens on line ${line}`);
+      this.keyLocation = this.location;
       keys[this.word(Object.keys(keys))](target, this);
     }
     this.#depth--;
@@ -82,7 +89,7 @@ export class Reader {
   }
 
   word<Word extends string>(choices: readonly Word[]): Word {
-    const word = choices.find((choice) => this.sees('word', choice));
+    const word = choices.find((choice) => this.peek('word', choice));
     if (word === undefined) this.#expected(choices.length > 0 ? `one of ${choices.join(', ')}` : '"}"', choices);
     this.#advance();
     return word;
@@ -97,7 +104,7 @@ export class Reader {
   set<Word extends string>(choices: readonly Word[]): Word[] {
     const chosen = new Set<Word>();
     this.#bracket('[');
-    while (!this.takes('bracket', ']')) chosen.add(this.choice(choices));
+    while (!this.accept('bracket', ']')) chosen.add(this.choice(choices));
     return choices.filter((choice) => chosen.has(choice));
   }
 
@@ -110,20 +117,20 @@ export class Reader {
   }
 
   float(): number {
-    if (this.sees('number') && Math.abs(Number(this.#token.text)) > NUMBER_MAX)
+    if (this.peek('number') && Math.abs(Number(this.#token.text)) > NUMBER_MAX)
       this.#expected(`a number no larger than ${NUMBER_MAX}`);
     return Number(this.#take('number', 'a number'));
   }
 
   uint(): number {
-    if (!this.sees('number') || /[.-]/.test(this.#token.text)) this.#expected('a whole number, 0 or more');
+    if (!this.peek('number') || /[.-]/.test(this.#token.text)) this.#expected('a whole number, 0 or more');
     return this.float();
   }
 
-  attribute(): Attribute {
-    if (this.takes('word', 'CORE') || this.takes('word', 'SOCKET')) return this.uint();
-    if (this.sees('number') && !this.#token.text.includes('.')) return this.float();
-    if (!this.sees('word')) this.#expected('a whole number or a constant such as ON, OFF or AUTO', ATTRIBUTE_WORDS);
+  attribute(): AttributeValue {
+    if (this.accept('word', 'CORE') || this.accept('word', 'SOCKET')) return this.uint();
+    if (this.peek('number') && !this.#token.text.includes('.')) return this.float();
+    if (!this.peek('word')) this.#expected('a whole number or a constant such as ON, OFF or AUTO', ATTRIBUTE_WORDS);
     const word = this.word(ATTRIBUTE_WORDS);
     return NUMBERED[word] ?? word.toUpperCase();
   }
@@ -136,18 +143,18 @@ export class Reader {
     return this.#vector(() => [this.float(), this.float(), this.float()]);
   }
 
-  viewport(kind: 'float' | 'uint' = 'float'): Viewport {
+  viewport(kind: 'float' | 'uint' = 'float'): ConfigViewport {
     return this.#vector(() => [this[kind](), this[kind](), this[kind](), this[kind]()]);
   }
 
-  step(): Step {
-    return this.sees('bracket', '[') ? this.pair('uint') : this.float();
+  step(): Granularity {
+    return this.peek('bracket', '[') ? this.pair('uint') : this.float();
   }
 
   /** The first of `named` that has the name that comes next, or the one of `counted` that has the index. */
   lookUp<Item extends { name: string }>(what: string, named: readonly Item[], counted?: readonly Item[]): Item {
-    const { place } = this;
-    if (counted && this.sees('number')) {
+    const { location: place } = this;
+    if (counted && this.peek('number')) {
       const index = this.uint();
       return counted[index] ?? this.fail(`there is no ${what} ${index}: ${counted.length} declared so far`, place);
     }
@@ -170,11 +177,11 @@ export class Reader {
   }
 
   #bracket(text: string): void {
-    if (!this.takes('bracket', text)) this.#expected(`"${text}"`);
+    if (!this.accept('bracket', text)) this.#expected(`"${text}"`);
   }
 
-  #take(kind: Token['kind'], expectation: string): string {
-    if (!this.sees(kind)) this.#expected(expectation);
+  #take(kind: ConfigToken['kind'], expectation: string): string {
+    if (!this.peek(kind)) this.#expected(expectation);
     return this.#advance();
   }
 
@@ -191,9 +198,9 @@ export class Reader {
   /** Text that was skipped just before the unwanted token is the likelier mistake, so that is what gets named. */
   #expected(expectation: string, words: readonly string[] = []): never {
     const { skipped, spelling, text } = this.#token;
-    const found = skipped ?? { ...this.place, text: spelling ?? text };
+    const found = skipped ?? { ...this.location, text: spelling ?? text };
     const near = words.find((word) => distance(word.toLowerCase(), found.text.toLowerCase()) <= word.length / 3);
-    const what = !skipped && this.sees('end') ? 'the end of the file' : quoted(found.text);
+    const what = !skipped && this.peek('end') ? 'the end of the file' : quoted(found.text);
     if (near) this.fail(`found ${what}, expected a keyword; did you mean "${near}"?`, found);
     return this.fail(`found ${what}, expected ${expectation}`, found);
   }

@@ -1,6 +1,6 @@
 // The grammar of nodes, pipes, windows and channels.
-import { FULL, type Channel, type Node, type Pipe, type Window } from './model.ts';
-import { ignored, type Keys, type Reader } from './reader.ts';
+import { FULL_VIEWPORT, type ConfigChannel, type ConfigNode, type Pipe, type ConfigWindow } from './model.ts';
+import { ignored, type BlockGrammar, type ConfigReader } from './reader.ts';
 
 export const PIPES_MAX = 4096;
 const CHANNELS_MAX = 16 * PIPES_MAX;
@@ -8,25 +8,25 @@ const CHANNELS_MAX = 16 * PIPES_MAX;
 export const CONNECTION_TYPES = ['TCPIP', 'RSP', 'RDMA', 'UDT', 'PIPE', 'pipe'];
 
 /** Workers are reached by sortlast's own links, so a connection only names a host. */
-export const CONNECTION: Keys<{ hostname?: string }> = {
+export const CONNECTION: BlockGrammar<{ hostname?: string }> = {
   type: (_, reader) => reader.word(CONNECTION_TYPES),
   hostname: (connection, reader) => (connection.hostname = reader.string()),
   ...ignored('port TCPIP_port bandwidth', (reader) => reader.uint()),
   ...ignored('interface filename PIPE_filename', (reader) => reader.string()),
 };
 
-export const CHANNEL_ATTRIBUTES: Keys<unknown> = {
+export const CHANNEL_ATTRIBUTES: BlockGrammar<unknown> = {
   ...ignored('hint_statistics hint_sendtoken', (reader) => reader.attribute()),
   ...ignored('dump_image', (reader) => reader.string()),
 };
 
-export const CHANNEL: Keys<Channel> = {
+export const CHANNEL: BlockGrammar<ConfigChannel> = {
   name: (channel, reader) => (channel.name = reader.string()),
   viewport: (channel, reader) => (channel.viewport = reader.viewport()),
   attributes: (channel, reader) => reader.block(channel, CHANNEL_ATTRIBUTES),
 };
 
-export const WINDOW_ATTRIBUTES: Keys<Partial<Window>> = {
+export const WINDOW_ATTRIBUTES: BlockGrammar<Partial<ConfigWindow>> = {
   hint_fullscreen: (window, reader) => (window.fullscreen = reader.attribute() === 1),
   ...ignored(
     `hint_stereo hint_drawable hint_doublebuffer hint_decoration hint_screensaver hint_opengl_major hint_opengl_minor
@@ -36,28 +36,28 @@ export const WINDOW_ATTRIBUTES: Keys<Partial<Window>> = {
   ),
 };
 
-export const WINDOW: Keys<Window> = {
+export const WINDOW: BlockGrammar<ConfigWindow> = {
   name: (window, reader) => (window.name = reader.string()),
   viewport: (window, reader) => (window.viewport = reader.viewport()),
   attributes: (window, reader) => reader.block(window, WINDOW_ATTRIBUTES),
-  channel: (window, reader) => addChannel(reader, reader.block({ name: '', window, viewport: FULL }, CHANNEL)),
+  channel: (window, reader) => addChannel(reader, reader.block({ name: '', window, viewport: FULL_VIEWPORT }, CHANNEL)),
 };
 
 export const PIPE_ATTRIBUTES = ignored('hint_thread hint_affinity', (reader) => reader.attribute());
 
-export const PIPE: Keys<Pipe> = {
+export const PIPE: BlockGrammar<Pipe> = {
   name: (pipe, reader) => (pipe.name = reader.string()),
   device: (pipe, reader) => (pipe.device = reader.uint()),
   port: (_, reader) => reader.uint(),
   viewport: (pipe, reader) => (pipe.viewport = reader.viewport()),
   attributes: (pipe, reader) => reader.block(pipe, PIPE_ATTRIBUTES),
   window(pipe, reader) {
-    const window = { name: '', pipe, viewport: FULL, fullscreen: false, ...reader.defaults.window };
+    const window = { name: '', pipe, viewport: FULL_VIEWPORT, fullscreen: false, ...reader.defaults.window };
     reader.config.windows.push(reader.block(window, WINDOW));
   },
 };
 
-export const NODE_ATTRIBUTES: Keys<Partial<Node>> = {
+export const NODE_ATTRIBUTES: BlockGrammar<Partial<ConfigNode>> = {
   launch_command: (node, reader) => (node.launchCommand = reader.string()),
   launch_command_quote: (node, reader) => (node.launchQuote = reader.char()),
   launch_timeout(node, reader) {
@@ -67,7 +67,7 @@ export const NODE_ATTRIBUTES: Keys<Partial<Node>> = {
   ...ignored('thread_model hint_affinity hint_statistics', (reader) => reader.attribute()),
 };
 
-export const NODE: Keys<Node> = {
+export const NODE: BlockGrammar<ConfigNode> = {
   name: (node, reader) => (node.name = reader.string()),
   host: (node, reader) => (node.host = reader.string()),
   attributes: (node, reader) => reader.block(node, NODE_ATTRIBUTES),
@@ -81,12 +81,12 @@ export const NODE: Keys<Node> = {
   },
 };
 
-export function addChannel(reader: Reader, channel: Channel): void {
+export function addChannel(reader: ConfigReader, channel: ConfigChannel): void {
   if (reader.config.channels.push(channel) > CHANNELS_MAX) reader.fail(`there are more than ${CHANNELS_MAX} channels`);
 }
 
 /** Repeated `appNode` blocks add to one node. */
-export function readNode(reader: Reader, isApplication: boolean): void {
+export function readNode(reader: ConfigReader, isApplication: boolean): void {
   const { nodes } = reader.config;
   const known = isApplication ? nodes.find((node) => node.isApplication) : undefined;
   const node = reader.block(known ?? { name: '', isApplication, ...reader.defaults.node }, NODE);

@@ -1,6 +1,6 @@
 // Thirds written as .333, .333 and .333 leave a sliver that nobody meant. Equalizer loses it; here it is closed.
-import { EDGE_TOLERANCE, WHOLE } from '../area.ts';
-import { FULL, type Compound, type Finding, type Place } from './model.ts';
+import { EDGE_TOLERANCE, WHOLE } from '../unit-rect.ts';
+import { FULL_VIEWPORT, type Compound, type Finding, type SourceLocation } from './model.ts';
 
 /** The widest gap that rounding to three places leaves, in steps of `EDGE_TOLERANCE`. */
 const SLIVER_STEPS = 10;
@@ -9,7 +9,7 @@ const stepOf = (fraction: number): number => Math.round(fraction / EDGE_TOLERANC
 const compoundsOf = (compound: Compound): Compound[] => [compound, ...compound.children.flatMap(compoundsOf)];
 
 /** Makes a function that moves the end of a part up to one of `starts`, or to 1, if that lies a sliver further on. */
-function closerTo(starts: number[], warnings: Finding[]): (end: number, place?: Place) => number {
+function closerTo(starts: number[], warnings: Finding[]): (end: number, place?: SourceLocation) => number {
   const byStep = new Map([...starts, 1].map((start) => [stepOf(start), start]));
   return (end, place) => {
     for (let step = 0; step <= SLIVER_STEPS; step++) {
@@ -34,7 +34,7 @@ export function closeSlivers(root: Compound): Finding[] {
 
   const parts = compounds.flatMap((compound) => [compound, ...compound.outputs]);
   for (const axis of [0, 1]) {
-    const starts = parts.map(({ viewport = FULL }) => viewport[axis]);
+    const starts = parts.map(({ viewport = FULL_VIEWPORT }) => viewport[axis]);
     const close = closerTo(starts, warnings);
     for (const { viewport, place } of parts) {
       if (!viewport || viewport[2 + axis] <= 0) continue;

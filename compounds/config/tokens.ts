@@ -1,18 +1,18 @@
-import type { Place } from './model.ts';
+import type { SourceLocation } from './model.ts';
 
-export interface Token extends Place {
+export interface ConfigToken extends SourceLocation {
   kind: 'header' | 'word' | 'number' | 'string' | 'char' | 'bracket' | 'end';
   /** Without its quotes. */
   text: string;
   /** For a keyword, the whole word that starts with it. */
   spelling?: string;
   /** Text just before it that starts no token. Equalizer passes over such text, and real files rely on that. */
-  skipped?: Place & { text: string };
+  skipped?: SourceLocation & { text: string };
 }
 
 const BLANK = /[ \t\r\uFEFF]+|#(?!Equalizer(?![^\s\d.]))[^\n]*|\/\/[^\n]*/y;
 const WORD = /(?:2D|[\p{L}_])[\p{L}\p{N}_]{0,64}/uy;
-const PATTERNS: [Token['kind'], RegExp][] = [
+const PATTERNS: [ConfigToken['kind'], RegExp][] = [
   ['bracket', /[{}[\]()]/y],
   ['string', /"([^"\n]*)"/y],
   ['number', /(?!2D)[+-]?(?:\d+\.?\d*|\.\d+)/y],
@@ -21,7 +21,7 @@ const PATTERNS: [Token['kind'], RegExp][] = [
 ];
 
 /** Splits a config into tokens, one at a time. */
-export class Scanner {
+export class ConfigScanner {
   readonly #text: string;
   readonly #keywords: ReadonlySet<string>;
   readonly #keywordLengthMax: number;
@@ -35,8 +35,8 @@ export class Scanner {
     this.#keywordLengthMax = Math.max(...[...keywords].map(({ length }) => length));
   }
 
-  next(): Token {
-    let skipped: Token['skipped'];
+  next(): ConfigToken {
+    let skipped: ConfigToken['skipped'];
     for (;;) {
       this.#passBlanks();
       const [start, line, column] = [this.#offset, this.#line, this.#offset - this.#lineStart + 1];
@@ -47,7 +47,7 @@ export class Scanner {
     }
   }
 
-  #token(): [kind: Token['kind'], text: string, spelling?: string] | undefined {
+  #token(): [kind: ConfigToken['kind'], text: string, spelling?: string] | undefined {
     if (this.#offset >= this.#text.length) return ['end', ''];
     for (const [kind, pattern] of PATTERNS) {
       const match = this.#match(pattern);

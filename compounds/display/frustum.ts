@@ -1,11 +1,11 @@
 // From walls and projections, in the observer's space, to views in the world's.
 import { add, cross, dot, length, scale, subtract, unit, type Rect, type Vec3 } from '../../common/geometry.ts';
 import type { Camera, View } from '../../common/view.ts';
-import { areaWithin, within } from '../area.ts';
-import { eyesOf, type Eye, type Frustum, type Observer, type Pair } from '../config/model.ts';
-import { Fault } from '../fault.ts';
-import type { Optics } from '../plan/tree.ts';
-import type { Placed } from './joined.ts';
+import { toUnitRect, subInterval } from '../unit-rect.ts';
+import { eyePositions, type EyeName, type FrustumSpec, type Observer, type Pair } from '../config/model.ts';
+import { ConfigError } from '../config-error.ts';
+import type { Projection } from '../plan/compound-tree.ts';
+import type { PlacedScreen } from './joined.ts';
 
 /** A rectangle in the observer's space. The axes are orthonormal, and `normal` points at whoever faces it. */
 interface Wall {
@@ -18,11 +18,11 @@ interface Wall {
 }
 
 /** What all views of a frame share. */
-export interface Viewing {
+export interface ViewContext {
   camera: Camera;
   near: number;
   eyeBase: number;
-  screens: Placed[];
+  screens: PlacedScreen[];
 }
 
 const radians = (degrees: number): number => (degrees * Math.PI) / 180;
@@ -39,7 +39,7 @@ function turn([x, y, z]: Vec3, [heading, pitch, roll]: Vec3): Vec3 {
   return [x, y, z];
 }
 
-function wallOf(frustum: Frustum | undefined, { fov }: Camera, shape: Rect): Wall {
+function wallOf(frustum: FrustumSpec | undefined, { fov }: Camera, shape: Rect): Wall {
   if (frustum?.kind === 'wall' && (frustum.bottomLeft ?? frustum.bottomRight ?? frustum.topLeft)) {
     const { bottomLeft = [-0.8, -0.5, -1], bottomRight = [0.8, -0.5, -1], topLeft = [-0.8, 0.5, -1] } = frustum;
     const [across, upward] = [subtract(bottomRight, bottomLeft), subtract(topLeft, bottomLeft)];
@@ -62,14 +62,14 @@ function wallOf(frustum: Frustum | undefined, { fov }: Camera, shape: Rect): Wal
 }
 
 /** The frustum that a screen is a part of, and the place in the joined picture that all of that frustum fills. */
-function frustumOf(screen: Placed): [Frustum | undefined, Rect] {
+function frustumOf(screen: PlacedScreen): [FrustumSpec | undefined, Rect] {
   const { view, segment, canvas } = screen.destination.shows;
   if (view.frustum) return [view.frustum, screen.viewRect];
   return segment.frustum ? [segment.frustum, screen.segmentRect] : [canvas.frustum, screen.canvasRect];
 }
 
 /** How much an observer's walls grow about the middle eye, so that the one straight ahead lies at the focus. */
-function focusScale(observer: Observer | undefined, { screens, camera }: Viewing): number {
+function focusScale(observer: Observer | undefined, { screens, camera }: ViewContext): number {
   if (!observer?.focuses || observer.focusDistance <= 0) return 1;
   const distances = screens
     .filter(({ destination }) => destination.shows.view.observer === observer)
@@ -83,24 +83,27 @@ function focusScale(observer: Observer | undefined, { screens, camera }: Viewing
 }
 
 /** The view of a screen's whole rectangle. */
-export function viewOf(screen: Placed, eye: Eye, optics: Optics, viewing: Viewing): View {
+export function computeView(screen: PlacedScreen, eye: EyeName, optics: Projection, viewing: ViewContext): View {
   const { camera, near } = viewing;
   const [frustum, shape] = optics.frustum ? [optics.frustum, screen.rect] : frustumOf(screen);
   const wall = wallOf(frustum, camera, shape);
   const { observer } = screen.destination.shows.view;
-  const eyes = observer?.eyes ?? eyesOf(viewing.eyeBase);
+  const eyes = observer?.eyes ?? eyePositions(viewing.eyeBase);
   const focus = focusScale(observer, viewing);
   const offset = subtract(eyes[eye], add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
   const distance = dot(offset, wall.normal);
   if (!(wall.width > 0 && wall.height > 0 && Number.isFinite(distance)))
-    throw new Fault(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.place);
-  if (distance <= 0) throw new Fault(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.place);
+    throw new ConfigError(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.place);
+  if (distance <= 0)
+    throw new ConfigError(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.place);
 
   const toTarget = subtract(camera.target, camera.position);
   const reach = (camera.orthographic ? length(toTarget) : 1) / distance;
-  const part = areaWithin(shape, screen.rect);
+  const part = toUnitRect(shape, screen.rect);
   const edges = (axis: number, size: number, direction: Vec3): number[] =>
-    within(part[axis], optics.area[axis]).map((edge) => ((edge - 0.5) * size * focus - dot(offset, direction)) * reach);
+    subInterval(part[axis], optics.area[axis]).map(
+      (edge) => ((edge - 0.5) * size * focus - dot(offset, direction)) * reach,
+    );
   const [[left, right], [bottom, top]] = [edges(0, wall.width, wall.right), edges(1, wall.height, wall.up)];
   const toWorld = orientationOf(camera);
   return {

@@ -1,58 +1,68 @@
 // Lays a frame's pictures out in one: segments by their viewports, and side by side where they overlap.
 import type { Rect } from '../../common/geometry.ts';
-import { areaIn, edgeSnapper, overlapOf, snapArea, widthOf, type Area } from '../area.ts';
+import {
+  viewportToUnitRect,
+  createEdgeSnapper,
+  intersectUnitRects,
+  snapUnitRect,
+  intervalLength,
+  type UnitRect,
+} from '../unit-rect.ts';
 import { groupBy, sum } from '../../common/collections.ts';
-import { FULL, type Channel, type Pair, type Viewport } from '../config/model.ts';
+import { FULL_VIEWPORT, type ConfigChannel, type Pair, type ConfigViewport } from '../config/model.ts';
 import type { Screen } from './screens.ts';
 
 /** Stands in for a screen whose size the config does not give. */
 const DEFAULT_SIZE: Pair = [1280, 720];
 
 /** A screen with its place in the joined picture, and the places of the things that it is a part of. */
-export interface Placed extends Screen {
+export interface PlacedScreen extends Screen {
   rect: Rect;
   canvasRect: Rect;
   segmentRect: Rect;
   viewRect: Rect;
 }
 
-export interface Joined {
+export interface JoinedPicture {
   width: number;
   height: number;
-  screens: Placed[];
+  screens: PlacedScreen[];
 }
 
 /** Screens that keep their places on one canvas. */
 interface Panel {
   screens: Screen[];
   /** The part of the canvas that they span, and the pixels that the config gives to that part. */
-  bounds: Area;
+  bounds: UnitRect;
   size: Pair;
 }
 
-const isInPixels = ([, , width, height]: Viewport): boolean => width > 1 || height > 1;
+const isInPixels = ([, , width, height]: ConfigViewport): boolean => width > 1 || height > 1;
 
 /** The viewports that decide a channel's size, from the outermost in. */
-function viewportsOf({ viewport, window }: Channel): Viewport[] {
-  return [window.pipe.viewport ?? FULL, window.fullscreen ? FULL : window.viewport, viewport].filter(
+function viewportsOf({ viewport, window }: ConfigChannel): ConfigViewport[] {
+  return [window.pipe.viewport ?? FULL_VIEWPORT, window.fullscreen ? FULL_VIEWPORT : window.viewport, viewport].filter(
     ([, , width, height]) => width > 0 && height > 0,
   );
 }
 
 /** The pixels that the config gives a channel. */
-export const sizeOfChannel = (channel: Channel): Pair =>
+export const channelSize = (channel: ConfigChannel): Pair =>
   viewportsOf(channel).reduce<Pair>(([width, height], viewport) => {
     const [, , across, up] = viewport;
     return isInPixels(viewport) ? [across, up] : [width * across, height * up];
   }, DEFAULT_SIZE);
 
 /** The part of its canvas that a screen covers. */
-function areaOnCanvas({ destination }: Screen): Area {
+function areaOnCanvas({ destination }: Screen): UnitRect {
   const { view, segment } = destination.shows;
-  return overlapOf(areaIn(view.viewport), areaIn(segment.viewport)) ?? areaIn(segment.viewport);
+  return (
+    intersectUnitRects(viewportToUnitRect(view.viewport), viewportToUnitRect(segment.viewport)) ??
+    viewportToUnitRect(segment.viewport)
+  );
 }
 
-export function joinScreens(screens: Screen[], size?: Pair): Joined {
+export function joinScreens(screens: Screen[], size?: Pair): JoinedPicture {
   const panels = panelsOf(screens);
   const natural = [sum(panels.map(({ size }) => size[0])), Math.max(...panels.map(({ size }) => size[1]))];
   const isSized = screens.some(({ destination }) => viewportsOf(destination).some(isInPixels));
@@ -72,7 +82,7 @@ function panelsOf(screens: Screen[]): Panel[] {
     .flatMap((onCanvas) => [...groupBy(onCanvas, ({ isSecond }) => isSecond).values()])
     .flatMap((together) => {
       const bySegment = groupBy(together, ({ destination }) => destination.shows.segment);
-      const areas = [...bySegment.keys()].map(({ viewport }) => areaIn(viewport));
+      const areas = [...bySegment.keys()].map(({ viewport }) => viewportToUnitRect(viewport));
       const overlap = areas.some((area, index) => areas.slice(0, index).some((other) => overlapsMuch(area, other)));
       return overlap ? [...bySegment.values()] : [together];
     })
@@ -80,7 +90,8 @@ function panelsOf(screens: Screen[]): Panel[] {
 }
 
 /** Thirds written as .333 and .334 may overlap by a hair, and are still meant as neighbours. */
-const overlapsMuch = (a: Area, b: Area): boolean => overlapOf(a, b)?.every((side) => widthOf(side) > 0.002) ?? false;
+const overlapsMuch = (a: UnitRect, b: UnitRect): boolean =>
+  intersectUnitRects(a, b)?.every((side) => intervalLength(side) > 0.002) ?? false;
 
 function panelOf(screens: Screen[]): Panel {
   const areas = screens.map(areaOnCanvas);
@@ -90,18 +101,18 @@ function panelOf(screens: Screen[]): Panel {
   ]);
   const [width, height] = [x, y].map((side, axis) => {
     const perCanvas = screens.map(
-      ({ destination }) => sizeOfChannel(destination)[axis] / destination.shows.segment.viewport[2 + axis],
+      ({ destination }) => channelSize(destination)[axis] / destination.shows.segment.viewport[2 + axis],
     );
-    return Math.max(...perCanvas) * widthOf(side);
+    return Math.max(...perCanvas) * intervalLength(side);
   });
   return { screens, bounds: [x, y], size: [width, height] };
 }
 
 /** `room` is the panel's place, not yet rounded to pixels. */
-function placeIn({ screens, bounds }: Panel, room: Rect): Placed[] {
-  const snap = edgeSnapper();
-  const rectOf = (area: Area): Rect => {
-    const [[left, right], [bottom, top]] = snapArea(area, snap).map((side, axis) =>
+function placeIn({ screens, bounds }: Panel, room: Rect): PlacedScreen[] {
+  const snap = createEdgeSnapper();
+  const rectOf = (area: UnitRect): Rect => {
+    const [[left, right], [bottom, top]] = snapUnitRect(area, snap).map((side, axis) =>
       side.map((edge) => (edge - snap(bounds[axis][0])) / (snap(bounds[axis][1]) - snap(bounds[axis][0]))),
     );
     const [x, y] = [Math.round(room.x + left * room.width), Math.round((1 - top) * room.height)];
@@ -115,8 +126,8 @@ function placeIn({ screens, bounds }: Panel, room: Rect): Placed[] {
   return screens.map((screen) => ({
     ...screen,
     rect: rectOf(areaOnCanvas(screen)),
-    canvasRect: rectOf(areaIn(FULL)),
-    segmentRect: rectOf(areaIn(screen.destination.shows.segment.viewport)),
-    viewRect: rectOf(areaIn(screen.destination.shows.view.viewport)),
+    canvasRect: rectOf(viewportToUnitRect(FULL_VIEWPORT)),
+    segmentRect: rectOf(viewportToUnitRect(screen.destination.shows.segment.viewport)),
+    viewRect: rectOf(viewportToUnitRect(screen.destination.shows.view.viewport)),
   }));
 }

@@ -1,16 +1,24 @@
 // Which pictures a layout shows, and for which eyes.
 import { InputError } from '../../common/errors.ts';
 import { groupBy } from '../../common/collections.ts';
-import { COLORS, EYES, type Color, type Config, type Destination, type Eye, type Layout } from '../config/model.ts';
-import { branchesOf, destinationOf, type Branch } from '../plan/tree.ts';
+import {
+  MASK_COLORS,
+  EYES,
+  type MaskColor,
+  type Config,
+  type DestinationChannel,
+  type EyeName,
+  type ConfigLayout,
+} from '../config/model.ts';
+import { listNodes, destinationChannel, type CompoundNode } from '../plan/compound-tree.ts';
 
 /** One picture: what a destination channel shows to one eye, or to both in an anaglyph. */
 export interface Screen {
   name: string;
-  destination: Destination;
+  destination: DestinationChannel;
   /** The destination compounds that draw it. */
-  tops: Branch[];
-  eyes: Eye[];
+  destinationNodes: CompoundNode[];
+  eyes: EyeName[];
   /** For an anaglyph: the colours that each of `eyes` writes, as bits. */
   masks?: number[];
   /** The right eye's picture of quad-buffered stereo, which is shown beside the left's. */
@@ -18,7 +26,7 @@ export interface Screen {
 }
 
 /** A layout by its name or, since layouts need not have one, its index. */
-export function findLayout({ layouts, canvases, fileName }: Config, name: string): Layout {
+export function findLayout({ layouts, canvases, fileName }: Config, name: string): ConfigLayout {
   const layout =
     layouts.find((known) => known.name === name) ?? (/^\d+$/.test(name) ? layouts[Number(name)] : undefined);
   if (layout && canvases.some((canvas) => canvas.layouts.includes(layout))) return layout;
@@ -28,35 +36,37 @@ export function findLayout({ layouts, canvases, fileName }: Config, name: string
 }
 
 /** Canvases that list `chosen` show it; the others show the first that they list. */
-export function screensOf(config: Config, roots: Branch[], chosen?: Layout): Screen[] {
-  const tops = groupBy(
-    roots.flatMap(branchesOf).filter((branch) => branch.top === branch),
-    destinationOf,
+export function listScreens(config: Config, roots: CompoundNode[], chosen?: ConfigLayout): Screen[] {
+  const destinationNodes = groupBy(
+    roots.flatMap(listNodes).filter((branch) => branch.destination === branch),
+    destinationChannel,
   );
   const screens = config.channels.flatMap((channel) => {
     const { shows } = channel;
     if (!shows) return [];
     const active = chosen && shows.canvas.layouts.includes(chosen) ? chosen : shows.canvas.layouts[0];
-    const destination = channel as Destination;
-    return shows.layout === active ? screensOn(destination, tops.get(destination) ?? []) : [];
+    const destination = channel as DestinationChannel;
+    return shows.layout === active ? screensOn(destination, destinationNodes.get(destination) ?? []) : [];
   });
   for (const namesakes of groupBy(screens, ({ name }) => name).values())
     if (namesakes.length > 1) for (const [index, screen] of namesakes.entries()) screen.name += `-view${index}`;
   return screens;
 }
 
-const bitsOf = (mask: Color[]): number => mask.reduce((bits, color) => bits | (1 << COLORS.indexOf(color)), 0);
+const bitsOf = (mask: MaskColor[]): number => mask.reduce((bits, color) => bits | (1 << MASK_COLORS.indexOf(color)), 0);
 
-function screensOn(destination: Destination, tops: Branch[]): Screen[] {
+function screensOn(destination: DestinationChannel, destinationNodes: CompoundNode[]): Screen[] {
   const { view, segment } = destination.shows;
   const eyes = EYES.filter(
     (eye) =>
-      view.stereo === (eye !== 'cyclop') && segment.eyes.includes(eye) && tops.some((top) => top.eyes.includes(eye)),
+      view.stereo === (eye !== 'cyclop') &&
+      segment.eyes.includes(eye) &&
+      destinationNodes.some((top) => top.eyes.includes(eye)),
   );
   if (eyes.length === 0) return [];
-  const screen = { name: destination.name || 'picture', destination, tops, eyes, isSecond: false };
+  const screen = { name: destination.name || 'picture', destination, destinationNodes, eyes, isSecond: false };
   if (!view.stereo) return [screen];
-  const [{ stereoMode, leftMask, rightMask }] = tops;
+  const [{ stereoMode, leftMask, rightMask }] = destinationNodes;
   const hasBoth = segment.eyes.includes('left') && segment.eyes.includes('right');
   if (stereoMode === 'ANAGLYPH' || (stereoMode === 'AUTO' && hasBoth))
     return [{ ...screen, masks: eyes.map((eye) => bitsOf(eye === 'left' ? leftMask : rightMask)) }];

@@ -1,47 +1,47 @@
 // All equalizers of a config, and what they have learnt.
-import type { Space } from '../../common/plan.ts';
-import { remembered, sum } from '../../common/collections.ts';
-import type { Eye } from '../config/model.ts';
-import { isActive, type Circumstances, type Division, type Job } from '../plan/jobs.ts';
-import { branchesOf, drawingLeavesOf, type Branch } from '../plan/tree.ts';
-import { Balancer, dealOf, type Deal } from './balancer.ts';
-import type { Lesson } from './costs.ts';
-import { FramePacer } from './framerate.ts';
-import { ResolutionBalancer } from './resolution.ts';
-import { ViewBalancer } from './views.ts';
+import type { CostModel } from '../../common/plan.ts';
+import { getOrInsert, sum } from '../../common/collections.ts';
+import type { EyeName } from '../config/model.ts';
+import { isActive, type ActivationContext, type WorkSplit, type ActiveCompound } from '../plan/active-compounds.ts';
+import { listNodes, listDrawingLeaves, type CompoundNode } from '../plan/compound-tree.ts';
+import { LoadBalancer, findSplitRule, type SplitRule } from './load-balancer.ts';
+import type { CostFeedback } from './frame-costs.ts';
+import { FramerateEqualizer } from './framerate.ts';
+import { DfrEqualizer } from './dfr.ts';
+import { ViewEqualizer } from './views.ts';
 
 /** Who does the work of each compound in one frame. */
-export interface Staffing {
-  workerOf(branch: Branch): number;
+export interface WorkerMapping {
+  workerOf(branch: CompoundNode): number;
   /** False if its own pipe is lost and another stands in. */
-  isRunning(branch: Branch): boolean;
+  isRunning(branch: CompoundNode): boolean;
 }
 
-export interface Steering extends Pick<Circumstances, 'divide' | 'zoomOf'> {
+export interface EqualizerDecisions extends Pick<ActivationContext, 'divide' | 'zoomOf'> {
   /** Grows as the frame is planned. */
-  lessons: Lesson[];
+  feedback: CostFeedback[];
 }
 
 export class Equalizers {
-  readonly #deals = new Map<Branch, { deal: Deal; balancers: Map<Eye, Balancer> }>();
-  readonly #resolutions = new Map<Branch, ResolutionBalancer>();
-  readonly #pacers: FramePacer[] = [];
-  readonly #views = new Map<Branch, { balancer: ViewBalancer; destinations: Branch[] }>();
+  readonly #deals = new Map<CompoundNode, { deal: SplitRule; balancers: Map<EyeName, LoadBalancer> }>();
+  readonly #resolutions = new Map<CompoundNode, DfrEqualizer>();
+  readonly #pacers: FramerateEqualizer[] = [];
+  readonly #views = new Map<CompoundNode, { balancer: ViewEqualizer; destinations: CompoundNode[] }>();
 
   /** `tops` are the destination compounds that are shown. */
-  constructor(tops: Branch[]) {
-    for (const branch of tops.flatMap(branchesOf)) {
-      const deal = dealOf(branch);
+  constructor(tops: CompoundNode[]) {
+    for (const branch of tops.flatMap(listNodes)) {
+      const deal = findSplitRule(branch);
       if (deal) this.#deals.set(branch, { deal, balancers: new Map() });
       const resolution = branch.compound.equalizers.find((equalizer) => equalizer.kind === 'DFR');
-      if (resolution) this.#resolutions.set(branch, new ResolutionBalancer(branch, resolution));
+      if (resolution) this.#resolutions.set(branch, new DfrEqualizer(branch, resolution));
       if (branch.compound.equalizers.some(({ kind }) => kind === 'framerate'))
-        this.#pacers.push(new FramePacer(branch));
+        this.#pacers.push(new FramerateEqualizer(branch));
     }
     for (const top of tops)
       if (top.parent?.compound.equalizers.some(({ kind }) => kind === 'view'))
-        remembered(this.#views, top.parent, () => ({
-          balancer: new ViewBalancer(),
+        getOrInsert(this.#views, top.parent, () => ({
+          balancer: new ViewEqualizer(),
           destinations: [],
         })).destinations.push(top);
   }
@@ -50,33 +50,33 @@ export class Equalizers {
     return Math.max(0, ...this.#pacers.map(({ intervalMs }) => intervalMs)) || undefined;
   }
 
-  steer(frame: number, space: Space, staffing: Staffing): Steering {
-    const lessons = this.#pacers.map(({ lesson }) => lesson);
-    const lent = new Map<Branch, number>();
+  decide(frame: number, space: CostModel, staffing: WorkerMapping): EqualizerDecisions {
+    const lessons = this.#pacers.map(({ feedback: lesson }) => lesson);
+    const lent = new Map<CompoundNode, number>();
     for (const { balancer, destinations } of this.#views.values()) {
-      const [usages, lesson] = balancer.lend(destinations, (leaf) => staffing.isRunning(leaf));
+      const [usages, lesson] = balancer.assignUsage(destinations, (leaf) => staffing.isRunning(leaf));
       for (const [leaf, usage] of usages) lent.set(leaf, usage);
       lessons.push(lesson);
     }
-    const usageOf = (taker: Branch): number => {
+    const usageOf = (taker: CompoundNode): number => {
       if (!staffing.isRunning(taker)) return 0;
-      const loans = lent.size > 0 ? drawingLeavesOf(taker).flatMap((leaf) => lent.get(leaf) ?? []) : [];
+      const loans = lent.size > 0 ? listDrawingLeaves(taker).flatMap((leaf) => lent.get(leaf) ?? []) : [];
       return loans.length > 0 ? sum(loans) : 1;
     };
 
-    const divide = (job: Job): Division | undefined => {
-      const { branch, pass, rect } = job;
+    const divide = (job: ActiveCompound): WorkSplit | undefined => {
+      const { node: branch, pass, rect } = job;
       // The samples of a frame are cut alike, and their costs come as one.
       const learns = pass.grid.sample[0] === 0;
       const resolution = this.#resolutions.get(branch);
-      if (resolution && learns) lessons.push(resolution.lessonFor(Math.min(rect.width, rect.height)));
+      if (resolution && learns) lessons.push(resolution.feedbackFor(Math.min(rect.width, rect.height)));
       const dealt = this.#deals.get(branch);
       if (!dealt) return undefined;
       const { deal, balancers } = dealt;
-      const active = deal.takers.map((taker) => isActive(taker, pass.eye, frame));
-      const usages = deal.takers.map((taker, index) => (active[index] ? usageOf(taker) : 0));
-      const workers = deal.takers.map((taker) => staffing.workerOf(taker));
-      const balancer = remembered(balancers, pass.eye, () => new Balancer(branch, deal));
+      const active = deal.children.map((taker) => isActive(taker, pass.eye, frame));
+      const usages = deal.children.map((taker, index) => (active[index] ? usageOf(taker) : 0));
+      const workers = deal.children.map((taker) => staffing.workerOf(taker));
+      const balancer = getOrInsert(balancers, pass.eye, () => new LoadBalancer(branch, deal));
       const [division, lesson] = balancer.divide(
         job,
         space,
@@ -87,10 +87,10 @@ export class Equalizers {
       return division;
     };
 
-    const zoomOf: Steering['zoomOf'] = (branch) => {
+    const zoomOf: EqualizerDecisions['zoomOf'] = (branch) => {
       const zoom = this.#resolutions.get(branch)?.zoom;
       return zoom === undefined ? undefined : [zoom, zoom];
     };
-    return { lessons, divide, zoomOf };
+    return { feedback: lessons, divide, zoomOf };
   }
 }

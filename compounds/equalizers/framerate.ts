@@ -1,7 +1,7 @@
 // The framerate equalizer: time-multiplexed sources finish in bursts, and it spaces their frames evenly.
 import { sum } from '../../common/collections.ts';
-import { KINDS, type Branch } from '../plan/tree.ts';
-import type { Lesson } from './costs.ts';
+import { CONTENT_KINDS, type CompoundNode } from '../plan/compound-tree.ts';
+import type { CostFeedback } from './frame-costs.ts';
 
 const SAMPLES_MAX = 100;
 /** A limit a little above the measured rate never becomes the bottleneck itself. */
@@ -9,13 +9,13 @@ const HEADROOM = 1.05;
 /** Faster than this, nobody sees the bursts. */
 const INTERVAL_MIN_MS = 1000 / 60;
 
-export class FramePacer {
-  readonly #sources: Branch[];
+export class FramerateEqualizer {
+  readonly #sources: CompoundNode[];
   readonly #sampleCount: number;
   #timesMs: number[] = [];
   #frameCount = 0;
 
-  constructor({ children }: Branch) {
+  constructor({ children }: CompoundNode) {
     this.#sources = children;
     this.#sampleCount = Math.min(SAMPLES_MAX, Math.max(1, ...children.map(({ period }) => period)));
   }
@@ -26,10 +26,10 @@ export class FramePacer {
     return intervalMs >= INTERVAL_MIN_MS ? intervalMs : 0;
   }
 
-  readonly lesson: Lesson = (costs) => {
+  readonly feedback: CostFeedback = (costs) => {
     // Each source's first frame compiles shaders and uploads the model.
     if (++this.#frameCount <= this.#sampleCount) return;
-    const ms = Math.max(0, ...this.#sources.map((source) => costs.drawingMs(source, KINDS) / source.period));
+    const ms = Math.max(0, ...this.#sources.map((source) => costs.drawingMs(source, CONTENT_KINDS) / source.period));
     this.#timesMs = [...this.#timesMs, ms].slice(-this.#sampleCount);
   };
 }

@@ -1,27 +1,30 @@
 // The view equalizer: it lends pipes to the destinations whose load is highest.
 import { sum } from '../../common/collections.ts';
 import type { Pipe } from '../config/model.ts';
-import { drawingLeavesOf, KINDS, type Branch } from '../plan/tree.ts';
-import type { Lesson } from './costs.ts';
+import { listDrawingLeaves, CONTENT_KINDS, type CompoundNode } from '../plan/compound-tree.ts';
+import type { CostFeedback } from './frame-costs.ts';
 
 /** Less of a pipe than this is not worth borrowing. */
 const DEBT_MIN = 0.1;
 
-const pipeOf = ({ channel }: Branch): Pipe | undefined => channel?.window.pipe;
+const pipeOf = ({ channel }: CompoundNode): Pipe | undefined => channel?.window.pipe;
 
-export class ViewBalancer {
-  readonly #loads = new Map<Branch, number>();
-  #usages = new Map<Branch, number>();
+export class ViewEqualizer {
+  readonly #loads = new Map<CompoundNode, number>();
+  #usages = new Map<CompoundNode, number>();
 
   /** The usage of each leaf below `destinations`, for the load equalizers on those. */
-  lend(destinations: Branch[], isRunning: (leaf: Branch) => boolean): [Map<Branch, number>, Lesson] {
-    const leaves = destinations.map((destination) => drawingLeavesOf(destination).filter(isRunning));
+  assignUsage(
+    destinations: CompoundNode[],
+    isRunning: (leaf: CompoundNode) => boolean,
+  ): [Map<CompoundNode, number>, CostFeedback] {
+    const leaves = destinations.map((destination) => listDrawingLeaves(destination).filter(isRunning));
     const rooms = new Map(leaves.flat().map((leaf) => [pipeOf(leaf), 1]));
     const loads = destinations.map((destination) => this.#loads.get(destination) ?? 1);
     const debts = loads.map((load) => (load / sum(loads)) * rooms.size);
     const usages = new Map(leaves.flat().map((leaf) => [leaf, 0]));
 
-    const handOut = (isOffered: (leaf: Branch, room: number, destination: Branch) => boolean): void => {
+    const handOut = (isOffered: (leaf: CompoundNode, room: number, destination: CompoundNode) => boolean): void => {
       for (const [index, destination] of destinations.entries())
         for (const leaf of leaves[index]) {
           const room = rooms.get(pipeOf(leaf)) ?? 0;
@@ -43,10 +46,10 @@ export class ViewBalancer {
     }
     this.#usages = usages;
 
-    const lesson: Lesson = (costs) => {
+    const lesson: CostFeedback = (costs) => {
       for (const [index, destination] of destinations.entries()) {
         const used = leaves[index].filter((leaf) => usages.get(leaf)).length || 1;
-        this.#loads.set(destination, Math.max(1, costs.drawingMs(destination, KINDS)) / Math.sqrt(used));
+        this.#loads.set(destination, Math.max(1, costs.drawingMs(destination, CONTENT_KINDS)) / Math.sqrt(used));
       }
     };
     return [usages, lesson];

@@ -1,20 +1,20 @@
 // Says why a part of a picture would be missing.
 import { areaOf } from '../../common/geometry.ts';
-import { areaWithin, EDGE_TOLERANCE, rectsMeet } from '../area.ts';
+import { toUnitRect, EDGE_TOLERANCE, rectsOverlap } from '../unit-rect.ts';
 import type { Pair } from '../config/model.ts';
-import { Fault } from '../fault.ts';
-import type { Patch } from './buffer.ts';
+import { ConfigError } from '../config-error.ts';
+import type { BufferRegion } from './channel-buffer.ts';
 import type { Drawing, PassDraws } from './draws.ts';
-import type { Pass } from './jobs.ts';
-import type { Layer } from './layers.ts';
-import { branchesOf, describeBranch, drawsKind, KINDS } from './tree.ts';
+import type { EyePass } from './active-compounds.ts';
+import type { BufferLayer } from './layers.ts';
+import { listNodes, describeCompound, drawsKind, CONTENT_KINDS } from './compound-tree.ts';
 
 const short = (fraction: number): number => Number(fraction.toFixed(4));
 
-function describePlace({ rect }: Patch, pass: Pass): string {
+function describePlace({ rect }: BufferRegion, pass: EyePass): string {
   const picture = `channel "${pass.screen.name}"${pass.eye === 'cyclop' ? '' : ` for the ${pass.eye} eye`}`;
   if (areaOf(rect) === areaOf(pass.rect)) return picture;
-  const [x, y] = areaWithin(pass.rect, rect);
+  const [x, y] = toUnitRect(pass.rect, rect);
   return `viewport [ ${[x[0], y[0], x[1] - x[0], y[1] - y[0]].map(short).join(' ')} ] of ${picture}`;
 }
 
@@ -27,32 +27,35 @@ function firstGap(ranges: Pair[]): Pair | undefined {
   return reach < 1 ? [reach, 1] : undefined;
 }
 
-const holds = (layer: Layer, drawn: Layer): boolean =>
+const holds = (layer: BufferLayer, drawn: BufferLayer): boolean =>
   layer.grid === drawn.grid &&
   (layer.kind === 'whole' ||
     (layer.kind === drawn.kind &&
       layer.cover.some(([from, to]) => from <= drawn.cover[0][0] && to >= drawn.cover[0][1])));
 
-export function explainHole(hole: Patch, pass: Pass, draws: PassDraws): Fault {
+export function explainHole(hole: BufferRegion, pass: EyePass, draws: PassDraws): ConfigError {
   const where = describePlace(hole, pass);
-  const [top] = pass.screen.tops;
-  const here = draws.drawings.filter(({ order }) => rectsMeet(order.rect, hole.rect));
+  const [top] = pass.screen.destinationNodes;
+  const here = draws.drawings.filter(({ order }) => rectsOverlap(order.rect, hole.rect));
   const lost = here.find((drawing) => !hole.layers.some((layer) => holds(layer, drawing.layer)));
   if (lost) {
-    const { branch } = lost.order.job;
-    const unfed = pass.screen.tops
-      .flatMap(branchesOf)
+    const { node: branch } = lost.order.job;
+    const unfed = pass.screen.destinationNodes
+      .flatMap(listNodes)
       .flatMap(({ inputs }) => inputs)
       .find(({ candidates }) => candidates.length === 0);
     const hint = unfed ? `; input frame "${unfed.frame.name}" has no output` : '';
-    return new Fault(`what ${describeBranch(branch)} draws never reaches ${where}${hint}`, branch.compound.place);
+    return new ConfigError(
+      `what ${describeCompound(branch)} draws never reaches ${where}${hint}`,
+      branch.compound.place,
+    );
   }
-  if (here.length === 0) return new Fault(`no compound draws ${where}`, top.compound.place);
-  return new Fault(describeGap(here, draws, where), top.compound.place);
+  if (here.length === 0) return new ConfigError(`no compound draws ${where}`, top.compound.place);
+  return new ConfigError(describeGap(here, draws, where), top.compound.place);
 }
 
 function describeGap(drawings: Drawing[], { ledger: { needs } }: PassDraws, where: string): string {
-  const needed = KINDS.filter((kind) => (kind === 'opaque' ? needs.opaque : needs.ordered));
+  const needed = CONTENT_KINDS.filter((kind) => (kind === 'opaque' ? needs.opaque : needs.ordered));
   for (const kind of needed) {
     const orders = drawings.map(({ order }) => order).filter((order) => drawsKind(order, kind));
     const gap = firstGap(orders.map(({ range }) => range));

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { BlobRef } from '../asset.ts';
 import { writeAll } from '../pages/scratch.ts';
-import { blobFile, entryFolder, isSystemError, ownPath } from './layout.ts';
+import { blobFile, entryFolder, isSystemError, newProcessPath } from './layout.ts';
 
 export class BlobWriter {
   bytes = 0;
@@ -17,7 +17,7 @@ export class BlobWriter {
   constructor(folder: string, id: string) {
     this.#file = blobFile(id);
     this.#path = join(folder, this.#file);
-    this.#draft = ownPath(entryFolder(folder, id), 'draft');
+    this.#draft = newProcessPath(entryFolder(folder, id), 'draft');
     this.#descriptor = openSync(this.#draft, 'wx', 0o600);
   }
 

@@ -1,6 +1,6 @@
 // An asset's index as bytes, for the cache and for the wire.
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import { nowhere } from '../../common/geometry.ts';
+import { emptyBox } from '../../common/geometry.ts';
 import type { Asset, BlobRef } from '../asset.ts';
 
 const INDEX_BYTES_MAX = 500 << 20;
@@ -19,14 +19,14 @@ export const encodeIndex = (index: Index): Uint8Array =>
 export function decodeIndex(bytes: Uint8Array): Index {
   const index = JSON.parse(gunzipSync(bytes, { maxOutputLength: INDEX_BYTES_MAX }).toString()) as Index;
   // JSON has no infinities, and these bounds are the only place where an index does.
-  if (index.asset.kind === 'model' && index.asset.placements.length === 0) index.asset.bounds = nowhere();
+  if (index.asset.kind === 'model' && index.asset.placements.length === 0) index.asset.bounds = emptyBox();
   return index;
 }
 
 export const encodeAsset = (asset: Asset): Uint8Array => encodeIndex({ asset, warnings: [] });
 export const decodeAsset = (bytes: Uint8Array): Asset => decodeIndex(bytes).asset;
 
-export function blobsOf(asset: Asset): BlobRef[] {
+export function listBlobs(asset: Asset): BlobRef[] {
   if (asset.kind === 'volume') return asset.levels.flatMap(({ bricks }) => bricks.map(({ blob }) => blob));
   const pages = asset.parts.flatMap((part) => part.pages.map(({ blob }) => blob));
   return [...pages, ...asset.textures.flatMap(({ levels }) => levels)];

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { StorageError } from '../../common/errors.ts';
 import type { BlobRef, BlobSource } from '../asset.ts';
 import { isIntact, readIntact } from './blobs.ts';
-import { Evictor, Lease, tidily } from './eviction.ts';
-import { entryFolder, entryOf, publish, TRANSIENT_PREFIX } from './layout.ts';
+import { Evictor, CacheLease, ignoringFileErrors } from './eviction.ts';
+import { entryFolder, parseEntryId, publish, TRANSIENT_PREFIX } from './layout.ts';
 
 async function fetchIntact(fetch: BlobSource, blob: BlobRef): Promise<Uint8Array> {
   const bytes = await fetch.read(blob);
@@ -22,12 +22,12 @@ export function cachedBlobs(folder: string, fetch: BlobSource): BlobSource {
   // A worker does not know when it is done with an entry, so it tidies up after earlier runs as it starts.
   const use = (id: string): void => {
     if (leased.has(id)) return;
-    tidily(() => new Lease(entryFolder(folder, id)));
+    ignoringFileErrors(() => new CacheLease(entryFolder(folder, id)));
     if (leased.add(id).size === 1) evictor.trim();
   };
   return {
     async read(blob) {
-      const id = entryOf(blob);
+      const id = parseEntryId(blob);
       const direct = await readIntact(join(folder, blob.file), blob.offset, blob);
       if (direct) return direct;
       if (id.startsWith(TRANSIENT_PREFIX)) return fetchIntact(fetch, blob);
@@ -36,7 +36,7 @@ export function cachedBlobs(folder: string, fetch: BlobSource): BlobSource {
       const copy = await readIntact(path, 0, blob);
       if (copy) return copy;
       const bytes = await fetchIntact(fetch, blob);
-      tidily(() => publish(path, bytes));
+      ignoringFileErrors(() => publish(path, bytes));
       evictor.added(bytes.length);
       return bytes;
     },

@@ -5,10 +5,18 @@ import { StorageError } from '../../common/errors.ts';
 import type { Asset } from '../asset.ts';
 import { Scratch } from '../pages/scratch.ts';
 import { BlobWriter } from './blobs.ts';
-import { blobsOf, decodeIndex, encodeIndex, type Index } from './codec.ts';
-import { Lease, remove, tidily, type Evictor } from './eviction.ts';
-import { idOf, recallSides, rememberSides, stampOf, type Sides } from './identity.ts';
-import { blobFile, entriesFolder, entryFolder, isSystemError, publish, TRANSIENT_PREFIX, writing } from './layout.ts';
+import { listBlobs, decodeIndex, encodeIndex, type Index } from './codec.ts';
+import { CacheLease, remove, ignoringFileErrors, type Evictor } from './eviction.ts';
+import { idOf, recallSides, rememberSides, stampFile, type FileStamps } from './identity.ts';
+import {
+  blobFile,
+  entriesFolder,
+  entryFolder,
+  isSystemError,
+  publish,
+  TRANSIENT_PREFIX,
+  explainingWriteErrors,
+} from './layout.ts';
 import type { Recipe } from './recipes.ts';
 
 export interface Shelf {
@@ -16,15 +24,15 @@ export interface Shelf {
   evictor: Evictor;
 }
 
-export class Entry {
+export class CacheEntry {
   /** How many times it was opened and not yet released. */
   users = 0;
   /** The entry with the full detail that this one adds levels to. */
-  base: Entry | undefined;
+  base: CacheEntry | undefined;
   readonly #shelf: Shelf;
   readonly #recipe: Recipe;
-  readonly #leases = new Map<string, Lease>();
-  #sides: Sides;
+  readonly #leases = new Map<string, CacheLease>();
+  #sides: FileStamps;
   #index: Index | undefined;
 
   constructor(shelf: Shelf, recipe: Recipe) {
@@ -66,13 +74,13 @@ export class Entry {
   /** Returns whether the cache holds the entry whole. Its blobs are checked only when they are read. */
   load(): boolean {
     const { folder } = this.#shelf;
-    const bytes = tidily(() => readFileSync(join(entryFolder(folder, this.id), 'index')));
+    const bytes = ignoringFileErrors(() => readFileSync(join(entryFolder(folder, this.id), 'index')));
     if (!bytes) return false;
-    tidily(() => this.#lease());
+    ignoringFileErrors(() => this.#lease());
     try {
       const index = decodeIndex(bytes);
       const [file, size] = [blobFile(this.id), statSync(join(folder, blobFile(this.id))).size];
-      const isWhole = blobsOf(index.asset).every((blob) => blob.file !== file || blob.offset + blob.bytes <= size);
+      const isWhole = listBlobs(index.asset).every((blob) => blob.file !== file || blob.offset + blob.bytes <= size);
       if (isWhole && index.asset.id === this.id) this.#index = index;
     } catch {
       // Whatever is wrong with it, the remedy is to build it again.
@@ -91,9 +99,9 @@ export class Entry {
 
   async #buildOnce(progress: (fraction: number) => void): Promise<void> {
     const { folder, evictor } = this.#shelf;
-    const sides: Sides = (this.#sides = new Map());
+    const sides: FileStamps = (this.#sides = new Map());
     const warnings = new Set<string>();
-    const guard = <Result>(action: () => Result): Result => writing(folder, action);
+    const guard = <Result>(action: () => Result): Result => explainingWriteErrors(folder, action);
     const scratch = new Scratch(entriesFolder(folder), guard);
     let writer: BlobWriter | undefined;
     const start = (): BlobWriter => {
@@ -112,7 +120,7 @@ export class Entry {
       this.#index ??= index;
     } finally {
       scratch.close();
-      tidily(() => writer?.discard());
+      ignoringFileErrors(() => writer?.discard());
     }
     evictor.added(writer?.bytes ?? 0);
   }
@@ -120,7 +128,7 @@ export class Entry {
   /** Builds the very same blobs again, in place of damaged ones. */
   async repair(progress: (fraction: number) => void): Promise<void> {
     const sides = this.#sides;
-    if (!this.#recipe.isCurrent() || [...sides].some(([path, stamp]) => stampOf(path) !== stamp)) throw this.lost();
+    if (!this.#recipe.isCurrent() || [...sides].some(([path, stamp]) => stampFile(path) !== stamp)) throw this.lost();
     await this.build(progress).finally(() => (this.#sides = sides));
   }
 
@@ -147,7 +155,7 @@ export class Entry {
   /** It takes new leases every time, since the old ones may have been deleted with the cache. */
   #lease(): void {
     for (const id of new Set([this.#recipe.key, this.id])) {
-      const lease = new Lease(entryFolder(this.#shelf.folder, id));
+      const lease = new CacheLease(entryFolder(this.#shelf.folder, id));
       this.#leases.get(id)?.end();
       this.#leases.set(id, lease);
     }

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../common/errors.ts';
-import { entriesFolder, isSystemError, ownPath, THIS_HOST, TRANSIENT_PREFIX } from './layout.ts';
+import { entriesFolder, isSystemError, newProcessPath, THIS_HOST, TRANSIENT_PREFIX } from './layout.ts';
 
 const LIMIT_MB = 20_000;
 /** Whether a process of another host is alive shows only in that it renews its leases. */
@@ -14,7 +14,7 @@ const GRACE_MS = 10_000;
 const BLOCK_BYTES = 4096;
 
 /** Tidying is never worth failing for: another run may be removing the same files, or hold them open. */
-export function tidily<Result>(action: () => Result): Result | undefined {
+export function ignoringFileErrors<Result>(action: () => Result): Result | undefined {
   try {
     return action();
   } catch (error) {
@@ -23,17 +23,20 @@ export function tidily<Result>(action: () => Result): Result | undefined {
   }
 }
 
-export const remove = (path: string): void => tidily(() => rmSync(path, { recursive: true, force: true }));
+export const remove = (path: string): void => ignoringFileErrors(() => rmSync(path, { recursive: true, force: true }));
 
 /** Keeps an entry from being evicted while this process lives, and marks it as lately used. */
-export class Lease {
+export class CacheLease {
   readonly #path: string;
   readonly #renewal: NodeJS.Timeout;
 
   constructor(entry: string) {
-    const path = (this.#path = ownPath(entry, 'lease'));
+    const path = (this.#path = newProcessPath(entry, 'lease'));
     writeFileSync(path, '', { mode: 0o600 });
-    this.#renewal = setInterval(() => tidily(() => utimesSync(path, new Date(), new Date())), LEASE_MS / 6).unref();
+    this.#renewal = setInterval(
+      () => ignoringFileErrors(() => utimesSync(path, new Date(), new Date())),
+      LEASE_MS / 6,
+    ).unref();
   }
 
   /** Stops looking after it, and leaves it in force. */
@@ -49,7 +52,7 @@ export class Lease {
 
 function isAlive(host: string, pid: number, touchedMs: number): boolean {
   if (host !== THIS_HOST) return Date.now() - touchedMs < LEASE_MS;
-  return tidily(() => process.kill(pid, 0)) ?? false;
+  return ignoringFileErrors(() => process.kill(pid, 0)) ?? false;
 }
 
 /** Measures an entry, and clears it of what killed processes left. */
@@ -97,13 +100,13 @@ export class Evictor {
   }
 
   #ids(): string[] {
-    return tidily(() => readdirSync(this.#entries)) ?? [];
+    return ignoringFileErrors(() => readdirSync(this.#entries)) ?? [];
   }
 
   trim(): void {
     this.#addedBytes = 0;
     const entries = this.#ids().flatMap((id) => {
-      const entry = tidily(() => inspect(join(this.#entries, id)));
+      const entry = ignoringFileErrors(() => inspect(join(this.#entries, id)));
       const isLeftOver =
         entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX) && Date.now() - entry.usedMs > GRACE_MS;
       if (isLeftOver) remove(entry.path);

@@ -1,4 +1,4 @@
 export { cacheFolder } from '../../common/cache-folder.ts';
-export { blobsOf, decodeAsset, encodeAsset } from './codec.ts';
+export { listBlobs, decodeAsset, encodeAsset } from './codec.ts';
 export { cachedBlobs } from './copies.ts';
 export { AssetStore, type BuildOptions, type OpenOptions } from './store.ts';

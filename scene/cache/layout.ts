@@ -27,7 +27,7 @@ export const entryFolder = (folder: string, id: string): string => join(entriesF
 export const blobFile = (id: string): string => `assets/${id}/blobs`;
 
 /** The entry that a blob belongs to. References come from other hosts too, and this keeps them inside the cache. */
-export function entryOf({ file, offset, bytes, checksum }: BlobRef): string {
+export function parseEntryId({ file, offset, bytes, checksum }: BlobRef): string {
   const id = /^assets\/([a-z\d-]{1,120})\/blobs$/.exec(file)?.[1];
   const isSound = [offset, bytes, checksum].every((value) => Number.isSafeInteger(value) && value >= 0);
   if (id && isSound && bytes < 2 ** 31) return id;
@@ -35,14 +35,14 @@ export function entryOf({ file, offset, bytes, checksum }: BlobRef): string {
 }
 
 /** A new path in an entry's folder, which is made if need be. The name says which process it belongs to. */
-export function ownPath(entry: string, kind: 'lease' | 'draft'): string {
+export function newProcessPath(entry: string, kind: 'lease' | 'draft'): string {
   mkdirSync(entry, { recursive: true, mode: 0o700 });
   return join(entry, `${kind}-${THIS_HOST}-${process.pid}-${randomUUID()}`);
 }
 
 /** Writes a file of an entry so that no one ever sees a part of it. */
 export function publish(path: string, bytes: Uint8Array | string): void {
-  const draft = ownPath(dirname(path), 'draft');
+  const draft = newProcessPath(dirname(path), 'draft');
   try {
     writeFileSync(draft, bytes, { mode: 0o600 });
     renameSync(draft, path);
@@ -55,7 +55,7 @@ export const isSystemError = (error: unknown): error is NodeJS.ErrnoException =>
   error instanceof Error && 'syscall' in error;
 
 /** Runs something that writes to the cache, and explains a failure of the file system. */
-export function writing<Result>(folder: string, action: () => Result): Result {
+export function explainingWriteErrors<Result>(folder: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {

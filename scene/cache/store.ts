@@ -3,12 +3,12 @@ import { join, resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';
 import { StorageError } from '../../common/errors.ts';
 import type { Asset, BlobRef, BlobSource } from '../asset.ts';
-import type { ReadOptions } from '../readers/sink.ts';
+import type { ReadOptions } from '../../formats/sink.ts';
 import { readIntact } from './blobs.ts';
-import { Entry, type Shelf } from './entry.ts';
+import { CacheEntry, type Shelf } from './entry.ts';
 import { Evictor } from './eviction.ts';
-import { digestOf, stampOf } from './identity.ts';
-import { entryOf, TRANSIENT_PREFIX } from './layout.ts';
+import { digestOf, stampFile } from './identity.ts';
+import { parseEntryId, TRANSIENT_PREFIX } from './layout.ts';
 import { makeDetailed, makeFull, type Fill, type Recipe } from './recipes.ts';
 
 export interface BuildOptions {
@@ -35,7 +35,7 @@ export class AssetStore implements BlobSource {
   readonly #isTokenOwner: boolean;
   readonly #transientPrefix: string;
   /** By id. */
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, CacheEntry>();
   /** The last work that was queued for each key, and the repairs under way by id. */
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #repairs = new Map<string, Promise<void>>();
@@ -52,11 +52,11 @@ export class AssetStore implements BlobSource {
   /** Opening a file again gives the same object for as long as it is held and the file is unchanged. */
   async open(path: string, options: OpenOptions = {}): Promise<Asset> {
     const { array, transient } = options;
-    const stamp = stampOf(path);
+    const stamp = stampFile(path);
     const digest = digestOf(resolve(path), stamp, array);
-    const fill: Fill = async (sink) => (await import('../readers/index.ts')).readModelFile(path, sink, { array });
+    const fill: Fill = async (sink) => (await import('../../formats/index.ts')).readModelFile(path, sink, { array });
     const key = transient ? this.#transientPrefix + digest : digest;
-    return this.#acquire({ key, name: path, isCurrent: () => stampOf(path) === stamp }, fill, options);
+    return this.#acquire({ key, name: path, isCurrent: () => stampFile(path) === stamp }, fill, options);
   }
 
   /** Makes a transient asset of what `fill` gives a sink. It is called again if the cache is damaged. */
@@ -88,7 +88,7 @@ export class AssetStore implements BlobSource {
 
   /** A damaged blob of an asset that this store holds is built again. */
   async read(blob: BlobRef): Promise<Uint8Array> {
-    const id = entryOf(blob);
+    const id = parseEntryId(blob);
     const read = () => readIntact(join(this.folder, blob.file), blob.offset, blob);
     const bytes = await read();
     if (bytes) return bytes;
@@ -139,17 +139,17 @@ export class AssetStore implements BlobSource {
   }
 
   /** Work on one key takes turns, so that a file which a scene names twice is built once. */
-  #hold(recipe: Recipe, options: BuildOptions): Promise<Entry> {
+  #hold(recipe: Recipe, options: BuildOptions): Promise<CacheEntry> {
     const work = () => this.#findOrBuild(recipe, options);
     const held = this.#queues.get(recipe.key)?.then(work, work) ?? work();
     this.#queues.set(recipe.key, held);
     return held.finally(() => this.#queues.get(recipe.key) === held && this.#queues.delete(recipe.key));
   }
 
-  async #findOrBuild(recipe: Recipe, { signal, onProgress }: BuildOptions): Promise<Entry> {
+  async #findOrBuild(recipe: Recipe, { signal, onProgress }: BuildOptions): Promise<CacheEntry> {
     const checkSignals = (): void => [signal, this.#closing.signal].forEach((each) => each?.throwIfAborted());
     checkSignals();
-    const fresh = new Entry(this.#shelf, recipe);
+    const fresh = new CacheEntry(this.#shelf, recipe);
     try {
       if (!this.#entries.has(fresh.id) && !fresh.load()) {
         await fresh.build((fraction) => {

@@ -2,11 +2,11 @@
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SceneGraph } from './graph.ts';
-import { hasUseFor, ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
+import { acceptsKey, ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
 import type { NodeDescription, SceneDescription } from './schema.ts';
 import { selectedChild } from './walk.ts';
 
-export function filesOf(content: NodeContent): string[] {
+export function listFiles(content: NodeContent): string[] {
   if (content.kind === 'sequence') return content.steps.flat();
   if (content.kind === 'custom') return [fileURLToPath(content.module)];
   return 'path' in content ? [content.path] : [];
@@ -42,7 +42,7 @@ export function describeGraph(graph: SceneGraph, folder?: string): SceneDescript
     return {
       ...kindOf(node, named),
       // A file that says nothing of it would have it lit.
-      shaded: hasUseFor(node.content.kind, 'shaded') ? false : undefined,
+      shaded: acceptsKey(node.content.kind, 'shaded') ? false : undefined,
       ...state,
       children: node.children.length > 0 ? node.children.map(describe) : undefined,
     };

@@ -1,15 +1,15 @@
 import { InputError } from '../../common/errors.ts';
-import { DEPTH_MAX, hasUseFor, ROOT } from './nodes.ts';
+import { DEPTH_MAX, acceptsKey, ROOT } from './nodes.ts';
 import type { Change, Edit, NodeId, SceneNode, SceneSettings } from './nodes.ts';
 
-export function changed<T extends object>(values: T, change: Change<T>): T {
+export function applyPatch<T extends object>(values: T, change: Change<T>): T {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
   const entries = Object.entries({ ...values, ...Object.fromEntries(given) });
   return Object.fromEntries(entries.filter(([, value]) => value !== null)) as T;
 }
 
 /** The next version of a graph while it is being made. It copies what it changes, and each thing only once. */
-export class Draft {
+export class GraphDraft {
   settings: SceneSettings;
   nodes: ReadonlyMap<NodeId, SceneNode>;
   #ownNodes?: Map<NodeId, SceneNode>;
@@ -29,8 +29,8 @@ export class Draft {
       }
       case 'set': {
         const node = this.#node(edit.id);
-        const state = changed(node.state, edit.state);
-        const idle = Object.keys(state).find((key) => !hasUseFor(node.content.kind, key));
+        const state = applyPatch(node.state, edit.state);
+        const idle = Object.keys(state).find((key) => !acceptsKey(node.content.kind, key));
         if (idle) throw new InputError(`"${idle}" has no effect on a ${node.content.kind} node.`);
         return this.#put({ ...node, state });
       }
@@ -39,7 +39,7 @@ export class Draft {
       case 'delete':
         return this.#drop(this.#detach(edit.id));
       case 'settings':
-        this.settings = changed(this.settings, edit.settings);
+        this.settings = applyPatch(this.settings, edit.settings);
     }
   }
 

@@ -3,10 +3,10 @@ import { mat4n } from 'wgpu-matrix';
 import { isEmptyBox, transformBox, vec3Of, type Box, type Matrix } from '../../common/geometry.ts';
 import { fullPages, type Asset, type BlobSource, type Page, type Part } from '../asset.ts';
 import type { SceneGraph } from './graph.ts';
-import { transferOf, volumesAmong } from './items.ts';
-import { assetsOf, referenceSources, type Assets } from './sources.ts';
+import { selectTransferFunction, volumesAmong } from './items.ts';
+import { lookUpAssets, referenceSources, type Assets } from './sources.ts';
 import { visibleBoxes } from './visible-boxes.ts';
-import { shownNodes, type Shown } from './walk.ts';
+import { visibleNodes, type VisibleNode } from './walk.ts';
 
 /** With more pages than these, counted for each use, a scene's clusters are not read, or its pages not gone through. */
 const PAGES_MAX = { forClusters: 32, forPages: 30_000 };
@@ -32,7 +32,7 @@ function placedOf(asset: Asset, matrix: Matrix): Placed[] {
   });
 }
 
-async function clusterBoxes({ blob, clusters }: Page, blobs: BlobSource): Promise<Box[]> {
+async function clusterBoxes({ blob, meshlets: clusters }: Page, blobs: BlobSource): Promise<Box[]> {
   const { buffer, byteOffset } = await blobs.read(blob);
   const floats = new Float32Array(buffer, byteOffset, clusters * CLUSTER_FLOATS);
   const cornerAt = (first: number) => vec3Of((axis) => floats[first + axis]);
@@ -42,11 +42,11 @@ async function clusterBoxes({ blob, clusters }: Page, blobs: BlobSource): Promis
   }));
 }
 
-async function boxesAround(nodes: Shown[], assets: Assets, blobs: BlobSource): Promise<Box[]> {
-  const placed = nodes.flatMap(({ node, look: { matrix } }): Placed[] =>
+async function boxesAround(nodes: VisibleNode[], assets: Assets, blobs: BlobSource): Promise<Box[]> {
+  const placed = nodes.flatMap(({ node, style: { matrix } }): Placed[] =>
     node.content.kind === 'custom'
       ? [{ matrix, bounds: node.content.bounds }]
-      : assetsOf(referenceSources(node), assets).flatMap((asset) => placedOf(asset, matrix)),
+      : lookUpAssets(referenceSources(node), assets).flatMap((asset) => placedOf(asset, matrix)),
   );
   const pageCount = placed.reduce((sum, { part }) => sum + (part ? fullPages(part).length : 0), 0);
   const boxesOf = async ({ part, bounds }: Placed): Promise<Box[]> => {
@@ -61,18 +61,18 @@ async function boxesAround(nodes: Shown[], assets: Assets, blobs: BlobSource): P
 }
 
 /** Boxes in the world that together hold all that shows, whatever the step or the transfer function. */
-export const extentOf = (graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> =>
-  boxesAround(shownNodes(graph), assets, blobs);
+export const sceneBoxes = (graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> =>
+  boxesAround(visibleNodes(graph), assets, blobs);
 
 /** The same without the clear parts of volumes. A sequence keeps them, since any step may fill them. */
-export async function visibleExtentOf(graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> {
-  const shown = shownNodes(graph);
+export async function visibleSceneBoxes(graph: SceneGraph, assets: Assets, blobs: BlobSource): Promise<Box[]> {
+  const shown = visibleNodes(graph);
   const volumes = shown.filter(({ node }) => node.content.kind === 'volume');
-  const trimmed = new Map<Shown, Box[]>();
+  const trimmed = new Map<VisibleNode, Box[]>();
   for (const one of volumes.length > VOLUMES_MAX ? [] : volumes) {
-    const { node, look } = one;
-    const [asset] = volumesAmong(assetsOf(referenceSources(node), assets));
-    const boxes = await visibleBoxes(asset, look.matrix, transferOf(node.state, [asset], look), blobs);
+    const { node, style: look } = one;
+    const [asset] = volumesAmong(lookUpAssets(referenceSources(node), assets));
+    const boxes = await visibleBoxes(asset, look.matrix, selectTransferFunction(node.state, [asset], look), blobs);
     if (boxes.length > 0) trimmed.set(one, boxes);
   }
   const others = shown.filter((one) => !trimmed.has(one));

@@ -1,6 +1,6 @@
 // A camera that shows everything, as large as the picture allows.
 import {
-  across,
+  perpendicularPart,
   add,
   AXES,
   centreOf,
@@ -8,7 +8,7 @@ import {
   dot,
   isEmptyBox,
   length,
-  nowhere,
+  emptyBox,
   radians,
   radiusOf,
 } from '../../common/geometry.ts';
@@ -30,7 +30,7 @@ const ANGLES = {
 export type ViewName = keyof typeof ANGLES;
 export const VIEW_NAMES = Object.keys(ANGLES) as ViewName[];
 
-export interface Framing extends Partial<Camera> {
+export interface FramingOptions extends Partial<Camera> {
   /** The side to look from. It wins over `position` and `target`. */
   view?: ViewName;
   /** The picture's width over its height. */
@@ -48,14 +48,14 @@ const FILL = 0.93;
 const FLAT = 0.25;
 const TURN_STEP_DEGREES = 10;
 
-export const boundsOf = (boxes: readonly Box[]): Box => boxes.reduce(uniteBoxes, nowhere());
+export const enclosingBox = (boxes: readonly Box[]): Box => boxes.reduce(uniteBoxes, emptyBox());
 
 type Sides = Record<'right' | 'up' | 'front', Vec3>;
 
 /** With y up the front is +z, as in graphics; with z up it is -y, as in CAD, unless the scene has its own. */
 function sidesAround(up: Vec3, zUpFront?: Vec3): Sides {
   if (zUpFront && up[2] === 1) return { right: cross(up, zUpFront), up, front: zUpFront };
-  const right = unit(across(Math.abs(up[0]) > 0.9 ? [0, 1, 0] : [1, 0, 0], up));
+  const right = unit(perpendicularPart(Math.abs(up[0]) > 0.9 ? [0, 1, 0] : [1, 0, 0], up));
   return { right, up, front: cross(right, up) };
 }
 
@@ -92,9 +92,9 @@ function distanceFor(camera: Camera, boxes: readonly Box[], aspect: number): num
 }
 
 /** Completes a camera. Without a position, it is placed so that the boxes fill the picture. */
-export function framed(boxes: readonly Box[], framing: Framing): Camera {
+export function frameCamera(boxes: readonly Box[], framing: FramingOptions): Camera {
   const { view, aspect, turning, fov = DEFAULT_FOV, orthographic = false } = framing;
-  const found = boundsOf(boxes);
+  const found = enclosingBox(boxes);
   const bounds: Box = isEmptyBox(found) ? { min: [0, 0, 0], max: [0, 0, 0] } : found;
   const target = (view ? undefined : framing.target) ?? centreOf(bounds);
   const zUpFront = framing.position && !view ? undefined : framing.zUpFront;

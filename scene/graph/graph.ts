@@ -1,6 +1,6 @@
 // Browsers hold replicas too, so this file and its imports use nothing of Node.
 import { InputError } from '../../common/errors.ts';
-import { Draft } from './draft.ts';
+import { GraphDraft } from './draft.ts';
 import { ROOT } from './nodes.ts';
 import type { Edit, NodeId, Operation, SceneNode, SceneSettings, Snapshot } from './nodes.ts';
 
@@ -49,7 +49,7 @@ export class SceneGraph {
   /** The version after some operations. It throws an InputError if one is out of turn or would break the tree. */
   apply(operations: readonly Operation[]): SceneGraph {
     if (operations.length === 0) return this;
-    const draft = new Draft(this.settings, this.nodes);
+    const draft = new GraphDraft(this.settings, this.nodes);
     for (const [index, operation] of operations.entries()) {
       const expected = this.version + index + 1;
       if (operation.version !== expected) {

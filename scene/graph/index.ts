@@ -1,6 +1,6 @@
 export { COLORMAPS } from './colormaps.ts';
-export { DEFAULT_BACKGROUND, stageOf } from './flatten.ts';
+export { DEFAULT_BACKGROUND, buildRenderList } from './flatten.ts';
 export { SceneGraph } from './graph.ts';
 export * from './nodes.ts';
-export { locate, type Located } from './places.ts';
-export { sourcesOf, stepCountOf, type Assets, type Source } from './sources.ts';
+export { locatePlace, type PickedPrimitive } from './places.ts';
+export { requiredSources, stepCountOf, type Assets, type AssetSource } from './sources.ts';

@@ -2,13 +2,13 @@
 import { mat4n } from 'wgpu-matrix';
 import { radiusOf, transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
 import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
-import type { CustomItem, SurfaceItem, VolumeItem } from '../stage.ts';
+import type { CustomItem, SurfaceItem, VolumeItem } from '../render-list.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
 import type { NodeId, NodeState, SceneNode } from './nodes.ts';
 import { defaultTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, uniteDistributions, uniteRanges } from './transfer.ts';
 
 /** The state that a node takes from those above it, with its own already in it. */
-export interface Look extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
+export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
   matrix: Matrix;
   opacity: number;
 }
@@ -20,19 +20,23 @@ export interface NodeItems {
   custom: CustomItem[];
 }
 
-export interface Scalar {
+export interface ColorMapping {
   name: string;
   range: [number, number];
   colormap: string;
 }
 
-export type Transfer = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
+export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
 const DEFAULT_SIZE = { triangles: 1, lines: 1.5, points: 3 };
 
 /** The array that a node's surfaces are coloured by. A colour given to the node wins, unless an array was asked for. */
-export function scalarOf(state: NodeState, references: readonly Asset[], look: Look): Scalar | undefined {
+export function selectColorMapping(
+  state: NodeState,
+  references: readonly Asset[],
+  look: InheritedStyle,
+): ColorMapping | undefined {
   const scalars = references.flatMap((asset) => (asset.kind === 'model' && asset.scalar ? [asset.scalar] : []));
   if (scalars.length === 0 || (look.color && state.array === undefined)) return undefined;
   return {
@@ -42,14 +46,14 @@ export function scalarOf(state: NodeState, references: readonly Asset[], look: L
   };
 }
 
-export function colorOf(part: Part, mapped: boolean, look: Look): Rgba {
+export function surfaceColor(part: Part, mapped: boolean, look: InheritedStyle): Rgba {
   const { color, alpha, texture } = part.material;
   const plain: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
   const [red, green, blue] = mapped ? [1, 1, 1] : (look.color ?? color ?? plain);
   return [red, green, blue, look.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
 }
 
-function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar): SurfaceItem[] {
+function surfacesOf(id: NodeId, asset: ModelAsset, look: InheritedStyle, scalar?: ColorMapping): SurfaceItem[] {
   const colorMap = scalar && { colors: colorTable(scalar.colormap), range: scalar.range };
   return asset.placements.map((placement) => {
     const part = asset.parts[placement.part];
@@ -60,7 +64,7 @@ function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar):
       part,
       texture: material.texture === undefined ? undefined : asset.textures[material.texture],
       matrix: mat4n.translate(mat4n.multiply(look.matrix, placement.matrix), part.origin),
-      color: colorOf(part, mapped, look),
+      color: surfaceColor(part, mapped, look),
       recolored: look.color !== undefined && !mapped,
       transparent: look.opacity < 1 || material.alpha === 'blend',
       unlit: look.unlit ?? material.unlit,
@@ -72,7 +76,11 @@ function surfacesOf(id: NodeId, asset: ModelAsset, look: Look, scalar?: Scalar):
 }
 
 /** The transfer function that a node shows its volumes with, before the node's opacity. */
-export function transferOf(state: NodeState, references: readonly VolumeAsset[], look: Look): Transfer {
+export function selectTransferFunction(
+  state: NodeState,
+  references: readonly VolumeAsset[],
+  look: InheritedStyle,
+): TransferFunction {
   const [{ bounds, transfer, levels }] = references;
   const isSlice = levels[0].dims.includes(1);
   const own = state.transfer || state.range || look.colormap ? undefined : transfer;
@@ -93,8 +101,17 @@ export function transferOf(state: NodeState, references: readonly VolumeAsset[],
 export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
   assets.filter((asset) => asset.kind === 'volume');
 
-function volumeOf({ id, state }: SceneNode, asset: VolumeAsset, references: VolumeAsset[], look: Look): VolumeItem {
-  const { transfer, unitDistance, shaded } = transferOf(state, references.length > 0 ? references : [asset], look);
+function volumeOf(
+  { id, state }: SceneNode,
+  asset: VolumeAsset,
+  references: VolumeAsset[],
+  look: InheritedStyle,
+): VolumeItem {
+  const { transfer, unitDistance, shaded } = selectTransferFunction(
+    state,
+    references.length > 0 ? references : [asset],
+    look,
+  );
   return {
     node: id,
     asset,
@@ -105,19 +122,19 @@ function volumeOf({ id, state }: SceneNode, asset: VolumeAsset, references: Volu
   };
 }
 
-function customOf({ id, content }: SceneNode, { matrix }: Look): CustomItem[] {
+function customOf({ id, content }: SceneNode, { matrix }: InheritedStyle): CustomItem[] {
   if (content.kind !== 'custom') return [];
   const { module, options, bounds, transparent } = content;
   return [{ node: id, module, options, matrix, bounds: transformBox(matrix, bounds), transparent, place: 0 }];
 }
 
-export function itemsOf(
+export function buildNodeItems(
   node: SceneNode,
   assets: readonly Asset[],
   references: readonly Asset[],
-  look: Look,
+  look: InheritedStyle,
 ): NodeItems {
-  const scalar = scalarOf(node.state, references, look);
+  const scalar = selectColorMapping(node.state, references, look);
   return {
     surfaces: assets.flatMap((asset) => (asset.kind === 'model' ? surfacesOf(node.id, asset, look, scalar) : [])),
     volumes: volumesAmong(assets).map((asset) => volumeOf(node, asset, volumesAmong(references), look)),

@@ -71,7 +71,7 @@ const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
 
 const SPECIAL_KEYS = new Set(Object.values(KEYS_OF_KIND).flat());
 
-export const hasUseFor = (kind: NodeContent['kind'], key: string): boolean =>
+export const acceptsKey = (kind: NodeContent['kind'], key: string): boolean =>
   !SPECIAL_KEYS.has(key) || KEYS_OF_KIND[kind].includes(key);
 
 export interface SceneNode {

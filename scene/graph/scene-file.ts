@@ -9,7 +9,7 @@ import {
 } from 'jsonc-parser';
 import { InputError } from '../../common/errors.ts';
 import { readText } from '../../common/files.ts';
-import { checked } from './explain.ts';
+import { validate } from './validate.ts';
 import { DEPTH_MAX } from './nodes.ts';
 import { sceneFileSchema, type ParsedScene } from './schema.ts';
 
@@ -76,7 +76,7 @@ export function parseSceneFile(text: string, name: string): SceneFile {
     const node = around.findLast(Boolean);
     return placeAt(name, text, (node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0);
   };
-  return { scene: checked(sceneFileSchema, parseJson(text, name), placeOf), placeOf };
+  return { scene: validate(sceneFileSchema, parseJson(text, name), placeOf), placeOf };
 }
 
 export async function readSceneFile(path: string): Promise<SceneFile> {

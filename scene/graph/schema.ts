@@ -6,7 +6,7 @@ import * as z from 'zod';
 import type { Rgba, Vec3 } from '../../common/geometry.ts';
 import { cameraFault } from './camera.ts';
 import { COLORMAPS } from './colormaps.ts';
-import { hasUseFor } from './nodes.ts';
+import { acceptsKey } from './nodes.ts';
 
 /** Squares and products of such numbers stay finite. */
 const MAGNITUDE_MAX = 1e30;
@@ -171,7 +171,9 @@ function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
     fault('switch', `there is no child ${node.switch}; they count from 0`);
   if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
   const content = kind === 'renderer' ? 'custom' : (kind ?? 'group');
-  const idle = Object.keys(node).find((key) => node[key as keyof ParsedNode] !== undefined && !hasUseFor(content, key));
+  const idle = Object.keys(node).find(
+    (key) => node[key as keyof ParsedNode] !== undefined && !acceptsKey(content, key),
+  );
   if (idle) fault(idle, `"${idle}" has no effect on a ${kind ?? 'group'} node`);
 }
 

@@ -3,7 +3,7 @@ import type { SceneGraph } from './graph.ts';
 import type { SceneNode } from './nodes.ts';
 
 /** A file, read for one of its arrays. Nodes with equal sources share one asset. */
-export interface Source {
+export interface AssetSource {
   key: string;
   path: string;
   array?: string;
@@ -16,24 +16,30 @@ export type Assets = ReadonlyMap<string, Asset>;
 
 type Holder = Pick<SceneNode, 'content' | 'state'>;
 
-export const keyOf = (path: string, array?: string): string => JSON.stringify([path, array]);
+export const sourceKey = (path: string, array?: string): string => JSON.stringify([path, array]);
 
-function sourcesAt({ content, state: { array } }: Holder, steps: (last: number) => number[]): Source[] {
-  const sourceOf = (path: string) => ({ key: keyOf(path, array), path, array, transient: content.kind === 'sequence' });
+function sourcesAt({ content, state: { array } }: Holder, steps: (last: number) => number[]): AssetSource[] {
+  const sourceOf = (path: string) => ({
+    key: sourceKey(path, array),
+    path,
+    array,
+    transient: content.kind === 'sequence',
+  });
   if (content.kind !== 'sequence') return 'path' in content ? [sourceOf(content.path)] : [];
   return [...new Set(steps(content.steps.length - 1))].flatMap((step) => content.steps[step].map(sourceOf));
 }
 
 /** What a node shows at a step. A sequence stays on its last step once it has ended. */
-export const shownSources = (node: Holder, step: number): Source[] => sourcesAt(node, (last) => [Math.min(step, last)]);
+export const shownSources = (node: Holder, step: number): AssetSource[] =>
+  sourcesAt(node, (last) => [Math.min(step, last)]);
 
 /**
  * What a node's colour range, transfer function and framing are taken from, so that they hold through a film.
  * The first step alone would not do: a simulation often starts at rest.
  */
-export const referenceSources = (node: Holder): Source[] => sourcesAt(node, (last) => [0, last >> 1, last]);
+export const referenceSources = (node: Holder): AssetSource[] => sourcesAt(node, (last) => [0, last >> 1, last]);
 
-export function assetsOf(sources: readonly Source[], assets: Assets): Asset[] {
+export function lookUpAssets(sources: readonly AssetSource[], assets: Assets): Asset[] {
   return sources.map(({ key, path }) => {
     const asset = assets.get(key);
     if (!asset) throw new Error(`No asset was given for ${path}.`);
@@ -41,10 +47,10 @@ export function assetsOf(sources: readonly Source[], assets: Assets): Asset[] {
   });
 }
 
-const lastSources = new WeakMap<SceneGraph['nodes'], { step: number; sources: Source[] }>();
+const lastSources = new WeakMap<SceneGraph['nodes'], { step: number; sources: AssetSource[] }>();
 
 /** Every source that `stageOf` may need at a step, once each. Hidden nodes count, so that showing one reads no file. */
-export function sourcesOf(graph: SceneGraph, step: number): readonly Source[] {
+export function requiredSources(graph: SceneGraph, step: number): readonly AssetSource[] {
   const last = lastSources.get(graph.nodes);
   if (last?.step === step) return last.sources;
   const all = [...graph.nodes.values()].flatMap((node) => [...shownSources(node, step), ...referenceSources(node)]);

@@ -1,5 +1,14 @@
 import { mat4n } from 'wgpu-matrix';
-import { across, cross, dot, length, radians, subtract, transformPoint, unit } from '../../common/geometry.ts';
+import {
+  perpendicularPart,
+  cross,
+  dot,
+  length,
+  radians,
+  subtract,
+  transformPoint,
+  unit,
+} from '../../common/geometry.ts';
 import type { Matrix, Vec3 } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { NodeState } from './nodes.ts';
@@ -7,7 +16,7 @@ import type { NodeState } from './nodes.ts';
 export const IDENTITY: Matrix = mat4n.identity();
 
 /** From a node's coordinates to the world, given the same for its parent. */
-export function placed(parent: Matrix, { translate, rotate, scale: size }: NodeState): Matrix {
+export function applyNodeTransform(parent: Matrix, { translate, rotate, scale: size }: NodeState): Matrix {
   let matrix = parent;
   if (translate) matrix = mat4n.translate(matrix, translate);
   if (rotate) matrix = mat4n.axisRotate(matrix, rotate.slice(0, 3), radians(rotate[3]));
@@ -16,7 +25,7 @@ export function placed(parent: Matrix, { translate, rotate, scale: size }: NodeS
 }
 
 /** Turns a billboard so that its +z faces the eye and its +y is up. With an axis, it turns only about that. */
-export function facing(matrix: Matrix, camera: Camera, axis?: Vec3): Matrix {
+export function faceCamera(matrix: Matrix, camera: Camera, axis?: Vec3): Matrix {
   const inverse = mat4n.inverse(matrix);
   const inside = (direction: Vec3): Vec3 =>
     subtract(transformPoint(inverse, direction), transformPoint(inverse, [0, 0, 0]));
@@ -24,7 +33,7 @@ export function facing(matrix: Matrix, camera: Camera, axis?: Vec3): Matrix {
     ? inside(subtract(camera.position, camera.target))
     : transformPoint(inverse, camera.position);
   const [from, to]: Vec3[] = axis
-    ? [across([0, 0, 1], unit(axis)), across(toEye, unit(axis))]
+    ? [perpendicularPart([0, 0, 1], unit(axis)), perpendicularPart(toEye, unit(axis))]
     : [inside(camera.up), toEye];
   const normal = cross(from, to);
   if (axis) return mat4n.axisRotate(matrix, axis, Math.atan2(dot(normal, unit(axis)), dot(from, to)));

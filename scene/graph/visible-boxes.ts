@@ -3,8 +3,8 @@ import { mat4n } from 'wgpu-matrix';
 import { add, AXES, radiusOf, scale, transformBox, vec3Of } from '../../common/geometry.ts';
 import type { Box, Matrix, Vec3 } from '../../common/geometry.ts';
 import type { BlobSource, TransferPoint, VolumeAsset } from '../asset.ts';
-import { BLOCK_CELLS, BRICK_BLOCKS, BRICK_CELLS, bricksAlong } from '../brick-format.ts';
-import type { Transfer } from './items.ts';
+import { BLOCK_CELLS, BRICK_BLOCKS, BRICK_CELLS, countBricksAlong } from '../brick-format.ts';
+import type { TransferFunction } from './items.ts';
 
 /** Matter counts as clear if a path through it as long as the whole volume would have less opacity than this. */
 const FAINT_OPACITY = 0.05;
@@ -34,7 +34,7 @@ function spansAbove(transfer: readonly TransferPoint[], limit: number): [number,
 export async function visibleBoxes(
   asset: VolumeAsset,
   matrix: Matrix,
-  { transfer, unitDistance }: Transfer,
+  { transfer, unitDistance }: TransferFunction,
   blobs: BlobSource,
 ): Promise<Box[]> {
   const diameter = 2 * radiusOf(transformBox(matrix, asset.bounds));
@@ -46,7 +46,7 @@ export async function visibleBoxes(
   const boxAt = (min: Vec3, side: number): Box =>
     transformBox(toWorld, { min, max: vec3Of((axis) => Math.min(min[axis] + side, dims[axis] - 1)) });
   const visible = bricks.flatMap(({ blob, range }, index) =>
-    range && shows(...range) ? [{ blob, corner: cornerOf(index, dims.map(bricksAlong), BRICK_CELLS) }] : [],
+    range && shows(...range) ? [{ blob, corner: cornerOf(index, dims.map(countBricksAlong), BRICK_CELLS) }] : [],
   );
   if (visible.length > READ_BRICKS_MAX) return visible.map(({ corner }) => boxAt(corner, BRICK_CELLS));
 

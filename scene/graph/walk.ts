@@ -1,21 +1,21 @@
 import { length, subtract, transformPoint } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { SceneGraph } from './graph.ts';
-import type { Look } from './items.ts';
+import type { InheritedStyle } from './items.ts';
 import { ROOT, type NodeId, type SceneNode } from './nodes.ts';
-import { facing, IDENTITY, placed } from './transforms.ts';
+import { faceCamera, IDENTITY, applyNodeTransform } from './transforms.ts';
 
-export interface Shown {
+export interface VisibleNode {
   node: SceneNode;
-  look: Look;
+  style: InheritedStyle;
 }
 
-const PLAIN: Look = { matrix: IDENTITY, opacity: 1 };
+const PLAIN: InheritedStyle = { matrix: IDENTITY, opacity: 1 };
 
-function inherited(above: Look, { content, state }: SceneNode, camera?: Camera): Look {
-  const matrix = placed(above.matrix, state);
+function inherited(above: InheritedStyle, { content, state }: SceneNode, camera?: Camera): InheritedStyle {
+  const matrix = applyNodeTransform(above.matrix, state);
   return {
-    matrix: content.kind === 'billboard' && camera ? facing(matrix, camera, state.axis) : matrix,
+    matrix: content.kind === 'billboard' && camera ? faceCamera(matrix, camera, state.axis) : matrix,
     opacity: above.opacity * (state.opacity ?? 1),
     color: state.color ?? above.color,
     unlit: state.unlit ?? above.unlit,
@@ -28,7 +28,7 @@ function inherited(above: Look, { content, state }: SceneNode, camera?: Camera):
 export const selectedChild = ({ state, children }: SceneNode): number =>
   Math.max(Math.min(state.selected ?? 0, children.length - 1), 0);
 
-function shownChildren(node: SceneNode, look: Look, camera?: Camera): readonly NodeId[] {
+function shownChildren(node: SceneNode, look: InheritedStyle, camera?: Camera): readonly NodeId[] {
   const { content, state, children } = node;
   const only = (index: number) => children.slice(index, index + 1);
   if (content.kind === 'switch') return only(selectedChild(node));
@@ -38,13 +38,13 @@ function shownChildren(node: SceneNode, look: Look, camera?: Camera): readonly N
 }
 
 /** The nodes that show, in scene order. With no camera, billboards stay as they are and lod nodes show their first child. */
-export function shownNodes(graph: SceneGraph, camera?: Camera): Shown[] {
-  const shown: Shown[] = [];
-  const visit = (id: NodeId, above: Look): void => {
+export function visibleNodes(graph: SceneGraph, camera?: Camera): VisibleNode[] {
+  const shown: VisibleNode[] = [];
+  const visit = (id: NodeId, above: InheritedStyle): void => {
     const node = graph.node(id);
     const look = inherited(above, node, camera);
     if (node.state.visible === false || look.opacity === 0) return;
-    shown.push({ node, look });
+    shown.push({ node, style: look });
     for (const child of shownChildren(node, look, camera)) visit(child, look);
   };
   visit(ROOT, PLAIN);
@@ -52,10 +52,10 @@ export function shownNodes(graph: SceneGraph, camera?: Camera): Shown[] {
 }
 
 /** The look of one node, whether it shows or not. */
-export function lookOf(graph: SceneGraph, id: NodeId): Look {
+export function inheritedStyleOf(graph: SceneGraph, id: NodeId): InheritedStyle {
   const node = graph.node(id);
-  return inherited(node.parent === undefined ? PLAIN : lookOf(graph, node.parent), node);
+  return inherited(node.parent === undefined ? PLAIN : inheritedStyleOf(graph, node.parent), node);
 }
 
-export const followsCamera = ({ node: { content } }: Shown): boolean =>
+export const followsCamera = ({ node: { content } }: VisibleNode): boolean =>
   content.kind === 'billboard' || content.kind === 'lod';

@@ -1,16 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Brick, VolumeLevel } from '../asset.ts';
-import { BLOCK_CELLS, BRICK_CELLS, BRICK_HEADER_BYTES, BRICK_SIDE, bricksAlong } from '../brick-format.ts';
-import type { Samples } from '../readers/sink.ts';
-import { SAMPLE_ARRAYS, type Grid } from './grid.ts';
-import type { Site } from './site.ts';
+import { BLOCK_CELLS, BRICK_CELLS, BRICK_HEADER_BYTES, BRICK_SIDE, countBricksAlong } from '../brick-format.ts';
+import type { VolumeSamples } from '../../formats/sink.ts';
+import { SAMPLE_ARRAYS, type SampleSpool } from './sample-spool.ts';
+import type { BuildContext } from './context.ts';
 
 const BLOCKS_ALONG = BRICK_CELLS / BLOCK_CELLS;
 
 const clamp = (index: number, count: number): number => Math.max(0, Math.min(count - 1, index));
 
 /** Reads the rows that a line of bricks along x needs, repeating those at the volume's edge. */
-function readLine(grid: Grid, brickY: number, brickZ: number, line: Samples): void {
+function readLine(grid: SampleSpool, brickY: number, brickZ: number, line: VolumeSamples): void {
   const [width, height, depth] = grid.dims;
   const firstY = brickY * BRICK_CELLS - 1;
   const [from, to] = [clamp(firstY, height) - firstY, clamp(firstY + BRICK_SIDE - 1, height) - firstY];
@@ -25,7 +25,7 @@ function readLine(grid: Grid, brickY: number, brickZ: number, line: Samples): vo
   }
 }
 
-function cutBrick(line: Samples, width: number, brickX: number, samples: Samples): void {
+function cutBrick(line: VolumeSamples, width: number, brickX: number, samples: VolumeSamples): void {
   const firstX = brickX * BRICK_CELLS - 1;
   const from = clamp(firstX, width) - firstX;
   const end = clamp(firstX + BRICK_SIDE - 1, width) - firstX + 1;
@@ -36,7 +36,7 @@ function cutBrick(line: Samples, width: number, brickX: number, samples: Samples
   }
 }
 
-function measureBlock(samples: Samples, block: number, ranges: Float32Array): void {
+function measureBlock(samples: VolumeSamples, block: number, ranges: Float32Array): void {
   const startOf = (place: number): number => 1 + (Math.floor(place) % BLOCKS_ALONG) * BLOCK_CELLS;
   const [x, y, z] = [startOf(block), startOf(block / BLOCKS_ALONG), startOf(block / BLOCKS_ALONG ** 2)];
   let low = Infinity;
@@ -55,7 +55,7 @@ function measureBlock(samples: Samples, block: number, ranges: Float32Array): vo
   ranges[2 * block + 1] = high;
 }
 
-function measureBrick(samples: Samples, ranges: Float32Array): Brick['range'] {
+function measureBrick(samples: VolumeSamples, ranges: Float32Array): Brick['range'] {
   let [low, high] = [Infinity, -Infinity];
   for (let block = 0; block < ranges.length / 2; block++) {
     measureBlock(samples, block, ranges);
@@ -66,8 +66,8 @@ function measureBrick(samples: Samples, ranges: Float32Array): Brick['range'] {
 }
 
 /** Bricks of one value throughout, as the empty space of most volumes is, share a blob. */
-export async function buildBricks(grid: Grid, site: Site): Promise<VolumeLevel> {
-  const [across, down, deep] = grid.dims.map(bricksAlong);
+export async function buildBricks(grid: SampleSpool, site: BuildContext): Promise<VolumeLevel> {
+  const [across, down, deep] = grid.dims.map(countBricksAlong);
   const line = grid.allocate(BRICK_SIDE ** 2 * grid.dims[0]);
   const bytes = Buffer.alloc(BRICK_HEADER_BYTES + BRICK_SIDE ** 3 * line.BYTES_PER_ELEMENT);
   const ranges = new Float32Array(bytes.buffer, 0, BRICK_HEADER_BYTES / 4);

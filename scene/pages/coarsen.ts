@@ -3,10 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { vec3Of } from '../../common/geometry.ts';
 import type { VolumeAsset } from '../asset.ts';
 import { BRICK_CELLS } from '../brick-format.ts';
-import type { Samples } from '../readers/sink.ts';
+import type { VolumeSamples } from '../../formats/sink.ts';
 import { buildBricks } from './bricks.ts';
-import { Grid } from './grid.ts';
-import { stepOf, type Site } from './site.ts';
+import { SampleSpool } from './sample-spool.ts';
+import { withProgressRange, type BuildContext } from './context.ts';
 
 /** The finer samples that make one coarser sample along an axis. */
 interface Taps {
@@ -24,11 +24,11 @@ function tapsAlong(fine: number, coarse: number): Taps[] {
   });
 }
 
-function addRow(sums: Float32Array, rows: Samples, start: number, weight: number): void {
+function addRow(sums: Float32Array, rows: VolumeSamples, start: number, weight: number): void {
   for (let x = 0; x < sums.length; x++) sums[x] += rows[start + x] * weight;
 }
 
-function filterRow(sums: Float32Array, across: Taps[], target: Samples, start: number): void {
+function filterRow(sums: Float32Array, across: Taps[], target: VolumeSamples, start: number): void {
   const isWhole = !(target instanceof Float32Array);
   for (let x = 0; x < across.length; x++) {
     const { first, weights } = across[x];
@@ -38,10 +38,10 @@ function filterRow(sums: Float32Array, across: Taps[], target: Samples, start: n
   }
 }
 
-async function halve(fine: Grid, site: Site): Promise<Grid> {
+async function halve(fine: SampleSpool, site: BuildContext): Promise<SampleSpool> {
   const [width, height] = fine.dims;
   const dims = vec3Of((axis) => Math.ceil((fine.dims[axis] - 1) / 2) + 1);
-  const coarse = new Grid(site.scratch, dims, fine.type);
+  const coarse = new SampleSpool(site.scratch, dims, fine.type);
   const [across, down, deep] = dims.map((count, axis) => tapsAlong(fine.dims[axis], count));
   const [slices, slice] = [fine.allocate(3 * width * height), coarse.allocate(dims[0] * dims[1])];
   const sums = new Float32Array(width);
@@ -64,12 +64,17 @@ async function halve(fine: Grid, site: Site): Promise<Grid> {
 }
 
 /** The same volume with coarser levels after its own, down to one brick. `grid` has its samples. */
-export async function addCoarserBricks(id: string, full: VolumeAsset, grid: Grid, site: Site): Promise<VolumeAsset> {
+export async function addCoarserBricks(
+  id: string,
+  full: VolumeAsset,
+  grid: SampleSpool,
+  site: BuildContext,
+): Promise<VolumeAsset> {
   const levels = [...full.levels];
   for (let finer = grid, left = 1; Math.max(...finer.dims) > BRICK_CELLS + 1; left /= 8) {
-    const step = stepOf(site, 1 - left, 1 - left / 8);
-    finer = await halve(finer, stepOf(step, 0, 0.75));
-    levels.push(await buildBricks(finer, stepOf(step, 0.75, 1)));
+    const step = withProgressRange(site, 1 - left, 1 - left / 8);
+    finer = await halve(finer, withProgressRange(step, 0, 0.75));
+    levels.push(await buildBricks(finer, withProgressRange(step, 0.75, 1)));
   }
   return { ...full, id, levels };
 }

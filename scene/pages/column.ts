@@ -5,7 +5,7 @@ const BLOCK_SHIFT = 14;
 const NEAR_ELEMENTS = 1 << 20;
 
 /** Which elements a batch of indices needs, arranged so that each stretch of a column is read once. */
-export interface Lookup {
+export interface GatherPlan {
   indices: Uint32Array;
   /** Places in `indices`, sorted by stretch; absent if there is only one. */
   order?: Uint32Array;
@@ -14,7 +14,7 @@ export interface Lookup {
 }
 
 /** The lookup of indices that lie close together, as those of most files do. */
-export function nearLookup(indices: Uint32Array): Lookup | undefined {
+export function planNearGather(indices: Uint32Array): GatherPlan | undefined {
   let [low, high] = [indices[0], indices[0]];
   for (let at = 1; at < indices.length; at++) {
     const index = indices[at];
@@ -26,10 +26,10 @@ export function nearLookup(indices: Uint32Array): Lookup | undefined {
 }
 
 /** The lookup of any indices below `count`, by a counting sort into blocks. */
-export function scatteredLookup(indices: Uint32Array, count: number, order: Uint32Array): Lookup {
+export function planScatteredGather(indices: Uint32Array, count: number, order: Uint32Array): GatherPlan {
   const places = new Uint32Array((count >>> BLOCK_SHIFT) + 1);
   for (let at = 0; at < indices.length; at++) places[indices[at] >>> BLOCK_SHIFT]++;
-  const stretches: Lookup['stretches'] = [];
+  const stretches: GatherPlan['stretches'] = [];
   for (let block = 0, end = 0; block < places.length; block++) {
     const [low, wanted] = [block * 2 ** BLOCK_SHIFT, places[block]];
     places[block] = end;
@@ -41,7 +41,7 @@ export function scatteredLookup(indices: Uint32Array, count: number, order: Uint
 }
 
 /** One attribute of many vertices or corners, of `width` 32-bit words each. */
-export class Column extends Spool {
+export class AttributeColumn extends Spool {
   readonly width: number;
 
   constructor(scratch: Scratch, width: number) {
@@ -55,7 +55,7 @@ export class Column extends Spool {
 }
 
 /** An array whose memory serves batch after batch, which saves both page faults and garbage. */
-export class Recycled {
+export class ReusableBuffer {
   #words = new Int32Array(0);
 
   take(length: number): Int32Array {
@@ -70,12 +70,12 @@ export class Recycled {
 
 /** Copies elements of columns into rows. */
 export class Gatherer {
-  readonly #elements = new Recycled();
+  readonly #elements = new ReusableBuffer();
 
   /** Writes the element of index i to `rows` at i × stride + offset. */
   gather(
-    column: Column,
-    { indices, order, stretches }: Lookup,
+    column: AttributeColumn,
+    { indices, order, stretches }: GatherPlan,
     rows: Int32Array,
     stride: number,
     offset: number,
@@ -96,7 +96,7 @@ export class Gatherer {
   }
 
   /** Writes consecutive elements to all of `rows`. */
-  spread(column: Column, first: number, rows: Int32Array, stride: number, offset: number): void {
+  spread(column: AttributeColumn, first: number, rows: Int32Array, stride: number, offset: number): void {
     const { width } = column;
     const elements = this.#read(column, first, rows.length / stride);
     for (let from = 0, to = offset; to < rows.length; to += stride) {
@@ -104,7 +104,7 @@ export class Gatherer {
     }
   }
 
-  #read(column: Column, first: number, count: number): Int32Array {
+  #read(column: AttributeColumn, first: number, count: number): Int32Array {
     return column.read(first * column.width * 4, this.#elements.take(count * column.width));
   }
 }

@@ -9,12 +9,12 @@
 import { mat4n } from 'wgpu-matrix';
 import { centreOf, radiusOf, transformPoint, uniteBoxes, type Vec3 } from '../../common/geometry.ts';
 import type { BlobSource, ModelAsset, Page, Part } from '../asset.ts';
-import { Crew } from './crew.ts';
+import { PageThreads } from './threads.ts';
 import { compactGroups } from './median-split.ts';
 import { storePage } from './part.ts';
 import { Spool } from './scratch.ts';
 import type { Simplified } from './simplify.ts';
-import type { Site } from './site.ts';
+import type { BuildContext } from './context.ts';
 
 const GROUP_PAGES = 16;
 /** A part with no more primitives than this is coarse enough. */
@@ -45,12 +45,12 @@ function groupsOf(roots: Root[], level: number): Root[][] {
 class Simplifier {
   readonly #part: Part;
   readonly #pages: Page[];
-  readonly #crew: Crew;
-  readonly #site: Site;
+  readonly #crew: PageThreads;
+  readonly #site: BuildContext;
   /** The new pages, which cannot be read from the cache until the whole entry is there. */
   readonly #made: Spool;
 
-  constructor(part: Part, crew: Crew, site: Site) {
+  constructor(part: Part, crew: PageThreads, site: BuildContext) {
     this.#part = part;
     this.#pages = [...part.pages];
     this.#crew = crew;
@@ -89,8 +89,8 @@ class Simplifier {
     const { primitive, hasColors, coords } = this.#part;
     const pages = await Promise.all(
       group.map(async (root) => {
-        const { clusters, primitives } = this.#pages[root.index];
-        return { clusters, primitives, bytes: await root.read() };
+        const { meshlets, primitives } = this.#pages[root.index];
+        return { meshlets, primitives, bytes: await root.read() };
       }),
     );
     const given = pages.map(({ bytes }) => bytes);
@@ -119,10 +119,10 @@ export async function addCoarserPages(
   id: string,
   full: ModelAsset,
   blobs: BlobSource,
-  site: Site,
+  site: BuildContext,
 ): Promise<ModelAsset> {
   const total = full.parts.reduce((sum, part) => sum + part.count, 0);
-  const crew = await Crew.hire(WORK_PER_PRIMITIVE * total);
+  const crew = await PageThreads.create(WORK_PER_PRIMITIVE * total);
   let done = 0;
   // Each level has a quarter of the one below, so all together have four thirds of the first.
   const onDone = (primitives: number): void => site.progress(Math.min(1, (0.75 * (done += primitives)) / total));
@@ -133,6 +133,6 @@ export async function addCoarserPages(
     }
     return { ...full, id, parts };
   } finally {
-    await crew.dismiss();
+    await crew.close();
   }
 }

@@ -1,23 +1,23 @@
 // Looks up the vertices of a part's primitives, a batch at a time, however large the pool and scattered the indices.
-import { Gatherer, nearLookup, Recycled, scatteredLookup, type Lookup } from './column.ts';
-import type { PartDraft } from './drafts.ts';
-import { floatsOf, rowLayout, type RowLayout, type Soup } from './soup.ts';
+import { Gatherer, planNearGather, ReusableBuffer, planScatteredGather, type GatherPlan } from './column.ts';
+import type { SpooledPart } from './spooled.ts';
+import { asFloats, rowLayout, type RowLayout, type Soup } from './soup.ts';
 
 const NEAR_BATCH_PRIMITIVES = 1 << 15;
 /** A scattered batch may cost a pass over the whole pool, so it is as large as memory allows. */
 const SCATTERED_BATCH_BYTES = 112 << 20;
 const FLOAT_EXPONENT = 0x7f800000;
 
-export function layoutOf({ header, corners, pool }: PartDraft): RowLayout {
+export function chooseRowLayout({ header, corners, pool }: SpooledPart): RowLayout {
   const has = (name: 'normals' | 'colors' | 'coords'): boolean => Boolean(corners[name] ?? pool.attributes[name]);
   const coords = header.coords !== 'none' && has('coords');
   return rowLayout(header.primitive, { normals: has('normals'), colors: has('colors'), coords });
 }
 
 /** The part's finite primitives in the file's order. Each batch takes the memory of the one before. */
-export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup> {
+export function* expandBatches(draft: SpooledPart, layout: RowLayout): Generator<Soup> {
   const gatherer = new Gatherer();
-  const [indices, order, rows, ids] = Array.from({ length: 4 }, () => new Recycled());
+  const [indices, order, rows, ids] = Array.from({ length: 4 }, () => new ReusableBuffer());
   const { positions } = draft.pool.stored;
   const { corners, stride } = layout;
   const scatteredMax = Math.floor(SCATTERED_BATCH_BYTES / (4 * (corners * (stride + 2) + 1)));
@@ -26,8 +26,8 @@ export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup>
     const lengthOf = (count: number): number => Math.min(count, draft.count - first) * corners;
     const read = (count: number) => draft.indices.read(first * corners * 4, indices.takeUnsigned(lengthOf(count)));
     const lookup =
-      nearLookup(read(NEAR_BATCH_PRIMITIVES)) ??
-      scatteredLookup(read(scatteredCount), positions.count, order.takeUnsigned(lengthOf(scatteredCount)));
+      planNearGather(read(NEAR_BATCH_PRIMITIVES)) ??
+      planScatteredGather(read(scatteredCount), positions.count, order.takeUnsigned(lengthOf(scatteredCount)));
     const count = lookup.indices.length / corners;
     const soup = { layout, rows: rows.take(count * corners * stride), ids: ids.take(count) };
     fillRows(draft, lookup, first * corners, soup, gatherer);
@@ -37,7 +37,13 @@ export function* batchesOf(draft: PartDraft, layout: RowLayout): Generator<Soup>
   }
 }
 
-function fillRows(draft: PartDraft, lookup: Lookup, firstCorner: number, { layout, rows }: Soup, gatherer: Gatherer) {
+function fillRows(
+  draft: SpooledPart,
+  lookup: GatherPlan,
+  firstCorner: number,
+  { layout, rows }: Soup,
+  gatherer: Gatherer,
+) {
   gatherer.gather(draft.pool.stored.positions, lookup, rows, layout.stride, 0);
   const offsets = { normals: layout.normal, colors: layout.color, coords: layout.coords };
   for (const name of ['normals', 'colors', 'coords'] as const) {
@@ -70,7 +76,7 @@ function keepFinite({ layout, rows, ids }: Soup): Soup {
 }
 
 /** The finite ones among the positions of `count` corners from all over the part, in four floats each. */
-export function samplePositions(draft: PartDraft, count: number): Float32Array {
+export function samplePositions(draft: SpooledPart, count: number): Float32Array {
   const { positions } = draft.pool.stored;
   const indices = new Uint32Array(count);
   const step = draft.indices.bytes / 4 / count;
@@ -80,7 +86,7 @@ export function samplePositions(draft: PartDraft, count: number): Float32Array {
     draft.indices.read(Math.floor((at + jitter) * step) * 4, indices.subarray(at, at + 1));
   }
   const rows = new Int32Array(count * 4);
-  new Gatherer().gather(positions, scatteredLookup(indices, positions.count, new Uint32Array(count)), rows, 4, 0);
+  new Gatherer().gather(positions, planScatteredGather(indices, positions.count, new Uint32Array(count)), rows, 4, 0);
   const layout = { corners: 1, stride: 4, normal: 0, color: 0, coords: 0 };
-  return floatsOf(keepFinite({ layout, rows, ids: new Int32Array(count) }).rows);
+  return asFloats(keepFinite({ layout, rows, ids: new Int32Array(count) }).rows);
 }

@@ -1,7 +1,7 @@
 // The builders of assets. The cache loads them only when it has something to build.
-export { Intake } from './intake.ts';
+export { SpoolingSink } from './spooling-sink.ts';
 export { buildModel } from './model.ts';
-export { stepOf } from './site.ts';
+export { withProgressRange } from './context.ts';
 export { buildVolume } from './volume.ts';
 export { addCoarserBricks } from './coarsen.ts';
 export { addCoarserPages } from './detail.ts';

@@ -63,7 +63,7 @@ function place(words: Int32Array | Float32Array): number {
 }
 
 /** Gives the kernel a job's primitives, and returns their normals by corner. */
-export function load({ layout, rows, ids }: Soup, seamNormals: Int32Array = new Int32Array(0)): Int32Array {
+export function loadSoup({ layout, rows, ids }: Soup, seamNormals: Int32Array = new Int32Array(0)): Int32Array {
   const total = rows.length / (layout.corners * layout.stride);
   kernel.reset();
   kernel.setLayout(layout.corners, layout.stride, layout.normal, layout.color, layout.coords);

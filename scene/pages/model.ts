@@ -1,34 +1,38 @@
 import { sum } from '../../common/collections.ts';
-import { add, nowhere, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
+import { add, emptyBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Material, ModelAsset, Part, Placement, Texture } from '../asset.ts';
-import { Crew } from './crew.ts';
-import type { PartDraft } from './drafts.ts';
-import { layoutOf } from './expand.ts';
-import type { Intake } from './intake.ts';
+import { PageThreads } from './threads.ts';
+import type { SpooledPart } from './spooled.ts';
+import { chooseRowLayout } from './expand.ts';
+import type { SpoolingSink } from './spooling-sink.ts';
 import { PartBuilder } from './part.ts';
-import { stepOf, type Site } from './site.ts';
+import { withProgressRange, type BuildContext } from './context.ts';
 import { buildTexture } from './texture.ts';
 
-async function buildPages(drafts: PartDraft[], site: Site): Promise<PartBuilder[]> {
+async function buildPages(drafts: SpooledPart[], site: BuildContext): Promise<PartBuilder[]> {
   const total = sum(drafts.map((draft) => draft.count));
-  const crew = await Crew.hire(total);
+  const crew = await PageThreads.create(total);
   try {
     const builders: PartBuilder[] = [];
     let done = 0;
     for (const draft of drafts) {
-      const builder = new PartBuilder(draft, crew, stepOf(site, done / total, (done += draft.count) / total));
+      const builder = new PartBuilder(
+        draft,
+        crew,
+        withProgressRange(site, done / total, (done += draft.count) / total),
+      );
       builders.push(builder);
       await builder.start();
     }
     await crew.finishUntil();
     return builders;
   } finally {
-    await crew.dismiss();
+    await crew.close();
   }
 }
 
 /** The textures that parts use, and for each that a reader named, its index among them and whether it has alpha. */
-async function buildTextures(intake: Intake, drafts: PartDraft[], site: Site) {
+async function buildTextures(intake: SpoolingSink, drafts: SpooledPart[], site: BuildContext) {
   const textures: Texture[] = [];
   const byNumber = new Map<number | undefined, { index: number; hasAlpha: boolean }>();
   const used = new Set(drafts.map(({ header }) => header.material.texture));
@@ -42,7 +46,7 @@ async function buildTextures(intake: Intake, drafts: PartDraft[], site: Site) {
 }
 
 function partOf({ draft, pages, hasAlpha }: PartBuilder, image?: { index: number; hasAlpha: boolean }): Part {
-  const layout = layoutOf(draft);
+  const layout = chooseRowLayout(draft);
   const coords = layout.coords > 0 ? draft.header.coords : 'none';
   const texture = coords === 'texture' ? image : undefined;
   const material: Material = { ...draft.header.material, texture: texture?.index };
@@ -65,7 +69,7 @@ function boundsOf(parts: Part[], placements: Placement[]): Box {
   return placements.reduce((all, { part, matrix }) => {
     const { origin, bounds } = parts[part];
     return uniteBoxes(all, transformBox(matrix, { min: add(origin, bounds.min), max: add(origin, bounds.max) }));
-  }, nowhere());
+  }, emptyBox());
 }
 
 function scalarOf(name: string | undefined, builders: PartBuilder[]): ModelAsset['scalar'] {
@@ -76,7 +80,7 @@ function scalarOf(name: string | undefined, builders: PartBuilder[]): ModelAsset
 }
 
 /** Parts that are never placed, or have nothing to draw, are left out. */
-export async function buildModel(id: string, intake: Intake, site: Site): Promise<ModelAsset> {
+export async function buildModel(id: string, intake: SpoolingSink, site: BuildContext): Promise<ModelAsset> {
   const drafts = [...new Set(intake.placements.map(({ draft }) => draft))].filter((draft) => draft.count > 0);
   const builders = (await buildPages(drafts, site)).filter(({ pages }) => pages.length > 0);
   const { textures, byNumber } = await buildTextures(intake, drafts, site);

@@ -1,7 +1,7 @@
 // Turns primitives that fit in memory into pages.
-import { nowhere, type Box } from '../../common/geometry.ts';
-import { CLUSTER_SLOTS, pageSections } from '../page-format.ts';
-import { floatsAt, kernel, load } from './kernel.ts';
+import { emptyBox, type Box } from '../../common/geometry.ts';
+import { MESHLET_SLOTS, pageSections } from '../page-format.ts';
+import { floatsAt, kernel, loadSoup } from './kernel.ts';
 import { compactGroups } from './median-split.ts';
 import type { RowLayout, Soup } from './soup.ts';
 
@@ -12,7 +12,7 @@ const PAGE_CLUSTERS = 128;
 export interface PackedPage {
   bytes: Uint8Array;
   bounds: Box;
-  clusters: number;
+  meshlets: number;
   primitives: number;
 }
 
@@ -20,12 +20,12 @@ export interface Paginated {
   /** They share one new buffer. */
   pages: PackedPage[];
   /** Four words for each triangle that is not the bucket's own: the normals of its corners, and a gap. */
-  guestNormals: Int32Array;
+  haloNormals: Int32Array;
 }
 
 function writePage(group: Int32Array, heads: Float32Array, layout: RowLayout, address: number) {
   const { vertices, indices, colors, coords, end } = pageSections(group.length, layout.color > 0, layout.coords > 0);
-  const bounds = nowhere();
+  const bounds = emptyBox();
   let primitives = 0;
   group.forEach((cluster, place) => {
     const head = heads.subarray(8 * cluster, 8 * cluster + 8);
@@ -34,10 +34,10 @@ function writePage(group: Int32Array, heads: Float32Array, layout: RowLayout, ad
       bounds.min[axis] = Math.min(bounds.min[axis], head[axis]);
       bounds.max[axis] = Math.max(bounds.max[axis], head[4 + axis]);
     }
-    const at = (section: number, slotBytes: number): number => address + section + place * CLUSTER_SLOTS * slotBytes;
+    const at = (section: number, slotBytes: number): number => address + section + place * MESHLET_SLOTS * slotBytes;
     primitives += kernel.writeCluster(cluster, at(vertices, 16), at(indices, 4), at(colors, 4), at(coords, 8));
   });
-  return { length: end, bounds, clusters: group.length, primitives };
+  return { length: end, bounds, meshlets: group.length, primitives };
 }
 
 function writePages(clusters: number, primitives: number, layout: RowLayout): PackedPage[] {
@@ -60,6 +60,6 @@ function writePages(clusters: number, primitives: number, layout: RowLayout): Pa
 }
 
 export function paginate(soup: Soup, seamNormals?: Int32Array): Paginated {
-  const guestNormals = load(soup, seamNormals).slice(4 * soup.ids.length);
-  return { pages: writePages(kernel.findClusters(), soup.ids.length, soup.layout), guestNormals };
+  const guestNormals = loadSoup(soup, seamNormals).slice(4 * soup.ids.length);
+  return { pages: writePages(kernel.findClusters(), soup.ids.length, soup.layout), haloNormals: guestNormals };
 }

@@ -108,7 +108,7 @@ export class Spool {
 }
 
 /** A spool of 32-bit words that are added a few at a time. */
-export class Bin {
+export class WordSpool {
   readonly #spool: Spool;
   readonly #buffer: Int32Array;
   #filled = 0;

@@ -2,10 +2,10 @@
 import { MeshoptSimplifier, type SimplifierFlags } from 'meshoptimizer/simplifier';
 import { bytesOf } from '../../common/collections.ts';
 import type { Part } from '../asset.ts';
-import { decodeNormals, kernel, load, wordsAt } from './kernel.ts';
+import { decodeNormals, kernel, loadSoup, wordsAt } from './kernel.ts';
 import { compactGroups } from './median-split.ts';
 import { paginate, type PackedPage } from './paginate.ts';
-import { floatsOf, rowLayout, type Soup } from './soup.ts';
+import { asFloats, rowLayout, type Soup } from './soup.ts';
 import { unpackPages } from './unpack.ts';
 
 const REDUCTION = 4;
@@ -16,7 +16,7 @@ const SMOOTH_VERTICES_PER_POSITION = 1.02;
 /** The share of thinned-out points that are within the error of a kept one. Strays would otherwise set it. */
 const COVERED_POINTS = 0.9;
 
-export interface Group {
+export interface PageGroup {
   part: Pick<Part, 'primitive' | 'hasColors' | 'coords'>;
   pages: Omit<PackedPage, 'bounds'>[];
 }
@@ -46,7 +46,7 @@ function select({ layout, rows, ids }: Soup, chosen: Int32Array): Soup {
 
 /** The first `width` floats of each row. */
 function leadingFloats({ layout: { stride }, rows }: Soup, width: number): Float32Array {
-  const [floats, leading] = [floatsOf(rows), new Float32Array((rows.length / stride) * width)];
+  const [floats, leading] = [asFloats(rows), new Float32Array((rows.length / stride) * width)];
   for (let from = 0, to = 0; from < rows.length; from += stride) {
     for (let word = 0; word < width; word++) leading[to++] = floats[from + word];
   }
@@ -78,7 +78,7 @@ function channelsOf({ layout, rows }: Soup, coords: Part['coords']): { values: F
   const count = rows.length / stride;
   const edge = Math.sqrt(REDUCTION / count);
   const normals = decodeNormals(new Int32Array(count).map((_, vertex) => rows[vertex * stride + layout.normal]));
-  const [bytes, floats] = [bytesOf(rows), floatsOf(rows)];
+  const [bytes, floats] = [bytesOf(rows), asFloats(rows)];
   const channels = [0, 1, 2].map((axis) => ({ weight: edge / 2, of: (at: number) => normals[3 * at + axis] }));
   for (const byte of layout.color > 0 ? [0, 1, 2, 3] : []) {
     channels.push({ weight: edge / 255, of: (at) => bytes[4 * (at * stride + layout.color) + byte] });
@@ -97,9 +97,9 @@ function channelsOf({ layout, rows }: Soup, coords: Part['coords']): { values: F
   return { values, weights: channels.map(({ weight }) => weight) };
 }
 
-function simplifyTriangles(soup: Soup, { hasColors, coords }: Group['part']): Selection {
+function simplifyTriangles(soup: Soup, { hasColors, coords }: PageGroup['part']): Selection {
   const corners = 3 * soup.ids.length;
-  load(soup);
+  loadSoup(soup);
   const [indicesAddress, rowsAddress] = [kernel.allocate(corners), kernel.allocate(corners)];
   const count = kernel.indexTriangles(indicesAddress, rowsAddress);
   const isPlain = !hasColors && coords === 'none' && count < SMOOTH_VERTICES_PER_POSITION * kernel.countPositions();
@@ -122,7 +122,7 @@ function simplifyTriangles(soup: Soup, { hasColors, coords }: Group['part']): Se
   return { rows: new Int32Array(kept).map((vertex) => rowOf[vertex]), error };
 }
 
-export async function simplify({ part, pages }: Group): Promise<Simplified> {
+export async function simplify({ part, pages }: PageGroup): Promise<Simplified> {
   await MeshoptSimplifier.ready;
   const layout = rowLayout(part.primitive, { normals: true, colors: part.hasColors, coords: part.coords !== 'none' });
   const soup = unpackPages(pages, layout);

@@ -30,5 +30,5 @@ export interface Soup {
   ids: Int32Array;
 }
 
-export const floatsOf = (words: Int32Array): Float32Array =>
+export const asFloats = (words: Int32Array): Float32Array =>
   new Float32Array(words.buffer, words.byteOffset, words.length);

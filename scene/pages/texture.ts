@@ -1,12 +1,12 @@
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Texture, Wrap } from '../asset.ts';
 import type { Spool } from './scratch.ts';
-import type { Site } from './site.ts';
+import type { BuildContext } from './context.ts';
 
 /** Larger images are scaled down to this. */
 const SIDE_MAX = 8192;
 
-export interface TextureDraft {
+export interface SpooledTexture {
   name: string;
   image: Spool;
   wrap: [Wrap, Wrap];
@@ -18,7 +18,7 @@ interface Image {
   height: number;
 }
 
-async function decode({ image }: TextureDraft): Promise<Image> {
+async function decode({ image }: SpooledTexture): Promise<Image> {
   const { default: sharp } = await import('sharp');
   const { data, info } = await sharp(image.read(0, new Uint8Array(image.bytes)), { failOn: 'error' })
     .resize(SIDE_MAX, SIDE_MAX, { fit: 'inside', withoutEnlargement: true })
@@ -65,7 +65,7 @@ function hasAlpha(colors: Uint8Array): boolean {
 }
 
 /** Writes an image's mipmaps. */
-export async function buildTexture(draft: TextureDraft, site: Site): Promise<[Texture, hasAlpha: boolean]> {
+export async function buildTexture(draft: SpooledTexture, site: BuildContext): Promise<[Texture, hasAlpha: boolean]> {
   const full = await decode(draft).catch((error: unknown) => {
     const reason = messageOf(error).split('\n')[0];
     throw new InputError(`${draft.name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);

@@ -1,4 +1,4 @@
-import { CLUSTER_SLOTS, COMPLETES, KEEP_OLDEST, LANE_SLOTS, LANES, pageSections } from '../page-format.ts';
+import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANE_SLOTS, LANES, pageSections } from '../page-format.ts';
 import type { PackedPage } from './paginate.ts';
 import type { RowLayout, Soup } from './soup.ts';
 
@@ -9,7 +9,7 @@ function sectionsOf(clusters: number, layout: RowLayout) {
 }
 
 const slotAt = (cluster: number, step: number): number =>
-  cluster * CLUSTER_SLOTS + (step % LANE_SLOTS) * LANES + ((step / LANE_SLOTS) | 0);
+  cluster * MESHLET_SLOTS + (step % LANE_SLOTS) * LANES + ((step / LANE_SLOTS) | 0);
 
 /** The primitives of some pages of a part, found as the GPU finds them. The layout must have normals. */
 export function unpackPages(pages: Omit<PackedPage, 'bounds'>[], layout: RowLayout): Soup {
@@ -18,11 +18,11 @@ export function unpackPages(pages: Omit<PackedPage, 'bounds'>[], layout: RowLayo
   const [rows, ids] = [new Int32Array(count * corners * stride), new Int32Array(count)];
   const held = new Int32Array(3);
   let [row, primitive] = [0, 0];
-  for (const { bytes, clusters } of pages) {
+  for (const { bytes, meshlets: clusters } of pages) {
     const page = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
     const sections = sectionsOf(clusters, layout);
-    for (let step = 0; step < clusters * CLUSTER_SLOTS; step++) {
-      const newest = slotAt((step / CLUSTER_SLOTS) | 0, step % CLUSTER_SLOTS);
+    for (let step = 0; step < clusters * MESHLET_SLOTS; step++) {
+      const newest = slotAt((step / MESHLET_SLOTS) | 0, step % MESHLET_SLOTS);
       const flags = page[sections.vertices + 4 * newest + 3];
       if ((flags & KEEP_OLDEST) === 0) held[0] = held[1];
       held[1] = held[2];

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { InputError, StorageError } from '../../common/errors.ts';
-import { AssetStore, blobsOf, cachedBlobs, encodeAsset } from '../../scene/cache/index.ts';
+import { AssetStore, listBlobs, cachedBlobs, encodeAsset } from '../../scene/cache/index.ts';
 import { writeRings } from '../../bench/workloads.js';
 import { useStore } from '../pages/support.ts';
 
@@ -118,9 +118,9 @@ describe('the cache', () => {
   it('repairs blobs that are damaged or deleted while in use, those of coarser levels too', async () => {
     const asset = await context.store.open(writeModel('rings.ply', 220_000), { detail: true });
     const readAll = async () =>
-      Buffer.concat(await Promise.all(blobsOf(asset).map((blob) => context.store.read(blob))));
+      Buffer.concat(await Promise.all(listBlobs(asset).map((blob) => context.store.read(blob))));
     const before = await readAll();
-    spoil(join(context.cache, blobsOf(asset)[1].file), blobsOf(asset)[1].offset + 5);
+    spoil(join(context.cache, listBlobs(asset)[1].file), listBlobs(asset)[1].offset + 5);
     expect((await readAll()).equals(before)).to.equal(true);
     fs.rmSync(context.cache, { recursive: true });
     expect((await readAll()).equals(before)).to.equal(true);
@@ -130,7 +130,7 @@ describe('the cache', () => {
     const asset = await context.store.open(writeModel());
     writeModel('rings.ply', 100);
     fs.rmSync(fileOf(asset, 'blobs'));
-    const error = await failureOf(context.store.read(blobsOf(asset)[0]));
+    const error = await failureOf(context.store.read(listBlobs(asset)[0]));
     expect(error).to.be.instanceOf(StorageError).with.property('message').that.contains('has changed');
   });
 
@@ -142,7 +142,7 @@ describe('the cache', () => {
     const { asset, wasBuilt } = await reopen(path);
     expect([wasBuilt, ...printed]).to.deep.equal([false, ...Array(2).fill(`${JSON.stringify(asset)}\n`)]);
     const stranger = new AssetStore(context.cache);
-    await Promise.all(blobsOf(asset).map((blob) => stranger.read(blob)));
+    await Promise.all(listBlobs(asset).map((blob) => stranger.read(blob)));
   });
 
   it('recovers from a run that was killed half way, and clears up after it', async () => {
@@ -223,7 +223,7 @@ describe('the cache', () => {
 
     it("fetches nothing beside the coordinator's, and elsewhere each blob once unless its copy is damaged", async () => {
       const asset = await context.store.open(writeModel());
-      const [[blob], fetch, remote] = [blobsOf(asset), counting(), join(context.folder, 'remote')];
+      const [[blob], fetch, remote] = [listBlobs(asset), counting(), join(context.folder, 'remote')];
       const fetchesAfterReading = async (folder) => {
         expect(Buffer.compare(await cachedBlobs(folder, fetch).read(blob), await context.store.read(blob))).to.equal(0);
         return fetch.count;
@@ -235,13 +235,13 @@ describe('the cache', () => {
     });
 
     it('keeps no copy of a transient blob', async () => {
-      const [blob] = blobsOf(await context.store.open(writeModel(), { transient: true }));
+      const [blob] = listBlobs(await context.store.open(writeModel(), { transient: true }));
       await cachedBlobs(join(context.folder, 'remote'), counting()).read(blob);
       expect(fs.existsSync(join(context.folder, 'remote'))).to.equal(false);
     });
 
     it('refuses a reference that leads out of the cache', async () => {
-      const [blob] = blobsOf(await context.store.open(writeModel()));
+      const [blob] = listBlobs(await context.store.open(writeModel()));
       const changes = [
         { file: '../rings.ply' },
         { file: 'assets/../blobs' },

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { fileNamesOf, OutPattern } from '../../cli/render/names.ts';
+import { channelFileNames, OutputPattern } from '../../cli/render/names.ts';
 import { runCommand, startCommand, succeed } from '../support/command.ts';
 import { folderWith } from '../support/folder.ts';
 import { ballSamples, plyOf, quad, torus } from '../support/models.ts';
@@ -162,12 +162,12 @@ describe('sortlast render', () => {
 
 describe('the names of pictures', () => {
   it('have their fields filled, and keep any other percent sign', () => {
-    expect(new OutPattern('50% %c/%%d-%03d.png').pathOf(7, '%d$&')).to.equal('50% %d$&/%d-007.png');
-    expect(new OutPattern('100%%d.png').byFrame).to.equal(false);
+    expect(new OutputPattern('50% %c/%%d-%03d.png').format(7, '%d$&')).to.equal('50% %d$&/%d-007.png');
+    expect(new OutputPattern('100%%d.png').byFrame).to.equal(false);
   });
 
   it('differ for channels that a file system could not tell apart', () => {
-    expect(fileNamesOf(['a/b', 'a:b', 'A_b', '..', ''])).to.deep.equal(['a_b', 'a_b-2', 'A_b-3', '__', 'channel']);
+    expect(channelFileNames(['a/b', 'a:b', 'A_b', '..', ''])).to.deep.equal(['a_b', 'a_b-2', 'A_b-3', '__', 'channel']);
   });
 });
 

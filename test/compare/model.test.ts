@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { modelTimeline } from '../../cli/compare/critical-path.ts';
-import { differenceOf } from '../../cli/compare/pictures.ts';
-import { trialsOf } from '../../cli/compare/trials.ts';
-import { crossoversOf, findingsOf } from '../../cli/compare/verdict.ts';
+import { compareWithReference } from '../../cli/compare/pictures.ts';
+import { planTrials } from '../../cli/compare/trials.ts';
+import { listCrossovers, listFindings } from '../../cli/compare/findings.ts';
 
 describe('the modelled critical path', () => {
   /** Each step is [kind, worker, inputs, ms, megabytes sent]. They are timed one after another. */
@@ -59,7 +59,7 @@ describe('the modelled critical path', () => {
 
 describe('which workers share a device', () => {
   const shares = (workers, pinnedHost) =>
-    trialsOf(['tiled'], [workers.length], workers, pinnedHost).at(-1).sharesDevice;
+    planTrials(['tiled'], [workers.length], workers, pinnedHost).at(-1).sharesDevice;
   const on = (host, card) => ({ host, card, software: card === 'cpu' });
 
   it('takes them to, unless their hosts or cards differ', () => {
@@ -90,7 +90,7 @@ describe('verdicts', () => {
     refused: new Map(),
     transparentShare,
   });
-  const said = (...runs) => findingsOf(caseOf(runs)).join(' ');
+  const said = (...runs) => listFindings(caseOf(runs)).join(' ');
 
   it('name the fastest, the reason, the speed-up and the cost of layers', () => {
     const text = said(run('serial', 2, [80]), run('tiled', 2, [50]), run('layered', 2, [75], { bytes: [3e6] }));
@@ -102,7 +102,7 @@ describe('verdicts', () => {
   it('warn that a few frames show no spread', () => {
     expect(said(run('serial', 2, [80]), run('tiled', 2, [50]))).to.include('any lead may be chance');
     const steady = [run('serial', 1, Array(5).fill(100)), run('tiled', 2, Array(5).fill(50))];
-    expect(findingsOf({ runs: steady, refused: new Map() }).join()).not.to.include('chance');
+    expect(listFindings({ runs: steady, refused: new Map() }).join()).not.to.include('chance');
   });
 
   it('claim no lead that is within the spread', () => {
@@ -128,8 +128,8 @@ describe('verdicts', () => {
 
   it('put the crossover where parallel stays ahead', () => {
     const sweep = (...times) => times.map((ms, i) => caseOf([run('serial', 2, [50]), run('ranged', 2, [ms])], i / 4));
-    expect(crossoversOf(sweep(60, 40, 50, 40, 30)).at(-1)).to.include('share of 75% on');
-    expect(crossoversOf(sweep(40, 40, 60)).at(-1)).to.include('no parallel strategy');
+    expect(listCrossovers(sweep(60, 40, 50, 40, 30)).at(-1)).to.include('share of 75% on');
+    expect(listCrossovers(sweep(40, 40, 60)).at(-1)).to.include('no parallel strategy');
   });
 });
 
@@ -137,7 +137,7 @@ describe('the difference from one worker', () => {
   it('allows rounding, and more of it with a volume', async () => {
     const reference = Uint8Array.of(9, 9, 9, 255, 9, 9, 9, 255, 9, 9, 9, 255);
     const frame = { width: 3, height: 1, pixels: Uint8Array.of(11, 9, 9, 255, 9, 13, 9, 255, 9, 9, 15, 255) };
-    expect(await differenceOf(frame, reference, false)).to.include({ wrongPixels: 2, exact: false });
-    expect(await differenceOf(frame, reference, true)).to.include({ wrongPixels: 1 });
+    expect(await compareWithReference(frame, reference, false)).to.include({ wrongPixels: 2, exact: false });
+    expect(await compareWithReference(frame, reference, true)).to.include({ wrongPixels: 1 });
   });
 });

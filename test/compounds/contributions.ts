@@ -1,7 +1,7 @@
 // Checks a sort-last plan for all of its pixels at once, by following rectangles from the presents down to the draws.
 import { expect } from 'chai';
 import { AXES, areaOf, intersectRects, subtract } from '../../common/geometry.ts';
-import { footprintOf } from '../../common/view.ts';
+import { screenBounds } from '../../common/view.ts';
 import { draws, expectSound } from './rays.ts';
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -51,7 +51,7 @@ export function expectEachContributionOnce(plan, space) {
   }
   for (const task of draws(plan)) {
     const reach = task.content === 'opaque' ? space.bounds : space.extent(task.box, task.content);
-    if (delivered.get(task) !== areaOf(footprintOf(task.view, reach))) faults.push(`draw ${task.id} loses pixels`);
+    if (delivered.get(task) !== areaOf(screenBounds(task.view, reach))) faults.push(`draw ${task.id} loses pixels`);
   }
   expect(faults).to.deep.equal([]);
   for (const content of ['opaque', 'transparent'].filter((kind) => space.cost(kind) > 0)) {

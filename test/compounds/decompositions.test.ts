@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { areaOf } from '../../common/geometry.ts';
-import { pointAt } from '../../common/view.ts';
+import { unproject } from '../../common/view.ts';
 import {
   configText,
   destination,
@@ -108,7 +108,7 @@ describe('written compounds', () => {
     const [{ view }] = draws(planOf(plannerOf(configText('')), { size: [31, 19] }));
     for (const column of [14, 15, 16]) {
       const [[{ ray }]] = samplesAt(plan, 0, column, 9);
-      const [found, wanted] = [pointAt(ray[0], ray[1] + 0.5, ray[2] + 0.5, 1), pointAt(view, column + 0.5, 9.5, 1)];
+      const [found, wanted] = [unproject(ray[0], ray[1] + 0.5, ray[2] + 0.5, 1), unproject(view, column + 0.5, 9.5, 1)];
       for (const axis of [0, 1, 2]) expect(found[axis]).to.be.closeTo(wanted[axis], 1e-12);
     }
   });
@@ -187,6 +187,6 @@ describe('requests', () => {
   it('draws nothing for a camera that faces away', () => {
     const plan = planOf(planner, { camera: cameraAt([0, 0, 3], { target: [0, 0, 9] }) });
     expect(new Set(plan.tasks.map(({ kind }) => kind))).to.deep.equal(new Set(['present']));
-    expectExact(plan);
+    expectSound(plan);
   });
 });

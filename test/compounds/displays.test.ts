@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { pointAt } from '../../common/view.ts';
+import { unproject } from '../../common/view.ts';
 import { configText } from './configs.ts';
 import { draws, expectExact, planOf, plannerOf, samplesAt, spaceWith } from './rays.ts';
 
@@ -21,9 +21,9 @@ function expectNear(found, wanted) {
 /** The view must look from `eye`, with three of its corners at those of a wall `distance` away. All in the observer's space. */
 function expectFrustum(view, eye, distance, [bottomLeft, bottomRight, topLeft]) {
   expectNear(view.eye, inWorld(eye));
-  expectNear(pointAt(view, 0, view.height, distance), inWorld(bottomLeft));
-  expectNear(pointAt(view, view.width, view.height, distance), inWorld(bottomRight));
-  expectNear(pointAt(view, 0, 0, distance), inWorld(topLeft));
+  expectNear(unproject(view, 0, view.height, distance), inWorld(bottomLeft));
+  expectNear(unproject(view, view.width, view.height, distance), inWorld(bottomRight));
+  expectNear(unproject(view, 0, 0, distance), inWorld(topLeft));
 }
 
 describe('displays', () => {
@@ -62,8 +62,8 @@ describe('displays', () => {
     ]);
     for (const [index, { view }] of draws(plan).entries()) {
       const { x, y, width, height } = plan.pictures[index].rect;
-      expectNear(pointAt(view, 0, 0, 1), pointAt(single.view, x, y, 1));
-      expectNear(pointAt(view, width, height, 1), pointAt(single.view, x + width, y + height, 1));
+      expectNear(unproject(view, 0, 0, 1), unproject(single.view, x, y, 1));
+      expectNear(unproject(view, width, height, 1), unproject(single.view, x + width, y + height, 1));
     }
   });
 

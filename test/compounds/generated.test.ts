@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError } from '../../common/errors.ts';
-import { areaOf, everywhere, intersectRects } from '../../common/geometry.ts';
+import { areaOf, infiniteBox, intersectRects } from '../../common/geometry.ts';
 import { checkConfig, COMPOSITINGS, configOf, createPlanner, parseConfig, printConfig } from '../../compounds/index.ts';
 import { TRANSPARENCIES } from '../../compounds/index.ts';
 import { configText, divided } from './configs.ts';
@@ -26,6 +26,7 @@ describe('generated configs', () => {
       orthographic: fc.boolean(),
       size: fc.constantFrom([3, 2], [37, 23], [257, 131]),
     });
+    let rayCount = 0;
     const property = fc.property(setups, ({ count, costs, position, orthographic, size, ...strategy }) => {
       const config = parseConfig(printConfig(configOf({ slots: slotsOf(count), ...strategy })), 'printed.eqc');
       const space = spaceWith(...costs);
@@ -33,9 +34,10 @@ describe('generated configs', () => {
       const plan = planOf(generated(count, strategy), request);
       expect(checkConfig(config)).to.deep.equal([]);
       expect(JSON.stringify(planOf(createPlanner({ config }), request))).to.equal(JSON.stringify(plan));
-      expectExact(plan, { space, step: Math.ceil((size[0] * size[1]) / 101) });
+      rayCount += expectExact(plan, { space, step: Math.ceil((size[0] * size[1]) / 101), mayMiss: true });
     });
     fc.assert(property, { seed: 2, numRuns: 150 });
+    expect(rayCount).to.be.above(1500);
   });
 
   for (const compositing of COMPOSITINGS)
@@ -107,7 +109,7 @@ describe('strategies', () => {
     const plan = planFor('serial', spaceWith(7, 1));
     const [late, ...others] = drawsOf(plan, 'transparent');
     expect(others).to.deep.equal([]);
-    expect(late).to.deep.include({ worker: 0, box: everywhere() });
+    expect(late).to.deep.include({ worker: 0, box: infiniteBox() });
     expect(late.inputs.map(({ task }) => [plan.tasks[task].kind, plan.tasks[task].worker])).to.deep.equal([
       ['merge', 0],
     ]);
@@ -120,7 +122,7 @@ describe('strategies', () => {
       const tiles = drawsOf(plan, 'transparent');
       expect(workersOf(tiles).toSorted((a, b) => a - b)).to.deep.equal([0, 1, 2, 3, 4, 5]);
       for (const tile of tiles) {
-        expect(tile.box).to.deep.equal(everywhere());
+        expect(tile.box).to.deep.equal(infiniteBox());
         expect(tile.inputs.map(({ task }) => plan.tasks[task].worker)).to.deep.equal([tile.worker]);
         expect(tiles.filter(({ rect }) => areaOf(intersectRects(rect, tile.rect)) > 0)).to.deep.equal([tile]);
       }

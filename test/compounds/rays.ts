@@ -3,9 +3,9 @@
 // The scene fills the cube from -1 to 1. A ray meets FRAGMENT_COUNT fragments in it, evenly spaced and numbered from
 // the front. Two are opaque, so every ray has fragments that must show and fragments that must be hidden.
 import { expect } from 'chai';
-import { holdsPoint, subtract } from '../../common/geometry.ts';
-import { pointAt } from '../../common/view.ts';
-import { EVEN_SPACE, PLAIN_REQUEST } from '../../compounds/check/rehearsal.ts';
+import { containsPoint, subtract } from '../../common/geometry.ts';
+import { unproject } from '../../common/view.ts';
+import { UNIFORM_CUBE, PLAIN_REQUEST } from '../../compounds/check/dry-run.ts';
 import { createPlanner, parseConfig } from '../../compounds/index.ts';
 
 const FRAGMENT_COUNT = 24;
@@ -13,7 +13,7 @@ const OPAQUE = [15, 20];
 
 /** A scene with this much work of each kind. */
 export const spaceWith = (opaque = 1, transparent = 1) => ({
-  ...EVEN_SPACE,
+  ...UNIFORM_CUBE,
   cost: (content) => ({ opaque, transparent, all: opaque + transparent })[content],
 });
 
@@ -31,7 +31,7 @@ const holds = ({ x, y, width, height }, column, row) =>
   column >= x && column < x + width && row >= y && row < y + height;
 
 function fragmentsOn(view, column, row, space) {
-  const at = (depth) => pointAt(view, column + 0.5, row + 0.5, depth);
+  const at = (depth) => unproject(view, column + 0.5, row + 0.5, depth);
   const [origin, direction] = [at(0), subtract(at(1), at(0))];
   const crossings = origin.map((start, axis) => [-1, 1].map((face) => (face - start) / direction[axis]));
   const enter = Math.max(view.near, ...crossings.map((pair) => Math.min(...pair)));
@@ -54,7 +54,7 @@ function drawn(task, column, row, space, occluders) {
     const lot = (index * 0.618) % 1;
     if (task.layered) return lot >= task.range[0] && lot < task.range[1];
     // An opaque fragment goes with its page, whose centre may lie anywhere.
-    return holdsPoint(task.box, task.content === 'opaque' ? [point[1], -point[2], point[0]] : point);
+    return containsPoint(task.box, task.content === 'opaque' ? [point[1], -point[2], point[0]] : point);
   };
   const taken = fragmentsOn(task.view, column, row, space).filter(isTaken);
   const shown = taken.filter(({ index }) => occluders.every((occluder) => index < occluder.index));
@@ -109,8 +109,11 @@ export function expectSound({ tasks }, members) {
   expect(faults).to.deep.equal([]);
 }
 
-/** Every `step`th pixel of every picture must get each fragment of its ray that shows, once and in order. */
-export function expectExact(plan, { space = spaceWith(), step = 1, members } = {}) {
+/**
+ * Every `step`th pixel of every picture must get each fragment of its ray that shows, once and in order.
+ * At least one of those rays must meet something, unless `mayMiss` is set.
+ */
+export function expectExact(plan, { space = spaceWith(), step = 1, members, mayMiss = false } = {}) {
   expectSound(plan, members);
   let rayCount = 0;
   for (const [picture, { rect }] of plan.pictures.entries())
@@ -126,7 +129,7 @@ export function expectExact(plan, { space = spaceWith(), step = 1, members } = {
         rayCount += Math.sign(found.length);
       }
     }
-  expect(rayCount, 'rays that met a fragment and were checked').to.be.above(0);
+  if (!mayMiss) expect(rayCount, 'rays that met a fragment and were checked').to.be.above(0);
   return rayCount;
 }
 

@@ -10,9 +10,9 @@ import { expect } from 'chai';
 import { ClusterError, InputError } from '../../common/errors.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { allowedCores } from '../../coordinator/pin.ts';
-import { joined } from '../../library/canvas.ts';
-import { blobsOf } from '../../scene/cache/index.ts';
-import { locate } from '../../scene/graph/index.ts';
+import { joinTiles } from '../../image/canvas.ts';
+import { listBlobs } from '../../scene/cache/index.ts';
+import { locatePlace } from '../../scene/graph/index.ts';
 import { expectSamePixels, isAlive, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';
 
 const SILENCE_MS = 4000;
@@ -70,10 +70,10 @@ describe('a cluster of three local workers', () => {
     expect([...kept.tiles.keys()]).to.have.members(
       kept.plan.tasks.filter(({ kind }) => kind === 'draw').map(({ id }) => id),
     );
-    expect(() => expectSamePixels(joined(kept), expected[0])).to.throw('wrong pixels');
+    expect(() => expectSamePixels(joinTiles(kept), expected[0])).to.throw('wrong pixels');
     const pixel = expected[0].findIndex((level, index) => index % 4 === 0 && level > 80) / 4;
     const { hit, stage } = await rig.cluster.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
-    expect(locate(stage, hit.place).node).to.be.oneOf(['solid', 'glass']);
+    expect(locatePlace(stage, hit.place).node).to.be.oneOf(['solid', 'glass']);
     expect(Math.hypot(...hit.point)).to.be.within(0.5, 1.2);
   });
 
@@ -83,7 +83,7 @@ describe('a cluster of three local workers', () => {
     const drawn = await rig.cluster.draw(requestAt(2));
     rig.cluster.setPlanner(createPlanner({ slots: slotsOf(3) }));
     expect(new Set(drawn.plan.tasks.map(({ worker }) => worker))).to.deep.equal(new Set([0, 1]));
-    expectSamePixels(joined(drawn), expected[2]);
+    expectSamePixels(joinTiles(drawn), expected[2]);
     expect(pids()).to.deep.equal(before);
   });
 
@@ -153,7 +153,7 @@ describe('a cluster of three local workers', () => {
 
   onPosix('gives the undisturbed film when each worker in turn is killed, and one is frozen', async () => {
     // A worker that starts again must get its pages, so they had better be damaged too.
-    writeFileSync(join(rig.store.folder, blobsOf(rig.asset)[0].file), 'damage', { flag: 'r+' });
+    writeFileSync(join(rig.store.folder, listBlobs(rig.asset)[0].file), 'damage', { flag: 'r+' });
     for (const [turn, signal] of ['SIGKILL', 'SIGKILL', 'SIGKILL', 'SIGSTOP'].entries()) {
       await until(allReady, 'the worker is back');
       const victim = pids()[turn % 3];

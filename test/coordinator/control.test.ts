@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { bytesOf } from '../../common/collections.ts';
-import { planesOfPatch } from '../../compositor/wire.ts';
+import { finalTilePlanes } from '../../compositor/wire.ts';
 import { ClusterError, GpuError, InputError } from '../../common/errors.ts';
 import { fanPlanner, World } from './simulation.ts';
 
@@ -49,12 +49,12 @@ describe('the coordinator, on a simulated network', () => {
     const check = ({ seed, workerCount, framesInFlight, faults }) => {
       const planner = fanPlanner(workerCount, { framesInFlight });
       const world = new World(planner, seeded(seed));
-      world.runUntil(() => world.control.roster.members());
+      world.runUntil(() => world.control.membership.members());
       // A slot has four lives, and one fault ends at most one.
       const survivable = faults.slice(0, workerCount * 4 - 1);
       for (const { kind, afterMs, victim, other } of survivable) {
         world.after(afterMs, () => {
-          const ready = (world.control.roster.members() ?? []).map((worker) => world.processes.get(worker));
+          const ready = (world.control.membership.members() ?? []).map((worker) => world.processes.get(worker));
           if (ready.length > 0) FAULTS[kind](world, ready[victim % ready.length], ready[other % ready.length]);
         });
       }
@@ -81,7 +81,7 @@ describe('the coordinator, on a simulated network', () => {
   it('holds the first frame until every worker has started or failed to', () => {
     const world = new World(fanPlanner(1));
     world.startMs = (worker) => (worker === 2 ? Infinity : 5000);
-    world.control.use(fanPlanner(3));
+    world.control.setPlanner(fanPlanner(3));
     world.request();
     world.finish();
     expect(workersOf(world.settled[0])).to.deep.equal([0, 1]);
@@ -95,7 +95,7 @@ describe('the coordinator, on a simulated network', () => {
     first.slots[1].idle = second.slots[0].idle = true;
     const world = new World(first);
     expect(world.launches).to.deep.equal([0]);
-    world.control.use(second);
+    world.control.setPlanner(second);
     world.request();
     world.finish();
     expect(world.launches).to.deep.equal([0, 1]);
@@ -173,7 +173,7 @@ describe('the coordinator, on a simulated network', () => {
 
   it('says it once, and as the error that it was, when no worker can start', () => {
     const world = new World(fanPlanner(3));
-    for (const worker of [0, 1, 2]) world.control.roster.lose(worker, new GpuError('no driver'));
+    for (const worker of [0, 1, 2]) world.control.membership.markLost(worker, new GpuError('no driver'));
     expect(world.failure).to.be.instanceOf(GpuError);
     expect(world.events).to.deep.equal([]);
   });
@@ -181,7 +181,7 @@ describe('the coordinator, on a simulated network', () => {
   it('fails only the frame that is at fault, in its turn', () => {
     const world = started(2, { framesInFlight: 3 });
     for (let frame = 0; frame < 3; frame++) world.request();
-    world.control.frames.takeFailure(1, { frame: 2, sceneVersion: 0, epoch: 0 }, new InputError('bad'));
+    world.control.frames.onFailure(1, { frame: 2, sceneVersion: 0, epoch: 0 }, new InputError('bad'));
     world.finish();
     expect(world.settled.map(({ frame, message }) => frame ?? message)).to.deep.equal([1, 'bad', 3]);
     expect(losses(world)).to.deep.equal([]);
@@ -192,12 +192,12 @@ describe('the coordinator, on a simulated network', () => {
     world.request();
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
     const take = (id, ...run) => {
-      const planes = planesOfPatch({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
-      return () => world.control.frames.takePiece(0, stamp, id, planes);
+      const planes = finalTilePlanes({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
+      return () => world.control.frames.onPresented(0, stamp, id, planes);
     };
     expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
     expect(take(1, 5, 0, 1)).to.throw(/leaves its rectangle/);
     expect(take(1)).to.throw(/color has 1 numbers/);
-    expect(() => world.control.frames.takeDone(0, stamp, [])).to.throw(/piece missing/);
+    expect(() => world.control.frames.onDone(0, stamp, [])).to.throw(/piece missing/);
   });
 });

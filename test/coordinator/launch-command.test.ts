@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'chai';
 import { InputError } from '../../common/errors.ts';
-import { isChild, remoteCommand } from '../../coordinator/launch-command.ts';
+import { isChildProcess, buildRemoteCommand } from '../../coordinator/launch-command.ts';
 import { shareOfCores } from '../../coordinator/pin.ts';
 import { findSlots } from '../../coordinator/index.ts';
 
@@ -10,7 +10,7 @@ const PRINTER = ['printf', '[%s]'];
 const printed = (words) => words.map((word) => `[${word}]`).join('');
 
 const wordsFor = (slot, launcher = 'ssh') =>
-  remoteCommand({ name: 'n', host: 'far', ...slot }, AWKWARD, { launcher, workerCommand: PRINTER }).words;
+  buildRemoteCommand({ name: 'n', host: 'far', ...slot }, AWKWARD, { launcher, workerCommand: PRINTER }).words;
 
 /** What sshd does with the words after the host. */
 const runRemotely = (words) => execFileSync('sh', ['-c', words.join(' ')], { encoding: 'utf8' });
@@ -54,9 +54,9 @@ describe('launch commands', () => {
   });
 
   it('needs no launcher for this host, unless one was asked for', () => {
-    expect(isChild({ host: 'localhost' }, {})).to.equal(true);
-    expect(isChild({ host: 'localhost' }, { launcher: 'mpirun' })).to.equal(false);
-    expect(isChild({ host: 'far', launchCommand: 'x' }, { local: true })).to.equal(true);
+    expect(isChildProcess({ host: 'localhost' }, {})).to.equal(true);
+    expect(isChildProcess({ host: 'localhost' }, { launcher: 'mpirun' })).to.equal(false);
+    expect(isChildProcess({ host: 'far', launchCommand: 'x' }, { local: true })).to.equal(true);
   });
 });
 

@@ -10,11 +10,11 @@ import { curveKeyPair, Dealer, Push } from 'zeromq';
 import { ClusterError, InputError } from '../../common/errors.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { startCluster } from '../../coordinator/index.ts';
-import { decodeInvitation, versionOfWire } from '../../proto/invitation.ts';
+import { decodeJoinInfo, wireVersion } from '../../proto/join-info.ts';
 import { decodeMessage, encodeMessage } from '../../proto/message.ts';
-import { curveClient } from '../../proto/sockets.ts';
-import { blobsOf } from '../../scene/cache/index.ts';
-import { Peers } from '../../worker/peers.ts';
+import { curveClientOptions } from '../../proto/sockets.ts';
+import { listBlobs } from '../../scene/cache/index.ts';
+import { PeerLinks } from '../../worker/peer-links.ts';
 import { sheet, STAMP } from '../proto/samples.ts';
 import { COMMAND } from '../support/command.ts';
 import { expectSamePixels, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';
@@ -45,12 +45,12 @@ function client(endpoint, options) {
 }
 
 onPosix('a cluster with launched and joining workers', () => {
-  const HELLO = { hello: { version: versionOfWire(), host: 'test', pid: 1 } };
+  const HELLO = { hello: { version: wireVersion(), host: 'test', pid: 1 } };
   const clients = [];
   let [rig, expected, folder, joinFile, invitation, joiner] = [];
 
   function visit(keys) {
-    clients.push(client(invitation.endpoint, keys && curveClient(invitation.coordinatorKey, keys)));
+    clients.push(client(invitation.endpoint, keys && curveClientOptions(invitation.coordinatorKey, keys)));
     return clients.at(-1);
   }
 
@@ -71,7 +71,7 @@ onPosix('a cluster with launched and joining workers', () => {
     const launchCommand = `env XDG_CACHE_HOME=${folder}/far %c`;
     const slots = [{ name: 'near' }, { name: 'far', host: '127.0.0.1', launchCommand }];
     rig = await startRig({ slots, joinFile, listen: '127.0.0.1' });
-    invitation = decodeInvitation(readFileSync(joinFile, 'utf8'), joinFile);
+    invitation = decodeJoinInfo(readFileSync(joinFile, 'utf8'), joinFile);
   });
   afterEach(() => clients.splice(0).forEach((each) => each.close()));
   after(async () => {
@@ -97,8 +97,8 @@ onPosix('a cluster with launched and joining workers', () => {
   it('puts no secret on a command line', function () {
     if (process.platform !== 'linux') this.skip();
     const words = readFileSync(`/proc/${rig.cluster.workers()[1].pid}/cmdline`, 'utf8').split('\0');
-    const given = decodeInvitation(words[words.indexOf('--invitation') + 1], 'the command line');
-    expect(given).to.have.all.keys('endpoint', 'coordinatorKey', 'launch', 'turn');
+    const given = decodeJoinInfo(words[words.indexOf('--invitation') + 1], 'the command line');
+    expect(given).to.have.all.keys('endpoint', 'coordinatorKey', 'launch', 'localRank');
   });
 
   it('gives nothing to a client with no key or a wrong key, and is not disturbed by them or by garbage', async () => {
@@ -130,12 +130,12 @@ onPosix('a cluster with launched and joining workers', () => {
     await old.send({ hello: { version: '0.0.1 (protocol 0)' } });
     expect((await old.reply('stop')).body.reason)
       .to.include('0.0.1 (protocol 0)')
-      .and.include(versionOfWire());
+      .and.include(wireVersion());
   });
 
   it('serves a worker only the blobs of the scene, and sends it away when it talks nonsense', async () => {
     const worker = visit(invitation.keys);
-    const [blob] = blobsOf(rig.asset);
+    const [blob] = listBlobs(rig.asset);
     await worker.send(HELLO);
     for (const fetch of [{ ...blob, file: '../../run.join' }, { ...blob, offset: blob.offset + 8 }, blob])
       await worker.send({ fetch });
@@ -202,7 +202,7 @@ onPosix('a worker that does not start', () => {
 });
 
 for (const [name, secretOf, credentialsOf] of [
-  ['encrypted', curveKeyPair, ({ publicKey }) => curveClient(publicKey, curveKeyPair())],
+  ['encrypted', curveKeyPair, ({ publicKey }) => curveClientOptions(publicKey, curveKeyPair())],
   ['plain', () => ({ password: 'right' }), () => ({ plainUsername: 'worker', plainPassword: 'wrong' })],
 ]) {
   describe(`${String(name)} links for tiles`, () => {
@@ -213,7 +213,7 @@ for (const [name, secretOf, credentialsOf] of [
         onMessage: (parts) => received.push(decodeMessage(parts)),
         onUnreachable: (n) => unreachable.push(n),
       };
-      const [sender, receiver] = [new Peers(listener), new Peers(listener)];
+      const [sender, receiver] = [new PeerLinks(listener), new PeerLinks(listener)];
       const strangers = [{}, credentialsOf(guard)].map(
         (options) => new Push({ linger: 0, sendTimeout: 0, ...options }),
       );
@@ -223,7 +223,7 @@ for (const [name, secretOf, credentialsOf] of [
           stranger.connect(receiver.inbox.tcp);
           await stranger.send(encodeMessage({ tile: { id: 666 } }));
         }
-        sender.enter(0, new Map([[1, receiver.inbox]]));
+        sender.enterEpoch(0, new Map([[1, receiver.inbox]]));
         const plane = new Uint8Array(sheet(1, 1).depth.buffer);
         for (let id = 0; id < 2000; id++) sender.senderTo(1)({ tile: { stamp: STAMP, id } }, [plane]);
         await until(() => received.length >= 2000, 'all have arrived');

@@ -67,8 +67,8 @@ describe('placement', () => {
   };
 
   it('takes the device that was asked for, or the cards in turn', () => {
-    expect(chooseCard(CARDS, { device: 2, turn: 0 })).to.equal(CARDS[2]);
-    expect(chooseCard(CARDS, { turn: 4 })).to.equal(CARDS[1]);
+    expect(chooseCard(CARDS, { device: 2, localRank: 0 })).to.equal(CARDS[2]);
+    expect(chooseCard(CARDS, { localRank: 4 })).to.equal(CARDS[1]);
     expect(() => chooseCard(CARDS, { device: 3 })).to.throw(GpuError, 'has no device 3');
     expect(environmentFor(CARDS[1]).DRI_PRIME).to.equal('pci-0000_65_00_0');
   });

@@ -6,9 +6,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createPlanner } from '../../compounds/index.ts';
 import { startCluster } from '../../coordinator/index.ts';
-import { joined } from '../../library/canvas.ts';
+import { joinTiles } from '../../image/canvas.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
-import { ROOT, SceneGraph, sourcesOf } from '../../scene/graph/index.ts';
+import { ROOT, SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 import { REQUEST } from '../proto/samples.ts';
 import { differingPixels } from '../support/pictures.ts';
 
@@ -78,7 +78,7 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
   let graph = empty.apply(empty.number([solid, node('glass', { color: [0.2, 0.5, 1], opacity: 0.5 })]));
   const asset = await store.build(fillWithBand);
   cluster.setScene(graph);
-  cluster.addAsset(sourcesOf(graph, 0)[0].key, asset);
+  cluster.addAsset(requiredSources(graph, 0)[0].key, asset);
 
   return {
     cluster,
@@ -87,7 +87,7 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
     folder,
     events,
     losses: () => events.filter(({ kind }) => kind === 'lost'),
-    picture: async (frame, more) => joined(await cluster.draw(requestAt(frame, more))),
+    picture: async (frame, more) => joinTiles(await cluster.draw(requestAt(frame, more))),
     edit(...edits) {
       const operations = graph.number(edits);
       graph = graph.apply(operations);

@@ -1,6 +1,6 @@
 // A network, a clock and workers made of plain objects, around the coordinator's real decisions.
-import { planesOfPatch } from '../../compositor/wire.ts';
-import { Control } from '../../coordinator/control.ts';
+import { finalTilePlanes } from '../../compositor/wire.ts';
+import { ClusterState } from '../../coordinator/cluster-state.ts';
 
 const TICK_MS = 1000;
 const LINK_TIMEOUT_MS = 10_000;
@@ -71,7 +71,8 @@ class Process {
     if (receiver?.running && receiver.linked && !this.cutFrom.has(receiver) && !receiver.cutFrom.has(this)) {
       return world.after(world.latency(), () => receiver.running && receiver.#takeShare(stamp));
     }
-    const complain = () => world.toCoordinator(this, () => world.control.complain(this.number, number, stamp.epoch));
+    const complain = () =>
+      world.toCoordinator(this, () => world.control.reportUnreachable(this.number, number, stamp.epoch));
     world.after(receiver?.crashed ? world.latency() : LINK_TIMEOUT_MS, complain);
   }
 
@@ -84,10 +85,10 @@ class Process {
     const { frames } = this.world.control;
     const pixel = Uint8Array.of(state.shares, stamp.frame, stamp.sceneVersion, stamp.epoch);
     for (const { id, rect } of presents) {
-      const planes = planesOfPatch({ runs: Uint32Array.of(rect.y, rect.x, 1), color: pixel });
-      this.world.toCoordinator(this, () => frames.takePiece(this.number, stamp, id, planes));
+      const planes = finalTilePlanes({ runs: Uint32Array.of(rect.y, rect.x, 1), color: pixel });
+      this.world.toCoordinator(this, () => frames.onPresented(this.number, stamp, id, planes));
     }
-    this.world.toCoordinator(this, () => frames.takeDone(this.number, stamp, []));
+    this.world.toCoordinator(this, () => frames.onDone(this.number, stamp, []));
   }
 }
 
@@ -107,7 +108,7 @@ export class World {
 
   constructor(planner, random = () => 0.5) {
     this.random = random;
-    this.control = new Control(planner, {
+    this.control = new ClusterState(planner, {
       launch: (worker) => {
         this.launches.push(worker);
         this.#start(worker);
@@ -120,12 +121,12 @@ export class World {
       },
       assign: (worker, assignment) => this.#toWorker(this.processes.get(worker), (to) => to.take(assignment)),
       cancel: (epoch) => this.processes.forEach((each) => this.#toWorker(each, (to) => (to.epoch = epoch))),
-      tell: (event) => this.events.push({ ...event, atMs: this.nowMs }),
-      halt: (error) => (this.failure ??= error),
-      open: () => {},
+      emit: (event) => this.events.push({ ...event, atMs: this.nowMs }),
+      onFatalError: (error) => (this.failure ??= error),
+      onReady: () => {},
       nowMs: () => this.nowMs,
     });
-    this.control.use(planner);
+    this.control.setPlanner(planner);
     this.#tick();
   }
 
@@ -170,7 +171,8 @@ export class World {
   crash(process) {
     Object.assign(process, { running: false, crashed: true });
     this.after(this.latency(), () => {
-      if (this.processes.get(process.number) === process) this.control.roster.lose(process.number, new Error('crash'));
+      if (this.processes.get(process.number) === process)
+        this.control.membership.markLost(process.number, new Error('crash'));
     });
   }
 
@@ -181,7 +183,7 @@ export class World {
   }
 
   join() {
-    const number = this.control.roster.join('joiner', (worker) => this.processes.has(worker));
+    const number = this.control.membership.join('joiner', (worker) => this.processes.has(worker));
     this.#start(number);
     return number;
   }
@@ -190,7 +192,7 @@ export class World {
     if (!process.running || !process.linked) return;
     this.#inOrder(`from ${process.number}`, () => {
       if (this.processes.get(process.number) !== process) return;
-      this.control.roster.heard(process.number);
+      this.control.membership.markAlive(process.number);
       action();
     });
   }
@@ -208,12 +210,14 @@ export class World {
   #start(number) {
     const process = new Process(this, number);
     this.processes.set(number, process);
-    this.after(this.startMs(number), () => this.toCoordinator(process, () => this.control.roster.ready(number)));
+    this.after(this.startMs(number), () =>
+      this.toCoordinator(process, () => this.control.membership.markReady(number)),
+    );
   }
 
   #tick() {
     this.after(TICK_MS, () => {
-      this.control.roster.tick(TICK_MS);
+      this.control.membership.tick(TICK_MS);
       for (const process of this.processes.values()) this.toCoordinator(process, () => {});
       this.#tick();
     });

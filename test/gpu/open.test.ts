@@ -3,8 +3,8 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, wri
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { loadAdvice } from '../../worker/gpu/advice.ts';
-import { DRIVER_FILES } from '../../worker/gpu/environment.ts';
+import { explainLoadFailure } from '../../render/gpu/advice.ts';
+import { DRIVER_FILES } from '../../render/gpu/environment.ts';
 
 const run = (command, args, env) => spawnSync(command, args, { env: { ...process.env, ...env }, encoding: 'utf8' });
 const tryGpu = (env) => run(process.execPath, ['scripts/try-gpu.js'], env);
@@ -52,7 +52,7 @@ describe('finding the GPU', () => {
   });
 
   it('names the system library that is too old', () => {
-    const advice = (library, version) => loadAdvice(new Error(`${library}: version \`${version}' not found`));
+    const advice = (library, version) => explainLoadFailure(new Error(`${library}: version \`${version}' not found`));
     expect(advice('/lib64/libc.so.6', 'GLIBC_2.34')).to.include('needs glibc 2.34');
     expect(advice('/lib64/libstdc++.so.6', 'GLIBCXX_3.4.30')).to.include('C++ library is too old');
   });

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
-import { Governor, qualityAt } from '../../library/governor.ts';
+import { FrameRateController, qualityAt } from '../../compounds/equalizers/frame-rate-controller.ts';
 
 const FRAME_MS = 100;
 
 /** Runs frames with two in flight, as a cluster does. `costOf` is given a quality and the frame's number. */
 function simulate(costOf, { frames = 200, primitives = 1e6 } = {}) {
-  const governor = new Governor(1000 / FRAME_MS, primitives);
+  const governor = new FrameRateController(1000 / FRAME_MS, primitives);
   const levels = [governor.level, governor.level];
   let seed = 1;
   return Array.from({ length: frames }, (_, frame) => {

@@ -8,12 +8,15 @@ const ROOT = new URL('../../', import.meta.url);
 const ALLOWED = {
   common: [],
   compositor: [],
-  scene: [],
-  compounds: ['compositor'],
+  formats: ['scene'],
+  scene: ['formats'],
+  image: ['compositor', 'scene'],
+  render: ['compositor', 'scene', 'formats'],
+  compounds: ['compositor', 'scene'],
   proto: ['compositor', 'scene'],
-  worker: ['compositor', 'scene', 'proto'],
-  coordinator: ['compositor', 'scene', 'proto'],
-  library: ['compositor', 'scene', 'compounds', 'coordinator', 'worker'],
+  worker: ['compositor', 'scene', 'proto', 'render'],
+  coordinator: ['compositor', 'scene', 'compounds', 'proto'],
+  library: ['compositor', 'formats', 'scene', 'image', 'compounds', 'coordinator', 'render'],
 };
 
 /** What the package exports, and so all that the commands and the viewer may use of the folders below them. */
@@ -53,13 +56,13 @@ describe('imports', () => {
     });
   }
 
-  it('of the library take nothing from a worker but the types of custom renderers', () => {
-    const paths = importsOf('library').flatMap(({ path }) => (path?.startsWith('worker/') ? [path] : []));
-    expect(paths).to.deep.equal(['worker/custom/contract.ts']);
+  it('of the library take nothing from the renderer but the types of custom renderers', () => {
+    const paths = importsOf('library').flatMap(({ path }) => (path?.startsWith('render/') ? [path] : []));
+    expect(paths).to.deep.equal(['render/custom/contract.ts']);
   });
 
   it('keep sockets and GPUs out of the folders that only compute', () => {
-    const imports = ['common', 'compositor', 'scene', 'compounds'].flatMap(importsOf);
+    const imports = ['common', 'compositor', 'formats', 'scene', 'image', 'compounds'].flatMap(importsOf);
     expect(described(imports.filter(({ module }) => /^(zeromq|webgpu|node:(net|https?))$/.test(module)))).to.deep.equal(
       [],
     );

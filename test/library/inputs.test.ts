@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe as describeInputs } from '../../library/index.ts';
-import { vtp } from '../readers/writers.ts';
+import { vtp } from '../formats/writers.ts';
 import { folderWith } from '../support/folder.ts';
 
 describe('an array asked of several inputs', () => {

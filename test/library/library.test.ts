@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError, launch, ROOT, Scene } from '../../library/index.ts';
-import { labelsOf } from '../../library/legend.ts';
-import { piecePixelsFor, piecesOf } from '../../library/pieces.ts';
+import { formatRangeLabels } from '../../image/legend.ts';
+import { defaultRegionPixels, splitIntoRegions } from '../../library/regions.ts';
 import { folderWith } from '../support/folder.ts';
 import { ballSamples, nrrdOf, plyOf, quad, torus } from '../support/models.ts';
 import { differingPixels, expectSamePicture, pixelAt, readPicture } from '../support/pictures.ts';
@@ -218,13 +218,13 @@ describe('the library', () => {
 
 describe('the pieces of a large picture', () => {
   it('get smaller with many samples, whose tiles a worker holds all at once', () => {
-    expect([1, 4, 64].map(piecePixelsFor)).to.deep.equal([2048 ** 2, 2048 ** 2, 512 ** 2]);
+    expect([1, 4, 64].map(defaultRegionPixels)).to.deep.equal([2048 ** 2, 2048 ** 2, 512 ** 2]);
   });
 
   it('cover it once, and none is too large', () => {
     const side = fc.integer({ min: 1, max: 32768 });
     const holds = (width, height) => {
-      const areas = piecesOf([width, height], 2048 ** 2).map((piece) => piece.width * piece.height);
+      const areas = splitIntoRegions([width, height], 2048 ** 2).map((piece) => piece.width * piece.height);
       expect(areas.reduce((sum, area) => sum + area)).to.equal(width * height);
       expect(Math.max(...areas)).to.be.at.most(2048 ** 2);
     };
@@ -234,9 +234,9 @@ describe('the pieces of a large picture', () => {
 
 describe("a legend's numbers", () => {
   it('are short, yet tell the two ends apart', () => {
-    expect(labelsOf([0, 1234.5678])).to.deep.equal(['0', '1230']);
-    expect(labelsOf([101325.2, 101326.9])).to.deep.equal(['101325.2', '101326.9']);
-    expect(labelsOf([-2.5e-7, 3e9])).to.deep.equal(['-2.5e-7', '3e+9']);
-    expect(labelsOf([0, 0])).to.deep.equal(['0', '0']);
+    expect(formatRangeLabels([0, 1234.5678])).to.deep.equal(['0', '1230']);
+    expect(formatRangeLabels([101325.2, 101326.9])).to.deep.equal(['101325.2', '101326.9']);
+    expect(formatRangeLabels([-2.5e-7, 3e9])).to.deep.equal(['-2.5e-7', '3e+9']);
+    expect(formatRangeLabels([0, 0])).to.deep.equal(['0', '0']);
   });
 });

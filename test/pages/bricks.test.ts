@@ -1,7 +1,13 @@
 import { expect } from 'chai';
 import { mat4n } from 'wgpu-matrix';
 import { InputError } from '../../common/errors.ts';
-import { BLOCK_CELLS, BRICK_CELLS, BRICK_HEADER_BYTES, BRICK_SIDE, bricksAlong } from '../../scene/brick-format.ts';
+import {
+  BLOCK_CELLS,
+  BRICK_CELLS,
+  BRICK_HEADER_BYTES,
+  BRICK_SIDE,
+  countBricksAlong,
+} from '../../scene/brick-format.ts';
 import { useStore } from './support.ts';
 
 const placeOf = (index, [width, height]) => [
@@ -41,7 +47,7 @@ describe('bricks', () => {
         return all[(z * dims[1] + y) * dims[0] + x];
       };
       const asset = await build(dims, all);
-      const along = dims.map(bricksAlong);
+      const along = dims.map(countBricksAlong);
       expect(asset.levels[0].bricks).to.have.length(along[0] * along[1] * along[2]);
       for (const [index, brick] of asset.levels[0].bricks.entries()) {
         const first = placeOf(index, along).map((place) => place * BRICK_CELLS);

@@ -3,9 +3,9 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { InputError } from '../../common/errors.ts';
-import { blobsOf, decodeAsset, encodeAsset } from '../../scene/cache/index.ts';
-import { PAGE_CLUSTERS_MAX } from '../../scene/page-format.ts';
-import { Crew } from '../../scene/pages/crew.ts';
+import { listBlobs, decodeAsset, encodeAsset } from '../../scene/cache/index.ts';
+import { PAGE_MESHLETS_MAX } from '../../scene/page-format.ts';
+import { PageThreads } from '../../scene/pages/threads.ts';
 import { decodePage, decodePart, fillWith, OPAQUE, seeded, torus, useStore } from './support.ts';
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
@@ -23,7 +23,7 @@ async function expectExact(store, part, { positions, indices, attributes = {} })
   for (const page of part.pages) {
     const primitives = await decodePage(store, part, page);
     expect(primitives).to.have.length(page.primitives);
-    expect(page.clusters).to.be.within(1, PAGE_CLUSTERS_MAX);
+    expect(page.meshlets).to.be.within(1, PAGE_MESHLETS_MAX);
     for (const { index, head, corners: found } of primitives) {
       seen[index]++;
       const left = [...found];
@@ -87,7 +87,7 @@ describe('pages', () => {
     const [part] = (await build(mesh)).parts;
     await expectExact(context.store, part, mesh);
     expect(part.bounds.max[0]).to.be.closeTo(1.3, 1e-6, 'unused vertices do not count');
-    expect(total(part.pages, 'primitives') / total(part.pages, 'clusters')).to.be.above(110);
+    expect(total(part.pages, 'primitives') / total(part.pages, 'meshlets')).to.be.above(110);
     expect(Math.max(...part.pages.map((page) => page.primitives))).to.be.below(8500);
     const heads = (await decodePage(context.store, part, part.pages[3])).map(({ head }) => head);
     expect(heads.filter((head) => distance(head, head.slice(4)) < 16 * head[3]).length / heads.length).to.be.above(0.9);
@@ -99,7 +99,7 @@ describe('pages', () => {
       [...ring.indices].flatMap((at) => [...ring.positions.subarray(3 * at, 3 * at + 3)]),
     );
     const [{ pages }] = (await build({ positions, indices: ring.indices.map((_, at) => at) })).parts;
-    expect(total(pages, 'primitives') / total(pages, 'clusters')).to.be.above(105);
+    expect(total(pages, 'primitives') / total(pages, 'meshlets')).to.be.above(105);
   });
 
   it('hold more primitives at one point than a cell takes at once', async () => {
@@ -117,12 +117,12 @@ describe('pages', () => {
       const pages = [];
       await crew.start('paginate', bucket, [rows], (result) => pages.push(...result.pages));
       await crew.finishUntil();
-      await crew.dismiss();
+      await crew.close();
       return pages;
     };
-    const alone = await pagesFrom(await Crew.hire(0));
+    const alone = await pagesFrom(await PageThreads.create(0));
     expect(total(alone, 'primitives')).to.equal(1600);
-    expect(await pagesFrom(await Crew.hire(Infinity))).to.deep.equal(alone);
+    expect(await pagesFrom(await PageThreads.create(Infinity))).to.deep.equal(alone);
   });
 
   it('skip and count what is not finite, and keep the indices of the rest', async () => {
@@ -162,7 +162,7 @@ describe('pages', () => {
 
   it('make a model of nothing, which survives the wire', async () => {
     const asset = await context.store.build(() => {});
-    expect(blobsOf(asset)).to.deep.equal([]);
+    expect(listBlobs(asset)).to.deep.equal([]);
     expect(decodeAsset(encodeAsset(asset)).bounds).to.deep.equal(asset.bounds);
   });
 

@@ -2,10 +2,10 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { mat4n } from 'wgpu-matrix';
 import * as geometry from '../../common/geometry.ts';
-import { spaceOf } from '../../scene/space.ts';
+import { costModelFor } from '../../compounds/cost-model/index.ts';
 import { seeded } from './support.ts';
 
-const { centreOf, everywhere, holdsPoint, intersectBoxes, isEmptyBox, splitBox } = geometry;
+const { centreOf, infiniteBox, containsPoint, intersectBoxes, isEmptyBox, splitBox } = geometry;
 
 const pageOf = (min, max, primitives = 100) => ({ bounds: { min, max }, primitives, error: 0, children: [] });
 const itemOf = (pages, transparent = false) => ({
@@ -28,7 +28,7 @@ function strewnPages(count, seed) {
 }
 
 /** Halves a box again and again. */
-function divide(space, content, levels, box = everywhere()) {
+function divide(space, content, levels, box = infiniteBox()) {
   if (levels === 0) return [box];
   const { axis, at } = space.cut(box, content, 0.5);
   return splitBox(box, axis, at).flatMap((half) => divide(space, content, levels - 1, half));
@@ -37,16 +37,16 @@ function divide(space, content, levels, box = everywhere()) {
 describe('space', () => {
   it('deals opaque pages evenly by their centres, across `up` first', () => {
     const pages = strewnPages(2048, 1);
-    const space = spaceOf(stageOf({ surfaces: [itemOf(pages)] }));
-    expect(space.cut(everywhere(), 'opaque', 0.3).axis).to.equal(1);
+    const space = costModelFor(stageOf({ surfaces: [itemOf(pages)] }));
+    expect(space.cut(infiniteBox(), 'opaque', 0.3).axis).to.equal(1);
     for (const box of divide(space, 'opaque', 5)) {
-      expect(pages.filter(({ bounds }) => holdsPoint(box, centreOf(bounds))).length).to.be.closeTo(64, 2);
+      expect(pages.filter(({ bounds }) => containsPoint(box, centreOf(bounds))).length).to.be.closeTo(64, 2);
     }
   });
 
   it('spreads a transparent page over its bounds, and does not cut a sheet along itself', () => {
-    const space = spaceOf(stageOf({ surfaces: [itemOf([pageOf([0, 5, 0], [8, 5, 4])], true)] }));
-    const { axis, at } = space.cut(everywhere(), 'transparent', 0.25);
+    const space = costModelFor(stageOf({ surfaces: [itemOf([pageOf([0, 5, 0], [8, 5, 4])], true)] }));
+    const { axis, at } = space.cut(infiniteBox(), 'transparent', 0.25);
     expect([axis, space.cost('opaque')]).to.deep.equal([0, 0]);
     expect(at).to.be.closeTo(2, 0.01);
   });
@@ -59,7 +59,7 @@ describe('space', () => {
     });
     const holds = (box, count, content) => {
       const pages = strewnPages(count, count);
-      const space = spaceOf(stageOf({ surfaces: [itemOf(pages, content === 'transparent')] }));
+      const space = costModelFor(stageOf({ surfaces: [itemOf(pages, content === 'transparent')] }));
       const cuts = [0, 0.1, 0.5, 0.500001, 0.9, 1].map((fraction) => space.cut(box, content, fraction));
       cuts.forEach(({ axis, at }, index) => {
         expect([axis, Number.isFinite(at)]).to.deep.equal([cuts[0].axis, true]);
@@ -67,7 +67,8 @@ describe('space', () => {
       });
       const extent = space.extent(box, content);
       for (const { bounds } of pages) {
-        const drawn = content === 'opaque' ? holdsPoint(box, centreOf(bounds)) && bounds : intersectBoxes(bounds, box);
+        const drawn =
+          content === 'opaque' ? containsPoint(box, centreOf(bounds)) && bounds : intersectBoxes(bounds, box);
         if (drawn && !isEmptyBox(drawn)) expect(intersectBoxes(extent, drawn)).to.deep.equal(drawn);
       }
     };
@@ -78,8 +79,8 @@ describe('space', () => {
   });
 
   it('keeps its axis while a box wavers around the thickness at which it would change', () => {
-    const space = spaceOf(stageOf({ surfaces: [itemOf([pageOf([0, 0, 0], [7, 7, 3])], true)] }));
-    const axisAt = (top) => space.cut(splitBox(everywhere(), 1, top)[0], 'transparent', 0.5).axis;
+    const space = costModelFor(stageOf({ surfaces: [itemOf([pageOf([0, 0, 0], [7, 7, 3])], true)] }));
+    const axisAt = (top) => space.cut(splitBox(infiniteBox(), 1, top)[0], 'transparent', 0.5).axis;
     expect([1.1, 0.9, 1.05, 0.85, 0.3].map(axisAt)).to.deep.equal([1, 1, 1, 1, 0]);
   });
 
@@ -91,17 +92,17 @@ describe('space', () => {
     ];
     const volume = { asset: { levels: [{ dims: [97, 2, 2], bricks }] }, matrix: mat4n.identity(), transfer };
     const custom = { bounds: { min: [-9, 0, 0], max: [-1, 1, 1] }, transparent: false };
-    const space = spaceOf(stageOf({ volumes: [volume], custom: [custom] }));
-    expect(space.cut(everywhere(), 'transparent', 0.5).at).to.be.closeTo(48, 0.1);
-    expect(space.extent(everywhere(), 'opaque').min[0]).to.be.closeTo(-9, 0.1);
+    const space = costModelFor(stageOf({ volumes: [volume], custom: [custom] }));
+    expect(space.cut(infiniteBox(), 'transparent', 0.5).at).to.be.closeTo(48, 0.1);
+    expect(space.extent(infiniteBox(), 'opaque').min[0]).to.be.closeTo(-9, 0.1);
     expect(space.bounds).to.deep.equal({ min: [-9, 0, 0], max: [96, 1, 1] });
   });
 
   it('is worked out again when something moves, and not when only the camera does', () => {
     const item = itemOf(strewnPages(10, 1));
-    const space = spaceOf(stageOf({ surfaces: [item] }));
-    expect(spaceOf(stageOf({ surfaces: [{ ...item, matrix: mat4n.identity() }] }))).to.equal(space);
-    const moved = spaceOf(stageOf({ surfaces: [{ ...item, matrix: mat4n.translation([5, 0, 0]) }] }));
+    const space = costModelFor(stageOf({ surfaces: [item] }));
+    expect(costModelFor(stageOf({ surfaces: [{ ...item, matrix: mat4n.identity() }] }))).to.equal(space);
+    const moved = costModelFor(stageOf({ surfaces: [{ ...item, matrix: mat4n.translation([5, 0, 0]) }] }));
     expect(moved.bounds.min[0]).to.be.closeTo(space.bounds.min[0] + 5, 1e-9);
   });
 });

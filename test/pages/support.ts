@@ -74,15 +74,15 @@ function normalOf(word) {
 export async function decodePage(store, part, page) {
   const { buffer, byteOffset, length } = await store.read(page.blob);
   const [words, floats] = [Int32Array, Float32Array].map((Type) => new Type(buffer, byteOffset, length / 4));
-  const sections = format.pageSections(page.clusters, part.hasColors, part.coords !== 'none');
+  const sections = format.pageSections(page.meshlets, part.hasColors, part.coords !== 'none');
   const floatsAt = (at, count) => Array.from({ length: count }, (_, k) => floats[at / 4 + k]);
   const primitives = [];
-  for (let strip = 0; strip < page.clusters * format.LANES; strip++) {
+  for (let strip = 0; strip < page.meshlets * format.LANES; strip++) {
     const cluster = Math.floor(strip / format.LANES);
     const head = floatsAt(32 * cluster, 8);
     let held = [];
     for (let step = 0; step < format.LANE_SLOTS; step++) {
-      const slot = cluster * format.CLUSTER_SLOTS + step * format.LANES + (strip % format.LANES);
+      const slot = cluster * format.MESHLET_SLOTS + step * format.LANES + (strip % format.LANES);
       const at = sections.vertices / 4 + 4 * slot;
       const corner = { position: [floats[at], floats[at + 1], floats[at + 2]], normal: normalOf(words[at + 3]) };
       if (part.hasColors) corner.color = words[sections.colors / 4 + slot] >>> 0;

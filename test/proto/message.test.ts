@@ -4,9 +4,9 @@ import fc from 'fast-check';
 import { assignmentsOf, decodeAssignment, encodeAssignment } from '../../proto/assignment.ts';
 import { Compressor } from '../../proto/compression.ts';
 import { Message } from '../../proto/generated/wire.js';
-import { decodeInvitation, encodeInvitation } from '../../proto/invitation.ts';
+import { decodeJoinInfo, encodeJoinInfo } from '../../proto/join-info.ts';
 import { decodeMessage, encodeMessage, HEADER_BYTES_MAX, ProtocolError } from '../../proto/message.ts';
-import { sendTile, tileOf } from '../../proto/tile.ts';
+import { sendTile, decodeTile } from '../../proto/tile.ts';
 import { planOf, RECT, REQUEST, sheet, STAMP } from './samples.ts';
 
 const LEFT = { ...RECT, width: 2 };
@@ -80,8 +80,8 @@ describe('messages', () => {
     sendTile((message, parts) => (sent = encodeMessage(message, parts)), STAMP, 5, tile);
     const { body, parts } = decodeMessage(sent);
     expect(parts[2].buffer).to.equal(tile.depth.buffer);
-    expect(tileOf(body, parts)).to.deep.equal(tile);
-    expect(() => tileOf(body, parts.with(2, parts[2].subarray(4)))).to.throw(ProtocolError, 'depth');
+    expect(decodeTile(body, parts)).to.deep.equal(tile);
+    expect(() => decodeTile(body, parts.with(2, parts[2].subarray(4)))).to.throw(ProtocolError, 'depth');
   });
 
   it('compresses the parts that shrink, and stops trying those that do not', () => {
@@ -97,11 +97,9 @@ describe('messages', () => {
 
   it('makes an invitation one plain word, and does not quote a broken one', () => {
     const invitation = { endpoint: "ipc:///it's a/path", launch: 3 };
-    expect(encodeInvitation(invitation)).to.match(/^\w[\w-]*$/);
-    expect(decodeInvitation(encodeInvitation(invitation), 'x')).to.deep.equal(invitation);
+    expect(encodeJoinInfo(invitation)).to.match(/^\w[\w-]*$/);
+    expect(decodeJoinInfo(encodeJoinInfo(invitation), 'x')).to.deep.equal(invitation);
     const broken = Buffer.from('{"secretKey": hush').toString('base64url');
-    expect(() => decodeInvitation(broken, 'run.join')).to.throw(
-      /^run.join is not an invitation from a sortlast \w+\.$/,
-    );
+    expect(() => decodeJoinInfo(broken, 'run.join')).to.throw(/^run.join is not an invitation from a sortlast \w+\.$/);
   });
 });

@@ -3,11 +3,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mat4n } from 'wgpu-matrix';
-import { everywhere } from '../../common/geometry.ts';
-import { fillWithMesh, fillWithVolume } from '../../library/arrays.ts';
+import { infiniteBox } from '../../common/geometry.ts';
+import { writeMeshData, writeVolumeData } from '../../scene/loading/from-arrays.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
-import { openGpu } from '../../worker/gpu/open.ts';
-import { createRenderer } from '../../worker/render/renderer.ts';
+import { openGpu } from '../../render/gpu/open.ts';
+import { createRenderer } from '../../render/renderer.ts';
 
 let opening;
 
@@ -83,7 +83,7 @@ export function useRig() {
       createRenderer({ ...gpu, software }, { blobs: store, ...options }),
 
     async surface(mesh, { color = [1, 1, 1, 1], matrix = mat4n.identity(), ...rest } = {}) {
-      const asset = await store.build(typeof mesh === 'function' ? mesh : (sink) => fillWithMesh(sink, mesh));
+      const asset = await store.build(typeof mesh === 'function' ? mesh : (sink) => writeMeshData(sink, mesh));
       const [part] = asset.parts;
       const placed = { part, texture: asset.textures[0], matrix: mat4n.translate(matrix, part.origin), place };
       place += part.count;
@@ -91,7 +91,7 @@ export function useRig() {
     },
 
     async volume(data, style) {
-      const asset = await store.build((sink) => fillWithVolume(sink, data));
+      const asset = await store.build((sink) => writeVolumeData(sink, data));
       return { node: 'volume', asset, matrix: asset.matrix, unitDistance: 1, shaded: false, ...style };
     },
 
@@ -99,7 +99,7 @@ export function useRig() {
       const camera = { position: view.eye, target: [view.eye[0], view.eye[1], view.eye[2] - 1], up: [0, 1, 0] };
       const [volumes, surfaces] = [items.filter((item) => item.asset), items.filter((item) => item.part)];
       const rect = { x: 0, y: 0, width: view.width, height: view.height };
-      const defaults = { channel: 'test', content: 'all', box: everywhere(), range: [0, 1], layered: false };
+      const defaults = { channel: 'test', content: 'all', box: infiniteBox(), range: [0, 1], layered: false };
       return {
         task: { ...defaults, view, rect, ...task },
         stage: { surfaces, volumes, custom: [], placeShift: 0, camera, ...stage },

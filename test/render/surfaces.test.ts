@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import sharp from 'sharp';
 import { mat4n } from 'wgpu-matrix';
-import { everywhere, splitBox } from '../../common/geometry.ts';
+import { infiniteBox, splitBox } from '../../common/geometry.ts';
 import { joined, pixelsOf, rayOf, sheet, useRig, viewOf, wall } from './rig.ts';
 
 const HALF_WHITE = [1, 1, 1, 0.5];
@@ -108,7 +108,7 @@ describe('drawing surfaces', () => {
     it('gives each fragment to exactly one box, with a sheet and the eye in the cutting planes', async () => {
       const glass = await rig.surface(wall(2, 3), { color: HALF_WHITE });
       const view = viewOf({ width: 33, height: 21 });
-      const boxes = splitBox(everywhere(), 2, -2).flatMap((box) => splitBox(box, 0, 0));
+      const boxes = splitBox(infiniteBox(), 2, -2).flatMap((box) => splitBox(box, 0, 0));
       const pictures = [];
       for (const box of boxes) pictures.push(await rig.picture([glass], { view, box, content: 'transparent' }));
       expect(pictures.map(({ covered }) => covered)).to.deep.equal([0, 0, 16 * 21, 17 * 21]);

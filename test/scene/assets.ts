@@ -1,5 +1,5 @@
 // Indexes of assets with no blobs behind them, which is all that the scene graph looks at.
-import { SceneGraph, sourcesOf } from '../../scene/graph/index.ts';
+import { SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 const CUBE = { min: [-1, -1, -1], max: [1, 1, 1] };
@@ -39,4 +39,4 @@ export const model = (id, state, parent) => create(id, { kind: 'model', path: '/
 
 /** `assetOf` is given a path. */
 export const assetsFor = (graph, assetOf, step = 0) =>
-  new Map(sourcesOf(graph, step).map(({ key, path }) => [key, assetOf(path)]));
+  new Map(requiredSources(graph, step).map(({ key, path }) => [key, assetOf(path)]));

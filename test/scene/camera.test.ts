@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { cross, dot, subtract, unit } from '../../common/geometry.ts';
 import { cameraOnPath, orbited } from '../../scene/graph/camera.ts';
-import { framed, VIEW_NAMES } from '../../scene/graph/framing.ts';
+import { frameCamera, VIEW_NAMES } from '../../scene/graph/framing.ts';
 import { CAMERA } from './assets.ts';
 
 const backOf = ({ position, target }) => unit(subtract(position, target));
@@ -40,13 +40,13 @@ describe('framing', () => {
 
   it('shows all of the scene and fills the picture, for any proportions and side', () => {
     const holds = (bounds, wanted) =>
-      void expect(reachOf(framed([bounds], wanted), bounds, wanted.aspect)).to.be.within(0.8, 1);
+      void expect(reachOf(frameCamera([bounds], wanted), bounds, wanted.aspect)).to.be.within(0.8, 1);
     fc.assert(fc.property(box, framing, holds), { seed: 1 });
   });
 
   it('keeps all of the scene in the picture through a whole turn', () => {
     const holds = (bounds, wanted, degrees) => {
-      const camera = orbited(framed([bounds], { ...wanted, turning: true }), degrees);
+      const camera = orbited(frameCamera([bounds], { ...wanted, turning: true }), degrees);
       expect(reachOf(camera, bounds, wanted.aspect)).to.be.below(1);
     };
     fc.assert(fc.property(box, framing, fc.nat(359), holds), { seed: 1 });
@@ -59,12 +59,12 @@ describe('framing', () => {
         [0, 1, 0],
         [0, 0, 1],
       ])
-        expect(Math.abs(backOf(framed([bounds], { aspect: 1, up }))[flat])).to.be.above(0.8);
+        expect(Math.abs(backOf(frameCamera([bounds], { aspect: 1, up }))[flat])).to.be.above(0.8);
     }
   });
 
   it('names sides as graphics does with y up, and as CAD does with z up', () => {
-    const from = (view, up) => backOf(framed([{ min: [0, 0, 0], max: [1, 1, 1] }], { aspect: 1, view, up }));
+    const from = (view, up) => backOf(frameCamera([{ min: [0, 0, 0], max: [1, 1, 1] }], { aspect: 1, view, up }));
     expectNear(from('front'), [0, 0, 1]);
     expectNear(from('top'), [0, 1, 0]);
     expectNear(from('iso'), unit([1, 1, 1]));
@@ -74,9 +74,9 @@ describe('framing', () => {
 
   it('gives a view of an empty scene, of one point, and from straight above', () => {
     const point = { min: [3, 3, 3], max: [3, 3, 3] };
-    expect(backOf(framed([], { aspect: 1 })).every(Number.isFinite)).to.equal(true);
-    expect(reachOf(framed([point], { aspect: 1 }), point, 1)).to.be.below(1);
-    expectNear(framed([point], { aspect: 1, position: [3, 9, 3] }).up, [0, 0, -1]);
+    expect(backOf(frameCamera([], { aspect: 1 })).every(Number.isFinite)).to.equal(true);
+    expect(reachOf(frameCamera([point], { aspect: 1 }), point, 1)).to.be.below(1);
+    expectNear(frameCamera([point], { aspect: 1, position: [3, 9, 3] }).up, [0, 0, -1]);
   });
 });
 

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import { transformPoint } from '../../common/geometry.ts';
-import { locate, stageOf } from '../../scene/graph/index.ts';
+import { locatePlace, buildRenderList } from '../../scene/graph/index.ts';
 import { assetsFor, CAMERA, create, edited, graphOf, group, model, modelAsset, volumeAsset } from './assets.ts';
 
 const plain = modelAsset();
 const stage = (graph, asset = plain, camera = CAMERA) =>
-  stageOf(
+  buildRenderList(
     graph,
     assetsFor(graph, () => asset),
     camera,
@@ -86,7 +86,7 @@ describe('flattening a scene', () => {
   it('numbers primitives in scene order, and finds the way back', () => {
     const flat = stage(graphOf(model('a'), model('b')), modelAsset({ counts: [10, 5] }));
     expect(flat.surfaces.map(({ place }) => place)).to.deep.equal([0, 10, 15, 25]);
-    expect([9, 15, 27, 30].map((place) => locate(flat, place))).to.deep.equal([
+    expect([9, 15, 27, 30].map((place) => locatePlace(flat, place))).to.deep.equal([
       { node: 'a', primitive: 9 },
       { node: 'b', primitive: 0 },
       { node: 'b', primitive: 12 },
@@ -116,7 +116,7 @@ describe('flattening a scene', () => {
 
   describe('with a sequence', () => {
     const graph = graphOf(create('s', { kind: 'sequence', steps: [['0'], ['1'], ['2'], ['3'], ['4']] }));
-    const at = (step, assetOf) => stageOf(graph, assetsFor(graph, assetOf, step), CAMERA, step);
+    const at = (step, assetOf) => buildRenderList(graph, assetsFor(graph, assetOf, step), CAMERA, step);
 
     it('holds one colour range, also when the first step is at rest', () => {
       const assetOf = (path) =>

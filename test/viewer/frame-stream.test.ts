@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { FRAMES_UNSEEN_MAX, FrameStream, REST_MS } from '../../viewer/frame-stream.ts';
+import { UNACKNOWLEDGED_FRAMES_MAX, FrameStream, IDLE_MS } from '../../viewer/frame-stream.ts';
 
 /** Lets promises run, but no timer, so that the view cannot come to rest by chance. */
 async function settle() {
   for (let turn = 0; turn < 20; turn++) await Promise.resolve();
 }
 
-const rest = () => sleep(REST_MS + 5);
+const rest = () => sleep(IDLE_MS + 5);
 
 /** A stream whose draws end when the test says so. */
 function openStream() {
@@ -81,7 +81,7 @@ describe("a browser's frames", () => {
       stream.invalidate(view);
       await finish();
     }
-    expect(draws).to.have.length(FRAMES_UNSEEN_MAX);
+    expect(draws).to.have.length(UNACKNOWLEDGED_FRAMES_MAX);
     stream.acknowledge();
     expect(draws.at(-1).view).to.equal(9);
   });

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { cameraFault } from '../../scene/graph/camera.ts';
-import { centreOn, distanceOf, orbit, pan, zoom } from '../../viewer/navigation.ts';
+import { centreOn, targetDistance, orbit, pan, zoom } from '../../viewer/navigation.ts';
 
 const UP = [0, 1, 0];
 const FRONT = { position: [0, 0, 4], target: [0, 0, 0], up: UP, fov: 90, orthographic: false };
@@ -31,9 +31,9 @@ describe('navigation', () => {
   });
 
   it('never zooms onto the target or out of sight', () => {
-    expect(distanceOf(zoom(FRONT, 0.5, 1))).to.equal(2);
-    expect(distanceOf(zoom(FRONT, 0, 1))).to.equal(1e-3);
-    expect(distanceOf(zoom(FRONT, Infinity, 1))).to.equal(1e3);
+    expect(targetDistance(zoom(FRONT, 0.5, 1))).to.equal(2);
+    expect(targetDistance(zoom(FRONT, 0, 1))).to.equal(1e-3);
+    expect(targetDistance(zoom(FRONT, Infinity, 1))).to.equal(1e3);
   });
 
   it('centres on a point without changing how large it looks', () => {

@@ -2,8 +2,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { ROOT, SceneGraph } from '../../library/index.ts';
-import { Replica } from '../../viewer/replica.ts';
-import { Room } from '../../viewer/room.ts';
+import { OptimisticScene } from '../../viewer/optimistic-scene.ts';
+import { EditSession } from '../../viewer/edit-session.ts';
 
 const group = (id, parent = ROOT) => ({ op: 'create', id, parent, content: { kind: 'group' }, state: {} });
 const fade = (id, opacity) => ({ op: 'set', id, state: { opacity } });
@@ -18,11 +18,11 @@ function openRoom() {
       room.publish(operations);
     },
   };
-  const room = new Room(scene);
+  const room = new EditSession(scene);
   scene.edit([group('a'), group('b'), group('inner', 'a')]);
 
   function join() {
-    const [inbox, outbox, heard, replica] = [[], [], [], new Replica()];
+    const [inbox, outbox, heard, replica] = [[], [], [], new OptimisticScene()];
     const peer = room.join((news) => inbox.push(overWire(news)));
     const browser = {
       replica,

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import sharp from 'sharp';
 import { launch } from '../../library/index.ts';
-import { FRAMES_UNSEEN_MAX, REST_MS } from '../../viewer/frame-stream.ts';
+import { UNACKNOWLEDGED_FRAMES_MAX, IDLE_MS } from '../../viewer/frame-stream.ts';
 import { startViewer } from '../../viewer/index.ts';
 import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '../../viewer/limits.ts';
 import { configText, divided } from '../compounds/configs.ts';
@@ -155,7 +155,7 @@ describe("the viewer's server", () => {
 
       const { frames } = cluster.stats();
       client.send({ type: 'shown' });
-      await sleep(3 * REST_MS);
+      await sleep(3 * IDLE_MS);
       expect(cluster.stats().frames).to.equal(frames);
     });
 
@@ -182,7 +182,7 @@ describe("the viewer's server", () => {
         for (const client of [slow, quick]) client.send(viewOf(serial));
         for (let shown = 0; shown < serial; quick.send({ type: 'shown' })) shown = (await quick.next('frame')).serial;
       }
-      expect(cluster.stats().frames - frames).to.be.within(10, 10 + FRAMES_UNSEEN_MAX);
+      expect(cluster.stats().frames - frames).to.be.within(10, 10 + UNACKNOWLEDGED_FRAMES_MAX);
       slow.socket.terminate();
     });
 

@@ -5,7 +5,7 @@ import { InputError } from '../../common/errors.ts';
 import { assignmentsOf } from '../../proto/assignment.ts';
 import { DrawQueue } from '../../worker/draw-queue.ts';
 import { Executor } from '../../worker/executor.ts';
-import { watchForStall } from '../../worker/stall.ts';
+import { watchForStall } from '../../worker/watchdog.ts';
 import { planOf, RECT, REQUEST, sheet, STAMP } from '../proto/samples.ts';
 
 const [RED, GREEN] = [0xff0000ff, 0xff00ff00];
@@ -25,7 +25,7 @@ function rig(plan) {
   };
   const executor = new Executor(device, {
     sendTransfer: (_, transfer, tile) => log.transfers.push({ transfer, tile }),
-    sendPiece: (stamp, _, patch) => log.pieces.push({ ...stamp, color: patch.color[0] }),
+    sendPresented: (stamp, _, patch) => log.pieces.push({ ...stamp, color: patch.color[0] }),
     done: (stamp, spans) => log.done.push({ stamp, spans }),
     failed: (_, error) => log.failed.push(error),
   });

@@ -1,7 +1,7 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import { workerColor } from '../../common/palette.ts';
 
-export const hexOf = (color: readonly number[]): string =>
+export const toHexColor = (color: readonly number[]): string =>
   `#${color
     .slice(0, 3)
     .map((level) =>
@@ -11,10 +11,11 @@ export const hexOf = (color: readonly number[]): string =>
     )
     .join('')}`;
 
-export const colorOf = (hex: string): Vec3 => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255) as Vec3;
+export const parseHexColor = (hex: string): Vec3 =>
+  [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255) as Vec3;
 
 /** People take their colours from the same wheel as workers, but from its far side. */
-export const peerColor = (peer: number): string => hexOf(workerColor(-peer));
+export const peerColor = (peer: number): string => toHexColor(workerColor(-peer));
 
 /** A number with about four digits to a length of `extent`, so that places far from the origin still differ. */
 export const rounded = (value: number, extent = value): number =>

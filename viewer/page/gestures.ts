@@ -1,7 +1,7 @@
 // Mouse, touch and keys on the viewport.
 import { orbit, pan, zoom } from '../navigation.ts';
-import { picked, pickAt, type Place } from './state/picking.ts';
-import { aim, move, sceneRadius, sceneUp } from './state/view.ts';
+import { picked, pickAt, type PicturePosition } from './state/picking.ts';
+import { frameScene, moveCamera, sceneRadius, sceneUp } from './state/view.ts';
 
 /** A press that travels no further is a click. */
 const CLICK_PIXELS = 4;
@@ -19,9 +19,10 @@ interface Point {
 const gap = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
 // Drags are in heights of the viewport, with y down. One height is half a turn.
-const turnBy = (x: number, y: number) => move((camera) => orbit(camera, sceneUp.peek(), -x * Math.PI, y * Math.PI));
-const panBy = (x: number, y: number) => move((camera) => pan(camera, x, -y));
-const zoomBy = (factor: number) => move((camera) => zoom(camera, factor, sceneRadius.peek()));
+const turnBy = (x: number, y: number) =>
+  moveCamera((camera) => orbit(camera, sceneUp.peek(), -x * Math.PI, y * Math.PI));
+const panBy = (x: number, y: number) => moveCamera((camera) => pan(camera, x, -y));
+const zoomBy = (factor: number) => moveCamera((camera) => zoom(camera, factor, sceneRadius.peek()));
 
 const ARROWS: Partial<Record<string, [number, number]>> = {
   ArrowLeft: [-KEY_STEP, 0],
@@ -34,8 +35,8 @@ const KEYS: Partial<Record<string, () => unknown>> = {
   '+': () => zoomBy(0.9),
   '=': () => zoomBy(0.9),
   '-': () => zoomBy(1 / 0.9),
-  r: () => aim(),
-  Home: () => aim(),
+  r: () => frameScene(),
+  Home: () => frameScene(),
   Enter: () => pickAt([0.5, 0.5], false),
   c: () => pickAt([0.5, 0.5], true),
   Escape: () => (picked.value = undefined),
@@ -64,7 +65,7 @@ export function attachGestures(element: HTMLElement): void {
 
   const click = ({ x, y, timeStamp }: PointerEvent): void => {
     const { left, top, width, height } = element.getBoundingClientRect();
-    const place: Place = [(x - left) / width, (y - top) / height];
+    const place: PicturePosition = [(x - left) / width, (y - top) / height];
     const double = timeStamp - lastClick.timeStamp < DOUBLE_CLICK.ms && gap(lastClick, { x, y }) < DOUBLE_CLICK.pixels;
     lastClick = { x, y, timeStamp: double ? -Infinity : timeStamp };
     void pickAt(place, double);

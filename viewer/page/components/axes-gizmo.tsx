@@ -1,5 +1,5 @@
 import { AXES, cross } from '../../../common/geometry.ts';
-import { forwardOf, rightOf } from '../../navigation.ts';
+import { forwardAxis, rightAxis } from '../../navigation.ts';
 import { camera } from '../state/view.ts';
 
 const REACH = 24;
@@ -7,7 +7,7 @@ const REACH = 24;
 /** The world's axes as the camera sees them, the farthest first. */
 export function AxesGizmo() {
   if (!camera.value) return null;
-  const [forward, right] = [forwardOf(camera.value), rightOf(camera.value)];
+  const [forward, right] = [forwardAxis(camera.value), rightAxis(camera.value)];
   const up = cross(right, forward);
   return (
     <svg class="gizmo" viewBox="-36 -36 72 72" aria-hidden="true">

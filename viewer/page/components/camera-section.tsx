@@ -1,6 +1,6 @@
 import { AXES, vec3Of } from '../../../common/geometry.ts';
 import { capitalised } from '../format.ts';
-import { aim, camera, move, sceneUp } from '../state/view.ts';
+import { frameScene, camera, moveCamera, sceneUp } from '../state/view.ts';
 import { Button, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -12,7 +12,7 @@ export function CameraSection() {
     <Section title="Camera">
       <div class="sides">
         {SIDES.map((side) => (
-          <Button label={capitalised(side)} onClick={() => aim(side)} />
+          <Button label={capitalised(side)} onClick={() => frameScene(side)} />
         ))}
       </div>
       <Field label="Up axis">
@@ -21,7 +21,7 @@ export function CameraSection() {
             label={'XYZ'[axis]}
             pressed={sceneUp.value.every((value, k) => value > 0 === (k === axis))}
             onClick={() =>
-              aim(
+              frameScene(
                 'iso',
                 vec3Of((k) => Number(k === axis)),
               )
@@ -36,12 +36,12 @@ export function CameraSection() {
         max={120}
         step={1}
         text={`${Math.round(fov)}°`}
-        onChange={(value) => move((from) => ({ ...from, fov: value }))}
+        onChange={(value) => moveCamera((from) => ({ ...from, fov: value }))}
       />
       <Toggle
         label="Orthographic"
         value={orthographic}
-        onChange={(on) => move((from) => ({ ...from, orthographic: on }))}
+        onChange={(on) => moveCamera((from) => ({ ...from, orthographic: on }))}
       />
     </Section>
   );

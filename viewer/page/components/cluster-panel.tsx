@@ -1,19 +1,19 @@
 import { workerColor } from '../../../common/palette.ts';
-import type { Arrangement, ClusterNews } from '../../protocol.ts';
-import { bytesText, capitalised, hexOf, millisecondsText } from '../format.ts';
+import type { ClusterChoice, ClusterMessage } from '../../protocol.ts';
+import { bytesText, capitalised, toHexColor, millisecondsText } from '../format.ts';
 import { cluster, events } from '../state/cluster.ts';
-import { framesPerSecond, shown } from '../state/frames.ts';
-import { ask } from '../state/link.ts';
-import { complain } from '../state/notices.ts';
+import { framesPerSecond, shownFrame } from '../state/frames.ts';
+import { call } from '../state/connection.ts';
+import { notifyError } from '../state/notices.ts';
 import { tint } from '../state/view.ts';
 import { Select, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 import { Timeline } from './timeline.tsx';
 
-const ARRANGED: (keyof Arrangement)[] = ['transparency', 'compositing', 'layout'];
+const ARRANGED: (keyof ClusterChoice)[] = ['transparency', 'compositing', 'layout'];
 
 function Figures() {
-  const frame = shown.value;
+  const frame = shownFrame.value;
   const figures = {
     'Frame rate': framesPerSecond.value && `${framesPerSecond.value.toFixed(1)} fps`,
     'Frame time': frame && millisecondsText(frame.drawMs),
@@ -32,26 +32,26 @@ function Figures() {
   );
 }
 
-const Strategy = ({ arrangement, choices }: ClusterNews) => (
+const Strategy = ({ arrangement, choices }: ClusterMessage) => (
   <Section title="Strategy">
     {ARRANGED.filter((key) => choices[key].length > 1).map((key) => (
       <Select
         label={capitalised(key)}
         value={arrangement[key] ?? ''}
         choices={[{ value: '', label: 'default' }, ...choices[key]]}
-        onChange={(name) => void ask('arrange', { [key]: name || null }).catch(complain)}
+        onChange={(name) => void call('arrange', { [key]: name || null }).catch(notifyError)}
       />
     ))}
     <Toggle label="Tint each worker’s share" value={tint.value} onChange={(on) => (tint.value = on)} />
   </Section>
 );
 
-const Workers = ({ workers }: ClusterNews) => (
+const Workers = ({ workers }: ClusterMessage) => (
   <Section title="Workers">
     <ul class="workers">
       {workers.map(({ number, name, state, restarts, host, pid, adapter }) => (
         <li title={`${adapter}, process ${pid} on ${host}`}>
-          <i style={{ background: hexOf(workerColor(number)) }} />
+          <i style={{ background: toHexColor(workerColor(number)) }} />
           <span>{name}</span>
           <span class={`state ${state}`}>{state === 'ready' && restarts > 0 ? 'rejoined' : state}</span>
         </li>

@@ -3,7 +3,7 @@ import type { LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Vec3 } from '../../../common/geometry.ts';
-import { colorOf, hexOf, rounded } from '../format.ts';
+import { parseHexColor, toHexColor, rounded } from '../format.ts';
 
 interface ControlProps<Value> {
   label: string;
@@ -76,8 +76,8 @@ export const ColorInput = ({ label, value, onChange }: Omit<ControlProps<Vec3>, 
   <input
     type="color"
     aria-label={label}
-    value={hexOf(value)}
-    onInput={(event) => onChange(colorOf(event.currentTarget.value))}
+    value={toHexColor(value)}
+    onInput={(event) => onChange(parseHexColor(event.currentTarget.value))}
   />
 );
 

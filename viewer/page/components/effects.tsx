@@ -1,15 +1,15 @@
 import { FlipHorizontal2, Undo2 } from 'lucide-preact';
 import { useEffect } from 'preact/hooks';
 import { AXES, centreOf, dot, length, scale, subtract, vec3Of, type Vec3 } from '../../../common/geometry.ts';
-import { forwardOf } from '../../navigation.ts';
-import { settingSubject } from '../../subjects.ts';
+import { forwardAxis } from '../../navigation.ts';
+import { settingLock } from '../../locks.ts';
 import { rounded } from '../format.ts';
-import { about, setSettings, settings } from '../state/scene.ts';
-import { bounds, camera, measureScene, sceneRadius } from '../state/view.ts';
+import { serverInfo, setSettings, settings } from '../state/scene.ts';
+import { bounds, camera, refreshBounds, sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
-const backgroundOf = (): number[] => settings.value.background ?? about.value.background;
+const backgroundOf = (): number[] => settings.value.background ?? serverInfo.value.background;
 
 /** Cuts through the middle of the scene, and takes away the half that `normal` points to. */
 const clipAcross = (normal: Vec3): void =>
@@ -18,7 +18,7 @@ const clipAcross = (normal: Vec3): void =>
 /** So that the cut faces the eye. */
 function towardsEye(): Vec3 {
   const seen = camera.peek();
-  return seen ? scale(forwardOf(seen), -1) : [0, 0, 1];
+  return seen ? scale(forwardAxis(seen), -1) : [0, 0, 1];
 }
 
 function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
@@ -57,9 +57,9 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
 
 export function ClipSection() {
   const { clip } = settings.value;
-  useEffect(measureScene, []);
+  useEffect(refreshBounds, []);
   return (
-    <Section title="Clipping plane" subject={settingSubject('clip')}>
+    <Section title="Clipping plane" subject={settingLock('clip')}>
       <Toggle
         label="Cut the scene open"
         value={clip !== undefined}
@@ -78,7 +78,7 @@ export function HazeSection() {
   const gap = max / 100;
   const fitted = { start: Math.max(distance - radius / 2, 0), end: distance + radius };
   return (
-    <Section title="Haze" subject={settingSubject('haze')}>
+    <Section title="Haze" subject={settingLock('haze')}>
       <Toggle label="Fade with distance" value={!!haze} onChange={(on) => setSettings({ haze: on ? fitted : null })} />
       {haze && (
         <>
@@ -111,7 +111,7 @@ export function HazeSection() {
 }
 
 export const BackgroundSection = () => (
-  <Section title="Background" subject={settingSubject('background')}>
+  <Section title="Background" subject={settingLock('background')}>
     <Field label="Colour">
       <ColorInput
         label="Colour of the background"

@@ -1,9 +1,9 @@
 import { Activity, ImageDown, Layers, LoaderCircle, Save } from 'lucide-preact';
-import { peerName } from '../../subjects.ts';
+import { peerName } from '../../locks.ts';
 import { peerColor } from '../format.ts';
-import { connection } from '../state/link.ts';
+import { connection } from '../state/connection.ts';
 import { savePicture, saveScene, savingPicture } from '../state/saving.ts';
-import { about, presence } from '../state/scene.ts';
+import { serverInfo, presence } from '../state/scene.ts';
 import { clusterShown } from '../state/view.ts';
 import { Button } from './controls.tsx';
 
@@ -29,7 +29,7 @@ export function Header() {
         <Layers />
         <span>sortlast</span>
       </span>
-      <h1>{about.value.title}</h1>
+      <h1>{serverInfo.value.title}</h1>
       {presence.value.peers.length > 1 && <Peers />}
       <Button
         label="Cluster"

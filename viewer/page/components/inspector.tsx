@@ -2,11 +2,11 @@ import { Trash2, Undo2 } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { AXES, type Vec3 } from '../../../common/geometry.ts';
 import type { SceneNode } from '../../../library/replica.ts';
-import type { NodeFacts } from '../../protocol.ts';
-import { nodeSubject } from '../../subjects.ts';
+import type { NodeDetails } from '../../protocol.ts';
+import { nodeLock } from '../../locks.ts';
 import { percentText } from '../format.ts';
-import { ask, connection } from '../state/link.ts';
-import { about, edit, graph, nameOf, setState } from '../state/scene.ts';
+import { call, connection } from '../state/connection.ts';
+import { serverInfo, edit, graph, displayName, setState } from '../state/scene.ts';
 import { sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, NumberInput, Select, Slider, TextInput, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
@@ -19,14 +19,14 @@ interface NodeProps {
 }
 
 /** What the server knows of a node's files. One question is out at a time, however fast the node changes. */
-function useFacts({ id, state }: SceneNode): NodeFacts | undefined {
-  const [facts, setFacts] = useState<NodeFacts>();
+function useFacts({ id, state }: SceneNode): NodeDetails | undefined {
+  const [facts, setFacts] = useState<NodeDetails>();
   const asking = useRef(Promise.resolve());
   useEffect(() => {
     let wanted = true;
     asking.current = asking.current
       .then(async () => {
-        if (wanted) setFacts((await ask('inspect', { node: id })).gets);
+        if (wanted) setFacts((await call('inspect', { node: id })).gets);
       })
       // The node has just been deleted, or the connection is down; both show by themselves.
       .catch(() => undefined);
@@ -35,7 +35,7 @@ function useFacts({ id, state }: SceneNode): NodeFacts | undefined {
   return facts;
 }
 
-function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: NodeFacts }) {
+function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: NodeDetails }) {
   const opacity = state.opacity ?? 1;
   return (
     <>
@@ -61,7 +61,7 @@ function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: Nod
         <Select
           label="Colour map"
           value={state.colormap ?? ''}
-          choices={[{ value: '', label: 'default' }, ...about.value.colormaps]}
+          choices={[{ value: '', label: 'default' }, ...serverInfo.value.colormaps]}
           onChange={(name) => setState(id, { colormap: name || null })}
         />
       )}
@@ -69,8 +69,8 @@ function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: Nod
   );
 }
 
-const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeFacts, 'volume'>>) => (
-  <Section title="Transfer function" subject={nodeSubject(id)}>
+const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeDetails, 'volume'>>) => (
+  <Section title="Transfer function" subject={nodeLock(id)}>
     <TransferEditor
       {...volume}
       points={state.transfer ?? volume.transfer}
@@ -79,7 +79,7 @@ const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<Nod
     <Select
       label="Start over"
       value=""
-      choices={[{ value: '', label: 'from a colour map…' }, ...about.value.colormaps]}
+      choices={[{ value: '', label: 'from a colour map…' }, ...serverInfo.value.colormaps]}
       onChange={(colormap) => setState(id, { colormap, transfer: null })}
     />
     <Toggle label="Light by gradient" value={state.shaded ?? false} onChange={(shaded) => setState(id, { shaded })} />
@@ -93,9 +93,9 @@ function Placement({ node }: NodeProps) {
   const groups = [...graph.value.nodes.values()].filter((other) => other.content.kind === 'group' && !below.has(other));
   const parents = new Set([...groups.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
   return (
-    <Section title="Place in the scene" subject={nodeSubject(id)}>
+    <Section title="Place in the scene" subject={nodeLock(id)}>
       <Field label="Name">
-        <TextInput label="Name" value={nameOf(node)} onChange={(name) => setState(id, { name: name || null })} />
+        <TextInput label="Name" value={displayName(node)} onChange={(name) => setState(id, { name: name || null })} />
       </Field>
       <Field label="Position">
         {AXES.map((axis) => (
@@ -111,7 +111,7 @@ function Placement({ node }: NodeProps) {
         <Select
           label="Parent"
           value={node.parent ?? id}
-          choices={[...parents].map((parent) => ({ value: parent.id, label: nameOf(parent) }))}
+          choices={[...parents].map((parent) => ({ value: parent.id, label: displayName(parent) }))}
           onChange={(parent) => edit({ op: 'reparent', id, parent })}
         />
       )}
@@ -124,13 +124,13 @@ export function Inspector({ node }: NodeProps) {
   const facts = useFacts(node);
   const counts = Object.entries(facts?.counts ?? {}).filter(([, count]) => count > 0);
   const remove = (): void => {
-    if (confirm(`Delete “${nameOf(node)}” for everyone? Its files are not touched.`)) edit({ op: 'delete', id });
+    if (confirm(`Delete “${displayName(node)}” for everyone? Its files are not touched.`)) edit({ op: 'delete', id });
   };
   return (
     <>
       <Section
-        title={nameOf(node)}
-        subject={nodeSubject(id)}
+        title={displayName(node)}
+        subject={nodeLock(id)}
         actions={<Button bare label="Delete the node" icon={Trash2} onClick={remove} />}
       >
         <p class="hint">
@@ -140,7 +140,10 @@ export function Inspector({ node }: NodeProps) {
           <Select
             label="Shows"
             value={String(state.selected ?? 0)}
-            choices={children.map((child, index) => ({ value: String(index), label: nameOf(graph.value.node(child)) }))}
+            choices={children.map((child, index) => ({
+              value: String(index),
+              label: displayName(graph.value.node(child)),
+            }))}
             onChange={(index) => setState(id, { selected: Number(index) })}
           />
         )}

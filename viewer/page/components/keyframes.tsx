@@ -1,9 +1,9 @@
 import { Diamond, Plus, X } from 'lucide-preact';
 import type { Keyframe } from '../../../library/replica.ts';
-import { settingSubject } from '../../subjects.ts';
+import { settingLock } from '../../locks.ts';
 import { keyframes, seek, stepCount, time } from '../state/film.ts';
 import { setSettings } from '../state/scene.ts';
-import { camera, move } from '../state/view.ts';
+import { camera, moveCamera } from '../state/view.ts';
 import { Button, NumberInput } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -29,11 +29,11 @@ function addKeyframe(): void {
 
 function goTo({ frame, ...seen }: Keyframe): void {
   seek(frame);
-  move(() => seen);
+  moveCamera(() => seen);
 }
 
 export const KeyframesSection = () => (
-  <Section title="Camera path" subject={settingSubject('keyframes')}>
+  <Section title="Camera path" subject={settingLock('keyframes')}>
     {keyframes.value.slice(0, LISTED_MAX).map((keyframe, index) => (
       <div key={keyframe.frame} class="keyframe">
         <Button label={`Keyframe ${index + 1}`} icon={Diamond} onClick={() => goTo(keyframe)} />

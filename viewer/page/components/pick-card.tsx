@@ -1,7 +1,7 @@
 import { X } from 'lucide-preact';
 import { rounded } from '../format.ts';
 import { picked } from '../state/picking.ts';
-import { graph, nameOf } from '../state/scene.ts';
+import { graph, displayName } from '../state/scene.ts';
 import { camera, sceneRadius } from '../state/view.ts';
 import { Button } from './controls.tsx';
 
@@ -15,7 +15,7 @@ export function PickCard() {
       {hit.camera === camera.value && <div class="marker" style={{ left, top }} />}
       <div class="card pick" role="status" aria-label="Picked">
         <div class="heading">
-          <h2>{nameOf(node)}</h2>
+          <h2>{displayName(node)}</h2>
           <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
         </div>
         <dl>

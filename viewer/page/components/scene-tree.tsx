@@ -2,9 +2,9 @@ import { Box, ChevronDown, ChevronRight, Cloud, Code, Eye, EyeOff, Film, Folder,
 import { Ruler, Signpost, Split, type LucideIcon } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../library/replica.ts';
-import { nodeSubject } from '../../subjects.ts';
-import { hexOf, percentText } from '../format.ts';
-import { edit, graph, nameOf, rivalFor, selected, selectedId, setState } from '../state/scene.ts';
+import { nodeLock } from '../../locks.ts';
+import { toHexColor, percentText } from '../format.ts';
+import { edit, graph, displayName, otherLockOwner, selected, selectedId, setState } from '../state/scene.ts';
 import { Button } from './controls.tsx';
 import { OwnerBadge, Section } from './section.tsx';
 
@@ -45,7 +45,7 @@ function Row({ node }: { node: SceneNode }) {
     );
   }, [current]);
 
-  const [name, Icon, visible] = [nameOf(node), ICONS[node.content.kind], state.visible !== false];
+  const [name, Icon, visible] = [displayName(node), ICONS[node.content.kind], state.visible !== false];
   return (
     <li class={visible ? undefined : 'hidden'}>
       <div ref={ref} class="row" aria-current={current}>
@@ -60,16 +60,16 @@ function Row({ node }: { node: SceneNode }) {
           )}
         </span>
         <button class="name" onClick={() => (selectedId.value = id)}>
-          <Icon style={{ color: state.color && hexOf(state.color) }} />
+          <Icon style={{ color: state.color && toHexColor(state.color) }} />
           <span>{name}</span>
         </button>
-        <OwnerBadge subject={nodeSubject(id)} />
+        <OwnerBadge subject={nodeLock(id)} />
         {(state.opacity ?? 1) < 1 && <span class="reading">{percentText(state.opacity ?? 1)}</span>}
         <Button
           bare
           label={`${visible ? 'Hide' : 'Show'} ${name}`}
           icon={visible ? Eye : EyeOff}
-          disabled={rivalFor(nodeSubject(id)) !== undefined}
+          disabled={otherLockOwner(nodeLock(id)) !== undefined}
           onClick={() => setState(id, { visible: visible ? false : null })}
         />
       </div>

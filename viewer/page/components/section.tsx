@@ -1,12 +1,12 @@
 import { Lock } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { peerName, type Subject } from '../../subjects.ts';
+import { peerName, type LockKey } from '../../locks.ts';
 import { peerColor } from '../format.ts';
-import { connection } from '../state/link.ts';
-import { rivalFor } from '../state/scene.ts';
+import { connection } from '../state/connection.ts';
+import { otherLockOwner } from '../state/scene.ts';
 
-export function OwnerBadge({ subject }: { subject: Subject }) {
-  const rival = rivalFor(subject);
+export function OwnerBadge({ subject }: { subject: LockKey }) {
+  const rival = otherLockOwner(subject);
   if (!rival) return null;
   return (
     <span class="owner" style={{ color: peerColor(rival) }} title={`${peerName(rival)} is editing this`}>
@@ -19,7 +19,7 @@ export function OwnerBadge({ subject }: { subject: Subject }) {
 interface SectionProps {
   title: string;
   /** What its controls edit. They are disabled while someone else owns it. */
-  subject?: Subject;
+  subject?: LockKey;
   actions?: ComponentChildren;
   children?: ComponentChildren;
 }
@@ -28,7 +28,7 @@ export const Section = ({ title, subject, actions, children }: SectionProps) => 
   <fieldset
     class="section"
     aria-label={title}
-    disabled={connection.value !== 'open' || (subject && rivalFor(subject) !== undefined)}
+    disabled={connection.value !== 'open' || (subject && otherLockOwner(subject) !== undefined)}
   >
     <div class="heading">
       <h2>{title}</h2>

@@ -1,13 +1,13 @@
 import { workerColor } from '../../../common/palette.ts';
 import type { Phase } from '../../../common/plan.ts';
-import { hexOf, millisecondsText } from '../format.ts';
-import { shown } from '../state/frames.ts';
+import { toHexColor, millisecondsText } from '../format.ts';
+import { shownFrame } from '../state/frames.ts';
 
 const PHASES: Phase[] = ['draw', 'readback', 'send', 'wait', 'assemble'];
 
 /** What each channel did during the frame that shows. */
 export function Timeline() {
-  const lanes = shown.value?.lanes ?? [];
+  const lanes = shownFrame.value?.lanes ?? [];
   const totalMs = lanes.flatMap(({ spans }) => spans).reduce((latest, { endMs }) => Math.max(latest, endMs), 0);
   const shareOf = (ms: number): string => `${(100 * ms) / totalMs}%`;
   return (
@@ -16,7 +16,7 @@ export function Timeline() {
         {lanes.map(({ channel, worker, spans }) => (
           <li>
             <span class="channel" title={channel}>
-              <i style={{ background: hexOf(workerColor(worker)) }} />
+              <i style={{ background: toHexColor(workerColor(worker)) }} />
               <span>{channel}</span>
             </span>
             <div class="lane">

@@ -2,7 +2,7 @@ import { Minus, Plus } from 'lucide-preact';
 import { useRef, useState } from 'preact/hooks';
 import { vec3Of } from '../../../common/geometry.ts';
 import type { TransferPoint } from '../../../library/replica.ts';
-import { hexOf, percentText, rounded } from '../format.ts';
+import { toHexColor, percentText, rounded } from '../format.ts';
 import { Button, ColorInput, Field, NumberInput, Slider } from './controls.tsx';
 
 const POINTS_MAX = 256;
@@ -102,7 +102,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
           <linearGradient id="transfer-colors">
             {points.map(({ value, color }) => (
-              <stop offset={placeOf(value)} stop-color={hexOf(color)} />
+              <stop offset={placeOf(value)} stop-color={toHexColor(color)} />
             ))}
           </linearGradient>
           <path class="histogram" d={histogramOutline(histogram, placeOf(range[0]), placeOf(range[1]))} />
@@ -114,7 +114,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
           <button
             aria-label={`Point at ${rounded(value, span)}, ${percentText(opacity)} opaque`}
             aria-current={at === index}
-            style={{ left: `${100 * placeOf(value)}%`, bottom: `${100 * opacity}%`, background: hexOf(color) }}
+            style={{ left: `${100 * placeOf(value)}%`, bottom: `${100 * opacity}%`, background: toHexColor(color) }}
             onPointerDown={() => choose(at)}
             onFocus={() => choose(at)}
           />

@@ -4,9 +4,9 @@ import { useEffect, useRef } from 'preact/hooks';
 import { VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
 import { attachGestures } from '../gestures.ts';
 import { events } from '../state/cluster.ts';
-import { canvas, shown, upToDate } from '../state/frames.ts';
-import { connection } from '../state/link.ts';
-import { aim, size } from '../state/view.ts';
+import { canvas, shownFrame, upToDate } from '../state/frames.ts';
+import { connection } from '../state/connection.ts';
+import { frameScene, size } from '../state/view.ts';
 import { AxesGizmo } from './axes-gizmo.tsx';
 import { Button } from './controls.tsx';
 import { Notices } from './notices.tsx';
@@ -27,7 +27,7 @@ function measure(element: HTMLElement): void {
 }
 
 function Curtain() {
-  if (connection.value === 'open' && shown.value) return null;
+  if (connection.value === 'open' && shownFrame.value) return null;
   const failure = connection.value === 'open' ? events.value.find(({ kind }) => kind === 'failure') : undefined;
   return (
     <div class="curtain" role="status">
@@ -38,7 +38,7 @@ function Curtain() {
 }
 
 function Quality() {
-  const exact = useComputed(() => upToDate.value && shown.value?.exact).value;
+  const exact = useComputed(() => upToDate.value && shownFrame.value?.exact).value;
   return (
     <span class={exact ? 'quality exact' : 'quality'} title="A picture is exact once the view rests">
       {exact ? 'Exact' : 'Preview'}
@@ -66,7 +66,7 @@ export function Viewport() {
         aria-label="The scene. Arrows turn it, Shift and arrows pan, plus and minus zoom, R resets, Enter picks."
       />
       <div class="tools">
-        <Button bare label="Reset the view" icon={House} onClick={() => aim()} />
+        <Button bare label="Reset the view" icon={House} onClick={() => frameScene()} />
         <Quality />
       </div>
       <AxesGizmo />

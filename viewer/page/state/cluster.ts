@@ -1,13 +1,13 @@
 import { signal } from '@preact/signals';
-import type { ClusterNews, EventNews } from '../../protocol.ts';
-import { listen } from './link.ts';
+import type { ClusterMessage, EventMessage } from '../../protocol.ts';
+import { listen } from './connection.ts';
 import { notify } from './notices.ts';
 
 const EVENTS_KEPT = 20;
 
-export const cluster = signal<ClusterNews>();
+export const cluster = signal<ClusterMessage>();
 /** The newest first. */
-export const events = signal<(EventNews & { at: Date })[]>([]);
+export const events = signal<(EventMessage & { at: Date })[]>([]);
 
 listen((news) => {
   if (news.type === 'cluster') cluster.value = news;

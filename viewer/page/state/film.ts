@@ -2,10 +2,10 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { cameraOnPath, stepCountOf } from '../../../library/replica.ts';
 import { upToDate } from './frames.ts';
-import { pressed } from './hand.ts';
-import { connection, send } from './link.ts';
+import { pointerDown } from './pointer.ts';
+import { connection, send } from './connection.ts';
 import { graph, settings } from './scene.ts';
-import { move, step } from './view.ts';
+import { moveCamera, step } from './view.ts';
 
 const FRAME_MS_MIN = 1000 / 30;
 
@@ -23,7 +23,7 @@ export function seek(frame: number): void {
   batch(() => {
     time.value = frame;
     step.value = Math.min(Math.floor(frame), stepCount.peek() - 1);
-    if (followsPath.peek() && keyframes.peek().length > 0) move(() => cameraOnPath(keyframes.peek(), frame));
+    if (followsPath.peek() && keyframes.peek().length > 0) moveCamera(() => cameraOnPath(keyframes.peek(), frame));
   });
 }
 
@@ -43,5 +43,5 @@ effect(() => {
 });
 
 effect(() => {
-  if (connection.value === 'open') send({ type: 'hold', held: playing.value || pressed.value });
+  if (connection.value === 'open') send({ type: 'hold', held: playing.value || pointerDown.value });
 });

@@ -1,8 +1,8 @@
 // Frames from the server, on their way to the screen.
 import { computed, signal } from '@preact/signals';
-import type { FrameNews } from '../../protocol.ts';
-import { listen, send } from './link.ts';
-import { complain } from './notices.ts';
+import type { FrameMessage } from '../../protocol.ts';
+import { listen, send } from './connection.ts';
+import { notifyError } from './notices.ts';
 import { graph } from './scene.ts';
 import { newestSerial } from './view.ts';
 
@@ -10,18 +10,18 @@ import { newestSerial } from './view.ts';
 const RATE_WINDOW_MS = 2000;
 
 export const canvas = signal<HTMLCanvasElement | null>(null);
-export const shown = signal<FrameNews & { pictureBytes: number }>();
+export const shownFrame = signal<FrameMessage & { pictureBytes: number }>();
 /** While the view last moved. */
 export const framesPerSecond = signal<number>();
 export const upToDate = computed(
-  () => shown.value?.serial === newestSerial.value && shown.value.sceneVersion === graph.value.version,
+  () => shownFrame.value?.serial === newestSerial.value && shownFrame.value.sceneVersion === graph.value.version,
 );
 
 let arrivalsMs: number[] = [];
 /** Pictures are decoded side by side, but must be painted in order. */
 let painting = Promise.resolve();
 
-function countFrame({ drawMs }: FrameNews): void {
+function countFrame({ drawMs }: FrameMessage): void {
   const nowMs = performance.now();
   arrivalsMs = [...arrivalsMs.filter((atMs) => nowMs - atMs < RATE_WINDOW_MS), nowMs];
   framesPerSecond.value = 1000 / (arrivalsMs.length > 1 ? (nowMs - arrivalsMs[0]) / (arrivalsMs.length - 1) : drawMs);
@@ -41,11 +41,11 @@ listen((news, picture) => {
   painting = painting
     .then(async () => {
       paint(await decoding);
-      shown.value = { ...news, pictureBytes: picture.size };
+      shownFrame.value = { ...news, pictureBytes: picture.size };
       if (news.exact) arrivalsMs = [];
       else countFrame(news);
     })
-    .catch(complain)
+    .catch(notifyError)
     // A hidden tab gets no animation frames, so the cluster stops drawing for it.
     .finally(() => requestAnimationFrame(() => send({ type: 'shown' })));
 });

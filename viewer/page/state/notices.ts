@@ -23,4 +23,4 @@ export function notify(tone: Notice['tone'], text: string): void {
   setTimeout(() => dismiss(notice), SHOWN_MS);
 }
 
-export const complain = (error: unknown): void => notify('bad', messageOf(error));
+export const notifyError = (error: unknown): void => notify('bad', messageOf(error));

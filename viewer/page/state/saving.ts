@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
-import { ask } from './link.ts';
-import { complain, notify } from './notices.ts';
-import { about } from './scene.ts';
+import { call } from './connection.ts';
+import { notifyError, notify } from './notices.ts';
+import { serverInfo } from './scene.ts';
 import { viewpoint } from './view.ts';
 
 const ANTIALIAS_SAMPLES = 4;
@@ -23,13 +23,13 @@ export async function savePicture(): Promise<void> {
   if (!seen) return;
   savingPicture.value = true;
   try {
-    const { picture } = await ask('picture', {
+    const { picture } = await call('picture', {
       viewpoint: { ...seen, size: pictureSize.peek() ?? seen.size },
       samples: antialias.peek() ? ANTIALIAS_SAMPLES : 1,
     });
-    if (picture) download(new Blob([picture], { type: 'image/png' }), `${about.peek().title}.png`);
+    if (picture) download(new Blob([picture], { type: 'image/png' }), `${serverInfo.peek().title}.png`);
   } catch (error) {
-    complain(error);
+    notifyError(error);
   }
   savingPicture.value = false;
 }
@@ -37,7 +37,7 @@ export async function savePicture(): Promise<void> {
 export function saveScene(): void {
   const seen = viewpoint.peek();
   if (!seen) return;
-  ask('save', { camera: seen.camera, step: seen.step }).then(({ gets: { still, film } }) => {
+  call('save', { camera: seen.camera, step: seen.step }).then(({ gets: { still, film } }) => {
     notify('good', `Saved on the server as ${still}${film ? `, and the film as ${film}` : ''}`);
-  }, complain);
+  }, notifyError);
 }

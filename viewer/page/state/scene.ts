@@ -11,19 +11,19 @@ import {
 } from '../../../library/replica.ts';
 import { MESSAGE_BYTES_MAX } from '../../limits.ts';
 import type { PeerId } from '../../protocol.ts';
-import { Replica } from '../../replica.ts';
-import type { Subject } from '../../subjects.ts';
-import { pressed } from './hand.ts';
-import { connection, listen, send } from './link.ts';
+import { OptimisticScene } from '../../optimistic-scene.ts';
+import type { LockKey } from '../../locks.ts';
+import { pointerDown } from './pointer.ts';
+import { connection, listen, send } from './connection.ts';
 import { notify } from './notices.ts';
 
 /** A lock outlasts an edit by this long, so that a run of key presses keeps it. */
 const RELEASE_MS = 1000;
 
-const replica = new Replica();
+const replica = new OptimisticScene();
 export const graph = signal(replica.graph);
 export const presence = signal({ self: replica.self, peers: replica.peers, owners: replica.owners });
-export const about = signal({ title: '', colormaps: [] as readonly string[], background: [0, 0, 0] });
+export const serverInfo = signal({ title: '', colormaps: [] as readonly string[], background: [0, 0, 0] });
 export const settings = computed(() => graph.value.settings);
 
 export const selectedId = signal<NodeId>();
@@ -46,12 +46,12 @@ export const setState = (id: NodeId, state: Change<NodeState>): void => edit({ o
 export const setSettings = (change: Change<SceneSettings>): void => edit({ op: 'settings', settings: change });
 
 /** Who else is editing something. */
-export function rivalFor(subject: Subject): PeerId | undefined {
+export function otherLockOwner(subject: LockKey): PeerId | undefined {
   const owner = presence.value.owners.get(subject);
   return owner === presence.value.self ? undefined : owner;
 }
 
-export function nameOf({ id, state, content }: SceneNode): string {
+export function displayName({ id, state, content }: SceneNode): string {
   if (state.name) return state.name;
   if (id === ROOT) return 'Scene';
   const path = 'path' in content ? content.path : 'module' in content ? content.module : '';
@@ -59,7 +59,7 @@ export function nameOf({ id, state, content }: SceneNode): string {
 }
 
 effect(() => {
-  if (editCount.value === 0 || pressed.value) return undefined;
+  if (editCount.value === 0 || pointerDown.value) return undefined;
   const timer = setTimeout(() => {
     editCount.value = 0;
     send({ type: 'release' });
@@ -70,7 +70,7 @@ effect(() => {
 listen((news) => {
   switch (news.type) {
     case 'welcome':
-      about.value = news;
+      serverInfo.value = news;
       document.title = `${news.title} – sortlast`;
       return;
     case 'snapshot':

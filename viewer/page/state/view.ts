@@ -4,8 +4,8 @@ import { radiusOf, type Box, type Vec3 } from '../../../common/geometry.ts';
 import type { Camera } from '../../../common/view.ts';
 import { cameraOnPath, type ViewName } from '../../../library/replica.ts';
 import type { Viewpoint } from '../../protocol.ts';
-import { ask, connection, send } from './link.ts';
-import { complain } from './notices.ts';
+import { call, connection, send } from './connection.ts';
+import { notifyError } from './notices.ts';
 
 /** Input devices can report faster than the server lets a browser talk. */
 const SEND_GAP_MS = 8;
@@ -31,31 +31,31 @@ export const newestSerial = signal(0);
 
 let glideFrame = 0;
 
-export function move(change: (from: Camera) => Camera): void {
+export function moveCamera(change: (from: Camera) => Camera): void {
   cancelAnimationFrame(glideFrame);
   const from = camera.peek();
   if (from) camera.value = change(from);
 }
 
-export function glideTo(to: Camera): void {
+export function animateCameraTo(to: Camera): void {
   const from = camera.peek();
-  if (!from || matchMedia('(prefers-reduced-motion)').matches) return move(() => to);
+  if (!from || matchMedia('(prefers-reduced-motion)').matches) return moveCamera(() => to);
   const path = [from, to].map((end, frame) => ({ ...end, frame }));
   const startMs = performance.now();
   const advance = (): void => {
     const share = Math.min((performance.now() - startMs) / GLIDE_MS, 1);
-    move(() => cameraOnPath(path, 1 - (1 - share) ** 3));
+    moveCamera(() => cameraOnPath(path, 1 - (1 - share) ** 3));
     if (share < 1) glideFrame = requestAnimationFrame(advance);
   };
   advance();
 }
 
 /** Frames the scene from a side or, without one, goes back to the scene's own camera. */
-export async function aim(side?: ViewName, up = sceneUp.peek()): Promise<void> {
+export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<void> {
   const sides = size.peek() ?? [1, 1];
   const { fov, orthographic } = camera.peek() ?? {};
   try {
-    const { gets } = await ask('aim', { size: sides, side, camera: side && { up, fov, orthographic } });
+    const { gets } = await call('aim', { size: sides, side, camera: side && { up, fov, orthographic } });
     cancelAnimationFrame(glideFrame);
     batch(() => {
       camera.value = gets.camera;
@@ -63,18 +63,18 @@ export async function aim(side?: ViewName, up = sceneUp.peek()): Promise<void> {
       if (gets.bounds) bounds.value = gets.bounds;
     });
   } catch (error) {
-    complain(error);
+    notifyError(error);
   }
 }
 
 /** The scene's bounds change as its nodes are moved and hidden. */
-export function measureScene(): void {
-  ask('aim', { size: [1, 1] }).then(({ gets }) => (bounds.value = gets.bounds ?? bounds.peek()), complain);
+export function refreshBounds(): void {
+  call('aim', { size: [1, 1] }).then(({ gets }) => (bounds.value = gets.bounds ?? bounds.peek()), notifyError);
 }
 
 const needsCamera = computed(() => connection.value === 'open' && size.value && !camera.value);
 effect(() => {
-  if (needsCamera.value) void aim();
+  if (needsCamera.value) void frameScene();
 });
 
 let sentMs = -Infinity;

@@ -1,0 +1,12 @@
+import { InputError } from '../common/errors.ts';
+import type { SourceLocation } from './config/model.ts';
+
+/** A reason why a config cannot give its picture. Whoever catches it knows the file's name. */
+export class ConfigError extends InputError {
+  readonly place?: SourceLocation;
+
+  constructor(message: string, place?: SourceLocation) {
+    super(message);
+    this.place = place;
+  }
+}

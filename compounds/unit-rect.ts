@@ -1,0 +1,88 @@
+// Fractions of a rectangle, and the one place where they become pixels.
+import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
+import { getOrInsert } from '../common/collections.ts';
+import type { Pair, ConfigViewport } from './config/model.ts';
+
+/** Its edges along x and along y, with y up. Neighbours share the very same number, so they round alike. */
+export type UnitRect = [x: Pair, y: Pair];
+
+export const WHOLE: Pair = [0, 1];
+/** Configs write thirds as .33333 and .33334, so edges this close are one edge. */
+export const EDGE_TOLERANCE = 1e-4;
+
+export const viewportToUnitRect = ([x, y, width, height]: ConfigViewport): UnitRect => [
+  [x, x + width],
+  [y, y + height],
+];
+
+export const snapUnitRect = ([x, y]: UnitRect, snap: (fraction: number) => number): UnitRect => [
+  [snap(x[0]), snap(x[1])],
+  [snap(y[0]), snap(y[1])],
+];
+
+export const intervalLength = ([from, to]: Pair): number => to - from;
+
+/** Exact at both ends. */
+export const interpolate = ([from, to]: Pair, fraction: number): number => from * (1 - fraction) + to * fraction;
+
+/** The part `inner` of `outer`. */
+export const subInterval = (outer: Pair, inner: Pair): Pair => [
+  interpolate(outer, inner[0]),
+  interpolate(outer, inner[1]),
+];
+
+export function intersectUnitRects(a: UnitRect, b: UnitRect): UnitRect | undefined {
+  const [x, y] = [0, 1].map((axis): Pair => [Math.max(a[axis][0], b[axis][0]), Math.min(a[axis][1], b[axis][1])]);
+  return intervalLength(x) > EDGE_TOLERANCE && intervalLength(y) > EDGE_TOLERANCE ? [x, y] : undefined;
+}
+
+/** Rounds edges rather than sizes, down from the bottom left as Equalizer does. */
+export function cutRect(rect: Rect, [x, y]: UnitRect): Rect {
+  const [left, right] = [pixelAt(x[0], rect.width), pixelAt(x[1], rect.width)];
+  const [bottom, top] = [pixelAt(y[0], rect.height), pixelAt(y[1], rect.height)];
+  const [width, height] = [Math.max(0, right - left), Math.max(0, top - bottom)];
+  return { x: rect.x + left, y: rect.y + rect.height - top, width, height };
+}
+
+/** The nudge keeps a fraction that is a whole pixel, but for rounding, on that pixel. */
+const pixelAt = (fraction: number, size: number): number => Math.floor(fraction * size + 1e-6);
+
+/** The fractions of `outer` that `inner` covers. */
+export const toUnitRect = (outer: Rect, inner: Rect): UnitRect => [
+  [(inner.x - outer.x) / outer.width, (inner.x + inner.width - outer.x) / outer.width],
+  [1 - (inner.y + inner.height - outer.y) / outer.height, 1 - (inner.y - outer.y) / outer.height],
+];
+
+export const rectsOverlap = (a: Rect, b: Rect): boolean =>
+  Math.min(a.x + a.width, b.x + b.width) > Math.max(a.x, b.x) &&
+  Math.min(a.y + a.height, b.y + b.height) > Math.max(a.y, b.y);
+
+export const rectKey = ({ x, y, width, height }: Rect): string => `${x} ${y} ${width} ${height}`;
+
+/** What is left of `rect` around `hole`, as up to four rectangles. */
+export function subtractRect(rect: Rect, hole: Rect): Rect[] {
+  if (!rectsOverlap(rect, hole)) return [rect];
+  const { x, y, width, height } = intersectRects(rect, hole);
+  return [
+    { ...rect, height: y - rect.y },
+    { x: rect.x, y, width: x - rect.x, height },
+    { x: x + width, y, width: rect.x + rect.width - x - width, height },
+    { ...rect, y: y + height, height: rect.y + rect.height - y - height },
+  ].filter((part) => areaOf(part) > 0);
+}
+
+/** What is left of `rect` around all of `holes`. Taking them from the top down keeps the pieces few. */
+export const subtractRects = (rect: Rect, holes: readonly Rect[]): Rect[] =>
+  holes
+    .toSorted((a, b) => a.y - b.y || a.x - b.x)
+    .reduce((rest, hole) => rest.flatMap((part) => subtractRect(part, hole)), [rect]);
+
+/** Makes a function that replaces each fraction by the first one it was given that is as good as equal. */
+export function createEdgeSnapper(): (fraction: number) => number {
+  const stepOf = (fraction: number): number => Math.round((2 * fraction) / EDGE_TOLERANCE);
+  const edges = new Map(WHOLE.map((edge) => [stepOf(edge), edge]));
+  return (fraction) => {
+    const step = stepOf(fraction);
+    return getOrInsert(edges, step, () => edges.get(step - 1) ?? edges.get(step + 1) ?? fraction);
+  };
+}

@@ -1,0 +1,190 @@
+// Carries out the control's decisions with real processes and sockets, and tells it what they do.
+import { randomBytes } from 'node:crypto';
+import { curveKeyPair } from 'zeromq';
+import { ClusterError, messageOf } from '../common/errors.ts';
+import type { FramePlanner, WorkerSlot } from '../common/plan.ts';
+import { encodeAssignment } from '../proto/assignment.ts';
+import { wireVersion } from '../proto/join-info.ts';
+import { decodeMessage, ProtocolError, type MessageBody, type SendMessage } from '../proto/message.ts';
+import { endpointHost } from '../proto/sockets.ts';
+import type { CoordinatorOptions, PrepareOptions, WorkerInfo } from './contract.ts';
+import { ClusterState, type ClusterEffects } from './cluster-state.ts';
+import type { WorkerConnection, WorkerListener } from './worker-listener.ts';
+import { ProcessLauncher } from './process-launcher.ts';
+import { placementWarnings } from './placement.ts';
+import { ScenePublisher } from './scene-publisher.ts';
+import { emptyReport, WorkerLink, type WorkerReport } from './worker-link.ts';
+
+const TICK_MS = 1000;
+/** A dead worker's link breaks a moment before its exit status and its last words come in, which say more. */
+const EXIT_WAIT_MS = 300;
+
+function tileGuardOf(
+  hub: WorkerListener,
+  plain = false,
+): Partial<NonNullable<MessageBody<'welcome'>['guard']>> | undefined {
+  if (!hub.networkEndpoint) return undefined;
+  const secret = plain ? { password: randomBytes(24).toString('hex') } : curveKeyPair();
+  return { address: endpointHost(hub.networkEndpoint.endpoint), ...secret };
+}
+
+export class WorkerManager {
+  readonly state: ClusterState;
+  readonly scene: ScenePublisher;
+  readonly #options: CoordinatorOptions;
+  readonly #launches: ProcessLauncher;
+  readonly #guard: ReturnType<typeof tileGuardOf>;
+  readonly #version = wireVersion();
+  readonly #linksByConnection = new Map<string, WorkerLink>();
+  readonly #links = new Map<number, WorkerLink>();
+  readonly #reports = new Map<number, WorkerReport>();
+  /** The slots of the planner that first named each worker, for starting it again. */
+  readonly #slotsByWorker = new Map<number, readonly WorkerSlot[]>();
+  readonly #warned = new Set<string>();
+  readonly #ticker: NodeJS.Timeout;
+  #dismissed = false;
+
+  constructor(
+    options: CoordinatorOptions,
+    hub: WorkerListener,
+    owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>,
+  ) {
+    this.#options = options;
+    this.#guard = tileGuardOf(hub, options.plainTiles);
+    this.#launches = new ProcessLauncher(options, hub, (worker, cause) =>
+      this.state.membership.markLost(worker, cause),
+    );
+    this.state = new ClusterState(options.planner, this.#effects(owner), options.silenceMs);
+    this.scene = new ScenePublisher(this.#broadcast, () => this.state.frames.oldestSceneVersion);
+    hub.serve({
+      onMessage: (connection, parts) => this.#take(connection, parts),
+      onDisconnect: () => setImmediate(() => this.#pingAll()),
+    });
+    // Ticks count the time, not the clock: while this process was busy or suspended, no answer could have been heard.
+    this.#ticker = setInterval(() => {
+      this.state.membership.tick(TICK_MS);
+      this.#pingAll();
+    }, TICK_MS);
+  }
+
+  setPlanner(planner: FramePlanner): void {
+    for (const [worker, { idle }] of planner.slots.entries()) {
+      if (!idle && !this.#slotsByWorker.has(worker)) this.#slotsByWorker.set(worker, planner.slots);
+    }
+    if (!this.#dismissed) this.state.setPlanner(planner);
+  }
+
+  async prepare(path: string, options: PrepareOptions): Promise<void> {
+    const sharing = [...this.#links.values()].filter(({ worker }) => this.#launches.isChildProcess(worker));
+    const leastBusy = sharing.sort((a, b) => a.preparingCount - b.preparingCount).at(0);
+    await leastBusy?.prepare(path, options);
+  }
+
+  workers(): WorkerInfo[] {
+    const seats = [...this.state.membership.entries.values()].sort((a, b) => a.number - b.number);
+    return seats.map(({ number, name, state, restarts, cause }) => {
+      const { cardSeen, cardChosen, ...report } = this.#reportOf(number);
+      const card = report.software ? undefined : cardSeen || cardChosen || undefined;
+      return {
+        number,
+        name,
+        state: state === 'resting' ? 'lost' : state,
+        restarts,
+        cause: cause?.message,
+        card,
+        ...report,
+      };
+    });
+  }
+
+  async stopAll(): Promise<void> {
+    this.#dismissed = true;
+    clearInterval(this.#ticker);
+    for (const worker of this.state.membership.entries.keys()) this.#drop(worker, '');
+    await this.#launches.allEnded();
+  }
+
+  #effects(owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>): ClusterEffects {
+    const inboxOf = (worker: number) => this.#links.get(worker)?.inbox;
+    return {
+      ...owner,
+      onReady: () => {
+        this.#checkPlacement(owner.emit);
+        owner.onReady();
+      },
+      launch: (worker) => this.#launches.start(worker, this.#slotsByWorker.get(worker) ?? []),
+      drop: (worker) => this.#drop(worker, 'The coordinator has given this worker up.'),
+      assign: (worker, part) => this.#links.get(worker)?.send({ assignment: encodeAssignment(part, inboxOf) }),
+      cancel: (epoch) => this.#broadcast({ cancel: { epoch } }),
+      nowMs: () => performance.now(),
+    };
+  }
+
+  readonly #broadcast: SendMessage = (message, parts) =>
+    [...this.#links.values()].reduce((bytes, link) => bytes + link.send(message, parts), 0);
+
+  #pingAll(): void {
+    for (const link of this.#links.values()) link.ping();
+  }
+
+  #reportOf(worker: number): WorkerReport {
+    const report = this.#reports.get(worker) ?? emptyReport();
+    this.#reports.set(worker, report);
+    return report;
+  }
+
+  #drop(worker: number, reason: string): string {
+    const link = this.#links.get(worker);
+    link?.close(reason);
+    this.#links.delete(worker);
+    for (const [id, other] of this.#linksByConnection) if (other === link) this.#linksByConnection.delete(id);
+    return this.#launches.end(worker, link !== undefined);
+  }
+
+  #take(connection: WorkerConnection, parts: Uint8Array[]): void {
+    const link = this.#linksByConnection.get(connection.id);
+    try {
+      const message = decodeMessage(parts);
+      if (link) link.handle(message);
+      else if (message.kind === 'hello' && !this.#dismissed) this.#greet(connection, message.body);
+      else throw new ClusterError('The coordinator does not know this worker.');
+    } catch (error) {
+      const reason = error instanceof ProtocolError ? `it sent ${error.message}.` : messageOf(error);
+      if (link) this.state.membership.markLost(link.worker, new ClusterError(reason));
+      else connection.sender(() => {})({ stop: { reason } });
+    }
+  }
+
+  #greet(connection: WorkerConnection, { version, launch, host, pid }: MessageBody<'hello'>): void {
+    const { membership: roster } = this.state;
+    const launched = this.#launches.findWorker(launch);
+    if (version !== this.#version) {
+      const mismatch = new ClusterError(`The worker is sortlast ${version}, but the coordinator is ${this.#version}.`);
+      if (launched !== undefined) roster.markLost(launched, mismatch);
+      throw mismatch;
+    }
+    if (launch !== 0 && (launched === undefined || this.#links.has(launched))) {
+      throw new ClusterError('The coordinator is no longer waiting for this worker.');
+    }
+    const worker = launched ?? roster.join(`${host}:${pid}`, (number) => this.#links.has(number));
+    const loseIfLinked = () => {
+      if (this.#links.get(worker) === link) roster.markLost(worker, new ClusterError('its connection was closed.'));
+    };
+    const send = connection.sender(() => setTimeout(loseIfLinked, launched === undefined ? 0 : EXIT_WAIT_MS).unref());
+    const services = { state: this.state, scene: this.scene, blobs: this.#options.blobs };
+    const link = new WorkerLink(worker, send, Object.assign(this.#reportOf(worker), { host, pid }), services);
+    this.#links.set(worker, link);
+    this.#linksByConnection.set(connection.id, link);
+    send({ welcome: { worker, guard: this.#guard } });
+    link.ping();
+    this.scene.catchUp(send);
+  }
+
+  #checkPlacement(tell: ClusterEffects['emit']): void {
+    const ready = [...this.state.membership.entries.values()].filter(({ state }) => state === 'ready');
+    for (const message of placementWarnings(ready.map(({ name, number }) => ({ name, ...this.#reportOf(number) })))) {
+      if (!this.#warned.has(message)) tell({ kind: 'warning', message });
+      this.#warned.add(message);
+    }
+  }
+}

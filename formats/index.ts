@@ -1,0 +1,93 @@
+// The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
+import { InputError } from '../common/errors.ts';
+import type { Asset } from '../scene/asset.ts';
+import { findArray } from './writers/arrays.ts';
+import type { ReadOptions, AssetSink } from './sink.ts';
+import { withReader, ByteReader, fileStart } from './io/byte-reader.ts';
+import type { CollectionStep } from './vtk/collection.ts';
+
+export type FileKind = Asset['kind'];
+export type { CollectionStep };
+
+interface Format {
+  extensions: string[];
+  kind: FileKind | ((path: string) => Promise<FileKind>);
+  /** Whether its files can hold named arrays. */
+  hasArrays?: boolean;
+  load: () => Promise<{ read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void> }>;
+}
+
+const loadVtkXml = () => import('./vtk/xml.ts');
+const loadLegacyVtk = () => import('./vtk/legacy.ts');
+const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
+
+const FORMATS: Format[] = [
+  { extensions: ['.ply'], kind: 'model', hasArrays: true, load: () => import('./ply/index.ts') },
+  { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
+  { extensions: ['.stl'], kind: 'model', load: () => import('./stl/index.ts') },
+  { extensions: ['.gltf', '.glb'], kind: 'model', load: () => import('./gltf/index.ts') },
+  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.vtk'], kind: kindOfLegacyVtk, hasArrays: true, load: loadLegacyVtk },
+  { extensions: ['.vti', '.pvti'], kind: 'volume', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
+  { extensions: ['.nii', '.nii.gz'], kind: 'volume', load: () => import('./nifti/index.ts') },
+  { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer/index.ts') },
+];
+
+/** What to do about formats that people often try. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /\.(step|stp|iges|igs|brep|sldprt|sldasm|ipt|iam|catpart|catproduct|prt|x_[tb]|sat|jt|3dm|dwg|dxf|f3d|fcstd|ifc)$/,
+    'it is a CAD file, so export a mesh from it as STL, OBJ or glTF',
+  ],
+  [/\.(fbx|blend|dae|3ds|max|m[ab]|usd[acz]?|abc|3mf|wrl|x3d|skp|off)$/, 'export it as glTF, OBJ or PLY'],
+  [/\.(la[sz]|e57|pcd|pts|xyz)$/, 'save the point cloud as PLY'],
+  [/\.(dcm|dicom|mh[ad]|tiff?)$/, 'save the volume as NRRD or NIfTI'],
+  [/\.(ex2|exo|e|cgns|case|foam|xd?mf|h5|vtkhdf|vtm|msh)$/, 'open it in ParaView and save it as .vtu, .vtp or .vti'],
+  [/\.(gz|bz2|xz|zst|zip|7z|tar|tgz)$/, 'unpack it first'],
+  [/\.jsonc?$/, 'a scene file cannot be part of another, so give both to the command'],
+  [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
+];
+
+const formatNamed = (path: string): Format | undefined =>
+  FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
+
+export const mayHoldArrays = (path: string): boolean => formatNamed(path)?.hasArrays ?? false;
+
+async function formatOf(path: string): Promise<Format> {
+  const size = await withReader(new ByteReader(fileStart(path)), (source) => source.size);
+  const format = formatNamed(path);
+  if (format === undefined) {
+    const advice = ADVICE.find(([pattern]) => pattern.test(path.toLowerCase()))?.[1];
+    const known = FORMATS.flatMap(({ extensions }) => extensions).join(' ');
+    throw new InputError(`${path}: this format is not read${advice ? `; ${advice}` : ''}. These are: ${known}`);
+  }
+  if (size === 0) throw new InputError(`${path}: the file is empty`);
+  return format;
+}
+
+/** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
+export async function readModelFile(path: string, sink: AssetSink, options: ReadOptions = {}): Promise<void> {
+  const { hasArrays, load } = await formatOf(path);
+  if (!hasArrays) findArray(path, [], options.array);
+  const { read } = await load();
+  try {
+    await read(path, sink, options);
+  } catch (error) {
+    const isTooLarge = error instanceof RangeError && /allocation failed|array length/.test(error.message);
+    throw isTooLarge ? new InputError(`${path}: it claims more data than can be held in memory at once`) : error;
+  }
+  sink.progress(1);
+}
+
+/** Says what a file holds, from its name and at most its header. */
+export async function kindOfFile(path: string): Promise<FileKind> {
+  const { kind } = await formatOf(path);
+  return typeof kind === 'string' ? kind : kind(path);
+}
+
+/** The steps of a ParaView collection (.pvd), in order of time. */
+export async function readCollection(path: string): Promise<CollectionStep[]> {
+  return (await import('./vtk/collection.ts')).readSteps(path);
+}

@@ -1,0 +1,99 @@
+// The elements of a VTK XML file. Their text, which is the data, stays in the file, and only its place is noted.
+import { decodeXML } from 'entities/decode';
+import { Parser } from 'htmlparser2';
+import { withReader, quote, errorAt, fileStart, type FilePosition } from './byte-reader.ts';
+import { TextReader } from './text-reader.ts';
+
+const NESTING_MAX = 32;
+/** Small, since a file with appended data has only a short head of XML. */
+const CHUNK_BYTES = 1 << 16;
+
+export interface XmlElement {
+  name: string;
+  attributes: Partial<Record<string, string>>;
+  children: XmlElement[];
+  position: FilePosition;
+  /** Where its first text starts. For `AppendedData`, that is what follows the tag. */
+  textOffset?: number;
+}
+
+export const childrenNamed = (element: XmlElement | undefined, name: string): XmlElement[] =>
+  element?.children.filter((child) => child.name === name) ?? [];
+
+export const childNamed = (element: XmlElement | undefined, name: string): XmlElement | undefined =>
+  element?.children.find((child) => child.name === name);
+
+/** The numbers of an attribute, as many as `fallback` has. An absent attribute is refused if `fallback` holds NaN. */
+export function numbersAttribute(element: XmlElement, name: string, fallback: number[]): number[] {
+  const text = element.attributes[name];
+  const numbers = text?.trim().split(/\s+/).map(Number) ?? fallback;
+  if (numbers.length === fallback.length && numbers.every(Number.isFinite)) return numbers;
+  const wanted = fallback.length > 1 ? `${fallback.length} numbers` : 'a number';
+  throw errorAt(
+    element.position,
+    `${name} of <${element.name}> should be ${wanted}, but is ${text === undefined ? 'absent' : quote(text)}`,
+  );
+}
+
+export function countAttribute(element: XmlElement, name: string, fallback: number): number {
+  const [count] = numbersAttribute(element, name, [fallback]);
+  if (Number.isSafeInteger(count) && count >= 0) return count;
+  throw errorAt(element.position, `${name} of <${element.name}> is ${count}, which counts nothing`);
+}
+
+/** The parser is fed one character a byte, so that its indices are offsets in the file. */
+const decoded = (attributes: Record<string, string>): XmlElement['attributes'] =>
+  Object.fromEntries(
+    Object.entries(attributes).map(([name, text]) => [name, decodeXML(Buffer.from(text, 'latin1').toString())]),
+  );
+
+function parse(source: TextReader): XmlElement {
+  source.refuseUtf16();
+  const { path, offset: start } = source;
+  const document: XmlElement = { name: '', attributes: {}, children: [], position: source.position };
+  const open = [document];
+  let afterTag = start;
+  let isWhole = false;
+  const parser: Parser = new Parser(
+    {
+      onopentag(name, attributes) {
+        const place = { path, offset: start + parser.startIndex, line: 0 };
+        if (open.length > NESTING_MAX) throw errorAt(place, `elements are nested more than ${NESTING_MAX} deep`);
+        const element: XmlElement = { name, attributes: decoded(attributes), children: [], position: place };
+        open[open.length - 1].children.push(element);
+        open.push(element);
+        afterTag = start + parser.endIndex + 1;
+        if (name !== 'AppendedData') return;
+        // What follows need not be XML at all.
+        element.textOffset = afterTag;
+        isWhole = true;
+        parser.pause();
+      },
+      onclosetag(name) {
+        open.pop();
+        afterTag = start + parser.endIndex + 1;
+        isWhole ||= name === 'VTKFile';
+      },
+      oncomment: () => (afterTag = start + parser.endIndex + 1),
+      ontext(text) {
+        const element = open[open.length - 1];
+        if (element.textOffset === undefined && /\S/.test(text)) element.textOffset = afterTag;
+      },
+    },
+    { xmlMode: true, decodeEntities: false },
+  );
+  while (!isWhole && source.has(1)) {
+    const text = source.peek(CHUNK_BYTES);
+    source.skip(text.length);
+    parser.write(text);
+    if (document.children.length === 0) break;
+  }
+  source.line = 0;
+  const root = childNamed(document, 'VTKFile');
+  if (root === undefined) throw errorAt(document.position, 'this is not a VTK XML file: it has no <VTKFile>');
+  if (!isWhole) throw source.error('the file is cut off: it has no </VTKFile>');
+  return root;
+}
+
+/** The `VTKFile` element. */
+export const readTree = (path: string): Promise<XmlElement> => withReader(new TextReader(fileStart(path)), parse);

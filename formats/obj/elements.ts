@@ -1,0 +1,137 @@
+// The second pass over an OBJ file: faces, lines and points, with a part for each material.
+import type { Primitive } from '../../scene/asset.ts';
+import { isIndex, MeshWriter, outOfRange, type LazyPart, type PolygonContext } from '../writers/mesh-writer.ts';
+import type { SpillingArray } from '../io/spilling-array.ts';
+import type { AssetSink, VertexPool } from '../sink.ts';
+import { reportProgress } from '../io/byte-reader.ts';
+import type { TextReader } from '../io/text-reader.ts';
+import { readName, type MaterialLibrary, type LoadedMap } from './materials.ts';
+import { BATCH_LINES, turnsSmoothingOff, type ObjVertices } from './vertices.ts';
+
+interface Usage {
+  name: string;
+  map?: LoadedMap;
+  parts: Partial<Record<Primitive | 'textured', LazyPart>>;
+}
+
+export class ObjElementReader {
+  readonly #source: TextReader;
+  readonly #vertices: ObjVertices;
+  readonly #materials: MaterialLibrary;
+  readonly #pool: VertexPool;
+  readonly #sink: AssetSink;
+  readonly #writer: MeshWriter;
+  readonly #polygons: PolygonContext;
+  readonly #usages = new Map<string, Usage>();
+  #usage: Usage = { name: '', parts: {} };
+  #isFlat = false;
+  /** How many of each have been defined so far, which is where a negative index counts back from. */
+  readonly #seen = { positions: 0, normals: 0, coords: 0 };
+
+  constructor(
+    source: TextReader,
+    vertices: ObjVertices,
+    materials: MaterialLibrary,
+    pool: VertexPool,
+    sink: AssetSink,
+  ) {
+    this.#source = source;
+    this.#vertices = vertices;
+    this.#materials = materials;
+    this.#pool = pool;
+    this.#sink = sink;
+    this.#writer = new MeshWriter(sink);
+    this.#polygons = { positions: () => vertices.positions, error: (cause) => source.error(cause) };
+  }
+
+  async read(): Promise<void> {
+    const [source, writer, seen] = [this.#source, this.#writer, this.#seen];
+    for (let line = 1; source.more(); source.skipLine(), line++) {
+      if (source.skipKeyword('f')) writer.polygon(this.#readCorners('triangles'), this.#polygons);
+      else if (source.skipKeyword('v')) seen.positions++;
+      else if (source.skipKeyword('vn')) seen.normals++;
+      else if (source.skipKeyword('vt')) seen.coords++;
+      else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
+      else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
+      else if (source.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(source);
+      else if (source.skipKeyword('usemtl')) this.#usage = await this.#usageOf(readName(source));
+      else if (source.skipKeyword('surf')) throw source.error('free-form surfaces are not read; export polygons');
+      if (line % BATCH_LINES === 0) await reportProgress(this.#sink, (1 + source.offset / source.size) / 2);
+    }
+    if (writer.finish().length === 0) {
+      writer.sequence(this.#makePart('points'), seen.positions);
+    }
+    for (const part of writer.finish()) part.place();
+  }
+
+  async #usageOf(name: string): Promise<Usage> {
+    const known = this.#usages.get(name);
+    if (known) return known;
+    this.#materials.check(name);
+    const map = this.#vertices.coords.length > 0 ? await this.#materials.loadMap(name) : undefined;
+    const usage = { name, map, parts: {} };
+    this.#usages.set(name, usage);
+    return usage;
+  }
+
+  #makePart(primitive: Primitive, map?: LoadedMap): LazyPart {
+    const { colors, normals, hasFlatFaces } = this.#vertices;
+    return {
+      pool: this.#pool,
+      primitive,
+      material: this.#materials.materialOf(this.#usage.name, map, colors.length > 0),
+      coords: map ? 'texture' : 'none',
+      corners: {
+        normals: (normals.length > 0 || hasFlatFaces) && primitive === 'triangles',
+        coords: map !== undefined,
+      },
+    };
+  }
+
+  /** Fills the writer's face, and returns the part that it belongs to. */
+  #readCorners(primitive: Primitive): LazyPart {
+    const [source, { face }, { map, parts }] = [this.#source, this.#writer, this.#usage];
+    const { positions, normals, hasFlatFaces } = this.#vertices;
+    let textured = 0;
+    for (face.count = 0; source.moreOnLine();) {
+      const corner = face.add(this.#resolve(source.number(), this.#seen.positions, positions, 'vertices'));
+      const coords = source.indexAfterSlash();
+      this.#setNormal(corner, source.indexAfterSlash());
+      if (map === undefined || coords === 0) continue;
+      this.#setCoords(corner, coords, map);
+      textured++;
+    }
+    if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive));
+    if (face.count < 3 && !source.has(1)) throw source.error('the file is cut off');
+    if (normals.length === 0 && hasFlatFaces) this.#setFaceNormal();
+    if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, map));
+    return (parts.triangles ??= this.#makePart(primitive));
+  }
+
+  #setNormal(corner: number, written: number): void {
+    const { normals } = this.#vertices;
+    if (normals.length === 0) return;
+    const at = written === 0 ? -1 : normals.locate(this.#resolve(written, this.#seen.normals, normals, 'normals'));
+    for (let k = 0; k < 3; k++) this.#writer.face.normals[3 * corner + k] = at < 0 ? 0 : normals.values[at + k];
+  }
+
+  /** A face that is to be smooth gets a zero normal, which asks for a computed one. */
+  #setFaceNormal(): void {
+    const { face } = this.#writer;
+    const normal = this.#isFlat ? this.#writer.faceNormal(this.#polygons) : [0, 0, 0];
+    for (let corner = 0; corner < face.count; corner++) face.normals.set(normal, 3 * corner);
+  }
+
+  #setCoords(corner: number, written: number, { scale, offset }: LoadedMap): void {
+    const { coords } = this.#vertices;
+    const at = coords.locate(this.#resolve(written, this.#seen.coords, coords, 'texture coordinates'));
+    this.#writer.face.coords[2 * corner] = offset[0] + scale[0] * coords.values[at];
+    this.#writer.face.coords[2 * corner + 1] = 1 - (offset[1] + scale[1] * coords.values[at + 1]);
+  }
+
+  #resolve(written: number, seen: number, { length }: SpillingArray, things: string): number {
+    const index = written < 0 ? seen + written : written - 1;
+    if (isIndex(index, length)) return index;
+    throw this.#source.error(`${outOfRange(written, written < 0 ? seen : length, things)}, counted from 1`);
+  }
+}

@@ -1,0 +1,27 @@
+// Wavefront OBJ.
+import { InputError } from '../../common/errors.ts';
+import type { AssetSink } from '../sink.ts';
+import { withReader, fileStart } from '../io/byte-reader.ts';
+import { TextReader } from '../io/text-reader.ts';
+import { ObjElementReader } from './elements.ts';
+import { MaterialLibrary } from './materials.ts';
+import { ObjVertices } from './vertices.ts';
+
+export async function read(path: string, sink: AssetSink): Promise<void> {
+  const materials = new MaterialLibrary(path, sink);
+  const vertices = new ObjVertices();
+  try {
+    await withReader(new TextReader(fileStart(path)), (source) => {
+      source.refuseUtf16();
+      return vertices.read(source, materials, sink);
+    });
+    if (vertices.positions.length === 0) throw new InputError(`${path}: this is not an OBJ model: it has no "v" lines`);
+    const pool = sink.pool();
+    await vertices.fill(pool, sink);
+    await withReader(new TextReader(fileStart(path)), (source) =>
+      new ObjElementReader(source, vertices, materials, pool, sink).read(),
+    );
+  } finally {
+    vertices.close();
+  }
+}

@@ -1,0 +1,141 @@
+// MTL files: of all that they can say, a diffuse colour, its texture and an opacity are used.
+import type { Vec3 } from '../../common/geometry.ts';
+import type { Material, Wrap } from '../../scene/asset.ts';
+import { readImage, readMaskedImage } from '../io/images.ts';
+import { plainMaterial } from '../writers/mesh-writer.ts';
+import { findSideFile, requireSideFile } from '../io/side-files.ts';
+import type { AssetSink } from '../sink.ts';
+import { withReader, quote, fileStart } from '../io/byte-reader.ts';
+import { TextReader } from '../io/text-reader.ts';
+
+interface TextureMap {
+  name: string;
+  wrap: Wrap;
+  scale: [number, number];
+  offset: [number, number];
+}
+
+/** A map whose image the sink has. */
+export interface LoadedMap extends TextureMap {
+  texture: number;
+}
+
+interface Definition {
+  path: string;
+  diffuse?: Vec3;
+  dissolve?: number;
+  transparency?: number;
+  colorMap?: TextureMap;
+  alphaMap?: TextureMap;
+}
+
+/** The diffuse colour that the format gives a material which states none. */
+const DEFAULT_DIFFUSE: Vec3 = [0.8, 0.8, 0.8];
+const MAP_OPTION = /^-(?:(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3})|(\w+)\s+(\S+))\s+/i;
+
+const clamp = (value: number): number => Math.min(1, Math.max(0, value)) || 0;
+const unquote = (name: string): string => name.replace(/^"(.*)"$/, '$1');
+
+function parseMap(line: string): TextureMap | undefined {
+  const map: TextureMap = { name: line, wrap: 'repeat', scale: [1, 1], offset: [0, 0] };
+  for (let option; (option = MAP_OPTION.exec(map.name));) {
+    const [whole, numeric, numbers = '', named, word] = option;
+    const [u, v] = numbers.trim().split(/\s+/).map(Number);
+    if (numeric === 's') map.scale = [u, v ?? 1];
+    if (numeric === 'o') map.offset = [u, v ?? 0];
+    if (named === 'clamp' && word === 'on') map.wrap = 'clamp-to-edge';
+    map.name = map.name.slice(whole.length);
+  }
+  // Blender writes a lone full stop for an image that was never saved.
+  return /^\.?$/.test(map.name) ? undefined : { ...map, name: unquote(map.name) };
+}
+
+function readStatement(source: TextReader, keyword: string, definition: Definition): void {
+  if (keyword === 'map_kd') definition.colorMap = parseMap(source.restOfLine());
+  if (keyword === 'map_d') definition.alphaMap = parseMap(source.restOfLine());
+  if (!source.moreOnLine()) return;
+  if (keyword === 'kd' && !/^(spectral|xyz)/i.test(source.peek(8))) {
+    const red = source.number();
+    definition.diffuse = source.moreOnLine() ? [red, source.number(), source.numberOnLine()] : [red, red, red];
+  } else if (keyword === 'd') {
+    source.skipKeyword('-halo');
+    definition.dissolve = source.numberOnLine();
+  } else if (keyword === 'tr') definition.transparency = source.number();
+}
+
+/** `Tr` should be the complement of `d`, but some writers mean opacity by it, and nothing is drawn to be invisible. */
+const opacityOf = ({ dissolve, transparency = 0 }: Definition): number =>
+  dissolve ?? (transparency === 1 ? 1 : 1 - transparency);
+
+export class MaterialLibrary {
+  readonly #owner: string;
+  readonly #sink: AssetSink;
+  readonly #loaded = new Set<string>();
+  readonly #definitions = new Map<string, Definition>();
+  readonly #textures = new Map<string, number>();
+
+  constructor(owner: string, sink: AssetSink) {
+    this.#owner = owner;
+    this.#sink = sink;
+  }
+
+  /** Takes what follows `mtllib`: one name, which may hold spaces, or several. */
+  async load(line: string): Promise<void> {
+    if (line === '' || this.#loaded.has(line)) return;
+    this.#loaded.add(line);
+    const isOneName = findSideFile(this.#owner, line, this.#sink) !== undefined;
+    for (const name of isOneName ? [line] : line.replace(/\s#.*/, '').split(/(?<=\.mtl"?)\s+/i)) {
+      const path = requireSideFile(this.#owner, unquote(name), 'material file', this.#sink);
+      await withReader(new TextReader(fileStart(path)), (source) => this.#read(source));
+    }
+  }
+
+  /** Warns of a name that a material file should have defined. */
+  check(name: string): void {
+    if (this.#loaded.size === 0 || this.#definitions.has(name) || /^(|\(null\)|none|default)$/i.test(name)) return;
+    this.#sink.warn(`${this.#owner}: the material ${quote(name)} is not defined, so it has the default colour`);
+  }
+
+  /** A material's colour and alpha maps, as one texture. */
+  async loadMap(name: string): Promise<LoadedMap | undefined> {
+    const { path: owner, colorMap, alphaMap } = this.#definitions.get(name) ?? { path: this.#owner };
+    const map = colorMap ?? alphaMap;
+    if (map === undefined) return undefined;
+    const pathOf = (image: TextureMap) => requireSideFile(owner, image.name, 'texture', this.#sink);
+    const [path, mask] = [pathOf(map), alphaMap && pathOf(alphaMap)];
+    const key = JSON.stringify([colorMap && path, mask, map.wrap]);
+    let texture = this.#textures.get(key);
+    if (texture === undefined) {
+      // One image that is named for both has its own alpha, or none.
+      const isMasked = mask !== undefined && (mask !== path || !colorMap);
+      const image = await (isMasked ? readMaskedImage(colorMap && path, mask) : readImage(path));
+      this.#textures.set(key, (texture = this.#sink.texture(path, image, [map.wrap, map.wrap])));
+    }
+    return { ...map, texture };
+  }
+
+  /** A colour map or the vertices' colours replace `Kd`, which exporters then leave at some grey or at black. */
+  materialOf(name: string, map: LoadedMap | undefined, hasColors: boolean): Material {
+    const definition = this.#definitions.get(name);
+    if (definition === undefined) return plainMaterial('blend');
+    const { colorMap, diffuse = DEFAULT_DIFFUSE } = definition;
+    const [red, green, blue] = (map && colorMap) || hasColors ? [1, 1, 1] : diffuse.map(clamp);
+    return {
+      ...plainMaterial('blend'),
+      color: [red, green, blue, clamp(opacityOf(definition))],
+      texture: map?.texture,
+    };
+  }
+
+  #read(source: TextReader): void {
+    source.refuseUtf16();
+    for (let definition: Definition | undefined; source.more(); source.skipLine()) {
+      const keyword = source.word().toLowerCase();
+      if (keyword === 'newmtl') this.#definitions.set(readName(source), (definition = { path: source.path }));
+      else if (definition) readStatement(source, keyword, definition);
+    }
+  }
+}
+
+/** A material's name is the rest of its line, without any comment. */
+export const readName = (source: TextReader): string => source.restOfLine().replace(/\s+#\s.*/, '');

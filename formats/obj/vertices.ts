@@ -1,0 +1,92 @@
+// The first pass over an OBJ file. Faces may name any vertex, normal or texture coordinate, so all are kept at hand.
+import { colorsAsBytes, packColor, VERTICES_MAX } from '../writers/mesh-writer.ts';
+import { SpillingArray } from '../io/spilling-array.ts';
+import type { AssetSink, VertexPool } from '../sink.ts';
+import { reportProgress } from '../io/byte-reader.ts';
+import type { TextReader } from '../io/text-reader.ts';
+import type { MaterialLibrary } from './materials.ts';
+
+export const BATCH_LINES = 1 << 15;
+const WHITE = packColor(255, 255, 255, 255);
+
+/** Reads what follows `s`. */
+export const turnsSmoothingOff = (source: TextReader): boolean => /^(off|0)\b/i.test(source.restOfLine());
+
+export class ObjVertices {
+  readonly positions = new SpillingArray(3);
+  readonly normals = new SpillingArray(3);
+  readonly coords = new SpillingArray(2);
+  /** Red, green, blue and alpha, as far as the last vertex that has them. */
+  readonly colors = new SpillingArray(4);
+  /** Whether smoothing is ever turned off. */
+  hasFlatFaces = false;
+  #brightest = 0;
+
+  /** Loads the material files too, which may be named after their first use. */
+  async read(source: TextReader, materials: MaterialLibrary, sink: AssetSink): Promise<void> {
+    for (let line = 1; source.more(); source.skipLine(), line++) {
+      if (source.skipKeyword('v')) this.#readPosition(source);
+      else if (source.skipKeyword('vn')) readRecord(source, this.normals, 3);
+      else if (source.skipKeyword('vt')) this.#readCoords(source);
+      else if (source.skipKeyword('s')) this.hasFlatFaces ||= turnsSmoothingOff(source);
+      else if (source.skipKeyword('mtllib')) await materials.load(source.restOfLine());
+      if (line % BATCH_LINES === 0) await reportProgress(sink, source.offset / source.size / 2);
+    }
+  }
+
+  async fill(pool: VertexPool, sink: AssetSink): Promise<void> {
+    const { length, values } = this.positions;
+    const batch = new Float64Array(3 * BATCH_LINES);
+    for (let first = 0; first < length; first += BATCH_LINES) {
+      const count = Math.min(BATCH_LINES, length - first);
+      for (let i = 0; i < count; i++) {
+        const at = this.positions.locate(first + i);
+        for (let k = 0; k < 3; k++) batch[3 * i + k] = values[at + k];
+      }
+      pool.append(batch.subarray(0, 3 * count), this.colors.length > 0 ? { colors: this.#pack(first, count) } : {});
+      await reportProgress(sink, 1 / 2);
+    }
+  }
+
+  close(): void {
+    for (const store of [this.positions, this.normals, this.coords, this.colors]) store.close();
+  }
+
+  #readPosition(source: TextReader): void {
+    readRecord(source, this.positions, 3);
+    if (this.positions.length > VERTICES_MAX) throw source.error(`there are over ${VERTICES_MAX} vertices`);
+    if (!source.moreOnLine()) return;
+    const extra: number[] = [];
+    while (source.moreOnLine() && extra.length < 4) extra.push(source.number());
+    // One more number is a weight, which only curves use.
+    if (extra.length < 3) return;
+    const { colors } = this;
+    while (colors.length < this.positions.length - 1) colors.values[colors.add()] = NaN;
+    colors.values.set([extra[0], extra[1], extra[2], extra[3] ?? Infinity], colors.add());
+    this.#brightest = Math.max(this.#brightest, extra[0], extra[1], extra[2]);
+  }
+
+  #readCoords(source: TextReader): void {
+    const at = readRecord(source, this.coords, 1);
+    this.coords.values[at + 1] = source.moreOnLine() ? source.number() : 0;
+  }
+
+  /** Colours run to 1 in most files, and to 255 in some. */
+  #pack(first: number, count: number): Uint8Array {
+    const { values, length } = this.colors;
+    const scale = this.#brightest > 2 ? 1 : 255;
+    const packed = new Uint32Array(count).fill(WHITE);
+    for (let i = 0; i < count && first + i < length; i++) {
+      const at = this.colors.locate(first + i);
+      if (Number.isNaN(values[at])) continue;
+      packed[i] = packColor(values[at] * scale, values[at + 1] * scale, values[at + 2] * scale, values[at + 3] * scale);
+    }
+    return colorsAsBytes(packed);
+  }
+}
+
+function readRecord(source: TextReader, store: SpillingArray, count: number): number {
+  const at = store.add();
+  for (let k = 0; k < count; k++) store.values[at + k] = source.numberOnLine();
+  return at;
+}

@@ -1,0 +1,166 @@
+// Stanford PLY, in its three encodings.
+import { InputError } from '../../common/errors.ts';
+import type { DataArray } from '../../scene/asset.ts';
+import { findArray, listArrays } from '../writers/arrays.ts';
+import { readImage } from '../io/images.ts';
+import { MeshWriter, plainMaterial, VERTICES_MAX, type LazyPart } from '../writers/mesh-writer.ts';
+import type { SpillingArray } from '../io/spilling-array.ts';
+import { requireSideFile } from '../io/side-files.ts';
+import type { ReadOptions, AssetSink, VertexPool } from '../sink.ts';
+import { withReader, reportProgress, fileStart, type FilePosition } from '../io/byte-reader.ts';
+import { TextReader } from '../io/text-reader.ts';
+import { findColors, type Reread } from './colors.ts';
+import { PlyFaceReader, type PlyFaceLayout } from './faces.ts';
+import { findProperty, readHeader, type PlyElement, type PlyHeader } from './header.ts';
+import { PlyRecordReader } from './records.ts';
+import { findGeometry, readVertices, storePositions, type PlyVertexLayout } from './vertices.ts';
+
+/** Properties that are part of the model itself. Any other single value is offered as an array. */
+const STANDARD_PROPERTY = /^(n?[xyz]|normal_[xyz]|(diffuse_)?(red|green|blue|alpha)|texnumber|vertex[12])$/i;
+
+interface PlyArray extends DataArray {
+  element: PlyElement;
+  place: number;
+}
+
+function arraysOf(element: PlyElement, on: DataArray['on']): PlyArray[] {
+  return element.properties.flatMap(({ name, lengthType }, place) =>
+    lengthType || STANDARD_PROPERTY.test(name) ? [] : [{ name, on, components: 1, element, place }],
+  );
+}
+
+/** The elements to draw. Edges beside faces are only those faces' topology. */
+function drawnElements({ elements }: PlyHeader): PlyElement[] {
+  const named = (...names: string[]) => elements.filter(({ name, count }) => count > 0 && names.includes(name));
+  const surfaces = named('face', 'tristrips');
+  return surfaces.length > 0 ? surfaces : named('edge');
+}
+
+class PlyReader {
+  readonly #source: TextReader;
+  readonly #sink: AssetSink;
+  readonly #header: PlyHeader;
+  readonly #vertex: PlyElement;
+  readonly #drawn: PlyElement[];
+  readonly #chosen: PlyArray | undefined;
+  readonly #pool: VertexPool;
+  readonly #writer: MeshWriter;
+  /** Where each element starts, as far as is known. */
+  readonly #starts: FilePosition[];
+  #positions: SpillingArray | undefined;
+
+  constructor(source: TextReader, sink: AssetSink, options: ReadOptions) {
+    this.#source = source;
+    this.#sink = sink;
+    this.#header = readHeader(source);
+    this.#starts = [source.position];
+    const vertex = this.#header.elements.find(({ name }) => name === 'vertex');
+    if (vertex === undefined || findGeometry(vertex).position.length === 0) {
+      throw new InputError(`${source.path}: the header has no "vertex" element with the properties x, y and z`);
+    }
+    if (vertex.count > VERTICES_MAX) {
+      throw new InputError(`${source.path}: the header claims ${vertex.count} vertices; the most is ${VERTICES_MAX}`);
+    }
+    this.#vertex = vertex;
+    this.#drawn = drawnElements(this.#header);
+    const arrays = [...arraysOf(vertex, 'points'), ...this.#drawn.flatMap((element) => arraysOf(element, 'cells'))];
+    this.#chosen = findArray(source.path, arrays, options.array);
+    sink.arrays(listArrays(arrays), this.#chosen?.name);
+    this.#pool = sink.pool();
+    this.#writer = new MeshWriter(sink);
+  }
+
+  async read(): Promise<void> {
+    const [source, sink] = [this.#source, this.#sink];
+    const layout = this.#vertexLayout();
+    try {
+      for (const [number, element] of this.#header.elements.entries()) {
+        this.#starts[number] = source.position;
+        const records = new PlyRecordReader(source, element, this.#header.encoding);
+        if (element === this.#vertex) await readVertices(records, layout, this.#pool, sink);
+        else if (this.#drawn.includes(element)) await this.#readFaces(records, layout);
+        else for (const _ of records.columns([])) await reportProgress(sink, source.offset / source.size);
+      }
+    } finally {
+      this.#positions?.close();
+    }
+    if (this.#header.encoding === 'ascii' && source.more() && /^[-+.\d]/.test(source.word())) {
+      throw source.error('there are more records than the header declares');
+    }
+    if (this.#drawn.length === 0) this.#writer.sequence(this.#plainPart('points'), this.#vertex.count);
+    for (const part of this.#writer.finish()) part.place();
+  }
+
+  #vertexLayout(): PlyVertexLayout {
+    const geometry = findGeometry(this.#vertex);
+    const isTextured = !this.#chosen && this.#header.textures.length > 0 && this.#drawn.length > 0;
+    return {
+      ...geometry,
+      texture: isTextured ? geometry.texture : [],
+      scalar: this.#chosen?.element === this.#vertex ? [this.#chosen.place] : [],
+      color: this.#chosen ? undefined : findColors(this.#vertex, this.#reread),
+    };
+  }
+
+  async #readFaces(records: PlyRecordReader, vertexLayout: PlyVertexLayout): Promise<void> {
+    const { element, source } = records;
+    const textures = this.#chosen ? [] : this.#header.textures;
+    const layout: PlyFaceLayout = {
+      texcoords: textures.length > 0 ? findProperty(element, 'texcoord') : -1,
+      textureNumber: findProperty(element, 'texnumber'),
+      scalar: this.#chosen?.element === element ? this.#chosen.place : -1,
+      // Where both have colours, those of the faces are usually a writer's defaults.
+      color: this.#chosen || vertexLayout.color ? undefined : findColors(element, this.#reread),
+    };
+    const plain = this.#plainPart(element.name === 'edge' ? 'lines' : 'triangles');
+    plain.corners = { colors: layout.color !== undefined, coords: layout.texcoords >= 0 || layout.scalar >= 0 };
+    if (this.#chosen?.on === 'cells' && layout.scalar < 0) plain.coords = 'none';
+    const isTextured = layout.texcoords >= 0 || vertexLayout.texture.length > 0;
+    const parts = isTextured ? [] : [plain];
+    if (isTextured) for (const name of textures) parts.push(await this.#withTexture(plain, name));
+    const faces = new PlyFaceReader(records, layout, {
+      writer: this.#writer,
+      vertexCount: this.#vertex.count,
+      parts,
+      positions: () => (this.#positions ??= this.#rereadPositions()),
+      error: (cause) => source.error(cause),
+    });
+    while (records.left > 0) {
+      faces.readBatch();
+      await reportProgress(this.#sink, source.offset / source.size);
+    }
+  }
+
+  /** Most files hold only triangles, so positions are not kept until a polygon shows that they are needed. */
+  #rereadPositions(): SpillingArray {
+    return this.#reread(this.#vertex, (records) => storePositions(records, findGeometry(this.#vertex).position));
+  }
+
+  #plainPart(primitive: LazyPart['primitive']): LazyPart {
+    const coords = this.#chosen ? 'scalar' : 'none';
+    return { pool: this.#pool, primitive, material: plainMaterial('blend'), coords, corners: {} };
+  }
+
+  async #withTexture(part: LazyPart, name: string): Promise<LazyPart> {
+    const path = requireSideFile(this.#source.path, name, 'texture', this.#sink);
+    const texture = this.#sink.texture(path, await readImage(path), ['repeat', 'repeat']);
+    return { ...part, material: { ...part.material, texture }, coords: 'texture' };
+  }
+
+  readonly #reread: Reread = (element, use) => {
+    const { elements, encoding } = this.#header;
+    const number = elements.indexOf(element);
+    const known = Math.min(number, this.#starts.length - 1);
+    const source = new TextReader(this.#starts[known]);
+    try {
+      for (const earlier of elements.slice(known, number))
+        Array.from(new PlyRecordReader(source, earlier, encoding).columns([]));
+      return use(new PlyRecordReader(source, element, encoding));
+    } finally {
+      source.close();
+    }
+  };
+}
+
+export const read = (path: string, sink: AssetSink, options: ReadOptions): Promise<void> =>
+  withReader(new TextReader(fileStart(path)), (source) => new PlyReader(source, sink, options).read());

@@ -1,0 +1,74 @@
+// How a reader hands over a file, a batch at a time. A sink copies what it keeps, so a reader may refill its arrays.
+import type { Matrix, Vec3 } from '../common/geometry.ts';
+import type { DataArray, Material, Part, Primitive, TransferPoint, Wrap } from '../scene/asset.ts';
+
+/** Normals have 3 numbers an element, colours 4 (straight alpha), and coordinates 2 (v = 0 is a texture's top). */
+export interface VertexAttributes {
+  normals?: Float32Array;
+  colors?: Uint8Array;
+  coords?: Float32Array;
+}
+
+/** Vertices that any number of parts index. Every batch of one pool has the same attributes and position type. */
+export interface VertexPool {
+  append(positions: Float32Array | Float64Array, attributes?: VertexAttributes): void;
+}
+
+export interface PartSink {
+  /**
+   * Adds primitives by 3, 2 or 1 indices each. The reader has checked the indices against the pool's final size.
+   * `corners` has an element for each index and wins over the pool's attributes; every batch of one part has the
+   * same ones. A zero normal asks for a computed one.
+   */
+  append(indices: Uint32Array, corners?: VertexAttributes): void;
+  /** Shows the part once. Parts are in the scene in the order of these calls. */
+  place(matrix?: Matrix): void;
+}
+
+export interface PartHeader {
+  pool: VertexPool;
+  primitive: Primitive;
+  /** `blend` means that alpha counts: the part is made opaque if it turns out to be 1 everywhere. */
+  material: Material;
+  coords: Part['coords'];
+}
+
+export type VolumeSamples = Uint8Array | Int16Array | Uint16Array | Float32Array;
+
+export interface VolumeHeader {
+  dims: Vec3;
+  /** From a sample's indices to the file's coordinates. */
+  matrix: Matrix;
+  /** Set if each sample is the value of a cell around it, so that the bounds reach half a step past the samples. */
+  cellCentred?: boolean;
+  transfer?: { points: TransferPoint[]; unitDistance: number };
+}
+
+export interface VolumeSink {
+  /** Adds any number of samples, x fastest, of the same type in every batch. */
+  append(samples: VolumeSamples): void;
+}
+
+/** A file gives either one volume or any number of parts. */
+export interface AssetSink {
+  pool(): VertexPool;
+  part(header: PartHeader): PartSink;
+  /** Takes an encoded image, and returns the index by which materials name it. `name` is for messages. */
+  texture(name: string, image: Uint8Array, wrap: [Wrap, Wrap]): number;
+  volume(header: VolumeHeader): VolumeSink;
+  /** Lists the file's named arrays, and says which one was read as `scalar` coordinates or as the samples. */
+  arrays(all: DataArray[], chosen: string | undefined): void;
+  /** Says that the format has z up, and which way the content faces. */
+  zUp(front: Vec3): void;
+  /** Names a side file that the result depends on, or would if it existed. */
+  dependsOn(path: string): void;
+  /** Says how much has been read, from 0 to 1. It throws if the work was cancelled. */
+  progress(fraction: number): void;
+  /** Tells the user of something that was passed over. */
+  warn(message: string): void;
+}
+
+export interface ReadOptions {
+  /** The point or cell array to colour a surface by, or to take a volume's samples from. */
+  array?: string;
+}

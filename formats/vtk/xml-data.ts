@@ -1,0 +1,164 @@
+// The numbers of a <DataArray>: as text, in base64 or raw, inline or appended, and compressed in blocks or not.
+import { inflateSync } from 'node:zlib';
+import { messageOf } from '../../common/errors.ts';
+import { binaryNumbers, byteSize, decodeNumbers, textNumbers, typeNames, type NumberArray } from '../io/numbers.ts';
+import {
+  withReader,
+  quote,
+  errorAt,
+  ByteReader,
+  streamFrom,
+  WINDOW_BYTES,
+  type FilePosition,
+} from '../io/byte-reader.ts';
+import { TextReader } from '../io/text-reader.ts';
+import type { StoredArray } from '../grid/dataset.ts';
+import { childNamed, countAttribute, type XmlElement } from '../io/xml-tree.ts';
+
+const TYPES = typeNames({ int8: 'char', float32: 'float', float64: 'double' });
+const LZ4_RATIO_MAX = 255;
+
+type Expand = (block: Buffer, bytes: number) => Uint8Array | Promise<Uint8Array>;
+
+async function expandLz4(block: Buffer, bytes: number): Promise<Uint8Array> {
+  if (bytes > block.length * LZ4_RATIO_MAX) throw new Error('a block is too short for its size');
+  const size = Buffer.alloc(4);
+  size.writeUInt32LE(bytes);
+  return (await import('lz4-napi')).uncompressSync(Buffer.concat([size, block]));
+}
+
+async function expandLzma(block: Buffer, bytes: number): Promise<Uint8Array> {
+  const { XzReadableStream } = (await import('xz-decompress')).default;
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of new XzReadableStream(new Blob([block]).stream())) {
+    if ((length += chunk.length) > bytes) throw new Error('a block is longer than its header says');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const EXPANDERS = new Map<string, Expand>([
+  ['vtkZLibDataCompressor', (block, bytes) => inflateSync(block, { maxOutputLength: bytes, chunkSize: 1 << 16 })],
+  ['vtkLZ4DataCompressor', expandLz4],
+  ['vtkLZMADataCompressor', expandLzma],
+]);
+
+/** Gives the next bytes of an array. */
+type Take = (count: number) => Buffer;
+
+/** A header and its data may be encoded apart, so padding can come anywhere. No more text is read than is needed. */
+function base64Taker(source: ByteReader): Take {
+  let [spareBytes, spareText] = [Buffer.alloc(0), ''];
+  return (count) => {
+    source.expect(count - spareBytes.length, `${count} bytes of data`);
+    const parts = [spareBytes];
+    for (let length = spareBytes.length; length < count;) {
+      const read = source.peek(Math.min(WINDOW_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
+      const text = spareText + read.replace(/\s+/g, '');
+      if (read === '' || /[^\w+/=]/.test(text)) throw source.error('the base64 data is cut off or corrupt');
+      source.skip(read.length);
+      spareText = text.slice(text.length & ~3);
+      for (const run of text.slice(0, text.length & ~3).split('=')) {
+        parts.push(Buffer.from(run, 'base64'));
+        length += parts[parts.length - 1].length;
+      }
+    }
+    const bytes = Buffer.concat(parts);
+    spareBytes = bytes.subarray(count);
+    return bytes.subarray(0, count);
+  };
+}
+
+/** How one file stores its arrays. */
+export class XmlStorage {
+  readonly #littleEndian: boolean;
+  readonly #lengthType: 'uint32' | 'uint64';
+  readonly #expand: Expand | undefined;
+  readonly #appended: XmlElement | undefined;
+  #appendedOffset: number | undefined;
+
+  constructor(root: XmlElement) {
+    const { byte_order: byteOrder, header_type: lengthType, compressor } = root.attributes;
+    this.#littleEndian = byteOrder !== 'BigEndian';
+    this.#lengthType = lengthType === 'UInt64' ? 'uint64' : 'uint32';
+    this.#expand = EXPANDERS.get(compressor ?? '');
+    if (compressor && !this.#expand) throw errorAt(root.position, `the compressor ${quote(compressor)} is not read`);
+    this.#appended = childNamed(root, 'AppendedData');
+  }
+
+  /** Undefined for an array of strings or bits. */
+  openArray(element: XmlElement): StoredArray | undefined {
+    const type = TYPES.get(element.attributes.type?.toLowerCase() ?? '');
+    return type && { type, read: (count) => this.#read(element, type, count) };
+  }
+
+  async *#read(element: XmlElement, type: StoredArray['type'], count: number): AsyncGenerator<NumberArray> {
+    const { format = 'ascii', Name: name = '' } = element.attributes;
+    const offset =
+      format === 'appended'
+        ? (await this.#appendedStart(element)) + countAttribute(element, 'offset', NaN)
+        : element.textOffset;
+    if (offset === undefined) throw errorAt(element.position, `the array ${quote(name)} is empty`);
+    const place = { ...element.position, offset };
+    if (format === 'ascii')
+      return yield* streamFrom(
+        () => new TextReader(place),
+        (source) => textNumbers(source, type, count),
+      );
+    const isRaw = format === 'appended' && this.#appended?.attributes.encoding === 'raw';
+    const chunks = (source: ByteReader) =>
+      this.#chunks(source, isRaw ? (bytes) => source.take(bytes) : base64Taker(source), count * byteSize(type));
+    const layout = { type, count, littleEndian: this.#littleEndian };
+    yield* binaryNumbers(
+      streamFrom(() => new ByteReader(place), chunks),
+      layout,
+      place,
+    );
+  }
+
+  async #appendedStart({ position: place }: XmlElement): Promise<number> {
+    const offset = this.#appended?.textOffset;
+    if (offset === undefined) throw errorAt(place, 'an array is said to be appended, but there is no <AppendedData>');
+    return (this.#appendedOffset ??= await withReader(new TextReader({ ...place, offset }), (source) => {
+      if (source.more() && source.peek(1) === '_') return source.offset + 1;
+      throw source.error('the appended data is cut off, or does not start with "_"');
+    }));
+  }
+
+  async *#chunks(source: ByteReader, take: Take, wanted: number): AsyncGenerator<Uint8Array> {
+    const lengths = (count: number) =>
+      decodeNumbers(take(count * byteSize(this.#lengthType)), this.#lengthType, this.#littleEndian);
+    const tooShort = (bytes: number) =>
+      source.error(`an array has ${bytes} bytes, but the counts given call for ${wanted}`);
+    if (this.#expand === undefined) {
+      const [bytes] = lengths(1);
+      if (bytes < wanted) throw tooShort(bytes);
+      source.expect(wanted - 2, `${wanted} bytes of data`);
+      for (let left = wanted; left > 0; left -= WINDOW_BYTES) yield take(Math.min(left, WINDOW_BYTES));
+      return;
+    }
+    const [blocks, blockBytes, lastBytes] = lengths(3);
+    const bytes = Math.max(0, (blocks - 1) * blockBytes + (lastBytes || blockBytes));
+    if (bytes < wanted) throw tooShort(bytes);
+    for (const [block, packedBytes] of lengths(blocks).entries()) {
+      const { position: place } = source;
+      yield await expandBlock(
+        this.#expand,
+        take(packedBytes),
+        (block === blocks - 1 && lastBytes) || blockBytes,
+        place,
+      );
+    }
+  }
+}
+
+async function expandBlock(expand: Expand, block: Buffer, bytes: number, place: FilePosition): Promise<Uint8Array> {
+  try {
+    const expanded = await expand(block, bytes);
+    if (expanded.length !== bytes) throw new Error(`a block has ${expanded.length} bytes, not ${bytes}`);
+    return expanded;
+  } catch (error) {
+    throw errorAt(place, `the compressed data is corrupt (${messageOf(error)})`);
+  }
+}

@@ -1,0 +1,50 @@
+// Divides what a worker may spend on the model among pages, textures and bricks.
+import { totalmem } from 'node:os';
+import { sum } from '../common/collections.ts';
+import type { RenderList } from '../scene/render-list.ts';
+import { chooseAtlasKind, atlasBrickBytes, type AtlasKind } from './volumes/atlas-kinds.ts';
+
+const MB = 1 << 20;
+
+export interface MemoryBudget {
+  pageBytes: number;
+  textureBytes: number;
+  brickBytes: number;
+  atlasKind: AtlasKind;
+  /** How much may be on its way to the GPU at once. */
+  transitBytes: number;
+}
+
+/** WebGPU does not say how much memory a GPU has, but drivers size their largest buffer by it. */
+export const defaultMemoryMb = ({ limits }: GPUDevice): number =>
+  Math.min(limits.maxBufferSize / 2 / MB, totalmem() / 4 / MB, 4096);
+
+/** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
+export function divideBudget(stage: RenderList, memoryMb: number, software: boolean): MemoryBudget {
+  const transitBytes = Math.min(16 * MB, (memoryMb * MB) / 16);
+  const atlasKind = chooseAtlasKind(stage, software);
+  const needs = needsOf(stage, atlasKind);
+  const shares = [0, 0, 0];
+  let left = memoryMb * MB - 2 * transitBytes;
+  [0, 1, 2]
+    .sort((a, b) => needs[a] - needs[b])
+    .forEach((kind, rank) => {
+      shares[kind] = Math.min(2 * needs[kind], left / (3 - rank));
+      left -= shares[kind];
+    });
+  const [pageBytes, textureBytes, brickBytes] = shares.map((share, kind) => share + (needs[kind] > 0 ? left / 3 : 0));
+  return { pageBytes, textureBytes, brickBytes, atlasKind, transitBytes };
+}
+
+function needsOf(stage: RenderList, atlasKind: AtlasKind): number[] {
+  const parts = [...new Set(stage.surfaces.map(({ part }) => part))];
+  const textures = [...new Set(stage.surfaces.map(({ texture }) => texture))];
+  const bricks = sum(
+    [...new Set(stage.volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length),
+  );
+  return [
+    sum(parts.flatMap(({ pages }) => pages.map(({ blob }) => blob.bytes))),
+    sum(textures.flatMap((texture) => texture?.levels.map(({ bytes }) => bytes) ?? [])),
+    bricks * atlasBrickBytes(atlasKind),
+  ];
+}

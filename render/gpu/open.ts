@@ -1,0 +1,111 @@
+// Finds the best adapter: hardware first, then software Vulkan, then OpenGL ES.
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { GpuError, messageOf } from '../../common/errors.ts';
+import { explainLoadFailure, explainNoDriver } from './advice.ts';
+import { DRIVER_FILES, driverFolder, prepareGpuEnvironment } from './environment.ts';
+
+export type GpuBackend = 'vulkan' | 'opengles' | 'metal' | 'd3d12';
+
+export interface Gpu {
+  /** It has the adapter's own limits. On OpenGL ES it is in compatibility mode. */
+  device: GPUDevice;
+  name: string;
+  /** Whether the driver draws on the CPU. */
+  software: boolean;
+  backend: GpuBackend;
+}
+
+interface Candidate extends Omit<Gpu, 'device'> {
+  adapter: GPUAdapter;
+}
+
+type Dawn = typeof import('webgpu');
+
+const WANTED_FEATURES = new Set(['float32-filterable', 'subgroups', 'timestamp-query', 'atomic-vec2u-min-max']);
+const SOFTWARE_NAMES = /llvmpipe|lavapipe|softpipe|swiftshader|basic.render/i;
+const RTLD_NODELETE = 0x1000;
+
+/** A device crashes the process once the instance it came from has been collected. */
+const instances: GPU[] = [];
+
+/**
+ * Opens this process's GPU, and defines WebGPU's globals, such as `GPUBufferUsage`. A worker thread that calls it
+ * must have been started with `SHARE_ENV`. `SORTLAST_BACKEND` limits the search to one back end.
+ */
+export async function openGpu(): Promise<Gpu> {
+  prepareGpuEnvironment();
+  const dawn = await import('webgpu').catch((error: unknown) => {
+    throw new GpuError(explainLoadFailure(error), { cause: error });
+  });
+  Object.assign(globalThis, dawn.globals);
+  const { adapter, ...description } = await bestCandidate(dawn);
+  try {
+    return { device: await requestDevice(adapter), ...description };
+  } catch (error) {
+    throw new GpuError(`${description.name} did not open: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function bestCandidate(dawn: Dawn): Promise<Candidate> {
+  let software: Candidate | undefined;
+  for (const backend of backends()) {
+    // Asking a second driver costs time and memory, which only a card could repay.
+    if (software && !hasCard()) break;
+    const candidate = await candidateOf(dawn, backend);
+    if (candidate && !candidate.software) return candidate;
+    software ??= candidate;
+  }
+  if (!software) throw new GpuError(explainNoDriver());
+  return software;
+}
+
+const hasCard = (): boolean => ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'].some((path) => existsSync(path));
+
+function backends(): GpuBackend[] {
+  const native: Partial<Record<NodeJS.Platform, GpuBackend[]>> = { darwin: ['metal'], win32: ['d3d12'] };
+  const all = native[process.platform] ?? ['vulkan', 'opengles'];
+  const chosen = process.env.SORTLAST_BACKEND;
+  if (!chosen) return all;
+  const backend = all.find((name) => name === chosen);
+  if (!backend) throw new GpuError(`SORTLAST_BACKEND is "${chosen}", but this system has only ${all.join(' and ')}.`);
+  return [backend];
+}
+
+async function candidateOf(dawn: Dawn, backend: GpuBackend): Promise<Candidate | undefined> {
+  if (!loadBackend(backend)) return undefined;
+  const instance = dawn.create([`backend=${backend}`]);
+  instances.push(instance);
+  const featureLevel = backend === 'opengles' ? 'compatibility' : 'core';
+  const adapter = await instance.requestAdapter({ featureLevel, powerPreference: 'high-performance' });
+  if (!adapter) return undefined;
+  const { device, description, isFallbackAdapter } = adapter.info;
+  const name = `${device.replace(/-$/, '')} (${description.replace('OpenGL version ', '')})`;
+  return { adapter, backend, name, software: isFallbackAdapter || SOFTWARE_NAMES.test(name) };
+}
+
+/** Dawn prints a warning with a stack trace for a library that is absent, so it is asked only for those that load. */
+function loadBackend(backend: GpuBackend): boolean {
+  if (backend === 'opengles') return loadLibrary('libEGL.so.1');
+  if (backend !== 'vulkan') return true;
+  return loadLibrary(join(driverFolder(), DRIVER_FILES.loader)) || loadLibrary(DRIVER_FILES.loader);
+}
+
+/** Loads a shared library for good. Dawn then finds it by name, wherever it lies, with no LD_LIBRARY_PATH. */
+function loadLibrary(path: string): boolean {
+  try {
+    process.dlopen({ exports: {} }, path, constants.dlopen.RTLD_LAZY | RTLD_NODELETE);
+    return true;
+  } catch (error) {
+    // This is Node's complaint about a library that loaded but is not an addon.
+    return messageOf(error).includes('did not self-register');
+  }
+}
+
+function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {
+  const requiredLimits: Record<string, number> = {};
+  for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
+  const requiredFeatures = [...adapter.features].filter((name): name is GPUFeatureName => WANTED_FEATURES.has(name));
+  return adapter.requestDevice({ requiredLimits, requiredFeatures });
+}

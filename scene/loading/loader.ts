@@ -1,0 +1,111 @@
+import { basename } from 'node:path';
+import { atExit } from '../../common/at-exit.ts';
+import { InputError, SortlastError } from '../../common/errors.ts';
+import type { Asset } from '../asset.ts';
+import { AssetStore } from '../cache/index.ts';
+import type { Assets, AssetSource } from '../graph/index.ts';
+import { lookUpAssets, sourceKey } from '../graph/sources.ts';
+import type { AssetSink } from '../../formats/sink.ts';
+import { abortable } from '../../common/abort.ts';
+import { AssetPool, type AssetOpener } from './asset-pool.ts';
+import type { Listener } from '../../library/events.ts';
+
+export interface LoaderOptions {
+  /** Builds levels of detail, which `fps` needs. */
+  detail?: boolean;
+  /** Default: `sortlast` in the user's cache folder. */
+  cacheFolder?: string;
+}
+
+interface UseOptions {
+  signal?: AbortSignal;
+  /** Gets a source that is not open yet into the cache by other means. */
+  prepare?: (source: AssetSource) => Promise<void>;
+}
+
+const MEMORY = 'memory:';
+
+export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY);
+
+/** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
+export class SceneLoader {
+  readonly store: AssetStore;
+  readonly detail: boolean;
+  readonly #pool: AssetPool;
+  readonly #emit: Listener;
+  readonly #closing = new AbortController();
+  readonly #forgetExit: () => void;
+  #builtCount = 0;
+
+  constructor({ detail = false, cacheFolder }: LoaderOptions, resident: () => readonly AssetSource[], emit: Listener) {
+    this.store = new AssetStore(cacheFolder);
+    this.#forgetExit = atExit(() => this.store.releaseAll());
+    this.detail = detail;
+    this.#pool = new AssetPool(resident, (asset) => this.store.release(asset));
+    this.#emit = emit;
+  }
+
+  /** Opens sources, and keeps them open until `use` has finished. */
+  withAssets<Value>(
+    sources: readonly AssetSource[],
+    use: (assets: Assets) => Value | Promise<Value>,
+    options: UseOptions = {},
+  ): Promise<Value> {
+    const { signal, prepare } = options;
+    const open = async (source: AssetSource) => {
+      await prepare?.(source);
+      return this.#open(source);
+    };
+    const unlessAborted = (assets: Assets) => {
+      signal?.throwIfAborted();
+      return use(assets);
+    };
+    return abortable(this.#using(sources, open, unlessAborted), signal);
+  }
+
+  /** Builds an asset, and calls `use` with the path by which a node can name it. */
+  build(fill: (sink: AssetSink) => void, use: (path: string) => void): Promise<void> {
+    const path = `${MEMORY}${++this.#builtCount}`;
+    const open = () => this.store.build(fill, { detail: this.detail, signal: this.#closing.signal });
+    return this.#using([{ key: sourceKey(path), path, transient: true }], open, () => use(path));
+  }
+
+  /** Of those sources that are steps of sequences. */
+  sideFilesOf(sources: readonly AssetSource[], assets: Assets): string[] {
+    const steps = sources.filter(({ transient }) => transient);
+    return [...new Set(lookUpAssets(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
+  }
+
+  async close(reason: unknown = new SortlastError('The scene has been closed.')): Promise<void> {
+    this.#closing.abort(reason);
+    await this.store.close();
+    this.#forgetExit();
+  }
+
+  async #using<Value>(
+    sources: readonly AssetSource[],
+    open: AssetOpener,
+    use: (assets: Assets) => Value | Promise<Value>,
+  ): Promise<Value> {
+    this.#closing.signal.throwIfAborted();
+    const lease = await this.#pool.lease(sources, open);
+    try {
+      return await use(lease.assets);
+    } finally {
+      lease.release();
+    }
+  }
+
+  async #open({ path, array, transient }: AssetSource): Promise<Asset> {
+    if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
+    const message = `reading ${basename(path)}`;
+    return this.store.open(path, {
+      array,
+      transient,
+      detail: this.detail,
+      signal: this.#closing.signal,
+      onProgress: transient ? undefined : (fraction: number) => this.#emit({ kind: 'progress', message, fraction }),
+      onWarning: (warning: string) => this.#emit({ kind: 'warning', message: warning }),
+    });
+  }
+}

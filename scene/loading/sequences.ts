@@ -1,0 +1,38 @@
+// The files of a time series.
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { InputError } from '../../common/errors.ts';
+import { systemReason } from '../../common/files.ts';
+import { readCollection } from '../../formats/index.ts';
+
+const NUMBER_FIELD = /%(?:0(\d{1,2}))?d/;
+
+const isCollection = (path: string): boolean => /\.pvd$/i.test(path);
+
+/** A file that really has `%d` in its name is that file. */
+export const isSequencePath = (path: string): boolean =>
+  isCollection(path) || (NUMBER_FIELD.test(basename(path)) && !existsSync(path));
+
+/** The files that a pattern matches, by rising number. Numbers may start anywhere and have gaps. */
+async function matchesOf(pattern: string): Promise<string[]> {
+  const [folder, name] = [dirname(pattern), basename(pattern)];
+  const field = NUMBER_FIELD.exec(name);
+  if (!field) throw new InputError(`${pattern}: a sequence is a .pvd file, a list, or a name with %d or %04d in it`);
+  const [before, after] = [name.slice(0, field.index), name.slice(field.index + field[0].length)];
+  const names = await readdir(folder).catch((error: unknown) => {
+    throw new InputError(`${folder}: ${systemReason(error)}`);
+  });
+  const digitsOf = (file: string) => file.slice(before.length, file.length - after.length);
+  const fits = (digits: string) =>
+    /^\d+$/.test(digits) && (!field[1] || `${Number(digits)}`.padStart(Number(field[1]), '0') === digits);
+  const matches = names.filter((file) => file.startsWith(before) && file.endsWith(after) && fits(digitsOf(file)));
+  if (matches.length === 0) throw new InputError(`${pattern}: no file matches this pattern`);
+  return matches.sort((a, b) => Number(digitsOf(a)) - Number(digitsOf(b))).map((file) => join(folder, file));
+}
+
+/** The files of each step of a `.pvd` file or a pattern. */
+export async function listSteps(path: string): Promise<string[][]> {
+  if (!isCollection(path)) return (await matchesOf(path)).map((file) => [file]);
+  return (await readCollection(path)).map(({ files }) => files);
+}

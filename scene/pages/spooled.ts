@@ -1,0 +1,139 @@
+// Vertices and primitives as a reader gave them, put aside until the whole file has been read.
+import { mat4n } from 'wgpu-matrix';
+import { centreOf, isEmptyBox, emptyBox, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
+import type { VertexAttributes, PartHeader, PartSink, VertexPool } from '../../formats/sink.ts';
+import { AttributeColumn } from './column.ts';
+import { encodeNormals } from './kernel.ts';
+import { Spool, type Scratch } from './scratch.ts';
+import { CORNERS_OF } from './soup.ts';
+
+/** A model that lies this many of its radii from the origin has lost 7 of a float's 24 bits. */
+const FAR_RADII = 128;
+/** The greatest 32-bit float, nearly. */
+const COORDINATE_MAX = 3.4e38;
+const BATCH_VERTICES = 1 << 16;
+
+class AttributeColumns {
+  normals?: AttributeColumn;
+  colors?: AttributeColumn;
+  coords?: AttributeColumn;
+  /** Whether some of the normals are of no use. */
+  lacksNormals = false;
+  readonly #scratch: Scratch;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+  }
+
+  append({ normals, colors, coords }: VertexAttributes): void {
+    if (normals) {
+      const codes = encodeNormals(normals);
+      this.lacksNormals ||= codes.includes(0);
+      (this.normals ??= new AttributeColumn(this.#scratch, 1)).append(codes);
+    }
+    if (colors) (this.colors ??= new AttributeColumn(this.#scratch, 1)).append(colors);
+    if (coords) (this.coords ??= new AttributeColumn(this.#scratch, 2)).append(coords);
+  }
+}
+
+export class SpooledPool implements VertexPool {
+  readonly attributes: AttributeColumns;
+  /** Whether every position is finite, also as a 32-bit float. */
+  isFinite = true;
+  readonly #scratch: Scratch;
+  readonly #bounds = emptyBox();
+  #given: AttributeColumn | undefined;
+  #stored: { positions: AttributeColumn; origin: Vec3 } | undefined;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+    this.attributes = new AttributeColumns(scratch);
+  }
+
+  append(positions: Float32Array | Float64Array, attributes: VertexAttributes = {}): void {
+    (this.#given ??= new AttributeColumn(this.#scratch, (3 * positions.BYTES_PER_ELEMENT) / 4)).append(positions);
+    this.attributes.append(attributes);
+    const { min, max } = this.#bounds;
+    for (let axis = 0; axis < 3; axis++) {
+      let low = min[axis];
+      let high = max[axis];
+      for (let at = axis; at < positions.length; at += 3) {
+        const value = positions[at];
+        if (!(Math.abs(value) < COORDINATE_MAX)) this.isFinite = false;
+        else {
+          if (value < low) low = value;
+          if (value > high) high = value;
+        }
+      }
+      [min[axis], max[axis]] = [low, high];
+    }
+  }
+
+  /** The positions as 32-bit floats, and the point that they are relative to. Nothing may be appended after this. */
+  get stored(): { positions: AttributeColumn; origin: Vec3 } {
+    if (!this.#stored) {
+      const given = this.#given ?? new AttributeColumn(this.#scratch, 3);
+      const origin = this.#origin();
+      const isReady = given.width === 3 && origin.every((value) => value === 0);
+      this.#stored = { positions: isReady ? given : this.#relativeTo(given, origin), origin };
+    }
+    return this.#stored;
+  }
+
+  /** For 32-bit positions it is a 32-bit float itself, so that subtracting it loses nothing. */
+  #origin(): Vec3 {
+    if (isEmptyBox(this.#bounds)) return [0, 0, 0];
+    const [centre, far] = [centreOf(this.#bounds), FAR_RADII * radiusOf(this.#bounds)];
+    const nearest = (value: number): number => (this.#given?.width === 3 ? Math.fround(value) : value);
+    return vec3Of((axis) => (Math.abs(centre[axis]) > far ? nearest(centre[axis]) : 0));
+  }
+
+  #relativeTo(given: AttributeColumn, origin: Vec3): AttributeColumn {
+    const positions = new AttributeColumn(this.#scratch, 3);
+    const length = 3 * Math.min(BATCH_VERTICES, given.count);
+    const source = given.width === 3 ? new Float32Array(length) : new Float64Array(length);
+    const target = new Float32Array(length);
+    for (let first = 0; first < given.count; first += BATCH_VERTICES) {
+      const values = 3 * Math.min(BATCH_VERTICES, given.count - first);
+      given.read(first * given.width * 4, source.subarray(0, values));
+      for (let at = 0; at < values; at++) target[at] = source[at] - origin[at % 3];
+      positions.append(target.subarray(0, values));
+    }
+    return positions;
+  }
+}
+
+export class SpooledPart implements PartSink {
+  readonly header: PartHeader;
+  readonly pool: SpooledPool;
+  readonly indices: Spool;
+  readonly corners: AttributeColumns;
+  readonly #onPlace: (matrix: Matrix) => void;
+
+  constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix) => void) {
+    if (!(header.pool instanceof SpooledPool)) throw new TypeError('A part needs a pool of the same sink');
+    this.header = header;
+    this.pool = header.pool;
+    this.indices = new Spool(scratch);
+    this.corners = new AttributeColumns(scratch);
+    this.#onPlace = onPlace;
+  }
+
+  get count(): number {
+    return this.indices.bytes / 4 / CORNERS_OF[this.header.primitive];
+  }
+
+  get needsNormals(): boolean {
+    const { normals, lacksNormals } = this.corners.normals ? this.corners : this.pool.attributes;
+    return this.header.primitive === 'triangles' && (!normals || lacksNormals);
+  }
+
+  append(indices: Uint32Array, corners: VertexAttributes = {}): void {
+    this.indices.append(indices);
+    this.corners.append(corners);
+  }
+
+  place(matrix: Matrix = mat4n.identity()): void {
+    this.#onPlace(Array.from(matrix));
+  }
+}

@@ -1,0 +1,53 @@
+import type { Matrix, Vec3 } from '../../common/geometry.ts';
+import type { DataArray, Wrap } from '../asset.ts';
+import type { PartHeader, AssetSink, VolumeHeader } from '../../formats/sink.ts';
+import { SpooledPart, SpooledPool } from './spooled.ts';
+import { VolumeDraft } from './sample-spool.ts';
+import { Spool, type Scratch } from './scratch.ts';
+import type { SpooledTexture } from './texture.ts';
+
+/** The sink of a build. It only puts things aside, since a reader may give them in any order. */
+export class SpoolingSink implements AssetSink {
+  readonly placements: { draft: SpooledPart; matrix: Matrix }[] = [];
+  readonly textures: SpooledTexture[] = [];
+  spooledVolume: VolumeDraft | undefined;
+  allArrays: DataArray[] = [];
+  chosenArray: string | undefined;
+  zUpFront: Vec3 | undefined;
+  readonly dependsOn: AssetSink['dependsOn'];
+  readonly progress: AssetSink['progress'];
+  readonly warn: AssetSink['warn'];
+  readonly #scratch: Scratch;
+
+  constructor(scratch: Scratch, listener: Pick<AssetSink, 'dependsOn' | 'progress' | 'warn'>) {
+    this.#scratch = scratch;
+    ({ dependsOn: this.dependsOn, progress: this.progress, warn: this.warn } = listener);
+  }
+
+  pool(): SpooledPool {
+    return new SpooledPool(this.#scratch);
+  }
+
+  part(header: PartHeader): SpooledPart {
+    const draft = new SpooledPart(this.#scratch, header, (matrix) => this.placements.push({ draft, matrix }));
+    return draft;
+  }
+
+  texture(name: string, encoded: Uint8Array, wrap: [Wrap, Wrap]): number {
+    const image = new Spool(this.#scratch);
+    image.append(encoded);
+    return this.textures.push({ name, image, wrap }) - 1;
+  }
+
+  volume(header: VolumeHeader): VolumeDraft {
+    return (this.spooledVolume = new VolumeDraft(this.#scratch, header));
+  }
+
+  zUp(front: Vec3): void {
+    this.zUpFront = front;
+  }
+
+  arrays(all: DataArray[], chosen: string | undefined): void {
+    [this.allArrays, this.chosenArray] = [all, chosen];
+  }
+}

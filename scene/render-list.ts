@@ -1,0 +1,65 @@
+// The scene graph flattened for one frame: what a worker draws.
+import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
+import type { Camera } from '../common/view.ts';
+import type { Part, Texture, TransferPoint, VolumeAsset } from './asset.ts';
+
+/** One part in one place. */
+export interface SurfaceItem {
+  node: string;
+  part: Part;
+  texture?: Texture;
+  /** From the part's stored positions to the world, the part's origin included. */
+  matrix: Matrix;
+  /** Multiplies vertex colours and the texture or colour map. The material's colour is already in it. */
+  color: Rgba;
+  /** Whether `color` replaces the red, green and blue of vertex colours and the texture. Their alpha still counts. */
+  recolored?: boolean;
+  transparent: boolean;
+  unlit: boolean;
+  /** The width of its points or lines in picture pixels, at most 32. */
+  size: number;
+  /** For `scalar` coordinates: evenly spaced RGBA8 words, and the values at the first and the last. */
+  colorMap?: { colors: Uint32Array; range: [number, number] };
+  /** Primitive i has the place `place + (i >>> placeShift)`. Of two surfaces at one depth, the lower is in front. */
+  place: number;
+}
+
+export interface VolumeItem {
+  node: string;
+  asset: VolumeAsset;
+  /** From a sample's indices in the full grid to the world. */
+  matrix: Matrix;
+  /** Sorted by value, and not empty. */
+  transfer: TransferPoint[];
+  /** The length of path, in world units, that the transfer function's opacities are for. */
+  unitDistance: number;
+  shaded: boolean;
+}
+
+/** Content that a user's module draws. */
+export interface CustomItem {
+  node: string;
+  /** The module's URL. */
+  module: string;
+  options: unknown;
+  matrix: Matrix;
+  /** In the world. */
+  bounds: Box;
+  transparent: boolean;
+  place: number;
+}
+
+export interface RenderList {
+  /** In scene order. */
+  surfaces: SurfaceItem[];
+  volumes: VolumeItem[];
+  custom: CustomItem[];
+  /** 0 unless the scene has more primitives than a 32-bit place can number. */
+  placeShift: number;
+  /** Lights follow this camera, so every eye and every wall of a display agree on them. */
+  camera: Camera;
+  /** Only points p with normal · p <= offset are drawn. */
+  clip?: { normal: Vec3; offset: number };
+  /** Colours fade linearly into the haze's between two distances from the eye. */
+  haze?: { color: Vec3; start: number; end: number };
+}

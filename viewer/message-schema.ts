@@ -1,0 +1,84 @@
+// Everything that a browser may send. No key here names a file or a module.
+import * as z from 'zod';
+import { VIEW_NAMES } from '../library/index.ts';
+import { PICTURE_SAMPLES_MAX, PICTURE_SIDE_PIXELS_MAX, VIEW_SIDE_PIXELS_MAX } from './limits.ts';
+import type { ClientMessage } from './protocol.ts';
+
+const count = z.int().min(0);
+const name = z.string().min(1).max(1000);
+const vector = z.tuple([z.number(), z.number(), z.number()]);
+const camera = z.strictObject({
+  position: vector,
+  target: vector,
+  up: vector,
+  fov: z.number(),
+  orthographic: z.boolean(),
+});
+
+function viewpoint(sidePixelsMax: number) {
+  const side = z.int().min(1).max(sidePixelsMax);
+  return z.strictObject({ camera, size: z.tuple([side, side]), step: count, tint: z.boolean() });
+}
+
+/** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
+const change = z.record(z.string(), z.unknown());
+/** Choosing another array reads a file again, and one that failed would stop everyone's frames. */
+const state = change.refine((keys) => !('array' in keys));
+
+const edit = z.discriminatedUnion('op', [
+  z.strictObject({
+    op: z.literal('create'),
+    id: name,
+    parent: name,
+    content: z.strictObject({ kind: z.literal('group') }),
+    state: z.strictObject({ name: name.optional() }),
+  }),
+  z.strictObject({ op: z.literal('set'), id: name, state }),
+  z.strictObject({ op: z.literal('reparent'), id: name, parent: name, index: count.optional() }),
+  z.strictObject({ op: z.literal('delete'), id: name }),
+  z.strictObject({ op: z.literal('settings'), settings: change }),
+]);
+
+const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.strictObject({ type: z.literal(type), ...shape });
+
+const question = <Topic extends string, Shape extends z.ZodRawShape>(topic: Topic, asks: Shape) =>
+  message('question', { id: count, topic: z.literal(topic), asks: z.strictObject(asks) });
+
+const request: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
+  message('view', {
+    serial: count,
+    viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX),
+    density: z.number().min(1),
+    timeline: z.boolean(),
+  }),
+  message('hold', { held: z.boolean() }),
+  message('shown', {}),
+  message('alive', {}),
+  message('edit', { edit }),
+  message('release', {}),
+  z.discriminatedUnion('topic', [
+    question('aim', {
+      size: viewpoint(VIEW_SIDE_PIXELS_MAX).shape.size,
+      side: z.enum(VIEW_NAMES).optional(),
+      camera: camera.partial().optional(),
+    }),
+    question('inspect', { node: name }),
+    question('pick', { viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX), pixel: z.tuple([count, count]) }),
+    question('arrange', { transparency: name.nullish(), compositing: name.nullish(), layout: name.nullish() }),
+    question('picture', {
+      viewpoint: viewpoint(PICTURE_SIDE_PIXELS_MAX),
+      samples: count.min(1).max(PICTURE_SAMPLES_MAX),
+    }),
+    question('save', { camera, step: count }),
+  ]),
+]);
+
+/** Undefined for anything but a whole, valid request. */
+export function parseClientMessage(text: string): ClientMessage | undefined {
+  try {
+    return request.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
