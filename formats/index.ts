@@ -14,7 +14,12 @@ interface Format {
   kind: FileKind | ((path: string) => Promise<FileKind>);
   /** Whether its files can hold named arrays. */
   hasArrays?: boolean;
-  load: () => Promise<{ read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void> }>;
+  /** Whether one file can hold several time steps. Its module then has `readTimes`. */
+  hasSteps?: boolean;
+  load: () => Promise<{
+    read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void>;
+    readTimes?: (path: string, options: ReadOptions) => Promise<number[]>;
+  }>;
 }
 
 const loadVtkXml = () => import('./vtk/xml.ts');
@@ -85,6 +90,12 @@ export async function readModelFile(path: string, sink: AssetSink, options: Read
 export async function kindOfFile(path: string): Promise<FileKind> {
   const { kind } = await formatOf(path);
   return typeof kind === 'string' ? kind : kind(path);
+}
+
+/** The time of each step that a file holds, from its header. It is empty for a format without steps. */
+export async function readFileTimes(path: string, options: ReadOptions = {}): Promise<number[]> {
+  const format = formatNamed(path);
+  return (format?.hasSteps && (await (await format.load()).readTimes?.(path, options))) || [];
 }
 
 /** The steps of a ParaView collection (.pvd), in order of time. */

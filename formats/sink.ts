@@ -1,12 +1,13 @@
 // How a reader hands over a file, a batch at a time. A sink copies what it keeps, so a reader may refill its arrays.
 import type { Matrix, Vec3 } from '../common/geometry.ts';
-import type { DataArray, Material, Part, Primitive, TransferPoint, Wrap } from '../scene/asset.ts';
+import type { DataArray, Material, Part, PatientSpace, Primitive, TransferPoint, Wrap } from '../scene/asset.ts';
 
 /** Normals have 3 numbers an element, colours 4 (straight alpha), and coordinates 2 (v = 0 is a texture's top). */
 export interface VertexAttributes {
   normals?: Float32Array;
   colors?: Uint8Array;
-  coords?: Float32Array;
+  /** An array's values are (value, 0). Give doubles where floats would round them. */
+  coords?: Float32Array | Float64Array;
 }
 
 /** Vertices that any number of parts index. Every batch of one pool has the same attributes and position type. */
@@ -21,8 +22,8 @@ export interface PartSink {
    * same ones. A zero normal asks for a computed one.
    */
   append(indices: Uint32Array, corners?: VertexAttributes): void;
-  /** Shows the part once. Parts are in the scene in the order of these calls. */
-  place(matrix?: Matrix): void;
+  /** Shows the part once, as content of a named part if one is given. These calls decide the order in the scene. */
+  place(matrix?: Matrix, namedPart?: number): void;
 }
 
 export interface PartHeader {
@@ -58,6 +59,12 @@ export interface AssetSink {
   volume(header: VolumeHeader): VolumeSink;
   /** Lists the file's named arrays, and says which one was read as `scalar` coordinates or as the samples. */
   arrays(all: DataArray[], chosen: string | undefined): void;
+  /** Makes the chosen array's range cover values that may not lie on a surface, such as those of interior cells. */
+  coverValues(values: ArrayLike<number>): void;
+  /** Declares a node of the file's own tree, such as a block or a product, and returns its index. */
+  namedPart(name: string, parent?: number): number;
+  /** Says that the coordinates are a patient's. It implies `zUp`. */
+  patientSpace(space: PatientSpace): void;
   /** Says that the format has z up, and which way the content faces. */
   zUp(front: Vec3): void;
   /** Names a side file that the result depends on, or would if it existed. */
@@ -71,4 +78,6 @@ export interface AssetSink {
 export interface ReadOptions {
   /** The point or cell array to colour a surface by, or to take a volume's samples from. */
   array?: string;
+  /** Which time step to read, from 0, of a file that holds several. */
+  step?: number;
 }

@@ -78,7 +78,19 @@ export const fullPages = ({ pages }: Part): Page[] => pages.filter(({ error }) =
 export interface Placement {
   part: number;
   matrix: Matrix;
+  /** An index into the asset's `namedParts`. */
+  namedPart?: number;
 }
+
+/** A node of the file's own tree: a block, a glTF node, an OBJ object, an STL solid or a STEP product. */
+export interface NamedPart {
+  name: string;
+  /** The index of its parent, which is lower than its own. */
+  parent?: number;
+}
+
+/** The sides of the patient that +x, +y and +z point to: right or left, anterior or posterior, and superior. */
+export type PatientSpace = 'RAS' | 'LAS' | 'LPS';
 
 export interface DataArray {
   name: string;
@@ -95,12 +107,14 @@ interface AssetBase {
   arrays: DataArray[];
   /** Set if the file's format has z up: the way that its content faces. */
   zUpFront?: Vec3;
+  patientSpace?: PatientSpace;
 }
 
 export interface ModelAsset extends AssetBase {
   kind: 'model';
   parts: Part[];
   placements: Placement[];
+  namedParts?: NamedPart[];
   textures: Texture[];
   /** The array that `scalar` coordinates came from, and its least and greatest finite value. */
   scalar?: { name: string; range: [number, number] };

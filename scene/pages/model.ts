@@ -72,10 +72,10 @@ function boundsOf(parts: Part[], placements: Placement[]): Box {
   }, emptyBox());
 }
 
-function scalarOf(name: string | undefined, builders: PartBuilder[]): ModelAsset['scalar'] {
+function scalarOf({ chosenArray: name, coveredRange }: SpoolingSink, builders: PartBuilder[]): ModelAsset['scalar'] {
   if (name === undefined || !builders.some(({ draft }) => draft.header.coords === 'scalar')) return undefined;
-  const low = builders.reduce((least, { range }) => Math.min(least, range[0]), Infinity);
-  const high = builders.reduce((greatest, { range }) => Math.max(greatest, range[1]), -Infinity);
+  const low = builders.reduce((least, { range }) => Math.min(least, range[0]), coveredRange[0]);
+  const high = builders.reduce((greatest, { range }) => Math.max(greatest, range[1]), coveredRange[1]);
   return { name, range: low <= high ? [low, high] : [0, 0] };
 }
 
@@ -86,12 +86,13 @@ export async function buildModel(id: string, intake: SpoolingSink, site: BuildCo
   const { textures, byNumber } = await buildTextures(intake, drafts, site);
   const parts = builders.map((builder) => partOf(builder, byNumber.get(builder.draft.header.material.texture)));
   const numbers = new Map(builders.map(({ draft }, number) => [draft, number]));
-  const placements = intake.placements.flatMap(({ draft, matrix }) => {
+  const placements = intake.placements.flatMap(({ draft, ...placement }) => {
     const part = numbers.get(draft);
-    return part === undefined ? [] : [{ part, matrix }];
+    return part === undefined ? [] : [{ part, ...placement }];
   });
   const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
   const skipped = sum(drafts.map((draft) => draft.count)) - kept;
-  const [bounds, scalar] = [boundsOf(parts, placements), scalarOf(intake.chosenArray, builders)];
-  return { kind: 'model', id, bounds, arrays: intake.allArrays, parts, placements, textures, scalar, skipped };
+  const [bounds, scalar] = [boundsOf(parts, placements), scalarOf(intake, builders)];
+  const { allArrays: arrays, namedParts } = intake;
+  return { kind: 'model', id, bounds, arrays, parts, placements, namedParts, textures, scalar, skipped };
 }

@@ -32,7 +32,7 @@ class AttributeColumns {
       (this.normals ??= new AttributeColumn(this.#scratch, 1)).append(codes);
     }
     if (colors) (this.colors ??= new AttributeColumn(this.#scratch, 1)).append(colors);
-    if (coords) (this.coords ??= new AttributeColumn(this.#scratch, 2)).append(coords);
+    if (coords) (this.coords ??= new AttributeColumn(this.#scratch, 2)).append(new Float32Array(coords));
   }
 }
 
@@ -108,9 +108,9 @@ export class SpooledPart implements PartSink {
   readonly pool: SpooledPool;
   readonly indices: Spool;
   readonly corners: AttributeColumns;
-  readonly #onPlace: (matrix: Matrix) => void;
+  readonly #onPlace: (matrix: Matrix, namedPart?: number) => void;
 
-  constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix) => void) {
+  constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix, namedPart?: number) => void) {
     if (!(header.pool instanceof SpooledPool)) throw new TypeError('A part needs a pool of the same sink');
     this.header = header;
     this.pool = header.pool;
@@ -133,7 +133,7 @@ export class SpooledPart implements PartSink {
     this.corners.append(corners);
   }
 
-  place(matrix: Matrix = mat4n.identity()): void {
-    this.#onPlace(Array.from(matrix));
+  place(matrix: Matrix = mat4n.identity(), namedPart?: number): void {
+    this.#onPlace(Array.from(matrix), namedPart);
   }
 }

@@ -1,5 +1,5 @@
 import type { Matrix, Vec3 } from '../../common/geometry.ts';
-import type { DataArray, Wrap } from '../asset.ts';
+import type { DataArray, NamedPart, PatientSpace, Wrap } from '../asset.ts';
 import type { PartHeader, AssetSink, VolumeHeader } from '../../formats/sink.ts';
 import { SpooledPart, SpooledPool } from './spooled.ts';
 import { VolumeDraft } from './sample-spool.ts';
@@ -8,12 +8,16 @@ import type { SpooledTexture } from './texture.ts';
 
 /** The sink of a build. It only puts things aside, since a reader may give them in any order. */
 export class SpoolingSink implements AssetSink {
-  readonly placements: { draft: SpooledPart; matrix: Matrix }[] = [];
+  readonly placements: { draft: SpooledPart; matrix: Matrix; namedPart?: number }[] = [];
+  readonly namedParts: NamedPart[] = [];
+  /** The least and greatest finite value given to `coverValues`. */
+  readonly coveredRange: [number, number] = [Infinity, -Infinity];
   readonly textures: SpooledTexture[] = [];
   spooledVolume: VolumeDraft | undefined;
   allArrays: DataArray[] = [];
   chosenArray: string | undefined;
   zUpFront: Vec3 | undefined;
+  space: PatientSpace | undefined;
   readonly dependsOn: AssetSink['dependsOn'];
   readonly progress: AssetSink['progress'];
   readonly warn: AssetSink['warn'];
@@ -29,7 +33,9 @@ export class SpoolingSink implements AssetSink {
   }
 
   part(header: PartHeader): SpooledPart {
-    const draft = new SpooledPart(this.#scratch, header, (matrix) => this.placements.push({ draft, matrix }));
+    const draft = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
+      this.placements.push({ draft, matrix, namedPart }),
+    );
     return draft;
   }
 
@@ -41,6 +47,23 @@ export class SpoolingSink implements AssetSink {
 
   volume(header: VolumeHeader): VolumeDraft {
     return (this.spooledVolume = new VolumeDraft(this.#scratch, header));
+  }
+
+  coverValues(values: ArrayLike<number>): void {
+    const range = this.coveredRange;
+    for (let at = 0; at < values.length; at++) {
+      if (values[at] < range[0] && values[at] > -Infinity) range[0] = values[at];
+      if (values[at] > range[1] && values[at] < Infinity) range[1] = values[at];
+    }
+  }
+
+  namedPart(name: string, parent?: number): number {
+    return this.namedParts.push({ name, parent }) - 1;
+  }
+
+  patientSpace(space: PatientSpace): void {
+    this.space = space;
+    this.zUp([0, space === 'LPS' ? -1 : 1, 0]);
   }
 
   zUp(front: Vec3): void {

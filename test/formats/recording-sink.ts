@@ -21,7 +21,7 @@ class RecordedPart {
 
   constructor(header, placements) {
     Object.assign(this, header);
-    this.place = (matrix) => placements.push({ part: this, matrix });
+    this.place = (matrix, namedPart) => placements.push({ part: this, matrix, namedPart });
   }
 
   append(indices, corners = {}) {
@@ -48,7 +48,16 @@ class RecordedPart {
 
 /** Reads a file, and returns all that the reader handed over. */
 export async function record(path, options = {}) {
-  const result = { parts: [], placements: [], textures: [], arrays: [], sideFiles: [], warnings: [] };
+  const result = {
+    parts: [],
+    placements: [],
+    namedParts: [],
+    covered: [],
+    textures: [],
+    arrays: [],
+    sideFiles: [],
+    warnings: [],
+  };
   const sink = {
     pool: () => ({
       columns: {},
@@ -70,6 +79,9 @@ export async function record(path, options = {}) {
       };
     },
     arrays: (arrays, chosen) => Object.assign(result, { arrays, chosen }),
+    coverValues: (values) => (result.covered = result.covered.concat(Array.from(values))),
+    namedPart: (name, parent) => result.namedParts.push({ name, parent }) - 1,
+    patientSpace: (space) => (result.patientSpace = space),
     zUp: (front) => (result.zUpFront = front),
     dependsOn: (side) => result.sideFiles.push(side),
     progress: (fraction) => expect(fraction).to.be.within(0, 1),
