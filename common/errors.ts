@@ -13,6 +13,11 @@ export class GpuError extends SortlastError {
   override name = 'GpuError';
 }
 
+/** An allocation on the GPU failed. Workers answer it by lowering their budget, so users seldom see it. */
+export class GpuOutOfMemoryError extends GpuError {
+  override name = 'GpuOutOfMemoryError';
+}
+
 /** Workers could not be started, or too many were lost to go on. */
 export class ClusterError extends SortlastError {
   override name = 'ClusterError';

@@ -2,6 +2,7 @@
 import { totalmem } from 'node:os';
 import { sum } from '../common/collections.ts';
 import type { RenderList } from '../scene/render-list.ts';
+import type { Gpu } from './gpu/open.ts';
 import { chooseAtlasKind, atlasBrickBytes, type AtlasKind } from './volumes/atlas-kinds.ts';
 
 const MB = 1 << 20;
@@ -15,9 +16,15 @@ export interface MemoryBudget {
   transitBytes: number;
 }
 
-/** WebGPU does not say how much memory a GPU has, but drivers size their largest buffer by it. */
-export const defaultMemoryMb = ({ limits }: GPUDevice): number =>
-  Math.min(limits.maxBufferSize / 2 / MB, totalmem() / 4 / MB, 4096);
+/** The rest of a card's free memory is left for the buffers of a draw, and for the driver. */
+const FREE_MEMORY_SHARE = 0.75;
+const UNKNOWN_MEMORY_MB_MAX = 4096;
+
+/** WebGPU does not say how much memory a GPU has. Where the driver does not either, it is taken to share the host's. */
+export function defaultMemoryMb({ device, freeMemoryMb }: Gpu): number {
+  if (freeMemoryMb !== undefined) return Math.floor(freeMemoryMb * FREE_MEMORY_SHARE);
+  return Math.floor(Math.min(device.limits.maxBufferSize / 2 / MB, totalmem() / 4 / MB, UNKNOWN_MEMORY_MB_MAX));
+}
 
 /** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
 export function divideBudget(stage: RenderList, memoryMb: number, software: boolean): MemoryBudget {

@@ -46,7 +46,7 @@ class GpuRenderer implements Renderer {
   /** The piece whose fragments are in the transparent lists, ahead of its draw. */
   #collected: Piece | undefined;
 
-  constructor(gpu: Gpu, { memoryMb = defaultMemoryMb(gpu.device), blobs }: RendererOptions) {
+  constructor(gpu: Gpu, { memoryMb = defaultMemoryMb(gpu), blobs }: RendererOptions) {
     const commands = (this.#commands = new Commands(gpu));
     this.#memoryMb = memoryMb;
     this.#software = gpu.software;

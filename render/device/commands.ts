@@ -1,7 +1,6 @@
 // Records work for the GPU, submits it and reads results back.
-import { setImmediate } from 'node:timers/promises';
-import { GpuError, messageOf } from '../../common/errors.ts';
 import type { Gpu } from '../gpu/open.ts';
+import { waitForGpu } from '../gpu/wait.ts';
 import { Kernels, type Kernel } from './kernels.ts';
 
 export type Resources = Record<string, GPUBindingResource>;
@@ -10,27 +9,23 @@ export type Source = [GPUBuffer, number];
 
 const UNIFORM_RING_BYTES = 1 << 18;
 const UNIFORM_ALIGNMENT = 256;
-const NAP_MS = { software: 0.5, hardware: 0.03 };
-const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
 export class Commands {
   readonly device: GPUDevice;
   readonly kernels: Kernels;
-  readonly #napMs: number;
+  readonly #gpu: Gpu;
   #encoder: GPUCommandEncoder | undefined;
   #retired: (GPUBuffer | GPUTexture)[] = [];
   #uniforms: GPUBuffer;
   #uniformBytes = 0;
   #staging: GPUBuffer | undefined;
-  #fault: string | undefined;
 
-  constructor({ device, software }: Gpu) {
+  constructor(gpu: Gpu) {
+    const { device } = gpu;
     this.device = device;
     this.kernels = new Kernels(device);
-    this.#napMs = software ? NAP_MS.software : NAP_MS.hardware;
+    this.#gpu = gpu;
     this.#uniforms = this.buffer(UNIFORM_RING_BYTES, GPUBufferUsage.UNIFORM);
-    device.onuncapturederror = ({ error }) => (this.#fault ??= error.message);
-    void device.lost.then(({ message }) => (this.#fault ??= message));
   }
 
   get encoder(): GPUCommandEncoder {
@@ -80,7 +75,7 @@ export class Commands {
 
   async finish(): Promise<void> {
     this.submit();
-    await this.#wait(this.device.queue.onSubmittedWorkDone());
+    await waitForGpu(this.#gpu, this.device.queue.onSubmittedWorkDone());
   }
 
   /** Submits, and lends `use` the first words of some buffers as they are after all recorded commands. */
@@ -97,20 +92,12 @@ export class Commands {
       return (end += words * 4) - words * 4;
     });
     this.submit();
-    await this.#wait(staging.mapAsync(GPUMapMode.READ, 0, bytes));
+    await waitForGpu(this.#gpu, staging.mapAsync(GPUMapMode.READ, 0, bytes));
     try {
       const mapped = staging.getMappedRange(0, bytes);
       return use(...sources.map(([, words], i) => new Uint32Array(mapped, offsets[i], words)));
     } finally {
       staging.unmap();
     }
-  }
-
-  /** Dawn polls without rest while a promise is pending. Naps leave the core to a software driver, or to others. */
-  async #wait(work: Promise<unknown>): Promise<void> {
-    const state = { pending: true };
-    void work.catch((error: unknown) => (this.#fault ??= messageOf(error))).finally(() => (state.pending = false));
-    for (await setImmediate(); state.pending; await setImmediate()) Atomics.wait(sleeper, 0, 0, this.#napMs);
-    if (this.#fault !== undefined) throw new GpuError(`The GPU failed: ${this.#fault}`);
   }
 }

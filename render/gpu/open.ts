@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { GpuError, messageOf } from '../../common/errors.ts';
 import { explainLoadFailure, explainNoDriver } from './advice.ts';
 import { DRIVER_FILES, driverFolder, prepareGpuEnvironment } from './environment.ts';
+import { DeviceStatus } from './wait.ts';
 
 export type GpuBackend = 'vulkan' | 'opengles' | 'metal' | 'd3d12';
 
@@ -15,9 +16,13 @@ export interface Gpu {
   /** Whether the driver draws on the CPU. */
   software: boolean;
   backend: GpuBackend;
+  /** `waitForGpu` throws the failure that this has recorded. */
+  status: DeviceStatus;
+  /** This worker's share of what was free on the card when it started, where the driver says. */
+  freeMemoryMb?: number;
 }
 
-interface Candidate extends Omit<Gpu, 'device'> {
+interface Candidate extends Omit<Gpu, 'device' | 'status'> {
   adapter: GPUAdapter;
 }
 
@@ -42,7 +47,8 @@ export async function openGpu(): Promise<Gpu> {
   Object.assign(globalThis, dawn.globals);
   const { adapter, ...description } = await bestCandidate(dawn);
   try {
-    return { device: await requestDevice(adapter), ...description };
+    const device = await requestDevice(adapter);
+    return { device, status: new DeviceStatus(device), ...description };
   } catch (error) {
     throw new GpuError(`${description.name} did not open: ${messageOf(error)}`, { cause: error });
   }
