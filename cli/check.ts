@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
 import { InputError } from '../common/errors.ts';
+import { writeFileAtomic } from '../common/write.ts';
 import { printMessage } from './messages.ts';
 import { addExamples } from './options.ts';
 
@@ -29,7 +30,7 @@ async function run(path: string, { layout, diagram }: CheckFlags): Promise<void>
   const findings = library.checkConfig(config, layout);
   const outline = library.outlineOf(config, layout);
   process.stdout.write(stripVTControlCharacters(library.printOutline(outline)));
-  if (diagram) await library.writeWhole(diagram, await diagramOf(library.graphOfOutline(outline), diagram));
+  if (diagram) await writeFileAtomic(diagram, await diagramOf(library.graphOfOutline(outline), diagram));
 
   const lines = (wanted: string): string[] =>
     findings

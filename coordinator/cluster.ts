@@ -28,12 +28,12 @@ class Cluster implements Coordinator {
     });
   }
 
-  start({ planner, signal, joinFile, memoryMb }: CoordinatorOptions): void {
+  async start({ planner, signal, joinFile, memoryMb }: CoordinatorOptions): Promise<void> {
+    if (joinFile) this.#cleanUps.push(await writeJoinFile(resolve(joinFile), this.#hub, memoryMb));
     signal?.throwIfAborted();
     const abort = () => void this.#shutDown(signal?.reason);
     signal?.addEventListener('abort', abort);
     this.#cleanUps.push(() => signal?.removeEventListener('abort', abort));
-    if (joinFile) this.#cleanUps.push(writeJoinFile(resolve(joinFile), this.#hub, memoryMb));
     this.setPlanner(planner);
   }
 
@@ -106,7 +106,7 @@ export async function startCluster(options: CoordinatorOptions): Promise<Coordin
   const hasChildren = options.planner.slots.some((slot) => isChildProcess(slot, options));
   const cluster = new Cluster(options, await WorkerListener.open(await chooseListenAddress(options), hasChildren));
   try {
-    cluster.start(options);
+    await cluster.start(options);
     return cluster;
   } catch (error) {
     await cluster.close();

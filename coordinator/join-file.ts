@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { curveKeyPair } from 'zeromq';
 import { atExit } from '../common/at-exit.ts';
-import { InputError, messageOf, StorageError } from '../common/errors.ts';
+import { InputError } from '../common/errors.ts';
+import { writeFileAtomic } from '../common/write.ts';
 import { decodeJoinInfo, encodeJoinInfo } from '../proto/join-info.ts';
 import type { WorkerListener } from './worker-listener.ts';
 
@@ -21,20 +21,16 @@ function mayWrite(path: string): boolean {
 }
 
 /** Lets whoever can read the file join. Returns the function that removes it. */
-export function writeJoinFile(path: string, hub: WorkerListener, memoryMb: number | undefined): () => void {
+export async function writeJoinFile(
+  path: string,
+  hub: WorkerListener,
+  memoryMb: number | undefined,
+): Promise<() => void> {
   if (!mayWrite(path)) throw new InputError(`${path} is in the way of the join file, and is not one. Name another.`);
   const keys = curveKeyPair();
   hub.allowKey(keys.publicKey);
   const text = `${encodeJoinInfo({ endpoint: '', ...hub.networkEndpoint, keys, memoryMb })}\n`;
-  // A new file and a rename: an old one may be open to others, and a worker that waits must never read half.
-  const draft = `${path}.${randomUUID()}`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flag: 'wx' });
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw new StorageError(`Cannot write the join file ${path}: ${messageOf(error)}`);
-  }
+  await writeFileAtomic(path, text, 0o600);
   const remove = () => rmSync(path, { force: true });
   const forgetExit = atExit(remove);
   return () => {

@@ -1,8 +1,11 @@
+// The file formats that pictures are written in.
 import { extname } from 'node:path';
 import { InputError } from '../common/errors.ts';
+import type { Rect } from '../common/geometry.ts';
+import { createXmp } from './label.ts';
 
-/** How each format is written, and the longest side that it can hold. */
-export const PICTURE_FORMATS = {
+/** `sideMax` is the most pixels a side that the format can hold, and `options` are those of sharp's encoder. */
+const PICTURE_FORMATS = {
   png: { extensions: ['.png'], sideMax: Infinity, options: { compressionLevel: 3 } },
   jpeg: {
     extensions: ['.jpg', '.jpeg'],
@@ -27,4 +30,25 @@ export function choosePictureFormat(path: string, size: readonly number[] = []):
   if (Math.max(...size) > format.sideMax)
     throw new InputError(`${path}: this format holds at most ${format.sideMax} pixels a side; use PNG`);
   return name as PictureFormat;
+}
+
+interface Encoding {
+  /** Encodes only this part. */
+  crop?: Rect;
+  /** Leaves out the alpha channel. */
+  opaque: boolean;
+  label?: string;
+}
+
+/** `pixels` are 8-bit RGBA with straight alpha, from the top row. */
+export async function encodePicture(
+  { pixels, width, height }: { pixels: Uint8Array; width: number; height: number },
+  format: PictureFormat,
+  { crop, opaque, label }: Encoding,
+): Promise<Buffer> {
+  const { default: sharp } = await import('sharp');
+  const image = sharp(pixels, { raw: { width, height, channels: 4 }, limitInputPixels: false });
+  if (crop) image.extract({ left: crop.x, top: crop.y, width: crop.width, height: crop.height });
+  if (opaque) image.removeAlpha();
+  return image.withXmp(createXmp(label)).toFormat(format, PICTURE_FORMATS[format].options).toBuffer();
 }

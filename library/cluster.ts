@@ -119,7 +119,8 @@ export class Cluster {
         drawLegends(moment.graph, moment.assets, width, height),
       ]);
       const sideFiles = this.scene.loader.sideFilesOf(requiredSources(moment.graph, request.step), moment.assets);
-      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles });
+      const checkOutput = (path: string) => this.scene.checkOutput(path);
+      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles, checkOutput });
       paced?.report(frame);
       this.#totals.frames++;
       this.#totals.bytes += frame.bytes;

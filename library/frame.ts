@@ -1,14 +1,14 @@
 import { InputError } from '../common/errors.ts';
+import type { Rect } from '../common/geometry.ts';
 import type { FramePlan, FrameRequest, PictureLayout, Span } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
+import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { joinTiles, blendOverlay } from '../image/canvas.ts';
-import { choosePictureFormat, PICTURE_FORMATS, type PictureFormat } from '../image/formats.ts';
+import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
-import { labelToXmp } from '../image/label.ts';
 import type { Overlay } from '../image/legend.ts';
-import { writeWhole } from './write.ts';
 
 /** A span, with what its task was. */
 export interface Activity extends Span {
@@ -33,6 +33,7 @@ export interface FrameParts {
   canvas?: Uint8Array;
   overlays: Overlay[];
   sideFiles: string[];
+  checkOutput(path: string): Promise<void>;
 }
 
 /** A finished picture. Its pixels are joined and encoded only when they are asked for. */
@@ -106,24 +107,24 @@ export class Frame {
   }
 
   async encode(format: PictureFormat = 'png', { picture, label }: EncodeOptions = {}): Promise<Buffer> {
-    const { default: sharp } = await import('sharp');
-    const image = sharp(this.pixels, {
-      raw: { width: this.width, height: this.height, channels: 4 },
-      limitInputPixels: false,
-    });
-    if (picture !== undefined) {
-      const rect = this.pictures.find(({ name }) => name === picture)?.rect;
-      if (!rect) throw new InputError(`The frame has no picture "${picture}".`);
-      image.extract({ left: rect.x, top: rect.y, width: rect.width, height: rect.height });
-    }
-    if (this.#parts.request.background[3] === 1) image.removeAlpha();
-    if (label !== undefined) image.withXmp(labelToXmp(label));
-    return image.toFormat(format, PICTURE_FORMATS[format].options).toBuffer();
+    const crop = picture === undefined ? undefined : this.#rectOf(picture);
+    return encodePicture(this, format, { crop, label, opaque: this.#parts.request.background[3] === 1 });
   }
 
-  /** Writes a PNG, JPEG, WebP or TIFF file, as the name says. An older file is replaced only by a whole picture. */
+  /**
+   * Writes a PNG, JPEG, WebP or TIFF file, as the name says. An older file is replaced only by a whole picture, and
+   * never if the scene reads it.
+   */
   async save(path: string, options: EncodeOptions = {}): Promise<void> {
-    const size = options.picture === undefined ? [this.width, this.height] : [];
-    await writeWhole(path, await this.encode(choosePictureFormat(path, size), options));
+    const { width, height } = options.picture === undefined ? this : this.#rectOf(options.picture);
+    const format = choosePictureFormat(path, [width, height]);
+    await this.#parts.checkOutput(path);
+    await writeFileAtomic(path, await this.encode(format, options));
+  }
+
+  #rectOf(picture: string): Rect {
+    const rect = this.pictures.find(({ name }) => name === picture)?.rect;
+    if (!rect) throw new InputError(`The frame has no picture "${picture}".`);
+    return rect;
   }
 }

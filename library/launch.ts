@@ -96,6 +96,7 @@ async function start(
 ): Promise<Pick<ClusterParts, 'coordinator' | 'planning'>> {
   const { config } = options;
   const resources = config === undefined ? { slots: await findSlots(options) } : { config: await readConfig(config) };
+  if (config !== undefined) scene.loader.inputFiles.add([config]);
   const planning = new PlannerChoice(resources, options);
   for (const message of planning.planner.warnings) events.emit({ kind: 'warning', message });
   const { store } = scene.loader;

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Box } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
+import { followLinks, writeFileAtomic } from '../common/write.ts';
 import { describeGraph, listFiles } from '../scene/graph/describe.ts';
 import { applyPatch } from '../scene/graph/draft.ts';
 import { validate } from '../scene/graph/validate.ts';
@@ -24,11 +25,11 @@ import { abortable } from '../common/abort.ts';
 import { writeMeshData, writeVolumeData, type MeshData, type VolumeData } from '../scene/loading/from-arrays.ts';
 import { buildCreateEdits, withDefaults, type LoadContext } from '../scene/loading/create-nodes.ts';
 import { EventSource, type Listener } from './events.ts';
-import { openInputs } from '../scene/loading/inputs.ts';
+import { checkOutput } from './output-check.ts';
+import { isSceneFile, openInputs } from '../scene/loading/inputs.ts';
 import { inspectNode, type NodeInfo } from '../scene/graph/inspect.ts';
 import { isFromMemory, SceneLoader, type LoaderOptions } from '../scene/loading/loader.ts';
 import { resolveCamera, type SceneSnapshot, type ViewOptions } from './view.ts';
-import { writeWhole } from './write.ts';
 
 export interface SceneOptions extends LoaderOptions {
   /** Lets scene files run the renderer modules that they name. Nodes given to `add` always may. */
@@ -167,8 +168,16 @@ export class Scene {
     return describeGraph(this.#graph, folder);
   }
 
+  /** Throws an InputError if writing this path would replace one of the scene's inputs or their side files. */
+  checkOutput(path: string, signal?: AbortSignal): Promise<void> {
+    return checkOutput(this.#graph, this.loader, path, signal);
+  }
+
+  /** It may replace a scene file that was opened, as saving a document does, but no other input. */
   async save(path: string): Promise<void> {
-    await writeWhole(path, `${JSON.stringify(this.describe(dirname(resolve(path))), null, 2)}\n`);
+    const target = await followLinks(path).catch(() => path);
+    if (!isSceneFile(target)) await this.checkOutput(path);
+    await writeFileAtomic(path, `${JSON.stringify(this.describe(dirname(resolve(path))), null, 2)}\n`);
   }
 
   /** Stops any reading, and removes what was kept only for this run. What is cut short rejects with `reason`. */
@@ -177,7 +186,7 @@ export class Scene {
   }
 
   #origin(allowCode: boolean): LoadContext {
-    return { folder: process.cwd(), allowCode, newId: () => this.#newId() };
+    return { folder: process.cwd(), allowCode, inputFiles: this.loader.inputFiles, newId: () => this.#newId() };
   }
 
   #newId(): NodeId {
@@ -188,6 +197,7 @@ export class Scene {
   #commit(edits: readonly Edit[]): Operation[] {
     const operations = this.#graph.number(edits);
     this.#graph = this.#graph.apply(operations);
+    this.loader.inputFiles.add(edits.flatMap((edit) => (edit.op === 'create' ? listFiles(edit.content) : [])));
     this.#events.emit({ kind: 'change', operations });
     return operations;
   }

@@ -32,11 +32,12 @@ export interface ViewOptions {
 }
 
 const DEFAULT_SIZE: [number, number] = [1280, 720];
-const SIDE_MAX = 32768;
+
 const PIXELS_MAX = 2 ** 29;
 const SAMPLES_MAX = 64;
 
-const side = z.int().min(1).max(SIDE_MAX);
+/** The limit on a side holds for each destination channel, so the planner checks it. */
+const side = z.int().min(1);
 const optionsSchema = viewSchema
   .extend({
     size: z

@@ -2,7 +2,8 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { systemReason } from '../../common/files.ts';
-import { InputError, writeWhole } from '../../library/index.ts';
+import { writeFileAtomic } from '../../common/write.ts';
+import { InputError } from '../../library/index.ts';
 import { formatColumns } from '../columns.ts';
 import { checkWritable } from '../render/names.ts';
 import { buildReportPage } from './page.ts';
@@ -31,9 +32,9 @@ export async function writeReport(comparison: Comparison, folder: string): Promi
   console.log([...tables, ...sentences].join('\n\n'));
 
   const { html, figures } = buildReportPage(comparison, note, findings);
-  for (const { name, svg } of figures) await writeWhole(join(folder, 'plots', `${name}.svg`), svg);
-  await writeWhole(join(folder, 'frames.csv'), formatCsv(comparison));
-  await writeWhole(join(folder, 'report.json'), formatJson(comparison, sentences));
-  await writeWhole(join(folder, 'report.html'), html);
+  for (const { name, svg } of figures) await writeFileAtomic(join(folder, 'plots', `${name}.svg`), svg);
+  await writeFileAtomic(join(folder, 'frames.csv'), formatCsv(comparison));
+  await writeFileAtomic(join(folder, 'report.json'), formatJson(comparison, sentences));
+  await writeFileAtomic(join(folder, 'report.html'), html);
   console.log(`\nThe report is ${join(folder, 'report.html')}`);
 }

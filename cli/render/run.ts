@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { checkView, filmLengthOf, choosePictureFormat, InputError, writeWhole } from '../../library/index.ts';
+import { writeFileAtomic } from '../../common/write.ts';
+import { checkView, filmLengthOf, choosePictureFormat, InputError } from '../../library/index.ts';
 import type { Cluster, Frame } from '../../library/index.ts';
 import { Interrupted, interruptSignal } from '../interrupt.ts';
 import { clearProgress, printMessage, showProgress } from '../messages.ts';
@@ -116,6 +117,6 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
     await cluster.close();
     // What a film cost before it was cut short is worth keeping too.
     const { frames, workers } = cluster.stats();
-    if (frames > 0) for (const { path, report } of reports) await writeWhole(path, report.text(workers));
+    if (frames > 0) for (const { path, report } of reports) await writeFileAtomic(path, report.text(workers));
   }
 }

@@ -1,4 +1,5 @@
 // Lays a frame's pictures out in one: segments by their viewports, and side by side where they overlap.
+import { InputError } from '../../common/errors.ts';
 import type { Rect } from '../../common/geometry.ts';
 import {
   viewportToUnitRect,
@@ -14,6 +15,8 @@ import type { Screen } from './screens.ts';
 
 /** Stands in for a screen whose size the config does not give. */
 const DEFAULT_SIZE: Pair = [1280, 720];
+/** Of one screen. Several side by side may be wider. */
+const SIDE_PIXELS_MAX = 32768;
 
 /** A screen with its place in the joined picture, and the places of the things that it is a part of. */
 export interface PlacedScreen extends Screen {
@@ -74,6 +77,11 @@ export function joinScreens(screens: Screen[], size?: Pair): JoinedPicture {
     left += across;
     return placeIn(panel, rect);
   });
+  const tooLarge = placed.find(({ rect }) => Math.max(rect.width, rect.height) > SIDE_PIXELS_MAX)?.rect;
+  if (tooLarge) {
+    const limit = `a destination channel may have at most ${SIDE_PIXELS_MAX} pixels a side`;
+    throw new InputError(`The size ${tooLarge.width}x${tooLarge.height} is too large: ${limit}.`);
+  }
   return { width, height, screens: placed.filter(({ rect }) => rect.width > 0 && rect.height > 0) };
 }
 

@@ -8,6 +8,7 @@ import { acceptsKey, type Edit, type NodeContent, type NodeId, type NodeState } 
 import type { ParsedNode } from '../graph/schema.ts';
 import { kindOfFile, type FileKind } from '../../formats/index.ts';
 import { loadRendererDeclaration } from './custom-renderer.ts';
+import type { InputFiles } from './input-files.ts';
 import { listSteps } from './sequences.ts';
 
 const PROBES_MAX = 32;
@@ -19,6 +20,8 @@ export interface LoadContext {
   /** What the nodes' paths are relative to. */
   folder: string;
   allowCode: boolean;
+  /** Is told of the files that are read here but that no node names, such as a `.pvd` file. */
+  inputFiles: InputFiles;
   newId(): NodeId;
   /** Opens the message about a value that turns out to be wrong. */
   placeOf?(path: Path): string;
@@ -86,7 +89,10 @@ async function contentOf(
     if (actual !== kind) throw new InputError(`${file} holds a ${actual}, so write "${actual}" in place of "${kind}"`);
     return { kind, path };
   }
-  if (typeof sequence === 'string') return { kind: 'sequence', steps: await listSteps(found(sequence)) };
+  if (typeof sequence === 'string') {
+    origin.inputFiles.add([found(sequence)]);
+    return { kind: 'sequence', steps: await listSteps(found(sequence)) };
+  }
   if (sequence) return { kind: 'sequence', steps: sequence.map((step) => [step].flat().map(found)) };
   if (renderer !== undefined) {
     if (!origin.allowCode) {

@@ -15,13 +15,14 @@ export interface OpenedInputs {
   settings: SceneSettings;
 }
 
-const isSceneFile = (path: string): boolean => /\.jsonc?$/i.test(path);
+export const isSceneFile = (path: string): boolean => /\.jsonc?$/i.test(path);
 
 async function openInput(path: string, origin: LoadContext): Promise<OpenedInputs> {
   if (!isSceneFile(path)) {
     const node = { [isSequencePath(path) ? 'sequence' : await kindOfFile(path)]: path };
     return { creations: await buildCreateEdits([node], ROOT, origin), settings: {} };
   }
+  origin.inputFiles.add([path]);
   const { scene, placeOf } = await readSceneFile(path);
   const { nodes, $schema: _, ...settings } = scene;
   return {

@@ -8,6 +8,7 @@ import { lookUpAssets, sourceKey } from '../graph/sources.ts';
 import type { AssetSink } from '../../formats/sink.ts';
 import { abortable } from '../../common/abort.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
+import { InputFiles } from './input-files.ts';
 import type { Listener } from '../../library/events.ts';
 
 export interface LoaderOptions {
@@ -31,6 +32,9 @@ export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY);
 export class SceneLoader {
   readonly store: AssetStore;
   readonly detail: boolean;
+  readonly inputFiles = new InputFiles();
+  /** The sources whose side files are known, by their keys. */
+  readonly #readSources = new Set<string>();
   readonly #pool: AssetPool;
   readonly #emit: Listener;
   readonly #closing = new AbortController();
@@ -76,6 +80,10 @@ export class SceneLoader {
     return [...new Set(lookUpAssets(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
   }
 
+  hasRead({ key }: AssetSource): boolean {
+    return this.#readSources.has(key);
+  }
+
   async close(reason: unknown = new SortlastError('The scene has been closed.')): Promise<void> {
     this.#closing.abort(reason);
     await this.store.close();
@@ -96,10 +104,10 @@ export class SceneLoader {
     }
   }
 
-  async #open({ path, array, transient }: AssetSource): Promise<Asset> {
+  async #open({ key, path, array, transient }: AssetSource): Promise<Asset> {
     if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
     const message = `reading ${basename(path)}`;
-    return this.store.open(path, {
+    const asset = await this.store.open(path, {
       array,
       transient,
       detail: this.detail,
@@ -107,5 +115,8 @@ export class SceneLoader {
       onProgress: transient ? undefined : (fraction: number) => this.#emit({ kind: 'progress', message, fraction }),
       onWarning: (warning: string) => this.#emit({ kind: 'warning', message: warning }),
     });
+    this.inputFiles.add(this.store.sideFilesOf(asset));
+    this.#readSources.add(key);
+    return asset;
   }
 }
