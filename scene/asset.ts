@@ -1,5 +1,8 @@
 // What a model or volume file becomes in the cache: a small index of plain data, and blobs that are read on demand.
-import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
+import type { Box, Matrix, Vec3 } from '../common/geometry.ts';
+import type { CoordsKind, DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap } from '../formats/types.ts';
+
+export type { DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap };
 
 /** A stretch of a file in the cache. Equal references always mean equal bytes. */
 export interface BlobRef {
@@ -15,24 +18,12 @@ export interface BlobSource {
   read(blob: BlobRef): Promise<Uint8Array>;
 }
 
-export type Primitive = 'triangles' | 'lines' | 'points';
-export type Wrap = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
-
-export interface Material {
-  /** Multiplies vertex colours and the texture. Absent if the file gives none. */
-  color?: Rgba;
-  /** An index into the asset's textures. */
-  texture?: number;
-  /** `opaque` ignores alpha, `mask` drops what is below `cutoff`, and `blend` is transparent content. */
-  alpha: 'opaque' | 'mask' | 'blend';
-  cutoff: number;
-  unlit: boolean;
-}
-
 export interface Texture {
   width: number;
   height: number;
   wrap: [Wrap, Wrap];
+  /** Set if a magnified texture shows hard edges between its texels. Otherwise they are interpolated. */
+  filter?: 'nearest';
   /** RGBA8 with straight alpha, top row (v = 0) first, halved (rounding down) until 1x1. */
   levels: BlobRef[];
 }
@@ -64,8 +55,7 @@ export interface Part {
   /** Relative to `origin`. */
   bounds: Box;
   hasColors: boolean;
-  /** What the two coordinates of a vertex are: texture coordinates, or the value of an array and 0. */
-  coords: 'none' | 'texture' | 'scalar';
+  coords: CoordsKind;
   pages: Page[];
   /** The pages that are no page's child. */
   roots: number[];
@@ -87,15 +77,6 @@ export interface NamedPart {
   name: string;
   /** The index of its parent, which is lower than its own. */
   parent?: number;
-}
-
-/** The sides of the patient that +x, +y and +z point to: right or left, anterior or posterior, and superior. */
-export type PatientSpace = 'RAS' | 'LAS' | 'LPS';
-
-export interface DataArray {
-  name: string;
-  on: 'points' | 'cells';
-  components: number;
 }
 
 interface AssetBase {
@@ -120,12 +101,6 @@ export interface ModelAsset extends AssetBase {
   scalar?: { name: string; range: [number, number] };
   /** Primitives left out because a corner was not finite. */
   skipped: number;
-}
-
-export interface TransferPoint {
-  value: number;
-  color: Vec3;
-  opacity: number;
 }
 
 /** A cube of cells, in the layout of `brick-format.ts`. */

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../../common/errors.ts';
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
-import type { TransferPoint } from '../../scene/asset.ts';
+import type { TransferPoint } from '../types.ts';
 import { findSideFile } from '../io/side-files.ts';
 import type { AssetSink, VolumeHeader } from '../sink.ts';
 import { withReader, quote, ByteReader, fileStart } from '../io/byte-reader.ts';

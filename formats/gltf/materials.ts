@@ -1,7 +1,7 @@
 // The base colour and alpha mode of glTF materials.
 import { TextureInfo, type Material as GltfMaterial, type Texture } from '@gltf-transform/core';
 import type { PBRSpecularGlossiness } from '@gltf-transform/extensions';
-import type { Material, Wrap } from '../../scene/asset.ts';
+import type { Material, Wrap } from '../types.ts';
 import { plainMaterial } from '../writers/mesh-writer.ts';
 import { readWholeFile } from '../io/side-files.ts';
 import type { AssetSink } from '../sink.ts';

@@ -1,6 +1,6 @@
 // Hands each glTF mesh to the sink once, however many nodes show it.
 import { Accessor, type Document, type Mesh, type Primitive as GltfPrimitive, type Skin } from '@gltf-transform/core';
-import type { Primitive } from '../../scene/asset.ts';
+import type { Primitive } from '../types.ts';
 import { isIndex, outOfRange } from '../writers/mesh-writer.ts';
 import type { PartSink, AssetSink, VertexPool } from '../sink.ts';
 import { GltfMaterials } from './materials.ts';

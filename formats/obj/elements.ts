@@ -1,5 +1,5 @@
 // The second pass over an OBJ file: faces, lines and points, with a part for each material.
-import type { Primitive } from '../../scene/asset.ts';
+import type { Primitive } from '../types.ts';
 import { isIndex, MeshWriter, outOfRange, type LazyPart, type PolygonContext } from '../writers/mesh-writer.ts';
 import type { SpillingArray } from '../io/spilling-array.ts';
 import type { AssetSink, VertexPool } from '../sink.ts';

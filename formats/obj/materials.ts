@@ -1,6 +1,6 @@
 // MTL files: of all that they can say, a diffuse colour, its texture and an opacity are used.
 import type { Vec3 } from '../../common/geometry.ts';
-import type { Material, Wrap } from '../../scene/asset.ts';
+import type { Material, Wrap } from '../types.ts';
 import { readImage, readMaskedImage } from '../io/images.ts';
 import { plainMaterial } from '../writers/mesh-writer.ts';
 import { findSideFile, requireSideFile } from '../io/side-files.ts';

@@ -1,6 +1,6 @@
 // Stanford PLY, in its three encodings.
 import { InputError } from '../../common/errors.ts';
-import type { DataArray } from '../../scene/asset.ts';
+import type { DataArray } from '../types.ts';
 import { findArray, listArrays } from '../writers/arrays.ts';
 import { readImage } from '../io/images.ts';
 import { MeshWriter, plainMaterial, VERTICES_MAX, type LazyPart } from '../writers/mesh-writer.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../../common/errors.ts';
-import type { DataArray } from '../../scene/asset.ts';
+import type { DataArray } from '../types.ts';
 import { quote } from '../io/byte-reader.ts';
 
 /** The first array of this name; undefined if no name was asked for. An unknown name is refused with the known ones. */

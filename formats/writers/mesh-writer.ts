@@ -1,6 +1,6 @@
 // Turns a file's polygons, strips, polylines and points into batches of primitives for a sink.
 import { unit, type Vec3 } from '../../common/geometry.ts';
-import type { Material, Primitive } from '../../scene/asset.ts';
+import type { Material, Primitive } from '../types.ts';
 import type { VertexAttributes, PartHeader, PartSink, AssetSink } from '../sink.ts';
 import { polygonNormal, triangulate } from './triangulate.ts';
 
