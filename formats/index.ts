@@ -1,12 +1,11 @@
 // The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
 import { InputError } from '../common/errors.ts';
-import type { Asset } from '../scene/asset.ts';
 import { findArray } from './writers/arrays.ts';
 import type { ReadOptions, AssetSink } from './sink.ts';
 import { withReader, ByteReader, fileStart } from './io/byte-reader.ts';
 import type { CollectionStep } from './vtk/collection.ts';
 
-export type FileKind = Asset['kind'];
+export type FileKind = 'model' | 'volume';
 export type { CollectionStep };
 
 interface Format {

@@ -1,6 +1,6 @@
 // How a reader hands over a file, a batch at a time. A sink copies what it keeps, so a reader may refill its arrays.
 import type { Matrix, Vec3 } from '../common/geometry.ts';
-import type { DataArray, Material, Part, PatientSpace, Primitive, TransferPoint, Wrap } from '../scene/asset.ts';
+import type { CoordsKind, DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap } from './types.ts';
 
 /** Normals have 3 numbers an element, colours 4 (straight alpha), and coordinates 2 (v = 0 is a texture's top). */
 export interface VertexAttributes {
@@ -31,7 +31,7 @@ export interface PartHeader {
   primitive: Primitive;
   /** `blend` means that alpha counts: the part is made opaque if it turns out to be 1 everywhere. */
   material: Material;
-  coords: Part['coords'];
+  coords: CoordsKind;
 }
 
 export type VolumeSamples = Uint8Array | Int16Array | Uint16Array | Float32Array;
@@ -55,12 +55,14 @@ export interface AssetSink {
   pool(): VertexPool;
   part(header: PartHeader): PartSink;
   /** Takes an encoded image, and returns the index by which materials name it. `name` is for messages. */
-  texture(name: string, image: Uint8Array, wrap: [Wrap, Wrap]): number;
+  texture(name: string, image: Uint8Array, wrap: [Wrap, Wrap], filter?: 'nearest'): number;
   volume(header: VolumeHeader): VolumeSink;
   /** Lists the file's named arrays, and says which one was read as `scalar` coordinates or as the samples. */
   arrays(all: DataArray[], chosen: string | undefined): void;
   /** Makes the chosen array's range cover values that may not lie on a surface, such as those of interior cells. */
   coverValues(values: ArrayLike<number>): void;
+  /** Adds to the file's count of solid cells, which leaves out ghost and hidden ones. */
+  solidCells(count: number): void;
   /** Declares a node of the file's own tree, such as a block or a product, and returns its index. */
   namedPart(name: string, parent?: number): number;
   /** Says that the coordinates are a patient's. It implies `zUp`. */
@@ -75,7 +77,12 @@ export interface AssetSink {
   warn(message: string): void;
 }
 
+/** The part of a sink that reading headers needs. */
+export type ReadListener = Pick<AssetSink, 'dependsOn' | 'warn'>;
+
 export interface ReadOptions {
+  /** Where side files may lie, besides the file's own folder. `resolveAllowedFolders` makes the list. */
+  allowedFolders?: string[];
   /** The point or cell array to colour a surface by, or to take a volume's samples from. */
   array?: string;
   /** Which time step to read, from 0, of a file that holds several. */

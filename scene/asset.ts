@@ -1,6 +1,14 @@
 // What a model or volume file becomes in the cache: a small index of plain data, and blobs that are read on demand.
 import type { Box, Matrix, Vec3 } from '../common/geometry.ts';
-import type { CoordsKind, DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap } from '../formats/types.ts';
+import type {
+  CoordsKind,
+  DataArray,
+  Material,
+  PatientSpace,
+  Primitive,
+  TransferPoint,
+  Wrap,
+} from '../formats/types.ts';
 
 export type { DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap };
 
@@ -101,6 +109,8 @@ export interface ModelAsset extends AssetBase {
   scalar?: { name: string; range: [number, number] };
   /** Primitives left out because a corner was not finite. */
   skipped: number;
+  /** The solid cells of the grid whose boundary this is. */
+  solidCells?: number;
 }
 
 /** A cube of cells, in the layout of `brick-format.ts`. */

@@ -3,8 +3,8 @@ import { basename } from 'node:path';
 import { InputError } from '../../common/errors.ts';
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
 import type { TransferPoint } from '../types.ts';
-import { findSideFile } from '../io/side-files.ts';
-import type { AssetSink, VolumeHeader } from '../sink.ts';
+import { SideFiles } from '../io/side-files.ts';
+import type { AssetSink, ReadOptions, VolumeHeader } from '../sink.ts';
 import { withReader, quote, ByteReader, fileStart } from '../io/byte-reader.ts';
 import { notANumber, parseNumber, TextReader } from '../io/text-reader.ts';
 import { axisSteps, gridMatrix, countSamples, writeVolume } from '../writers/volume-writer.ts';
@@ -74,9 +74,9 @@ function* values(source: ByteReader, voxels: number, voxelBytes: number): Genera
   }
 }
 
-export async function read(path: string, sink: AssetSink): Promise<void> {
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const name = `${basename(path)}.vhf`;
-  const description = findSideFile(path, name, sink);
+  const description = new SideFiles(path, sink, options).find(name, 'description');
   if (description === undefined) {
     throw new InputError(
       `${path}: its description ${quote(name)} is missing; for other raw data, write a .nhdr header and open that`,

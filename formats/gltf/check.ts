@@ -2,8 +2,10 @@
 import { Accessor, GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core';
 import { isIndex, outOfRange } from '../writers/mesh-writer.ts';
 
-/** Compressed, sparse and empty accessors need no bytes for their elements, so the file's size cannot bound them. */
-const UNSTORED_ELEMENTS_MAX = 1 << 28;
+/** A Draco accessor has no bytes of its own, so the file's size cannot bound its elements. */
+const DRACO_ELEMENTS_MAX = 1 << 28;
+/** Any other accessor with no buffer view starts as zeros. It may be as long as this, or as the longest one with data. */
+const ZERO_ELEMENTS_MAX = 1 << 20;
 const MESHOPT_RATIO_MAX = 1024;
 
 type Collection = 'accessors' | 'bufferViews' | 'buffers' | 'materials' | 'meshes' | 'nodes' | 'scenes' | 'textures';
@@ -31,8 +33,18 @@ function checkViews({ json, resources }: JSONDocument): void {
   }
 }
 
+function findDracoAccessors({ meshes = [] }: GLTF.IGLTF): Set<number | undefined> {
+  const primitives = meshes.flatMap((mesh) => mesh.primitives ?? []);
+  const compressed = primitives.filter(({ extensions }) => extensions?.KHR_draco_mesh_compression);
+  return new Set(compressed.flatMap(({ attributes = {}, indices }) => [indices, ...Object.values(attributes)]));
+}
+
 function checkAccessors(json: GLTF.IGLTF): void {
-  for (const [index, accessor] of (json.accessors ?? []).entries()) {
+  const { accessors = [] } = json;
+  const draco = findDracoAccessors(json);
+  const withData = accessors.filter(({ bufferView }, index) => bufferView !== undefined || draco.has(index));
+  const zerosMax = withData.reduce((most, { count }) => Math.max(most, count), ZERO_ELEMENTS_MAX);
+  for (const [index, accessor] of accessors.entries()) {
     const { bufferView, byteOffset = 0, count, type, componentType, sparse } = accessor;
     const place = `accessors[${index}]`;
     for (const used of [bufferView, sparse?.indices.bufferView, sparse?.values.bufferView]) {
@@ -41,7 +53,8 @@ function checkAccessors(json: GLTF.IGLTF): void {
     const view = bufferView === undefined ? undefined : json.bufferViews?.[bufferView];
     const bytes = Accessor.getElementSize(type) * Accessor.getComponentSize(componentType);
     const end = byteOffset + (count - 1) * Math.max(view?.byteStride ?? 0, bytes) + bytes;
-    const fits = view ? byteOffset >= 0 && end <= view.byteLength : count <= UNSTORED_ELEMENTS_MAX;
+    const countMax = draco.has(index) ? DRACO_ELEMENTS_MAX : zerosMax;
+    const fits = view ? byteOffset >= 0 && end <= view.byteLength : count <= countMax;
     if (!fits || !isIndex(count, Infinity) || !isIndex(sparse?.count ?? 0, count + 1)) {
       throw new Error(`${place} claims ${count} elements, which its data does not hold`);
     }

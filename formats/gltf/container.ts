@@ -2,19 +2,19 @@
 import { unescape as unescapeUri } from 'node:querystring';
 import { GLB_BUFFER, type GLTF, type JSONDocument } from '@gltf-transform/core';
 import { InputError, messageOf } from '../../common/errors.ts';
-import { readWholeFile, requireSideFile } from '../io/side-files.ts';
-import type { AssetSink } from '../sink.ts';
+import { readWholeFile, type SideFiles } from '../io/side-files.ts';
 import { withReader, quote } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 
 const GLB_JSON_CHUNK = 0x4e4f534a;
 const GLB_BINARY_CHUNK = 0x004e4942;
+export const KTX2_TYPE = 'image/ktx2';
 
 const isEmbedded = (uri: string): boolean => uri.startsWith('data:');
 
 /** Names should be percent-encoded, but a bare per cent sign is taken as it is. */
-export const resolveUri = (path: string, uri: string, what: string, sink: AssetSink): string =>
-  requireSideFile(path, unescapeUri(uri), what, sink);
+export const resolveUri = (sideFiles: SideFiles, uri: string, what: string): string =>
+  sideFiles.require(unescapeUri(uri), what);
 
 function readChunks(source: TextReader): Map<number, Uint8Array<ArrayBuffer>> {
   source.refuseUtf16();
@@ -46,16 +46,28 @@ function parseJson(path: string, bytes: Uint8Array | undefined): GLTF.IGLTF {
   return { ...json, asset: { version: '2.0' } };
 }
 
+/** KTX2 is not decoded. A texture that has a fallback image uses that, and any other is marked, to be left out. */
+function useKtx2Fallbacks({ textures = [], images = [] }: GLTF.IGLTF): void {
+  for (const { source, extensions = {} } of textures) {
+    const ktx2 = extensions.KHR_texture_basisu as { source: number } | undefined;
+    if (ktx2 === undefined) continue;
+    images[ktx2.source].mimeType = KTX2_TYPE;
+    const hasFallback = source !== undefined || extensions.EXT_texture_webp || extensions.EXT_texture_avif;
+    if (hasFallback) delete extensions.KHR_texture_basisu;
+  }
+}
+
 /** Image files are left empty: only those that give a base colour are read, once that is known. */
-export async function readContainer(path: string, sink: AssetSink): Promise<JSONDocument> {
+export async function readContainer(path: string, sideFiles: SideFiles): Promise<JSONDocument> {
   const chunks = await withReader(new TextReader({ path, offset: 0, line: 0 }), readChunks);
   const json = parseJson(path, chunks.get(GLB_JSON_CHUNK));
+  useKtx2Fallbacks(json);
   const resources: JSONDocument['resources'] = { [GLB_BUFFER]: chunks.get(GLB_BINARY_CHUNK) ?? new Uint8Array() };
   for (const [index, buffer] of (json.buffers ?? []).entries()) {
     const { uri } = buffer;
     if (!uri) continue;
     buffer.uri = `buffer ${index}`;
-    resources[buffer.uri] = isEmbedded(uri) ? embeddedBytes(uri) : readWholeFile(resolveUri(path, uri, 'buffer', sink));
+    resources[buffer.uri] = isEmbedded(uri) ? embeddedBytes(uri) : readWholeFile(resolveUri(sideFiles, uri, 'buffer'));
   }
   for (const [index, image] of (json.images ?? []).entries()) {
     const { uri } = image;

@@ -2,14 +2,16 @@
 import { Logger, NodeIO, type GLTF } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { InputError, messageOf, SortlastError } from '../../common/errors.ts';
-import type { AssetSink } from '../sink.ts';
+import { SideFiles } from '../io/side-files.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
 import { checkDocument } from './check.ts';
 import { readContainer } from './container.ts';
+import { GltfMaterials } from './materials.ts';
 import { GltfMeshes } from './meshes.ts';
 import { findMeshInstances } from './nodes.ts';
 
-async function decodersFor({ extensionsUsed = [] }: GLTF.IGLTF): Promise<Record<string, unknown>> {
+async function loadDecoders({ extensionsUsed = [] }: GLTF.IGLTF): Promise<Record<string, unknown>> {
   const decoders: Record<string, unknown> = {};
   if (extensionsUsed.includes('KHR_draco_mesh_compression')) {
     decoders['draco3d.decoder'] = await (await import('draco3dgltf')).default.createDecoderModule();
@@ -22,8 +24,8 @@ async function decodersFor({ extensionsUsed = [] }: GLTF.IGLTF): Promise<Record<
   return decoders;
 }
 
-/** JSON of the wrong shape can fail anywhere in the library, with any error, so every error but ours is the file's. */
-async function blaming<T>(place: string, read: () => T | Promise<T>): Promise<T> {
+/** JSON of the wrong shape can fail anywhere in the library, with any error, so each is blamed on the file. */
+async function asInputError<T>(place: string, read: () => T | Promise<T>): Promise<T> {
   try {
     return await read();
   } catch (error) {
@@ -33,29 +35,28 @@ async function blaming<T>(place: string, read: () => T | Promise<T>): Promise<T>
   }
 }
 
-async function load(path: string, sink: AssetSink) {
-  const container = await readContainer(path, sink);
+async function load(path: string, sideFiles: SideFiles) {
+  const container = await readContainer(path, sideFiles);
   checkDocument(container);
   const document = await new NodeIO()
     .setLogger(new Logger(Logger.Verbosity.SILENT))
     .registerExtensions(ALL_EXTENSIONS)
-    .registerDependencies(await decodersFor(container.json))
+    .registerDependencies(await loadDecoders(container.json))
     .readJSON(container);
-  return { document, uses: findMeshInstances(container.json, document) };
+  return { document, shown: findMeshInstances(container.json, document) };
 }
 
-export async function read(path: string, sink: AssetSink): Promise<void> {
-  const { document, uses } = await blaming(path, () => load(path, sink));
-  const meshes = new GltfMeshes(path, sink, document);
-  const numbers = new Map(
-    document
-      .getRoot()
-      .listMeshes()
-      .map((mesh, number) => [mesh, number]),
-  );
-  for (const [done, { mesh, skin, matrices }] of uses.entries()) {
-    const parts = await blaming(`${path}: meshes[${numbers.get(mesh)}]`, () => meshes.convert(mesh, skin));
-    for (const matrix of matrices) for (const part of parts) part.place(matrix);
-    await reportProgress(sink, done / uses.length);
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+  const sideFiles = new SideFiles(path, sink, options);
+  const { document, shown } = await asInputError(path, () => load(path, sideFiles));
+  const root = document.getRoot();
+  const meshes = new GltfMeshes(sink, document, new GltfMaterials(path, sink, sideFiles, root.listTextures()));
+  const numbers = new Map(root.listMeshes().map((mesh, number) => [mesh, number]));
+  for (const [done, instances] of shown.entries()) {
+    await asInputError(`${path}: meshes[${numbers.get(instances.mesh)}]`, async () => {
+      const parts = await meshes.convert(instances);
+      for (const matrix of instances.matrices) for (const part of parts) part.place(matrix);
+    });
+    await reportProgress(sink, done / shown.length);
   }
 }

@@ -1,9 +1,11 @@
-// Hands each glTF mesh to the sink once, however many nodes show it.
+// Hands each glTF mesh to the sink once for each pose, however many nodes show it.
 import { Accessor, type Document, type Mesh, type Primitive as GltfPrimitive, type Skin } from '@gltf-transform/core';
+import { getOrInsert } from '../../common/collections.ts';
 import type { Primitive } from '../types.ts';
 import { isIndex, outOfRange } from '../writers/mesh-writer.ts';
 import type { PartSink, AssetSink, VertexPool } from '../sink.ts';
-import { GltfMaterials } from './materials.ts';
+import type { GltfMaterials } from './materials.ts';
+import type { MeshInstances } from './nodes.ts';
 import { applySkin } from './skins.ts';
 import { findAccessors, readVertices, type VertexAccessors, type GltfVertices } from './vertices.ts';
 
@@ -15,7 +17,7 @@ interface Topology {
   entry: (corner: number, length: number) => number;
 }
 
-const listOf = (primitive: Primitive, size: number): Topology => ({
+const listTopology = (primitive: Primitive, size: number): Topology => ({
   primitive,
   corners: (length) => length - (length % size),
   entry: (corner) => corner,
@@ -23,11 +25,11 @@ const listOf = (primitive: Primitive, size: number): Topology => ({
 
 /** By glTF's mode: points, lines, line loop, line strip, triangles, triangle strip and triangle fan. */
 const TOPOLOGIES: Topology[] = [
-  listOf('points', 1),
-  listOf('lines', 2),
+  listTopology('points', 1),
+  listTopology('lines', 2),
   { primitive: 'lines', corners: (length) => 2 * length, entry: (corner, length) => ((corner + 1) >> 1) % length },
   { primitive: 'lines', corners: (length) => 2 * (length - 1), entry: (corner) => (corner + 1) >> 1 },
-  listOf('triangles', 3),
+  listTopology('triangles', 3),
   {
     primitive: 'triangles',
     corners: (length) => 3 * (length - 2),
@@ -40,7 +42,7 @@ const TOPOLOGIES: Topology[] = [
   },
 ];
 
-function indicesOf(primitive: GltfPrimitive, { corners, entry }: Topology, vertexCount: number): Uint32Array {
+function buildIndices(primitive: GltfPrimitive, { corners, entry }: Topology, vertexCount: number): Uint32Array {
   const list = primitive.getIndices()?.getArray();
   const length = list?.length ?? vertexCount;
   const indices = new Uint32Array(Math.max(0, corners(length)));
@@ -57,34 +59,39 @@ export class GltfMeshes {
   readonly #materials: GltfMaterials;
   readonly #accessorNumbers: Map<Accessor, number>;
   readonly #pools = new Map<string, VertexPool>();
-  readonly #parts = new Map<Skin | null, Map<Mesh, PartSink[]>>();
+  /** By mesh, skin and morph weights. */
+  readonly #parts = new Map<Mesh, Map<Skin | null, Map<string, PartSink[]>>>();
 
-  constructor(path: string, sink: AssetSink, document: Document) {
-    const root = document.getRoot();
+  constructor(sink: AssetSink, document: Document, materials: GltfMaterials) {
+    const accessors = document.getRoot().listAccessors();
     this.#sink = sink;
-    this.#materials = new GltfMaterials(path, sink, root.listTextures());
-    this.#accessorNumbers = new Map(root.listAccessors().map((accessor, number) => [accessor, number]));
+    this.#materials = materials;
+    this.#accessorNumbers = new Map(accessors.map((accessor, number) => [accessor, number]));
   }
 
-  convert(mesh: Mesh, skin: Skin | null): PartSink[] {
-    const known = this.#parts.get(skin) ?? new Map<Mesh, PartSink[]>();
-    const parts = known.get(mesh) ?? mesh.listPrimitives().flatMap((each) => this.#add(each, mesh.getWeights(), skin));
-    this.#parts.set(skin, known.set(mesh, parts));
+  async convert({ mesh, skin, weights }: MeshInstances): Promise<PartSink[]> {
+    const bySkin = getOrInsert(this.#parts, mesh, () => new Map());
+    const byWeights = getOrInsert(bySkin, skin, () => new Map());
+    let parts = byWeights.get(weights.join());
+    if (parts === undefined) {
+      byWeights.set(weights.join(), (parts = []));
+      for (const primitive of mesh.listPrimitives()) parts.push(...(await this.#add(primitive, weights, skin)));
+    }
     return parts;
   }
 
-  #add(primitive: GltfPrimitive, weights: number[], skin: Skin | null): PartSink[] {
+  async #add(primitive: GltfPrimitive, weights: number[], skin: Skin | null): Promise<PartSink[]> {
     const topology = TOPOLOGIES[primitive.getMode()];
     if (!topology?.primitive) throw new Error(`${Number(primitive.getMode())} is not a mode of primitive`);
     const base = this.#materials.baseTexture(primitive.getMaterial());
     const inputs = findAccessors(primitive, weights, base?.info);
     if (inputs === undefined) return [];
-    const indices = indicesOf(primitive, topology, inputs.position.getCount());
+    const indices = buildIndices(primitive, topology, inputs.position.getCount());
     if (indices.length === 0) return [];
     const part = this.#sink.part({
       pool: skin ? this.#newPool(applySkin(readVertices(inputs), primitive, skin)) : this.#sharedPool(inputs),
       primitive: topology.primitive,
-      material: this.#materials.convert(primitive.getMaterial(), inputs.coords ? base : undefined),
+      material: await this.#materials.convert(primitive.getMaterial(), inputs.coords ? base : undefined),
       coords: inputs.coords ? 'texture' : 'none',
     });
     part.append(indices);

@@ -6,32 +6,43 @@ import type { Matrix } from '../../common/geometry.ts';
 import { readFloats } from './vertices.ts';
 
 const NESTING_MAX = 1000;
+/** Counted once for each primitive of a mesh. A few bytes can claim any number, and each takes memory. */
+const INSTANCES_MAX = 5_000_000;
 
+/** A mesh in one pose, and the transforms with which one node shows it. */
 export interface MeshInstances {
   mesh: Mesh;
-  /** Its joints give a skinned mesh its place in the world, and its node does not. */
+  /** A skinned mesh is placed by its joints, and its node's transform is ignored. */
   skin: Skin | null;
-  matrices: Matrix[];
+  /** The weights of its morph targets. */
+  weights: number[];
+  matrices: Iterable<Matrix>;
 }
 
-type Triple = number[] | Float32Array;
+type Vector = number[] | Float32Array;
 
-const compose = (translation: Triple = [0, 0, 0], rotation: Triple = [0, 0, 0, 1], scale: Triple = [1, 1, 1]): Matrix =>
+const compose = (translation: Vector = [0, 0, 0], rotation: Vector = [0, 0, 0, 1], scale: Vector = [1, 1, 1]): Matrix =>
   mat4n.scale(mat4n.setTranslation(mat4n.fromQuat(rotation), translation), scale);
 
-/** The transforms of EXT_mesh_gpu_instancing, or just the identity. */
-function instancesOf(node: Node): Matrix[] {
-  const batch = node.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
-  const length = batch?.listAttributes()[0]?.getCount() ?? 1;
+const getInstancing = (node: Node) => node.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
+const countInstances = (node: Node): number => getInstancing(node)?.listAttributes()[0]?.getCount() ?? 1;
+
+/** `base` times each transform of EXT_mesh_gpu_instancing, or `base` alone. */
+function* instanceMatrices(node: Node, index: number, base: Matrix): Generator<Matrix> {
+  const count = countInstances(node);
   const columns = Object.entries({ TRANSLATION: 3, ROTATION: 4, SCALE: 3 }).map(([name, size]) => {
-    const accessor = batch?.getAttribute(name);
-    const values = accessor ? readFloats(accessor, length, size) : undefined;
+    const accessor = getInstancing(node)?.getAttribute(name);
+    const values = accessor ? readFloats(accessor, count, size) : undefined;
     return (instance: number) => values?.subarray(size * instance, size * (instance + 1));
   });
-  return Array.from({ length }, (_, instance) => compose(...columns.map((column) => column(instance))));
+  for (let instance = 0; instance < count; instance++) {
+    const matrix = mat4n.multiply(base, compose(...columns.map((column) => column(instance))));
+    if (!matrix.every(Number.isFinite)) throw new Error(`the transform of nodes[${index}] is not finite`);
+    yield matrix;
+  }
 }
 
-function rootsOf({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[] {
+function findRoots({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[] {
   if (scenes.length > 0) return scenes[scene].nodes ?? [];
   const children = new Set(nodes.flatMap((node) => node.children ?? []));
   return [...nodes.keys()].filter((node) => !children.has(node));
@@ -39,29 +50,34 @@ function rootsOf({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[] {
 
 /** The tree is taken from the JSON, because the library mends cycles silently and drops the shear of a matrix. */
 export function findMeshInstances(json: GLTF.IGLTF, document: Document): MeshInstances[] {
-  const nodes = document.getRoot().listNodes();
-  if (nodes.length === 0)
-    return document
-      .getRoot()
-      .listMeshes()
-      .map((mesh) => ({ mesh, skin: null, matrices: [compose()] }));
-  const uses: MeshInstances[] = [];
+  const [nodes, meshes] = [document.getRoot().listNodes(), document.getRoot().listMeshes()];
+  if (nodes.length === 0) {
+    return meshes.map((mesh) => ({ mesh, skin: null, weights: mesh.getWeights(), matrices: [compose()] }));
+  }
+  const found: MeshInstances[] = [];
   const visited = new Set<number>();
+  let instanceCount = 0;
   const visit = (index: number, parent: Matrix, depth: number): void => {
     if (visited.has(index)) throw new Error(`nodes[${index}] is its own ancestor, or has two parents`);
     if (depth > NESTING_MAX) throw new Error(`nodes are nested more than ${NESTING_MAX} deep`);
     visited.add(index);
-    const { matrix, translation, rotation, scale, children = [], extensions } = json.nodes?.[index] ?? {};
+    const { matrix, translation, rotation, scale, weights, children = [], extensions } = json.nodes?.[index] ?? {};
     if ((extensions?.KHR_node_visibility as { visible?: boolean } | undefined)?.visible === false) return;
     const world = mat4n.multiply(parent, matrix ?? compose(translation, rotation, scale));
-    const mesh = nodes[index].getMesh();
-    const skin = mesh?.listPrimitives().every((each) => each.getAttribute('WEIGHTS_0')) ? nodes[index].getSkin() : null;
-    const base = skin ? compose() : world;
-    const matrices = mesh ? instancesOf(nodes[index]).map((instance) => mat4n.multiply(base, instance)) : [];
-    if (!matrices.flat().every(Number.isFinite)) throw new Error(`the transform of nodes[${index}] is not finite`);
-    if (mesh) uses.push({ mesh, skin, matrices });
+    const node = nodes[index];
+    const mesh = node.getMesh();
+    if (mesh) {
+      const primitives = mesh.listPrimitives();
+      instanceCount += countInstances(node) * Math.max(1, primitives.length);
+      if (instanceCount > INSTANCES_MAX) {
+        throw new Error(`it claims ${instanceCount} instances or more, and the most is ${INSTANCES_MAX}`);
+      }
+      const skin = primitives.every((each) => each.getAttribute('WEIGHTS_0')) ? node.getSkin() : null;
+      const matrices = instanceMatrices(node, index, skin ? compose() : world);
+      found.push({ mesh, skin, weights: weights ?? mesh.getWeights(), matrices });
+    }
     for (const child of children) visit(child, world, depth + 1);
   };
-  for (const root of rootsOf(json)) visit(root, compose(), 1);
-  return uses;
+  for (const root of findRoots(json)) visit(root, compose(), 1);
+  return found;
 }

@@ -1,4 +1,4 @@
-// Moves a skinned primitive's vertices to where its joints put them.
+// Linear blend skinning: moves a skinned primitive's vertices to where its joints put them.
 import type { Primitive, Skin } from '@gltf-transform/core';
 import { mat4n } from 'wgpu-matrix';
 import type { Matrix } from '../../common/geometry.ts';
@@ -12,10 +12,10 @@ function jointMatrices(skin: Skin): Matrix[] {
     .map((joint, k) => mat4n.multiply(joint.getWorldMatrix(), inverses?.getElement(k, []) ?? mat4n.identity()));
 }
 
-/** Adds a share of a transformed point (w = 1) or direction (w = 0). */
-function addShare(to: Float32Array, from: Float32Array, at: number, w: number, m: Matrix, share: number): void {
+/** Adds a transformed point (w = 1) or direction (w = 0), times a weight. */
+function addWeighted(to: Float32Array, from: Float32Array, at: number, w: number, m: Matrix, weight: number): void {
   for (let k = 0; k < 3; k++) {
-    to[at + k] += share * (m[k] * from[at] + m[4 + k] * from[at + 1] + m[8 + k] * from[at + 2] + m[12 + k] * w);
+    to[at + k] += weight * (m[k] * from[at] + m[4 + k] * from[at + 1] + m[8 + k] * from[at + 2] + m[12 + k] * w);
   }
 }
 
@@ -31,8 +31,8 @@ export function applySkin(rest: GltfVertices, primitive: Primitive, skin: Skin):
       if (weights[i] === 0) continue;
       const matrix = matrices[joints[i]];
       if (matrix === undefined) throw new Error(outOfRange(joints[i], matrices.length, 'joints'));
-      addShare(positions, rest.positions, 3 * (i >> 2), 1, matrix, weights[i]);
-      if (rest.normals) addShare(normals, rest.normals, 3 * (i >> 2), 0, matrix, weights[i]);
+      addWeighted(positions, rest.positions, 3 * (i >> 2), 1, matrix, weights[i]);
+      if (rest.normals) addWeighted(normals, rest.normals, 3 * (i >> 2), 0, matrix, weights[i]);
     }
   }
   return { ...rest, positions, normals: rest.normals && normals };

@@ -13,7 +13,7 @@ export interface VertexAccessors {
   coords: Accessor | null;
   /** The texture transform's two rows. */
   coordsMatrix: number[];
-  /** The morph targets that the mesh's own weights bring in. */
+  /** The morph targets whose weights are not zero. */
   morphs: { accessor: Accessor; weight: number }[];
 }
 
@@ -60,7 +60,7 @@ export function readFloats(accessor: Accessor, count: number, ...sizes: number[]
   return floats.map((value) => Math.max(-1, value / greatest));
 }
 
-function colorsOf(accessor: Accessor, count: number): Uint8Array {
+function readColors(accessor: Accessor, count: number): Uint8Array {
   const [values, size] = [readFloats(accessor, count, 3, 4), accessor.getElementSize()];
   const colors = new Uint32Array(count);
   const channel = (at: number) => 255 * linearToSrgb(values[at]);
@@ -80,7 +80,7 @@ export function readVertices(inputs: VertexAccessors): GltfVertices {
   }
   const attributes: VertexAttributes = {};
   if (normal && morphs.length === 0) attributes.normals = readFloats(normal, count, 3);
-  if (color) attributes.colors = colorsOf(color, count);
+  if (color) attributes.colors = readColors(color, count);
   if (coords) {
     attributes.coords = readFloats(coords, count, 2).map((_, i, stored) => {
       const [pair, row] = [i & ~1, 3 * (i & 1)];

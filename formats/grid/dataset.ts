@@ -1,6 +1,6 @@
 // What the XML and the legacy readers both make of a file: pieces whose arrays are read only when they are needed.
 import type { Vec3 } from '../../common/geometry.ts';
-import type { DataArray } from '../../scene/asset.ts';
+import type { DataArray } from '../types.ts';
 import { findArray } from '../writers/arrays.ts';
 import { collect, type NumberArray, type NumberType, type Batches } from '../io/numbers.ts';
 import type { CellBlock } from './cells.ts';

@@ -1,10 +1,12 @@
-// Texture files as a sink takes them: in a format that sharp decodes, with any alpha in the same image.
+// Prepares texture images for a sink, which takes what sharp can decode, with any alpha in the same image.
 import type { Sharp } from 'sharp';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { readWholeFile } from './side-files.ts';
 
-const OLD_FORMATS = /\.(tga|bmp)$/i;
-const TGA_PIXELS_MAX = 1 << 28;
+const TGA_OR_BMP = /\.(tga|bmp)$/i;
+/** 16,384 pixels square, which is just over sharp's own limit. */
+const PIXELS_MAX = 1 << 28;
+const SHARP_OPTIONS = { limitInputPixels: PIXELS_MAX };
 
 interface Pixels {
   data: Uint8Array;
@@ -13,7 +15,7 @@ interface Pixels {
 }
 
 async function decodeTga(bytes: Buffer): Promise<Pixels> {
-  if (bytes.readUInt16LE(12) * bytes.readUInt16LE(14) > TGA_PIXELS_MAX) throw new Error('it has too many pixels');
+  if (bytes.readUInt16LE(12) * bytes.readUInt16LE(14) > PIXELS_MAX) throw new Error('it has too many pixels');
   const loader = new (await import('tga-js')).default();
   loader.load(bytes);
   const { width, height, pixelDepth } = loader.header;
@@ -26,11 +28,11 @@ const decodeBmp = async (bytes: Buffer): Promise<Pixels> => (await import('bmp-t
 /** Older exporters favour TGA and BMP, which sharp does not read. In both, an alpha of zero throughout is no alpha. */
 async function openImage(path: string, bytes: Buffer): Promise<Sharp> {
   const { default: sharp } = await import('sharp');
-  if (!OLD_FORMATS.test(path)) return sharp(bytes);
+  if (!TGA_OR_BMP.test(path)) return sharp(bytes, SHARP_OPTIONS);
   const { data, width, height } = await (/bmp$/i.test(path) ? decodeBmp : decodeTga)(bytes);
   const hasAlpha = data.some((value, at) => at % 4 === 3 && value > 0);
   if (!hasAlpha) for (let at = 3; at < data.length; at += 4) data[at] = 255;
-  return sharp(data, { raw: { width, height, channels: 4 } });
+  return sharp(data, { ...SHARP_OPTIONS, raw: { width, height, channels: 4 } });
 }
 
 async function withImage<T>(path: string, use: (image: Sharp) => Promise<T>): Promise<T> {
@@ -42,10 +44,10 @@ async function withImage<T>(path: string, use: (image: Sharp) => Promise<T>): Pr
   }
 }
 
-const asPng = (image: Sharp): Promise<Buffer> => image.png({ compressionLevel: 0 }).toBuffer();
+const encodePng = (image: Sharp): Promise<Buffer> => image.png({ compressionLevel: 0 }).toBuffer();
 
 export const readImage = async (path: string): Promise<Uint8Array> =>
-  OLD_FORMATS.test(path) ? withImage(path, asPng) : readWholeFile(path);
+  TGA_OR_BMP.test(path) ? withImage(path, encodePng) : readWholeFile(path);
 
 /** The colours of one image, or white, with the alpha of another, or its brightness if it has no alpha. */
 export async function readMaskedImage(path: string | undefined, maskPath: string): Promise<Uint8Array> {
@@ -59,5 +61,16 @@ export async function readMaskedImage(path: string | undefined, maskPath: string
   const channel = mask.some((value, at) => at % 4 === 3 && value < 255) ? 3 : 1;
   if (path === undefined) data.fill(255);
   for (let at = 0; at < data.length; at += 4) data[at + 3] = mask[at + channel];
-  return asPng((await import('sharp')).default(data, { raw: { width, height, channels: 4 } }));
+  return encodePng((await import('sharp')).default(data, { ...SHARP_OPTIONS, raw: { width, height, channels: 4 } }));
+}
+
+/** The same pixel values with no ICC profile. An image that cannot be decoded is left for the sink to refuse. */
+export async function removeColorProfile(bytes: Uint8Array): Promise<Uint8Array> {
+  const { default: sharp } = await import('sharp');
+  try {
+    const image = sharp(bytes, { ...SHARP_OPTIONS, ignoreIcc: true });
+    return (await image.metadata()).hasProfile ? await encodePng(image) : bytes;
+  } catch {
+    return bytes;
+  }
 }

@@ -2,8 +2,8 @@
 import { DEFLATE_RATIO_MAX, gunzip } from '../io/gunzip.ts';
 import { binaryNumbers, byteSize, magnitudes, textNumbers, typeNames } from '../io/numbers.ts';
 import type { BinaryLayout, NumberArray, Batches } from '../io/numbers.ts';
-import { requireSideFile } from '../io/side-files.ts';
-import type { AssetSink } from '../sink.ts';
+import { SideFiles } from '../io/side-files.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
 import { withReader, quote, fileStart, streamFrom, type FilePosition } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 import { countSamples, writeVolume } from '../writers/volume-writer.ts';
@@ -108,7 +108,7 @@ async function* valuesOf(starts: FilePosition[], storage: Storage, wanted: numbe
   }
 }
 
-export async function read(path: string, sink: AssetSink): Promise<void> {
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const opened = (source: TextReader) => ({ header: new NrrdHeader(source), attached: source.position });
   const { header, attached } = await withReader(new TextReader(fileStart(path)), opened);
   const { components, volumes, ...grid } = readGrid(header);
@@ -116,7 +116,8 @@ export async function read(path: string, sink: AssetSink): Promise<void> {
   if (front) sink.zUp(front);
   const field = header.text('data file');
   const names = field === undefined ? undefined : dataFileNames(header, field);
-  const starts = names?.map((name) => ({ path: requireSideFile(path, name, 'data file', sink), offset: 0, line: 0 }));
+  const sideFiles = new SideFiles(path, sink, options);
+  const starts = names?.map((name) => ({ path: sideFiles.require(name, 'data file'), offset: 0, line: 0 }));
   const wanted = countSamples(grid.dims) * components;
   const storage = readStorage(header, (wanted * volumes) / (starts?.length ?? 1));
   if (!Number.isInteger(storage.count)) {

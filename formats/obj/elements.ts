@@ -1,6 +1,13 @@
 // The second pass over an OBJ file: faces, lines and points, with a part for each material.
 import type { Primitive } from '../types.ts';
-import { isIndex, MeshWriter, outOfRange, type LazyPart, type PolygonContext } from '../writers/mesh-writer.ts';
+import {
+  isIndex,
+  MeshWriter,
+  outOfRange,
+  packColor,
+  type LazyPart,
+  type PolygonContext,
+} from '../writers/mesh-writer.ts';
 import type { SpillingArray } from '../io/spilling-array.ts';
 import type { AssetSink, VertexPool } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
@@ -8,10 +15,12 @@ import type { TextReader } from '../io/text-reader.ts';
 import { readName, type MaterialLibrary, type LoadedMap } from './materials.ts';
 import { BATCH_LINES, turnsSmoothingOff, type ObjVertices } from './vertices.ts';
 
-interface Usage {
+/** A material that `usemtl` has named. */
+interface UsedMaterial {
   name: string;
   map?: LoadedMap;
-  parts: Partial<Record<Primitive | 'textured', LazyPart>>;
+  /** By primitive, and then by whether faces are textured (1) and have vertex colours (2). */
+  parts: Partial<Record<Primitive, LazyPart[]>>;
 }
 
 export class ObjElementReader {
@@ -22,8 +31,8 @@ export class ObjElementReader {
   readonly #sink: AssetSink;
   readonly #writer: MeshWriter;
   readonly #polygons: PolygonContext;
-  readonly #usages = new Map<string, Usage>();
-  #usage: Usage = { name: '', parts: {} };
+  readonly #usedMaterials = new Map<string, UsedMaterial>();
+  #material: UsedMaterial = { name: '', parts: {} };
   #isFlat = false;
   /** How many of each have been defined so far, which is where a negative index counts back from. */
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
@@ -54,43 +63,59 @@ export class ObjElementReader {
       else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
       else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
       else if (source.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(source);
-      else if (source.skipKeyword('usemtl')) this.#usage = await this.#usageOf(readName(source));
+      else if (source.skipKeyword('usemtl')) this.#material = await this.#useMaterial(readName(source));
       else if (source.skipKeyword('surf')) throw source.error('free-form surfaces are not read; export polygons');
       if (line % BATCH_LINES === 0) await reportProgress(this.#sink, (1 + source.offset / source.size) / 2);
     }
-    if (writer.finish().length === 0) {
-      writer.sequence(this.#makePart('points'), seen.positions);
-    }
+    if (writer.finish().length === 0) this.#writePointCloud();
     for (const part of writer.finish()) part.place();
   }
 
-  async #usageOf(name: string): Promise<Usage> {
-    const known = this.#usages.get(name);
+  async #useMaterial(name: string): Promise<UsedMaterial> {
+    const known = this.#usedMaterials.get(name);
     if (known) return known;
     this.#materials.check(name);
     const map = this.#vertices.coords.length > 0 ? await this.#materials.loadMap(name) : undefined;
-    const usage = { name, map, parts: {} };
-    this.#usages.set(name, usage);
-    return usage;
+    const material = { name, map, parts: {} };
+    this.#usedMaterials.set(name, material);
+    return material;
   }
 
-  #makePart(primitive: Primitive, map?: LoadedMap): LazyPart {
-    const { colors, normals, hasFlatFaces } = this.#vertices;
+  #writePointCloud(): void {
+    const { face } = this.#writer;
+    for (let vertex = 0; vertex < this.#seen.positions; vertex++) {
+      face.count = 0;
+      face.add(vertex);
+      this.#writer.points(this.#selectPart('points'));
+    }
+  }
+
+  /** The part that the writer's face belongs to. */
+  #selectPart(primitive: Primitive, map?: LoadedMap): LazyPart {
+    const { colored } = this.#vertices;
+    const hasColors = colored === 'all' || (colored === 'some' && this.#setColors());
+    const variants = (this.#material.parts[primitive] ??= []);
+    return (variants[(map ? 1 : 0) + (hasColors ? 2 : 0)] ??= this.#makePart(primitive, map, hasColors));
+  }
+
+  #makePart(primitive: Primitive, map: LoadedMap | undefined, hasColors: boolean): LazyPart {
+    const { colored, normals, hasFlatFaces } = this.#vertices;
     return {
       pool: this.#pool,
       primitive,
-      material: this.#materials.materialOf(this.#usage.name, map, colors.length > 0),
+      material: this.#materials.buildMaterial(this.#material.name, map, hasColors),
       coords: map ? 'texture' : 'none',
       corners: {
         normals: (normals.length > 0 || hasFlatFaces) && primitive === 'triangles',
         coords: map !== undefined,
+        colors: hasColors && colored === 'some',
       },
     };
   }
 
   /** Fills the writer's face, and returns the part that it belongs to. */
   #readCorners(primitive: Primitive): LazyPart {
-    const [source, { face }, { map, parts }] = [this.#source, this.#writer, this.#usage];
+    const [source, { face }, { map }] = [this.#source, this.#writer, this.#material];
     const { positions, normals, hasFlatFaces } = this.#vertices;
     let textured = 0;
     for (face.count = 0; source.moreOnLine();) {
@@ -101,11 +126,20 @@ export class ObjElementReader {
       this.#setCoords(corner, coords, map);
       textured++;
     }
-    if (primitive !== 'triangles') return (parts[primitive] ??= this.#makePart(primitive));
+    if (primitive !== 'triangles') return this.#selectPart(primitive);
     if (face.count < 3 && !source.has(1)) throw source.error('the file is cut off');
     if (normals.length === 0 && hasFlatFaces) this.#setFaceNormal();
-    if (map && textured === face.count) return (parts.textured ??= this.#makePart(primitive, map));
-    return (parts.triangles ??= this.#makePart(primitive));
+    return this.#selectPart(primitive, textured === face.count ? map : undefined);
+  }
+
+  /** Colours the face's corners if any of its vertices has a colour, and says whether it did. The others get `Kd`. */
+  #setColors(): boolean {
+    const { indices, colors, count } = this.#writer.face;
+    const given = Array.from(indices.subarray(0, count), (vertex) => this.#vertices.colorAt(vertex));
+    if (given.every((color) => color === undefined)) return false;
+    const [red, green, blue] = this.#materials.diffuseColor(this.#material.name);
+    colors.set(given.map((color) => color ?? packColor(255 * red, 255 * green, 255 * blue, 255)));
+    return true;
   }
 
   #setNormal(corner: number, written: number): void {

@@ -1,14 +1,14 @@
 // Wavefront OBJ.
 import { InputError } from '../../common/errors.ts';
-import type { AssetSink } from '../sink.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
 import { withReader, fileStart } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 import { ObjElementReader } from './elements.ts';
 import { MaterialLibrary } from './materials.ts';
 import { ObjVertices } from './vertices.ts';
 
-export async function read(path: string, sink: AssetSink): Promise<void> {
-  const materials = new MaterialLibrary(path, sink);
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+  const materials = new MaterialLibrary(path, sink, options);
   const vertices = new ObjVertices();
   try {
     await withReader(new TextReader(fileStart(path)), (source) => {

@@ -1,10 +1,11 @@
-// MTL files: of all that they can say, a diffuse colour, its texture and an opacity are used.
+// MTL files. Only the diffuse colour, its texture and the opacity are used.
 import type { Vec3 } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import type { Material, Wrap } from '../types.ts';
 import { readImage, readMaskedImage } from '../io/images.ts';
 import { plainMaterial } from '../writers/mesh-writer.ts';
-import { findSideFile, requireSideFile } from '../io/side-files.ts';
-import type { AssetSink } from '../sink.ts';
+import { SideFiles } from '../io/side-files.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
 import { withReader, quote, fileStart } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 
@@ -15,12 +16,12 @@ interface TextureMap {
   offset: [number, number];
 }
 
-/** A map whose image the sink has. */
+/** A texture map whose image has been given to the sink. */
 export interface LoadedMap extends TextureMap {
   texture: number;
 }
 
-interface Definition {
+interface MtlDefinition {
   path: string;
   diffuse?: Vec3;
   dissolve?: number;
@@ -33,7 +34,7 @@ interface Definition {
 const DEFAULT_DIFFUSE: Vec3 = [0.8, 0.8, 0.8];
 const MAP_OPTION = /^-(?:(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3})|(\w+)\s+(\S+))\s+/i;
 
-const clamp = (value: number): number => Math.min(1, Math.max(0, value)) || 0;
+const saturate = (value: number): number => clamp(value, 0, 1) || 0;
 const unquote = (name: string): string => name.replace(/^"(.*)"$/, '$1');
 
 function parseMap(line: string): TextureMap | undefined {
@@ -50,7 +51,7 @@ function parseMap(line: string): TextureMap | undefined {
   return /^\.?$/.test(map.name) ? undefined : { ...map, name: unquote(map.name) };
 }
 
-function readStatement(source: TextReader, keyword: string, definition: Definition): void {
+function readStatement(source: TextReader, keyword: string, definition: MtlDefinition): void {
   if (keyword === 'map_kd') definition.colorMap = parseMap(source.restOfLine());
   if (keyword === 'map_d') definition.alphaMap = parseMap(source.restOfLine());
   if (!source.moreOnLine()) return;
@@ -63,29 +64,31 @@ function readStatement(source: TextReader, keyword: string, definition: Definiti
   } else if (keyword === 'tr') definition.transparency = source.number();
 }
 
-/** `Tr` should be the complement of `d`, but some writers mean opacity by it, and nothing is drawn to be invisible. */
-const opacityOf = ({ dissolve, transparency = 0 }: Definition): number =>
+/** `Tr` should be the complement of `d`, but some writers mean opacity by it. So `Tr 1` is taken as opaque. */
+const chooseOpacity = ({ dissolve, transparency = 0 }: MtlDefinition): number =>
   dissolve ?? (transparency === 1 ? 1 : 1 - transparency);
 
 export class MaterialLibrary {
   readonly #owner: string;
   readonly #sink: AssetSink;
+  readonly #sideFiles: SideFiles;
   readonly #loaded = new Set<string>();
-  readonly #definitions = new Map<string, Definition>();
+  readonly #definitions = new Map<string, MtlDefinition>();
   readonly #textures = new Map<string, number>();
 
-  constructor(owner: string, sink: AssetSink) {
+  constructor(owner: string, sink: AssetSink, options: ReadOptions) {
     this.#owner = owner;
     this.#sink = sink;
+    this.#sideFiles = new SideFiles(owner, sink, options);
   }
 
   /** Takes what follows `mtllib`: one name, which may hold spaces, or several. */
   async load(line: string): Promise<void> {
     if (line === '' || this.#loaded.has(line)) return;
     this.#loaded.add(line);
-    const isOneName = findSideFile(this.#owner, line, this.#sink) !== undefined;
+    const isOneName = this.#sideFiles.find(line, 'material file') !== undefined;
     for (const name of isOneName ? [line] : line.replace(/\s#.*/, '').split(/(?<=\.mtl"?)\s+/i)) {
-      const path = requireSideFile(this.#owner, unquote(name), 'material file', this.#sink);
+      const path = this.#sideFiles.require(unquote(name), 'material file');
       await withReader(new TextReader(fileStart(path)), (source) => this.#read(source));
     }
   }
@@ -101,12 +104,12 @@ export class MaterialLibrary {
     const { path: owner, colorMap, alphaMap } = this.#definitions.get(name) ?? { path: this.#owner };
     const map = colorMap ?? alphaMap;
     if (map === undefined) return undefined;
-    const pathOf = (image: TextureMap) => requireSideFile(owner, image.name, 'texture', this.#sink);
-    const [path, mask] = [pathOf(map), alphaMap && pathOf(alphaMap)];
+    const findImage = (image: TextureMap) => this.#sideFiles.require(image.name, 'texture', owner);
+    const [path, mask] = [findImage(map), alphaMap && findImage(alphaMap)];
     const key = JSON.stringify([colorMap && path, mask, map.wrap]);
     let texture = this.#textures.get(key);
     if (texture === undefined) {
-      // One image that is named for both has its own alpha, or none.
+      // An image that is both the colour map and the alpha map is used as it is, with its own alpha channel.
       const isMasked = mask !== undefined && (mask !== path || !colorMap);
       const image = await (isMasked ? readMaskedImage(colorMap && path, mask) : readImage(path));
       this.#textures.set(key, (texture = this.#sink.texture(path, image, [map.wrap, map.wrap])));
@@ -114,22 +117,26 @@ export class MaterialLibrary {
     return { ...map, texture };
   }
 
+  /** The material's `Kd`, or the format's default. */
+  diffuseColor(name: string): number[] {
+    return (this.#definitions.get(name)?.diffuse ?? DEFAULT_DIFFUSE).map(saturate);
+  }
+
   /** A colour map or the vertices' colours replace `Kd`, which exporters then leave at some grey or at black. */
-  materialOf(name: string, map: LoadedMap | undefined, hasColors: boolean): Material {
+  buildMaterial(name: string, map: LoadedMap | undefined, hasColors: boolean): Material {
     const definition = this.#definitions.get(name);
     if (definition === undefined) return plainMaterial('blend');
-    const { colorMap, diffuse = DEFAULT_DIFFUSE } = definition;
-    const [red, green, blue] = (map && colorMap) || hasColors ? [1, 1, 1] : diffuse.map(clamp);
+    const [red, green, blue] = (map && definition.colorMap) || hasColors ? [1, 1, 1] : this.diffuseColor(name);
     return {
       ...plainMaterial('blend'),
-      color: [red, green, blue, clamp(opacityOf(definition))],
+      color: [red, green, blue, saturate(chooseOpacity(definition))],
       texture: map?.texture,
     };
   }
 
   #read(source: TextReader): void {
     source.refuseUtf16();
-    for (let definition: Definition | undefined; source.more(); source.skipLine()) {
+    for (let definition: MtlDefinition | undefined; source.more(); source.skipLine()) {
       const keyword = source.word().toLowerCase();
       if (keyword === 'newmtl') this.#definitions.set(readName(source), (definition = { path: source.path }));
       else if (definition) readStatement(source, keyword, definition);

@@ -1,4 +1,4 @@
-// The first pass over an OBJ file. Faces may name any vertex, normal or texture coordinate, so all are kept at hand.
+// The first pass over an OBJ file. Faces may name any vertex, normal or texture coordinate, so all are kept.
 import { colorsAsBytes, packColor, VERTICES_MAX } from '../writers/mesh-writer.ts';
 import { SpillingArray } from '../io/spilling-array.ts';
 import type { AssetSink, VertexPool } from '../sink.ts';
@@ -7,7 +7,6 @@ import type { TextReader } from '../io/text-reader.ts';
 import type { MaterialLibrary } from './materials.ts';
 
 export const BATCH_LINES = 1 << 15;
-const WHITE = packColor(255, 255, 255, 255);
 
 /** Reads what follows `s`. */
 export const turnsSmoothingOff = (source: TextReader): boolean => /^(off|0)\b/i.test(source.restOfLine());
@@ -16,11 +15,26 @@ export class ObjVertices {
   readonly positions = new SpillingArray(3);
   readonly normals = new SpillingArray(3);
   readonly coords = new SpillingArray(2);
-  /** Red, green, blue and alpha, as far as the last vertex that has them. */
+  /** Red, green, blue and alpha, up to the last vertex that has them. Red is NaN for a vertex that has none. */
   readonly colors = new SpillingArray(4);
   /** Whether smoothing is ever turned off. */
   hasFlatFaces = false;
+  #coloredCount = 0;
   #brightest = 0;
+
+  /** Whether all, some or none of the vertices have a colour. Only with all do the colours go into the pool. */
+  get colored(): 'all' | 'some' | 'none' {
+    return this.#coloredCount === 0 ? 'none' : this.#coloredCount === this.positions.length ? 'all' : 'some';
+  }
+
+  /** A vertex's colour as `packColor` makes it. Colours run to 1 in most files, and to 255 in some. */
+  colorAt(vertex: number): number | undefined {
+    const { values, length } = this.colors;
+    const at = vertex < length ? this.colors.locate(vertex) : -1;
+    if (at < 0 || Number.isNaN(values[at])) return undefined;
+    const scale = this.#brightest > 2 ? 1 : 255;
+    return packColor(values[at] * scale, values[at + 1] * scale, values[at + 2] * scale, values[at + 3] * scale);
+  }
 
   /** Loads the material files too, which may be named after their first use. */
   async read(source: TextReader, materials: MaterialLibrary, sink: AssetSink): Promise<void> {
@@ -43,7 +57,8 @@ export class ObjVertices {
         const at = this.positions.locate(first + i);
         for (let k = 0; k < 3; k++) batch[3 * i + k] = values[at + k];
       }
-      pool.append(batch.subarray(0, 3 * count), this.colors.length > 0 ? { colors: this.#pack(first, count) } : {});
+      const colors = this.colored === 'all' && new Uint32Array(count).map((_, i) => this.colorAt(first + i) ?? 0);
+      pool.append(batch.subarray(0, 3 * count), colors ? { colors: colorsAsBytes(colors) } : {});
       await reportProgress(sink, 1 / 2);
     }
   }
@@ -63,25 +78,13 @@ export class ObjVertices {
     const { colors } = this;
     while (colors.length < this.positions.length - 1) colors.values[colors.add()] = NaN;
     colors.values.set([extra[0], extra[1], extra[2], extra[3] ?? Infinity], colors.add());
+    this.#coloredCount++;
     this.#brightest = Math.max(this.#brightest, extra[0], extra[1], extra[2]);
   }
 
   #readCoords(source: TextReader): void {
     const at = readRecord(source, this.coords, 1);
     this.coords.values[at + 1] = source.moreOnLine() ? source.number() : 0;
-  }
-
-  /** Colours run to 1 in most files, and to 255 in some. */
-  #pack(first: number, count: number): Uint8Array {
-    const { values, length } = this.colors;
-    const scale = this.#brightest > 2 ? 1 : 255;
-    const packed = new Uint32Array(count).fill(WHITE);
-    for (let i = 0; i < count && first + i < length; i++) {
-      const at = this.colors.locate(first + i);
-      if (Number.isNaN(values[at])) continue;
-      packed[i] = packColor(values[at] * scale, values[at + 1] * scale, values[at + 2] * scale, values[at + 3] * scale);
-    }
-    return colorsAsBytes(packed);
   }
 }
 

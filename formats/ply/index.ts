@@ -5,7 +5,7 @@ import { findArray, listArrays } from '../writers/arrays.ts';
 import { readImage } from '../io/images.ts';
 import { MeshWriter, plainMaterial, VERTICES_MAX, type LazyPart } from '../writers/mesh-writer.ts';
 import type { SpillingArray } from '../io/spilling-array.ts';
-import { requireSideFile } from '../io/side-files.ts';
+import { SideFiles } from '../io/side-files.ts';
 import type { ReadOptions, AssetSink, VertexPool } from '../sink.ts';
 import { withReader, reportProgress, fileStart, type FilePosition } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
@@ -39,6 +39,7 @@ function drawnElements({ elements }: PlyHeader): PlyElement[] {
 class PlyReader {
   readonly #source: TextReader;
   readonly #sink: AssetSink;
+  readonly #sideFiles: SideFiles;
   readonly #header: PlyHeader;
   readonly #vertex: PlyElement;
   readonly #drawn: PlyElement[];
@@ -52,6 +53,7 @@ class PlyReader {
   constructor(source: TextReader, sink: AssetSink, options: ReadOptions) {
     this.#source = source;
     this.#sink = sink;
+    this.#sideFiles = new SideFiles(source.path, sink, options);
     this.#header = readHeader(source);
     this.#starts = [source.position];
     const vertex = this.#header.elements.find(({ name }) => name === 'vertex');
@@ -142,7 +144,7 @@ class PlyReader {
   }
 
   async #withTexture(part: LazyPart, name: string): Promise<LazyPart> {
-    const path = requireSideFile(this.#source.path, name, 'texture', this.#sink);
+    const path = this.#sideFiles.require(name, 'texture');
     const texture = this.#sink.texture(path, await readImage(path), ['repeat', 'repeat']);
     return { ...part, material: { ...part.material, texture }, coords: 'texture' };
   }

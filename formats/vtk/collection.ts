@@ -1,5 +1,5 @@
 // ParaView's .pvd files, which list the files of each time step.
-import { requireSideFile } from '../io/side-files.ts';
+import { requireListedFile } from '../io/side-files.ts';
 import { errorAt } from '../io/byte-reader.ts';
 import { childNamed, childrenNamed, numbersAttribute, readTree } from '../io/xml-tree.ts';
 
@@ -17,7 +17,7 @@ export async function readSteps(path: string): Promise<CollectionStep[]> {
     const { file } = entry.attributes;
     if (!file) throw errorAt(entry.position, 'a <DataSet> has no "file"');
     const step = steps.get(time) ?? { time, files: [] };
-    step.files.push(requireSideFile(path, file, 'data set'));
+    step.files.push(requireListedFile(path, file, 'data set'));
     steps.set(time, step);
   }
   if (steps.size === 0) throw errorAt(root.position, 'there is no <Collection> with a <DataSet> in it');

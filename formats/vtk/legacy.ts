@@ -1,6 +1,6 @@
 // Legacy .vtk files, up to version 5.1, as text or big-endian binary.
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
-import type { Asset } from '../../scene/asset.ts';
+import type { FileKind } from '../index.ts';
 import type { NumberArray } from '../io/numbers.ts';
 import type { ReadOptions, AssetSink } from '../sink.ts';
 import { withReader, quote, errorAt, fileStart, type FilePosition } from '../io/byte-reader.ts';
@@ -178,7 +178,7 @@ class LegacyFile {
   }
 }
 
-export async function detectKind(path: string): Promise<Asset['kind']> {
+export async function detectKind(path: string): Promise<FileKind> {
   const { dataset } = await withReader(new TextReader(fileStart(path)), readPreamble);
   return dataset === IMAGE ? 'volume' : 'model';
 }

@@ -1,6 +1,6 @@
 // VTK's XML formats, and the parallel ones that name a file for each piece.
 import { InputError } from '../../common/errors.ts';
-import { requireSideFile } from '../io/side-files.ts';
+import { requireListedFile } from '../io/side-files.ts';
 import type { ReadOptions, AssetSink } from '../sink.ts';
 import { reportProgress, quote, errorAt } from '../io/byte-reader.ts';
 import { writeImage } from '../grid/image.ts';
@@ -30,7 +30,7 @@ async function allPieces(path: string, kinds: string[], sink: AssetSink): Promis
   const pieces: XmlPiece[] = [];
   for (const { attributes } of childrenNamed(childNamed(root, `P${kind}`), 'Piece')) {
     if (!attributes.Source) continue;
-    pieces.push(...piecesOf(await readTree(requireSideFile(path, attributes.Source, 'piece', sink)), [kind]));
+    pieces.push(...piecesOf(await readTree(requireListedFile(path, attributes.Source, 'piece', sink)), [kind]));
     await reportProgress(sink, 0);
   }
   if (pieces.length === 0) throw new InputError(`${path}: it names no pieces`);

@@ -40,7 +40,7 @@ async function buildTextures(intake: SpoolingSink, drafts: SpooledPart[], site: 
     if (!used.has(number)) continue;
     site.progress(1);
     const [texture, hasAlpha] = await buildTexture(draft, site);
-    byNumber.set(number, { index: textures.push(texture) - 1, hasAlpha });
+    byNumber.set(number, { index: textures.push({ ...texture, filter: draft.filter }) - 1, hasAlpha });
   }
   return { textures, byNumber };
 }
@@ -93,6 +93,6 @@ export async function buildModel(id: string, intake: SpoolingSink, site: BuildCo
   const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
   const skipped = sum(drafts.map((draft) => draft.count)) - kept;
   const [bounds, scalar] = [boundsOf(parts, placements), scalarOf(intake, builders)];
-  const { allArrays: arrays, namedParts } = intake;
-  return { kind: 'model', id, bounds, arrays, parts, placements, namedParts, textures, scalar, skipped };
+  const { allArrays: arrays, namedParts, solidCellCount: solidCells } = intake;
+  return { kind: 'model', id, bounds, arrays, parts, placements, namedParts, textures, scalar, skipped, solidCells };
 }

@@ -1,5 +1,5 @@
 import type { Matrix, Vec3 } from '../../common/geometry.ts';
-import type { DataArray, NamedPart, PatientSpace, Wrap } from '../asset.ts';
+import type { DataArray, NamedPart, PatientSpace, Texture, Wrap } from '../asset.ts';
 import type { PartHeader, AssetSink, VolumeHeader } from '../../formats/sink.ts';
 import { SpooledPart, SpooledPool } from './spooled.ts';
 import { VolumeDraft } from './sample-spool.ts';
@@ -12,7 +12,8 @@ export class SpoolingSink implements AssetSink {
   readonly namedParts: NamedPart[] = [];
   /** The least and greatest finite value given to `coverValues`. */
   readonly coveredRange: [number, number] = [Infinity, -Infinity];
-  readonly textures: SpooledTexture[] = [];
+  readonly textures: (SpooledTexture & Pick<Texture, 'filter'>)[] = [];
+  solidCellCount = 0;
   spooledVolume: VolumeDraft | undefined;
   allArrays: DataArray[] = [];
   chosenArray: string | undefined;
@@ -39,10 +40,10 @@ export class SpoolingSink implements AssetSink {
     return draft;
   }
 
-  texture(name: string, encoded: Uint8Array, wrap: [Wrap, Wrap]): number {
+  texture(name: string, encoded: Uint8Array, wrap: [Wrap, Wrap], filter?: 'nearest'): number {
     const image = new Spool(this.#scratch);
     image.append(encoded);
-    return this.textures.push({ name, image, wrap }) - 1;
+    return this.textures.push({ name, image, wrap, filter }) - 1;
   }
 
   volume(header: VolumeHeader): VolumeDraft {
@@ -55,6 +56,10 @@ export class SpoolingSink implements AssetSink {
       if (values[at] < range[0] && values[at] > -Infinity) range[0] = values[at];
       if (values[at] > range[1] && values[at] < Infinity) range[1] = values[at];
     }
+  }
+
+  solidCells(count: number): void {
+    this.solidCellCount += count;
   }
 
   namedPart(name: string, parent?: number): number {

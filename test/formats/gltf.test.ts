@@ -3,6 +3,7 @@ import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/
 import { expect } from 'chai';
 import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer';
+import sharp from 'sharp';
 import { transformPoint } from '../../common/geometry.ts';
 import { areaOf, expectNear, expectRefusal, L_SHAPE, pack, read, TRIANGLE, upTo } from './files.ts';
 import { glb, gltf } from './writers.ts';
@@ -135,6 +136,57 @@ describe('glTF', () => {
       [1, 0, 0],
       [0, 1, 4],
     ]);
+  });
+
+  it('gives each node the pose of its own morph weights', async () => {
+    const meshes = [{ ...meshOf({ targets: [{ POSITION: 1 }] })[0], weights: [0.5] }];
+    const nodes = [{ mesh: 0, weights: [2] }, { mesh: 0 }, { mesh: 0, weights: [2] }];
+    const lift = ['Float32', TRIANGLE.map(() => [0, 0, 1])];
+    const { parts, placements } = await open(
+      gltf({ meshes, nodes, scenes: [{ nodes: upTo(3) }] }, [['Float32', TRIANGLE], lift]),
+    );
+    expect(placements.map(({ part }) => part.at('positions')[0][2])).to.deep.equal([2, 0.5, 2]);
+    expect(parts).to.have.length(2);
+  });
+
+  it('makes a material single-sided unless it says otherwise', async () => {
+    const primitives = [0, 1, undefined].map((material) => ({ attributes: { POSITION: 0 }, material }));
+    const { parts } = await open(gltf({ meshes: [{ primitives }], materials: [{}, { doubleSided: true }] }));
+    expect(parts.map(({ material }) => Boolean(material.singleSided))).to.deep.equal([true, false, false]);
+  });
+
+  it('keeps nearest filtering, and ignores a colour profile', async () => {
+    const create = { width: 1, height: 1, channels: 3, background: 'rgb(200, 30, 20)' };
+    const image = await sharp({ create }).withIccProfile('p3').png().toBuffer();
+    const { textures } = await open({ ...textured('a.png'), samplers: [{ magFilter: 9728 }] }, { 'a.png': image });
+    const stored = await sharp(image, { ignoreIcc: true }).raw().toBuffer();
+    expect([...stored]).not.to.deep.equal([200, 30, 20]);
+    expect(await sharp(textures[0].image).raw().toBuffer()).to.deep.equal(stored);
+    expect(textures[0].filter).to.equal('nearest');
+  });
+
+  it('takes the fallback of a KTX2 texture, and warns if there is none', async () => {
+    const withKtx2 = (source) => ({
+      ...textured('a.png'),
+      extensionsUsed: ['KHR_texture_basisu'],
+      images: [{ uri: 'a.png' }, { uri: 'a.ktx2' }],
+      textures: [{ source, extensions: { KHR_texture_basisu: { source: 1 } } }, { source: 0 }],
+    });
+    const files = { 'a.png': 'fallback', 'a.ktx2': 'compressed' };
+    expect((await open(withKtx2(0), files)).textures.map(({ image }) => `${image}`)).to.deep.equal(['fallback']);
+    const { textures, warnings } = await open(withKtx2(undefined), files);
+    expect([textures.length, warnings.length]).to.deep.equal([0, 1]);
+  });
+
+  it('refuses at once more instances than the limit, and long accessors with no data', async () => {
+    const instanced = (count, nodeCount) => {
+      const node = { mesh: 0, extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: 1 } } } };
+      const json = gltf({ extensionsUsed: ['EXT_mesh_gpu_instancing'], scenes: [{ nodes: upTo(nodeCount) }] });
+      const accessors = [...json.accessors, { componentType: 5126, type: 'VEC3', count }];
+      return { ...json, accessors, nodes: Array(nodeCount).fill(node) };
+    };
+    await refuse(instanced(50e6, 1), /accessors\[1\] claims 50000000 elements/);
+    await refuse(instanced(1e6, 50), /instances or more, and the most is 5000000/);
   });
 
   it('poses a skinned mesh by its joints, and not by its node', async () => {

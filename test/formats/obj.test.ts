@@ -47,13 +47,23 @@ describe('OBJ', () => {
 
   it('reads the colours of vertices, up to 1 or up to 255', async () => {
     for (const color of ['1 0.2 0', '255 51 0']) {
-      const { parts } = await read({ 'a.obj': lines('v 0 0 0 1', `v 1 0 0 ${color}`, 'v 0 1 0') });
-      expect(parts[0].at('colors')).to.deep.equal([
-        [255, 255, 255, 255],
-        [255, 51, 0, 255],
-        [255, 255, 255, 255],
-      ]);
+      const { parts } = await read({ 'a.obj': lines(`v 0 0 0 ${color}`, `v 1 0 0 ${color}`) });
+      expect(parts[0].at('colors').flat()).to.deep.equal([255, 51, 0, 255, 255, 51, 0, 255]);
     }
+  });
+
+  it('keeps Kd on the faces and corners that have no vertex colour', async () => {
+    const { parts } = await read({
+      'a.obj': obj('v 1 1 0 0 1 0', 'mtllib a.mtl', 'usemtl red', 'f 1 2 3', 'f 2 3 4'),
+      'a.mtl': lines('newmtl red', 'Kd 1 0 0'),
+    });
+    expect(parts.map((part) => [part.material.color, part.at('colors')?.flat()])).to.deep.equal([
+      [[1, 0, 0, 1], undefined],
+      [
+        [1, 1, 1, 1],
+        [255, 0, 0, 255, 255, 0, 0, 255, 0, 255, 0, 255],
+      ],
+    ]);
   });
 
   it('makes one part for each material, from several files', async () => {

@@ -53,6 +53,7 @@ export async function record(path, options = {}) {
     placements: [],
     namedParts: [],
     covered: [],
+    solidCells: 0,
     textures: [],
     arrays: [],
     sideFiles: [],
@@ -66,7 +67,7 @@ export async function record(path, options = {}) {
       },
     }),
     part: (header) => result.parts[result.parts.push(new RecordedPart(header, result.placements)) - 1],
-    texture: (name, image, wrap) => result.textures.push({ name, image: Buffer.from(image), wrap }) - 1,
+    texture: (name, image, wrap, filter) => result.textures.push({ name, image: Buffer.from(image), wrap, filter }) - 1,
     volume(header) {
       result.volume = { ...header };
       const columns = {};
@@ -80,6 +81,7 @@ export async function record(path, options = {}) {
     },
     arrays: (arrays, chosen) => Object.assign(result, { arrays, chosen }),
     coverValues: (values) => (result.covered = result.covered.concat(Array.from(values))),
+    solidCells: (count) => (result.solidCells += count),
     namedPart: (name, parent) => result.namedParts.push({ name, parent }) - 1,
     patientSpace: (space) => (result.patientSpace = space),
     zUp: (front) => (result.zUpFront = front),

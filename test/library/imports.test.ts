@@ -8,7 +8,7 @@ const ROOT = new URL('../../', import.meta.url);
 const ALLOWED = {
   common: [],
   compositor: [],
-  formats: ['scene'],
+  formats: [],
   scene: ['formats'],
   image: ['compositor', 'scene'],
   render: ['compositor', 'scene', 'formats'],
