@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
-import type { Asset } from '../scene/asset.ts';
-import { buildRenderList, type Operation, type SceneGraph } from '../scene/graph/index.ts';
+import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
 import { costModelFor } from '../compounds/cost-model/index.ts';
 import type { CoordinatorOptions, Coordinator, DrawnFrame, PrepareOptions, WorkerInfo } from './contract.ts';
 import { WorkerManager } from './worker-manager.ts';
@@ -37,30 +36,13 @@ class Cluster implements Coordinator {
     this.setPlanner(planner);
   }
 
-  setScene(graph: SceneGraph): void {
-    this.#crew.scene.setGraph(graph);
-  }
-
-  edit(operations: readonly Operation[]): void {
-    this.#crew.scene.edit(operations);
-  }
-
-  addAsset(key: string, asset: Asset): void {
-    this.#crew.scene.addAsset(key, asset);
-  }
-
-  dropAsset(key: string): void {
-    this.#crew.scene.dropAsset(key);
-  }
-
-  draw(request: FrameRequest): Promise<DrawnFrame> {
+  draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame> {
     return new Promise((deliver, reject) => {
       if (this.#end) throw this.#end.reason;
-      const { graph, assets, version } = this.#crew.scene.seal();
-      const stage = buildRenderList(graph, assets, request.camera, request.step);
+      const stage = buildRenderList(scene.graph, scene.assets, request.camera, request.step);
       this.#crew.state.frames.add({
         request,
-        sceneVersion: version,
+        sceneVersion: this.#crew.scene.publish(scene),
         space: () => costModelFor(stage),
         resolve: (drawn) => deliver({ ...drawn, stage }),
         reject,

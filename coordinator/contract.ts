@@ -1,7 +1,7 @@
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, PresentTask, Span } from '../common/plan.ts';
 import type { FinalTile, Tile } from '../compositor/tile.ts';
-import type { Asset, BlobSource } from '../scene/asset.ts';
-import type { Operation, SceneGraph } from '../scene/graph/index.ts';
+import type { BlobSource } from '../scene/asset.ts';
+import type { LoadedScene } from '../scene/graph/index.ts';
 import type { RenderList } from '../scene/render-list.ts';
 
 /** `manual` starts nothing on other hosts, and waits for workers that were given the join file. */
@@ -103,17 +103,9 @@ export interface PrepareOptions {
   token?: string;
 }
 
-/** Changes to the scene take effect from the next call of `draw`. Earlier frames keep the scene that they had. */
 export interface Coordinator {
-  /** Replaces the whole scene graph. Call it before the first `draw`. */
-  setScene(graph: SceneGraph): void;
-  /** Sends on the operations that follow the current graph. */
-  edit(operations: readonly Operation[]): void;
-  /** `key` is what `stageOf` looks the asset up by. Adding the asset that a key already has does nothing. */
-  addAsset(key: string, asset: Asset): void;
-  dropAsset(key: string): void;
   /** Frames settle in the order of the calls. Call ahead, up to the planner's `framesInFlight`, to overlap them. */
-  draw(request: FrameRequest): Promise<DrawnFrame>;
+  draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame>;
   /** Plans every frame not yet sent out with another planner, and starts any of its slots that are not running. */
   setPlanner(planner: FramePlanner): void;
   /**

@@ -4,9 +4,9 @@ import type { Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
-import { locatePlace, requiredSources, type Change, type PickedPrimitive } from '../scene/graph/index.ts';
+import { locatePlace, requiredSources } from '../scene/graph/index.ts';
+import type { AssetSource, Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
 import type { EventSource, Listener } from './events.ts';
-import { Feed, type HeldSnapshot } from './feed.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
 import { drawLegends } from '../image/legend.ts';
@@ -69,7 +69,6 @@ const READ_AHEAD_MAX = 16;
 export class Cluster {
   readonly scene: Scene;
   readonly #parts: ClusterParts;
-  readonly #feed: Feed;
   readonly #pace?: Pace;
   readonly #totals = { frames: 0, bytes: 0 };
 
@@ -77,7 +76,6 @@ export class Cluster {
   constructor(parts: ClusterParts) {
     this.scene = parts.scene;
     this.#parts = parts;
-    this.#feed = new Feed(parts.scene, parts.coordinator);
     this.#pace = parts.fps === undefined ? undefined : new Pace(parts.fps);
   }
 
@@ -110,15 +108,15 @@ export class Cluster {
   async render(options: RenderOptions = {}): Promise<Frame> {
     const { moving, tint = false, keepTiles, alone, workers } = options;
     if (workers !== undefined && !(workers >= 1)) throw new InputError('"workers" must be 1 or more.');
-    return this.#at(options, async (moment, exact) => {
-      const paced = moving ? this.#pace?.next(moment.assets) : undefined;
+    return this.#withRequest(options, async (scene, exact) => {
+      const paced = moving ? this.#pace?.next(scene.assets) : undefined;
       const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers };
       const [width, height] = request.size ?? this.setup.size;
       const [drawing, overlays] = await Promise.all([
-        this.#draw(request, moment, options),
-        drawLegends(moment.graph, moment.assets, width, height),
+        this.#draw(request, scene, options),
+        drawLegends(scene.graph, scene.assets, width, height),
       ]);
-      const sideFiles = this.scene.loader.sideFilesOf(requiredSources(moment.graph, request.step), moment.assets);
+      const sideFiles = this.scene.loader.sideFilesOf(requiredSources(scene.graph, request.step), scene.assets);
       const checkOutput = (path: string) => this.scene.checkOutput(path);
       const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles, checkOutput });
       paced?.report(frame);
@@ -145,7 +143,7 @@ export class Cluster {
       framesInFlight: () => this.#parts.planning.planner.framesInFlight,
       fps: this.#pace?.fps,
       readAhead: this.scene.stepCount > 1 ? Math.min(this.stats().workers.length + 1, READ_AHEAD_MAX) : 0,
-      prefetch: (frame, needed) => this.#feed.prefetch(stepAt(frame), needed),
+      prefetch: (frame, needed) => this.#prefetch(stepAt(frame), needed),
       draw: async (frame) => this.render({ ...optionsAt(frame), moving: this.#pace && (await isMoving(frame)) }),
       signal: options.signal,
     });
@@ -155,7 +153,7 @@ export class Cluster {
   readAhead(step: number, signal: AbortSignal): void {
     if (signal.aborted) return;
     const needed = new Promise((resolve) => signal.addEventListener('abort', resolve));
-    this.#feed.prefetch(selectStep(this.scene.graph, checkView({ step })), needed);
+    this.#prefetch(selectStep(this.scene.graph, checkView({ step })), needed);
   }
 
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
@@ -163,13 +161,12 @@ export class Cluster {
     [x, y]: [number, number],
     options: ViewOptions & { signal?: AbortSignal } = {},
   ): Promise<Picked | undefined> {
-    return this.#at(options, async ({ passOn }, request) => {
+    return this.#withRequest(options, async (scene, request) => {
       const [width, height] = request.size ?? this.setup.size;
       if (!(x >= 0 && x < width && y >= 0 && y < height))
         throw new InputError(`Pixel ${x}, ${y} is outside the picture.`);
-      const drawing = this.#parts.coordinator.draw({ ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] });
-      passOn();
-      const { hit, stage } = await drawing;
+      const probe: FrameRequest = { ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] };
+      const { hit, stage } = await this.#parts.coordinator.draw(probe, scene);
       const located = hit && locatePlace(stage, hit.place);
       return located && { ...located, point: hit.point };
     });
@@ -177,36 +174,47 @@ export class Cluster {
 
   /** Ends the workers, and the scene too if `launch` opened it. Frames still on their way reject. */
   close(): Promise<void> {
-    this.#feed.close();
     return this.#parts.close();
   }
 
-  #at<Value>(
+  /** Loads the scene as it is now, at the step that the options select, and turns them into a request. */
+  #withRequest<Value>(
     options: ViewOptions & { signal?: AbortSignal },
-    use: (moment: HeldSnapshot, request: FrameRequest) => Promise<Value>,
+    use: (scene: LoadedScene, request: FrameRequest) => Promise<Value>,
   ): Promise<Value> {
-    const step = selectStep(this.scene.graph, checkView(options));
-    const withRequest = async (moment: HeldSnapshot) =>
-      use(moment, await buildFrameRequest(moment, options, this.setup.size));
-    return this.#feed.at(step, withRequest, options.signal);
+    const { graph, loader } = this.scene;
+    const useScene = async (scene: LoadedScene) =>
+      use(scene, await buildFrameRequest({ ...scene, blobs: loader.store }, options, this.setup.size));
+    return loader.withScene(graph, selectStep(graph, checkView(options)), useScene, { signal: options.signal });
+  }
+
+  /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */
+  #prefetch(step: number, needed: Promise<unknown>): void {
+    const { graph, loader } = this.scene;
+    const options = { detail: loader.detail, token: loader.store.token };
+    const prepare = ({ path, array, transient }: AssetSource) =>
+      this.#parts.coordinator.prepare(path, { ...options, array, transient });
+    loader.withAssets(requiredSources(graph, step), () => needed, { prepare }).catch(() => {});
   }
 
   async #draw(
     request: FrameRequest,
-    moment: HeldSnapshot,
+    scene: LoadedScene,
     options: RenderOptions,
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultRegionPixels(request.samples) } = options;
     const pieces = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
     if (pieces.length > 1) {
-      return drawInRegions(coordinator, request, pieces, (fraction) => {
-        options.signal?.throwIfAborted();
-        events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
-      });
+      return drawInRegions(
+        (scissor) => coordinator.draw({ ...request, scissor }, scene),
+        pieces,
+        (fraction) => {
+          options.signal?.throwIfAborted();
+          events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
+        },
+      );
     }
-    const drawing = coordinator.draw(request);
-    moment.passOn();
-    return { drawn: [await drawing] };
+    return { drawn: [await coordinator.draw(request, scene)] };
   }
 }

@@ -1,11 +1,9 @@
 import type { ClusterEvent } from '../coordinator/contract.ts';
 import type { Operation } from '../scene/graph/index.ts';
+import type { LoadEvent } from '../scene/loading/loader.ts';
 
 /** `message` is written for the user. Workers join and are lost; the rest comes from the scene too. */
-export type SortlastEvent =
-  | ClusterEvent
-  | { kind: 'progress'; message: string; fraction: number }
-  | { kind: 'change'; operations: readonly Operation[] };
+export type SortlastEvent = ClusterEvent | LoadEvent | { kind: 'change'; operations: readonly Operation[] };
 
 export type Listener = (event: SortlastEvent) => void;
 

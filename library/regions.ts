@@ -1,20 +1,20 @@
-// Pictures too large for a GPU's buffers, or for a worker's memory, are drawn a piece at a time.
+// A picture that is too large for a GPU's buffers, or for a worker's memory, is drawn one region at a time.
+// The manual calls these regions pieces.
 import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
-import type { FrameRequest } from '../common/plan.ts';
-import type { Coordinator, DrawnFrame } from '../coordinator/contract.ts';
+import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
 
-const PIECE_PIXELS = 2048 * 2048;
+const REGION_PIXELS_MAX = 2048 * 2048;
 /** A worker holds the tile of every sample until it has them all. */
-const PIECE_SAMPLES = 4 * PIECE_PIXELS;
-/** One piece is joined while the next is drawn. */
-const PIECES_IN_FLIGHT = 2;
+const REGION_SAMPLES_MAX = 4 * REGION_PIXELS_MAX;
+/** One region is pasted while the next is drawn. */
+const REGIONS_IN_FLIGHT = 2;
 
 export const defaultRegionPixels = (samples: number): number =>
-  Math.min(PIECE_PIXELS, Math.floor(PIECE_SAMPLES / samples));
+  Math.min(REGION_PIXELS_MAX, Math.floor(REGION_SAMPLES_MAX / samples));
 
-/** Nearly square pieces of nearly equal size. */
+/** Nearly square regions of nearly equal size. */
 export function splitIntoRegions([width, height]: [number, number], pixelsMax: number): Rect[] {
   const columns =
     width * height <= pixelsMax ? 1 : Math.ceil(width / Math.max(Math.sqrt(pixelsMax), pixelsMax / height));
@@ -27,21 +27,20 @@ export function splitIntoRegions([width, height]: [number, number], pixelsMax: n
   });
 }
 
-/** `onProgress` may throw, to stop the work. */
+/** Draws each region and pastes it onto one canvas. `onProgress` may throw, to stop the work. */
 export async function drawInRegions(
-  coordinator: Coordinator,
-  request: FrameRequest,
-  pieces: readonly Rect[],
+  drawRegion: (region: Rect) => Promise<DrawnFrame>,
+  regions: readonly Rect[],
   onProgress: (fraction: number) => void,
 ): Promise<{ drawn: DrawnFrame[]; canvas?: Uint8Array }> {
   let canvas: Uint8Array | undefined;
   let doneCount = 0;
-  const draw = async (scissor: Rect): Promise<DrawnFrame> => {
-    const piece = await coordinator.draw({ ...request, scissor });
-    canvas = pasteTiles(canvas ?? createCanvas(piece), piece);
-    onProgress(++doneCount / pieces.length);
-    return { ...piece, pieces: [] };
+  const drawAndPaste = async (region: Rect): Promise<DrawnFrame> => {
+    const frame = await drawRegion(region);
+    canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
+    onProgress(++doneCount / regions.length);
+    return { ...frame, pieces: [] };
   };
-  const drawn = await pMap(pieces, draw, { concurrency: PIECES_IN_FLIGHT });
+  const drawn = await pMap(regions, drawAndPaste, { concurrency: REGIONS_IN_FLIGHT });
   return { drawn, canvas };
 }

@@ -27,7 +27,7 @@ export interface DrawResult {
 export interface SceneUpdate {
   version: number;
   oldestVersion: number;
-  change: 'snapshot' | 'operations' | 'addAsset' | 'dropAsset';
+  /** Empty for a delta, else the key of the asset in `bytes`. */
   key: string;
   bytes: Uint8Array;
 }

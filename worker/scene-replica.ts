@@ -1,32 +1,32 @@
-// A worker's copy of the scene. It lives in the GPU thread, where the renderer knows items by their identity.
-import { SceneVersions } from '../proto/scene-versions.ts';
+// A worker's side of scene sync; `coordinator/scene-publisher.ts` is the other. It lives in the GPU thread, because the
+// renderer recognises unchanged items by their identity, which a copy between threads would lose.
+import { LRUCache } from 'lru-cache';
 import { decodeAsset } from '../scene/cache/codec.ts';
-import { SceneGraph, buildRenderList } from '../scene/graph/index.ts';
+import { applyDelta, EMPTY_SCENE } from '../scene/graph/delta.ts';
+import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
 import type { RenderList } from '../scene/render-list.ts';
 import type { DrawOrder, SceneUpdate } from './gpu-messages.ts';
 
-/** Enough for the draws of overlapping frames to find the stage of their own. */
-const STAGES_KEPT = 4;
+/** Enough for the draws of overlapping frames to find their own frame's render list. */
+const RENDER_LISTS_MAX = 4;
 
 export class SceneReplica {
-  readonly #versions = new SceneVersions();
-  readonly #stagesByFrame = new Map<number, RenderList>();
+  readonly #scenes = new Map<number, LoadedScene>([[0, EMPTY_SCENE]]);
+  readonly #renderListsByFrame = new LRUCache<number, RenderList>({ max: RENDER_LISTS_MAX });
+  #latest = { ...EMPTY_SCENE, assets: new Map(EMPTY_SCENE.assets) };
 
-  update({ version, oldestVersion, change, key, bytes }: SceneUpdate): void {
-    const scene = this.#versions.open(version);
-    const json = () => JSON.parse(new TextDecoder().decode(bytes));
-    if (change === 'snapshot') scene.graph = SceneGraph.from(json());
-    else if (change === 'operations') scene.graph = scene.graph.apply(json());
-    else if (change === 'addAsset') scene.assets.set(key, decodeAsset(bytes));
-    else scene.assets.delete(key);
-    this.#versions.forgetBefore(oldestVersion);
+  update({ version, oldestVersion, key, bytes }: SceneUpdate): void {
+    if (key) this.#latest.assets.set(key, decodeAsset(bytes));
+    else this.#latest = applyDelta(this.#latest, JSON.parse(new TextDecoder().decode(bytes)));
+    this.#scenes.set(version, this.#latest);
+    for (const held of this.#scenes.keys()) if (held < oldestVersion) this.#scenes.delete(held);
   }
 
   stageFor({ stamp, camera, step }: DrawOrder): RenderList {
-    const { graph, assets } = this.#versions.at(stamp.sceneVersion);
-    const stage = this.#stagesByFrame.get(stamp.frame) ?? buildRenderList(graph, assets, camera, step);
-    this.#stagesByFrame.set(stamp.frame, stage);
-    for (const frame of [...this.#stagesByFrame.keys()].slice(0, -STAGES_KEPT)) this.#stagesByFrame.delete(frame);
-    return stage;
+    const scene = this.#scenes.get(stamp.sceneVersion);
+    if (!scene) throw new Error(`Version ${stamp.sceneVersion} of the scene is not held.`);
+    const list = this.#renderListsByFrame.get(stamp.frame) ?? buildRenderList(scene.graph, scene.assets, camera, step);
+    this.#renderListsByFrame.set(stamp.frame, list);
+    return list;
   }
 }

@@ -20,9 +20,6 @@ import { PeerLinks } from './peer-links.ts';
 import { Preparer } from './preparer.ts';
 import { CoordinatorLink } from './coordinator-link.ts';
 
-/** In the order of `SceneChange.Kind`. */
-const SCENE_CHANGES = ['snapshot', 'operations', 'addAsset', 'dropAsset'] as const;
-
 export interface CardAssignment {
   cards: Card[];
   chosen?: Card;
@@ -88,11 +85,8 @@ export class WorkerSession {
         return void this.uplink.send({ pong: { sentMs: body.sentMs, workerMs: hostClockMs(), usage: this.#usage() } });
       case 'scene': {
         const { version, oldestVersion, key } = body;
-        const [change, bytes] = [
-          required(SCENE_CHANGES[body.kind], 'kind of change'),
-          required(parts.at(0), 'content'),
-        ];
-        return this.#gpu.post({ kind: 'scene', update: { version, oldestVersion, change, key, bytes } });
+        const bytes = required(parts.at(0), 'content');
+        return this.#gpu.post({ kind: 'scene', update: { version, oldestVersion, key, bytes } });
       }
       case 'assignment': {
         const { assignment, inboxes } = decodeAssignment(body);

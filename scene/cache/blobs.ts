@@ -3,9 +3,14 @@ import { closeSync, openSync, renameSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import pLimit from 'p-limit';
 import type { BlobRef } from '../asset.ts';
 import { writeAll } from '../pages/scratch.ts';
 import { blobFile, entryFolder, isSystemError, newProcessPath } from './layout.ts';
+
+/** A draw may ask for thousands of blobs at once, and a process usually has 1,024 file descriptors. */
+const OPEN_FILES_MAX = 32;
+const limitOpenFiles = pLimit(OPEN_FILES_MAX);
 
 export class BlobWriter {
   bytes = 0;
@@ -50,7 +55,10 @@ export const isIntact = (blob: BlobRef, bytes: Uint8Array): boolean =>
   bytes.length === blob.bytes && crc32(bytes) === blob.checksum;
 
 /** A blob's bytes from a place in a file, or undefined if they are missing or damaged. */
-export async function readIntact(path: string, offset: number, blob: BlobRef): Promise<Uint8Array | undefined> {
+export const readIntact = (path: string, offset: number, blob: BlobRef): Promise<Uint8Array | undefined> =>
+  limitOpenFiles(readAndCheck, path, offset, blob);
+
+async function readAndCheck(path: string, offset: number, blob: BlobRef): Promise<Uint8Array | undefined> {
   try {
     const file = await open(path);
     const bytes = new Uint8Array(Buffer.allocUnsafeSlow(blob.bytes).buffer);

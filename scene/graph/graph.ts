@@ -10,7 +10,8 @@ export class SceneGraph {
   readonly settings: Readonly<SceneSettings>;
   readonly nodes: ReadonlyMap<NodeId, SceneNode>;
 
-  private constructor(version: number, settings: SceneSettings, nodes: ReadonlyMap<NodeId, SceneNode>) {
+  /** @internal */
+  constructor(version: number, settings: SceneSettings, nodes: ReadonlyMap<NodeId, SceneNode>) {
     this.version = version;
     this.settings = settings;
     this.nodes = nodes;

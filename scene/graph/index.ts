@@ -3,4 +3,4 @@ export { DEFAULT_BACKGROUND, buildRenderList } from './flatten.ts';
 export { SceneGraph } from './graph.ts';
 export * from './nodes.ts';
 export { locatePlace, type PickedPrimitive } from './places.ts';
-export { requiredSources, stepCountOf, type Assets, type AssetSource } from './sources.ts';
+export { requiredSources, stepCountOf, type Assets, type AssetSource, type LoadedScene } from './sources.ts';

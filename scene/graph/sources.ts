@@ -14,6 +14,12 @@ export interface AssetSource {
 /** Assets by the key of their source. */
 export type Assets = ReadonlyMap<string, Asset>;
 
+/** One version of a scene, with the assets that a step of it needs. Neither ever changes. */
+export interface LoadedScene {
+  graph: SceneGraph;
+  assets: Assets;
+}
+
 type Holder = Pick<SceneNode, 'content' | 'state'>;
 
 export const sourceKey = (path: string, array?: string): string => JSON.stringify([path, array]);

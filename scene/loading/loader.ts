@@ -3,13 +3,12 @@ import { atExit } from '../../common/at-exit.ts';
 import { InputError, SortlastError } from '../../common/errors.ts';
 import type { Asset } from '../asset.ts';
 import { AssetStore } from '../cache/index.ts';
-import type { Assets, AssetSource } from '../graph/index.ts';
+import { requiredSources, type Assets, type AssetSource, type LoadedScene, type SceneGraph } from '../graph/index.ts';
 import { lookUpAssets, sourceKey } from '../graph/sources.ts';
 import type { AssetSink } from '../../formats/sink.ts';
 import { abortable } from '../../common/abort.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
 import { InputFiles } from './input-files.ts';
-import type { Listener } from '../../library/events.ts';
 
 export interface LoaderOptions {
   /** Builds levels of detail, which `fps` needs. */
@@ -17,6 +16,9 @@ export interface LoaderOptions {
   /** Default: `sortlast` in the user's cache folder. */
   cacheFolder?: string;
 }
+
+/** `message` is written for the user. */
+export type LoadEvent = { kind: 'progress'; message: string; fraction: number } | { kind: 'warning'; message: string };
 
 interface UseOptions {
   signal?: AbortSignal;
@@ -36,12 +38,16 @@ export class SceneLoader {
   /** The sources whose side files are known, by their keys. */
   readonly #readSources = new Set<string>();
   readonly #pool: AssetPool;
-  readonly #emit: Listener;
+  readonly #emit: (event: LoadEvent) => void;
   readonly #closing = new AbortController();
   readonly #forgetExit: () => void;
   #builtCount = 0;
 
-  constructor({ detail = false, cacheFolder }: LoaderOptions, resident: () => readonly AssetSource[], emit: Listener) {
+  constructor(
+    { detail = false, cacheFolder }: LoaderOptions,
+    resident: () => readonly AssetSource[],
+    emit: (event: LoadEvent) => void,
+  ) {
     this.store = new AssetStore(cacheFolder);
     this.#forgetExit = atExit(() => this.store.releaseAll());
     this.detail = detail;
@@ -65,6 +71,16 @@ export class SceneLoader {
       return use(assets);
     };
     return abortable(this.#using(sources, open, unlessAborted), signal);
+  }
+
+  /** Loads all that a step of a graph needs, and keeps it until `use` has finished. */
+  withScene<Value>(
+    graph: SceneGraph,
+    step: number,
+    use: (scene: LoadedScene) => Value | Promise<Value>,
+    options: UseOptions = {},
+  ): Promise<Value> {
+    return this.withAssets(requiredSources(graph, step), (assets) => use({ graph, assets }), options);
   }
 
   /** Builds an asset, and calls `use` with the path by which a node can name it. */

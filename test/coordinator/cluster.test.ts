@@ -45,7 +45,7 @@ describe('a cluster of three local workers', () => {
   });
 
   it("times every task on the coordinator's clock, and reports on its workers", async () => {
-    const { plan, spans, startMs, endMs } = await rig.cluster.draw(requestAt(0));
+    const { plan, spans, startMs, endMs } = await rig.draw(requestAt(0));
     expect(new Set(spans.map(({ task }) => task)).size).to.equal(plan.tasks.length);
     for (const span of spans)
       expect([span.startMs >= startMs - 1, span.endMs <= endMs + 1]).to.deep.equal([true, true]);
@@ -66,13 +66,13 @@ describe('a cluster of three local workers', () => {
   });
 
   it('keeps tiles, tints shares and picks', async () => {
-    const kept = await rig.cluster.draw(requestAt(0, { keepTiles: true, tint: true }));
+    const kept = await rig.draw(requestAt(0, { keepTiles: true, tint: true }));
     expect([...kept.tiles.keys()]).to.have.members(
       kept.plan.tasks.filter(({ kind }) => kind === 'draw').map(({ id }) => id),
     );
     expect(() => expectSamePixels(joinTiles(kept), expected[0])).to.throw('wrong pixels');
     const pixel = expected[0].findIndex((level, index) => index % 4 === 0 && level > 80) / 4;
-    const { hit, stage } = await rig.cluster.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
+    const { hit, stage } = await rig.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
     expect(locatePlace(stage, hit.place).node).to.be.oneOf(['solid', 'glass']);
     expect(Math.hypot(...hit.point)).to.be.within(0.5, 1.2);
   });
@@ -80,7 +80,7 @@ describe('a cluster of three local workers', () => {
   it('switches planners without starting a process', async () => {
     const before = pids();
     rig.cluster.setPlanner(createPlanner({ slots: slotsOf(2), transparency: 'tiled' }));
-    const drawn = await rig.cluster.draw(requestAt(2));
+    const drawn = await rig.draw(requestAt(2));
     rig.cluster.setPlanner(createPlanner({ slots: slotsOf(3) }));
     expect(new Set(drawn.plan.tasks.map(({ worker }) => worker))).to.deep.equal(new Set([0, 1]));
     expectSamePixels(joinTiles(drawn), expected[2]);

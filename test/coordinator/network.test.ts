@@ -152,7 +152,7 @@ onPosix('a cluster with launched and joining workers', () => {
     const joined = () => rig.cluster.workers().find(({ pid, state }) => pid === joiner.pid && state === 'ready');
     await until(joined, 'it has joined');
     const { number } = joined();
-    const { plan } = await rig.cluster.draw(requestAt(0));
+    const { plan } = await rig.draw(requestAt(0));
     expect(plan.tasks.map(({ worker }) => worker)).to.include(number);
     await expectUndisturbed();
     joiner.kill('SIGKILL');

@@ -77,21 +77,20 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
   const solid = node('solid', { color: [0.9, 0.3, 0.1], scale: 0.7, rotate: [1, 0, 0, -20] });
   let graph = empty.apply(empty.number([solid, node('glass', { color: [0.2, 0.5, 1], opacity: 0.5 })]));
   const asset = await store.build(fillWithBand);
-  cluster.setScene(graph);
-  cluster.addAsset(requiredSources(graph, 0)[0].key, asset);
+  const assets = new Map([[requiredSources(graph, 0)[0].key, asset]]);
+  const draw = (request) => cluster.draw(request, { graph, assets });
 
   return {
     cluster,
+    draw,
     store,
     asset,
     folder,
     events,
     losses: () => events.filter(({ kind }) => kind === 'lost'),
-    picture: async (frame, more) => joinTiles(await cluster.draw(requestAt(frame, more))),
+    picture: async (frame, more) => joinTiles(await draw(requestAt(frame, more))),
     edit(...edits) {
-      const operations = graph.number(edits);
-      graph = graph.apply(operations);
-      cluster.edit(operations);
+      graph = graph.apply(graph.number(edits));
     },
     async close() {
       await cluster.close();
