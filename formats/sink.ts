@@ -1,5 +1,6 @@
 // How a reader hands over a file, a batch at a time. A sink copies what it keeps, so a reader may refill its arrays.
 import type { Matrix, Vec3 } from '../common/geometry.ts';
+import type { Piece } from './pieces.ts';
 import type { CoordsKind, DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap } from './types.ts';
 
 /** Normals have 3 numbers an element, colours 4 (straight alpha), and coordinates 2 (v = 0 is a texture's top). */
@@ -20,8 +21,11 @@ export interface PartSink {
    * Adds primitives by 3, 2 or 1 indices each. The reader has checked the indices against the pool's final size.
    * `corners` has an element for each index and wins over the pool's attributes; every batch of one part has the
    * same ones. A zero normal asks for a computed one.
+   *
+   * `faceKeys` has, for each triangle, the key of the solid cell's outer face that it is part of (`grid/face-key.ts`),
+   * or 0. In a `solid` piece, a face is dropped if it lies against a face of another pool, of any piece.
    */
-  append(indices: Uint32Array, corners?: VertexAttributes): void;
+  append(indices: Uint32Array, corners?: VertexAttributes, faceKeys?: Float64Array): void;
   /** Shows the part once, as content of a named part if one is given. These calls decide the order in the scene. */
   place(matrix?: Matrix, namedPart?: number): void;
 }
@@ -81,6 +85,8 @@ export interface AssetSink {
 export type ReadListener = Pick<AssetSink, 'dependsOn' | 'warn'>;
 
 export interface ReadOptions {
+  /** The one piece to read, from `listPieces`. It is no error if the piece lacks `array`. */
+  piece?: Piece;
   /** Where side files may lie, besides the file's own folder. `resolveAllowedFolders` makes the list. */
   allowedFolders?: string[];
   /** The point or cell array to colour a surface by, or to take a volume's samples from. */

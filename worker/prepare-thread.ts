@@ -7,8 +7,8 @@ import type { PrepareRequest } from './preparer.ts';
 let store: AssetStore | undefined;
 
 for await (const [preparation] of parentPort ? on(parentPort, 'message') : []) {
-  const { cacheFolder, token, path, ...options }: PrepareRequest = preparation;
-  if (store?.token !== token) store = new AssetStore(cacheFolder, token || undefined);
-  await store?.prepare(path, options);
+  const { cacheFolder, path, array, detail, transient }: PrepareRequest = preparation;
+  store ??= new AssetStore(cacheFolder);
+  if (!transient) store.release(await store.open(path, { array, detail }));
   parentPort?.postMessage('prepared');
 }

@@ -5,8 +5,11 @@ import { withReader, quote, errorAt, fileStart, type FilePosition } from './byte
 import { TextReader } from './text-reader.ts';
 
 const NESTING_MAX = 32;
-/** Small, since a file with appended data has only a short head of XML. */
-const CHUNK_BYTES = 1 << 16;
+/** A file with no element this near its start is not XML. */
+const PROLOGUE_BYTES_MAX = 1 << 16;
+/** Small, since the parser is slow and most of a file is data that it need not see. */
+const CHUNK_BYTES = 1 << 12;
+const LESS_THAN = '<'.charCodeAt(0);
 
 export interface XmlElement {
   name: string;
@@ -47,9 +50,21 @@ const decoded = (attributes: Record<string, string>): XmlElement['attributes'] =
     Object.entries(attributes).map(([name, text]) => [name, decodeXML(Buffer.from(text, 'latin1').toString())]),
   );
 
+/** Moves to the next tag, or to the end of the file. */
+function skipText(source: TextReader): void {
+  while (source.has(1)) {
+    const length = source.bytes.subarray(source.at, source.end).indexOf(LESS_THAN);
+    source.skip(length < 0 ? source.end - source.at : length);
+    if (length >= 0) return;
+  }
+}
+
 function parse(source: TextReader): XmlElement {
   source.refuseUtf16();
-  const { path, offset: start } = source;
+  const { path } = source;
+  /** What to add to the parser's indices to get offsets. It grows with each stretch of text that is skipped. */
+  let start = source.offset;
+  let afterText = -1;
   const document: XmlElement = { name: '', attributes: {}, children: [], position: source.position };
   const open = [document];
   let afterTag = start;
@@ -78,6 +93,7 @@ function parse(source: TextReader): XmlElement {
       ontext(text) {
         const element = open[open.length - 1];
         if (element.textOffset === undefined && /\S/.test(text)) element.textOffset = afterTag;
+        if (element.textOffset !== undefined) afterText = start + parser.endIndex + 1;
       },
     },
     { xmlMode: true, decodeEntities: false },
@@ -86,7 +102,10 @@ function parse(source: TextReader): XmlElement {
     const text = source.peek(CHUNK_BYTES);
     source.skip(text.length);
     parser.write(text);
-    if (document.children.length === 0) break;
+    if (document.children.length === 0 && source.offset > PROLOGUE_BYTES_MAX) break;
+    if (afterText !== source.offset) continue;
+    skipText(source);
+    start += source.offset - afterText;
   }
   source.line = 0;
   const root = childNamed(document, 'VTKFile');

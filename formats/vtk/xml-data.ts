@@ -1,5 +1,7 @@
 // The numbers of a <DataArray>: as text, in base64 or raw, inline or appended, and compressed in blocks or not.
+import { createRequire } from 'node:module';
 import { inflateSync } from 'node:zlib';
+import type * as Xz from 'xz-decompress';
 import { messageOf } from '../../common/errors.ts';
 import { binaryNumbers, byteSize, decodeNumbers, textNumbers, typeNames, type NumberArray } from '../io/numbers.ts';
 import {
@@ -17,6 +19,8 @@ import { childNamed, countAttribute, type XmlElement } from '../io/xml-tree.ts';
 
 const TYPES = typeNames({ int8: 'char', float32: 'float', float64: 'double' });
 const LZ4_RATIO_MAX = 255;
+/** Base64 is decoded in runs of this length, since a run with padding or white space in it takes far longer. */
+const TEXT_BYTES = 1 << 16;
 
 type Expand = (block: Buffer, bytes: number) => Uint8Array | Promise<Uint8Array>;
 
@@ -28,7 +32,7 @@ async function expandLz4(block: Buffer, bytes: number): Promise<Uint8Array> {
 }
 
 async function expandLzma(block: Buffer, bytes: number): Promise<Uint8Array> {
-  const { XzReadableStream } = (await import('xz-decompress')).default;
+  const { XzReadableStream } = createRequire(import.meta.url)('xz-decompress') as typeof Xz;
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of new XzReadableStream(new Blob([block]).stream())) {
@@ -54,10 +58,17 @@ function base64Taker(source: ByteReader): Take {
     source.expect(count - spareBytes.length, `${count} bytes of data`);
     const parts = [spareBytes];
     for (let length = spareBytes.length; length < count;) {
-      const read = source.peek(Math.min(WINDOW_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
+      const read = source.peek(Math.min(TEXT_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
+      source.skip(read.length);
+      // The decoder passes over white space, padding and junk, so bytes of the full length show that there was none.
+      const plain = spareText === '' && read !== '' && !read.includes('-') && Buffer.from(read, 'base64');
+      if (plain && plain.length === 0.75 * read.length) {
+        parts.push(plain);
+        length += plain.length;
+        continue;
+      }
       const text = spareText + read.replace(/\s+/g, '');
       if (read === '' || /[^\w+/=]/.test(text)) throw source.error('the base64 data is cut off or corrupt');
-      source.skip(read.length);
       spareText = text.slice(text.length & ~3);
       for (const run of text.slice(0, text.length & ~3).split('=')) {
         parts.push(Buffer.from(run, 'base64'));

@@ -6,7 +6,7 @@ import { crc32 } from 'node:zlib';
 import pLimit from 'p-limit';
 import type { BlobRef } from '../asset.ts';
 import { writeAll } from '../pages/scratch.ts';
-import { blobFile, entryFolder, isSystemError, newProcessPath } from './layout.ts';
+import { blobFile, entryFolder, isSystemError, newProcessPath, parseEntryId } from './layout.ts';
 
 /** A draw may ask for thousands of blobs at once, and a process usually has 1,024 file descriptors. */
 const OPEN_FILES_MAX = 32;
@@ -70,3 +70,7 @@ async function readAndCheck(path: string, offset: number, blob: BlobRef): Promis
     throw error;
   }
 }
+
+/** A blob's bytes from its entry in a cache folder, or undefined if they are missing or damaged. */
+export const readFromEntry = async (folder: string, blob: BlobRef): Promise<Uint8Array | undefined> =>
+  readIntact(join(folder, blobFile(parseEntryId(blob))), blob.offset, blob);

@@ -1,33 +1,34 @@
-// An asset's index as bytes, for the cache and for the wire.
+// Assets and other results of jobs as bytes, for the cache and for the wire.
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import { emptyBox } from '../../common/geometry.ts';
 import type { Asset, BlobRef } from '../asset.ts';
 
-const INDEX_BYTES_MAX = 500 << 20;
+const JSON_BYTES_MAX = 500 << 20;
 
-/** An asset, and what the user was told while it was built. */
-export interface Index {
-  asset: Asset;
-  warnings: string[];
-}
+/** JSON has no infinities and no NaN, so they are written as objects. Empty boxes and ranges have them. */
+export const wrapNonFinite = (_: string, value: unknown): unknown =>
+  typeof value === 'number' && !Number.isFinite(value) ? { $number: String(value) } : value;
 
-/** Gzip makes it a fifth of the size, and checks it too. */
-export const encodeIndex = (index: Index): Uint8Array =>
-  gzipSync(JSON.stringify(index), { level: constants.Z_BEST_SPEED });
+const unwrapNonFinite = (_: string, value: { $number?: string } | null): unknown =>
+  value?.$number === undefined ? value : Number(value.$number);
+
+/** Gzip makes it a fifth of the size, and adds a checksum. */
+export const encodeJson = (value: unknown): Uint8Array =>
+  gzipSync(JSON.stringify(value, wrapNonFinite), { level: constants.Z_BEST_SPEED });
 
 /** Throws if the bytes are damaged. */
-export function decodeIndex(bytes: Uint8Array): Index {
-  const index = JSON.parse(gunzipSync(bytes, { maxOutputLength: INDEX_BYTES_MAX }).toString()) as Index;
-  // JSON has no infinities, and these bounds are the only place where an index does.
-  if (index.asset.kind === 'model' && index.asset.placements.length === 0) index.asset.bounds = emptyBox();
-  return index;
+export function decodeJson(bytes: Uint8Array): unknown {
+  const text = gunzipSync(bytes, { maxOutputLength: JSON_BYTES_MAX }).toString();
+  // Parsing with a reviver takes several times as long.
+  return JSON.parse(text, text.includes('"$number"') ? unwrapNonFinite : undefined);
 }
 
-export const encodeAsset = (asset: Asset): Uint8Array => encodeIndex({ asset, warnings: [] });
-export const decodeAsset = (bytes: Uint8Array): Asset => decodeIndex(bytes).asset;
+export const encodeAsset = (asset: Asset): Uint8Array => encodeJson(asset);
+export const decodeAsset = (bytes: Uint8Array): Asset => decodeJson(bytes) as Asset;
 
-export function listBlobs(asset: Asset): BlobRef[] {
-  if (asset.kind === 'volume') return asset.levels.flatMap(({ bricks }) => bricks.map(({ blob }) => blob));
-  const pages = asset.parts.flatMap((part) => part.pages.map(({ blob }) => blob));
-  return [...pages, ...asset.textures.flatMap(({ levels }) => levels)];
+/** Every blob that an asset, or any other plain data, refers to. */
+export function listBlobs(value: unknown, found: BlobRef[] = []): BlobRef[] {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return found;
+  if ('file' in value && 'checksum' in value) found.push(value as BlobRef);
+  else for (const member of Object.values(value)) listBlobs(member, found);
+  return found;
 }

@@ -23,7 +23,7 @@ export function ignoringFileErrors<Result>(action: () => Result): Result | undef
   }
 }
 
-export const remove = (path: string): void => ignoringFileErrors(() => rmSync(path, { recursive: true, force: true }));
+const remove = (path: string): void => ignoringFileErrors(() => rmSync(path, { recursive: true, force: true }));
 
 /** Keeps an entry from being evicted while this process lives, and marks it as lately used. */
 export class CacheLease {
@@ -39,13 +39,8 @@ export class CacheLease {
     ).unref();
   }
 
-  /** Stops looking after it, and leaves it in force. */
-  leave(): void {
-    clearInterval(this.#renewal);
-  }
-
   end(): void {
-    this.leave();
+    clearInterval(this.#renewal);
     remove(this.#path);
   }
 }
@@ -68,6 +63,10 @@ function inspect(path: string) {
     entry.bytes += Math.ceil((stats?.size ?? 0) / BLOCK_BYTES) * BLOCK_BYTES;
   }
   return entry;
+}
+
+export function removeIfUnused(entry: string): void {
+  if (ignoringFileErrors(() => inspect(entry))?.isInUse === false) remove(entry);
 }
 
 function limitFromEnvironment(): number {

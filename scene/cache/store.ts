@@ -1,22 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { join, resolve } from 'node:path';
+import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';
 import { StorageError } from '../../common/errors.ts';
+import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
 import type { Asset, BlobRef, BlobSource } from '../asset.ts';
-import type { ReadOptions } from '../../formats/sink.ts';
-import { readIntact } from './blobs.ts';
-import { CacheEntry, type Shelf } from './entry.ts';
-import { Evictor } from './eviction.ts';
-import { digestOf, stampFile } from './identity.ts';
-import { parseEntryId, TRANSIENT_PREFIX } from './layout.ts';
-import { makeDetailed, makeFull, type Fill, type Recipe } from './recipes.ts';
+import type { JobOrder, JobRunner } from '../jobs/job.ts';
+import { JobResults } from '../jobs/results.ts';
+import { SourceRunner, type RoundProgress } from '../jobs/runner.ts';
+import { buildPieces, buildSource } from '../pieces/source.ts';
+import { digestOf } from './identity.ts';
+import { TRANSIENT_PREFIX } from './layout.ts';
 
 export interface BuildOptions {
   /** Adds levels of detail. The full detail is shared with the asset that has none. */
   detail?: boolean;
   signal?: AbortSignal;
-  /** Is given a fraction from 0 to 1 as a build goes on, and not called if there is nothing to build. */
-  onProgress?: (fraction: number) => void;
+  /** Is given a fraction from 0 to 1 for each round of jobs, and is not called if there is nothing to build. */
+  onProgress?: (fraction: number, round: RoundProgress) => void;
   /** Is told what was passed over, also when the asset comes from the cache. */
   onWarning?: (message: string) => void;
 }
@@ -24,148 +25,129 @@ export interface BuildOptions {
 export interface OpenOptions extends BuildOptions, ReadOptions {
   /** Removes the asset from the cache when it is released, as suits the steps of a film. */
   transient?: boolean;
+  /** How many files are being opened together. The more there are, the sooner workers read them. Default: 1. */
+  sourceCount?: number;
 }
 
-/** Turns files into assets, by way of the cache, and reads their blobs. */
+interface OpenAsset {
+  asset: Asset;
+  path: string;
+  runner: SourceRunner;
+  users: number;
+}
+
+/** Turns files into assets by way of the cache, with the help of any workers, and reads the assets' blobs. */
 export class AssetStore implements BlobSource {
   readonly folder: string;
-  readonly #shelf: Shelf;
-  /** Stores with one token share their transient entries. */
-  readonly token: string;
-  readonly #isTokenOwner: boolean;
-  readonly #transientPrefix: string;
-  /** By id. */
-  readonly #entries = new Map<string, CacheEntry>();
-  /** The last work that was queued for each key, and the repairs under way by id. */
-  readonly #queues = new Map<string, Promise<unknown>>();
-  readonly #repairs = new Map<string, Promise<void>>();
+  readonly jobs: JobResults;
+  readonly token = '';
+  /** No other store uses this one's transient entries. */
+  readonly #transientPrefix = `${TRANSIENT_PREFIX}${digestOf(randomUUID()).slice(0, 16)}-`;
+  /** By the asset's id. */
+  readonly #open = new Map<string, OpenAsset>();
   readonly #closing = new AbortController();
 
-  constructor(folder: string = cacheFolder(), token?: string) {
-    this.token = token ?? randomUUID();
-    this.#isTokenOwner = token === undefined;
-    this.#transientPrefix = `${TRANSIENT_PREFIX}${digestOf(this.token).slice(0, 16)}-`;
+  /** `onWarning` is told of workers that cannot help. */
+  constructor(folder: string = cacheFolder(), onWarning: (message: string) => void = () => {}) {
     this.folder = resolve(folder);
-    this.#shelf = { folder: this.folder, evictor: new Evictor(this.folder) };
+    this.jobs = new JobResults(this.folder, onWarning);
   }
 
   /** Opening a file again gives the same object for as long as it is held and the file is unchanged. */
-  async open(path: string, options: OpenOptions = {}): Promise<Asset> {
-    const { array, transient } = options;
-    const stamp = stampFile(path);
-    const digest = digestOf(resolve(path), stamp, array);
-    const fill: Fill = async (sink) => (await import('../../formats/index.ts')).readModelFile(path, sink, { array });
-    const key = transient ? this.#transientPrefix + digest : digest;
-    return this.#acquire({ key, name: path, isCurrent: () => stampFile(path) === stamp }, fill, options);
+  open(name: string, options: OpenOptions = {}): Promise<Asset> {
+    const { detail: _, signal: _signal, onProgress: _progress, onWarning: _warning, ...rest } = options;
+    const { transient = false, sourceCount = 1, ...readOptions } = rest;
+    const path = resolve(name);
+    const source = { path, allowedFolders: options.allowedFolders };
+    // A film has more steps to come, however few are being opened now.
+    const settings = { source, transient, sourceCount: transient ? Infinity : sourceCount };
+    return this.#acquire(settings, options, (runner) => buildSource(runner, path, readOptions));
   }
 
   /** Makes a transient asset of what `fill` gives a sink. It is called again if the cache is damaged. */
-  async build(fill: Fill, options: BuildOptions = {}): Promise<Asset> {
-    const key = this.#transientPrefix + digestOf(randomUUID());
-    return this.#acquire({ key, name: 'the data', isCurrent: () => true }, fill, options);
-  }
-
-  /** Builds a file's entry for the store whose token this one was given, and keeps nothing of it. */
-  async prepare(path: string, options: OpenOptions = {}): Promise<void> {
-    const asset = await this.open(path, options);
-    if (options.transient) this.#entries.get(asset.id)?.handOver();
-    this.release(asset);
+  build(fill: (sink: AssetSink) => void | Promise<void>, options: BuildOptions = {}): Promise<Asset> {
+    const settings = { source: { path: 'the data' }, transient: true, sourceCount: 0 };
+    const input = { fill, uniqueId: randomUUID() };
+    return this.#acquire(settings, options, (runner) => buildPieces(runner, [{ fill: 'callback', input }]));
   }
 
   /** The other files that a held asset was read from. */
   sideFilesOf(asset: Asset): string[] {
-    return this.#entries.get(asset.id)?.sideFiles ?? [];
+    const open = this.#open.get(asset.id);
+    return open ? [...open.runner.files].filter((path) => path !== open.path) : [];
   }
 
   /** Undoes one `open` or `build`. */
   release(asset: Asset): void {
-    const entry = this.#entries.get(asset.id);
-    if (!entry || --entry.users > 0) return;
-    this.#entries.delete(asset.id);
-    entry.close();
-    if (entry.base) this.release(entry.base.asset);
+    const open = this.#open.get(asset.id);
+    if (!open || --open.users > 0) return;
+    this.#open.delete(asset.id);
+    open.runner.release();
   }
 
-  /** A damaged blob of an asset that this store holds is built again. */
-  async read(blob: BlobRef): Promise<Uint8Array> {
-    const id = parseEntryId(blob);
-    const read = () => readIntact(join(this.folder, blob.file), blob.offset, blob);
-    const bytes = await read();
-    if (bytes) return bytes;
-    const entry = this.#entries.get(id);
-    if (!entry) throw new StorageError(`${join(this.folder, blob.file)} is missing or damaged`);
-    if (!this.#repairs.has(id)) {
-      const repair = entry.repair(() => this.#closing.signal.throwIfAborted());
-      this.#repairs.set(
-        id,
-        repair.finally(() => this.#repairs.delete(id)),
-      );
-    }
-    await this.#repairs.get(id);
-    const repaired = await read();
-    if (!repaired) throw entry.lost();
-    return repaired;
+  /** A blob of an asset that this store holds is fetched from the worker that has it, or built again. */
+  read(blob: BlobRef): Promise<Uint8Array> {
+    return this.jobs.read(blob);
   }
 
   /** Cancels the builds under way, and releases every asset. */
   async close(): Promise<void> {
+    const { local, scheduler } = this.jobs;
     this.#closing.abort(new StorageError('the asset store was closed'));
-    await Promise.allSettled([...this.#queues.values(), ...this.#repairs.values()]);
     this.releaseAll();
-    this.#shelf.evictor.settle();
+    await local.close();
+    await scheduler.idle();
+    local.evictor.removeAll(this.#transientPrefix);
+    local.evictor.settle();
   }
 
   /** The part of `close` that a process still has time for when it exits. */
   releaseAll(): void {
-    for (const entry of this.#entries.values()) entry.close();
-    this.#entries.clear();
-    if (this.#isTokenOwner) this.#shelf.evictor.removeAll(this.#transientPrefix);
+    for (const { runner } of this.#open.values()) runner.release();
+    this.#open.clear();
+    this.jobs.local.evictor.removeAll(this.#transientPrefix);
   }
 
-  async #acquire(source: Omit<Recipe, 'make'>, fill: Fill, options: BuildOptions): Promise<Asset> {
-    const full = await this.#hold({ ...source, make: (...made) => makeFull(source.key, fill, ...made) }, options);
-    for (const warning of full.warnings) options.onWarning?.(warning);
-    if (!options.detail) return full.asset;
-    const key = `${full.id}-detail`;
-    const make: Recipe['make'] = (site) => makeDetailed(key, full.asset, fill, this, site);
-    const detailed = await this.#hold({ ...source, key, make }, options).catch((error: unknown) => {
-      this.release(full.asset);
-      throw error;
-    });
-    // The detailed entry holds the full one once, however many hold it.
-    if (detailed.base) this.release(full.asset);
-    detailed.base = full;
-    return detailed.asset;
-  }
-
-  /** Work on one key takes turns, so that a file which a scene names twice is built once. */
-  #hold(recipe: Recipe, options: BuildOptions): Promise<CacheEntry> {
-    const work = () => this.#findOrBuild(recipe, options);
-    const held = this.#queues.get(recipe.key)?.then(work, work) ?? work();
-    this.#queues.set(recipe.key, held);
-    return held.finally(() => this.#queues.get(recipe.key) === held && this.#queues.delete(recipe.key));
-  }
-
-  async #findOrBuild(recipe: Recipe, { signal, onProgress }: BuildOptions): Promise<CacheEntry> {
-    const checkSignals = (): void => [signal, this.#closing.signal].forEach((each) => each?.throwIfAborted());
-    checkSignals();
-    const fresh = new CacheEntry(this.#shelf, recipe);
+  async #acquire(
+    { source, transient, sourceCount }: { source: JobOrder['source']; transient: boolean; sourceCount: number },
+    { detail = false, signal: given, onProgress, onWarning }: BuildOptions,
+    build: (runner: JobRunner) => Promise<Asset>,
+  ): Promise<Asset> {
+    const cancel = new AbortController();
+    const keyPrefix = transient ? this.#transientPrefix : '';
+    const { signal } = cancel;
+    const runner = new SourceRunner(this.jobs, { source, keyPrefix, detail, sourceCount, signal, onProgress });
+    const causes = given ? [given, this.#closing.signal] : [this.#closing.signal];
+    const abort = (): void => {
+      cancel.abort(causes.find(({ aborted }) => aborted)?.reason);
+      runner.release();
+    };
+    // Any number of files may be opening, and Node prints a warning at the eleventh listener.
+    setMaxListeners(0, ...causes);
+    for (const cause of causes) cause.addEventListener('abort', abort);
     try {
-      if (!this.#entries.has(fresh.id) && !fresh.load()) {
-        await fresh.build((fraction) => {
-          checkSignals();
-          onProgress?.(fraction);
-        });
-        onProgress?.(1);
-      }
+      for (const cause of causes) cause.throwIfAborted();
+      const asset = await build(runner);
+      signal.throwIfAborted();
+      for (const warning of [...runner.warnings, ...describeGaps(asset, source.path, transient)]) onWarning?.(warning);
+      const open = this.#open.get(asset.id) ?? { asset, path: source.path, runner, users: 0 };
+      if (open.runner !== runner) runner.release();
+      this.#open.set(asset.id, open);
+      open.users++;
+      return open.asset;
     } catch (error) {
-      fresh.close();
+      runner.release();
       throw error;
+    } finally {
+      for (const cause of causes) cause.removeEventListener('abort', abort);
     }
-    const entry = this.#entries.get(fresh.id) ?? fresh;
-    if (entry !== fresh) fresh.close();
-    this.#entries.set(entry.id, entry);
-    entry.users++;
-    return entry;
   }
+}
+
+/** Warnings about what is not drawn. A step of a film may well be empty. */
+function describeGaps(asset: Asset, name: string, transient: boolean): string[] {
+  if (asset.kind !== 'model') return [];
+  if (asset.skipped === 0) return asset.parts.length === 0 && !transient ? [`${name}: it holds nothing to draw`] : [];
+  const what = asset.skipped === 1 ? '1 primitive was' : `${asset.skipped} primitives were`;
+  return [`${name}: ${what} skipped, for a corner that is not finite`];
 }

@@ -1,18 +1,24 @@
-import type { BlobRef } from '../asset.ts';
+import type { BlobRef, BlobSource } from '../asset.ts';
 import type { Scratch } from './scratch.ts';
 
-/** What a build is given to work with. */
-export interface BuildContext {
+/** What a job is given to build its cache entry with. `read` gets the blobs of earlier jobs, from any host. */
+export interface BuildContext extends BlobSource {
   scratch: Scratch;
-  /** Adds a blob to the asset. The same build must add the same blobs in the same order. */
+  /** How many threads the job may keep busy. */
+  threads: number;
+  /** Adds a blob to the entry. The same job must add the same blobs in the same order. */
   write(bytes: Uint8Array): BlobRef;
-  /** Takes a fraction from 0 to 1. It throws if the build was cancelled. */
+  /** Names a side file that the result depends on, or would if it existed. */
+  dependsOn(path: string): void;
+  /** An id for the result. It covers the side files that have been named so far. */
+  resultId(): string;
+  /** Takes a fraction from 0 to 1. It throws if the job was cancelled. */
   progress(fraction: number): void;
   warn(message: string): void;
 }
 
-/** The site for a step that takes the progress from one fraction to another. */
-export const withProgressRange = (site: BuildContext, from: number, to: number): BuildContext => ({
-  ...site,
-  progress: (fraction) => site.progress(from + (to - from) * fraction),
+/** The context for a stage whose progress from 0 to 1 takes the job's from one fraction to another. */
+export const withProgressRange = (context: BuildContext, from: number, to: number): BuildContext => ({
+  ...context,
+  progress: (fraction) => context.progress(from + (to - from) * fraction),
 });

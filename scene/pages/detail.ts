@@ -122,7 +122,7 @@ export async function addCoarserPages(
   site: BuildContext,
 ): Promise<ModelAsset> {
   const total = full.parts.reduce((sum, part) => sum + part.count, 0);
-  const crew = await PageThreads.create(WORK_PER_PRIMITIVE * total);
+  const crew = await PageThreads.create(WORK_PER_PRIMITIVE * total, site.threads);
   let done = 0;
   // Each level has a quarter of the one below, so all together have four thirds of the first.
   const onDone = (primitives: number): void => site.progress(Math.min(1, (0.75 * (done += primitives)) / total));

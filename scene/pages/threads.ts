@@ -5,12 +5,13 @@ import { builtFile } from '../../common/package-files.ts';
 import { ReusableBuffer } from './column.ts';
 import { runPageTask, type PageTaskInputs, type PageTaskOutputs } from './tasks.ts';
 
-/** Each takes some 70 MB, and more could not be kept busy by the one thread that feeds them. */
-const THREADS_MAX = 4;
 /** Less work than this, in primitives to be paginated, is done before threads would be under way. */
 const THREADED_WORK = 1_500_000;
-/** The workers of a cluster start while its scene is built, and with few cores they leave none to spare for a while. */
+/** A cluster's workers start while its scene is built, and with few cores they leave none to spare for a while. */
 const THREADED_WORK_WITH_FEW_CORES = 6_000_000;
+const FEW_CORES = 3;
+/** Each further thread needs this much work to repay its start. */
+const WORK_PER_THREAD = 375_000;
 
 /** Runs jobs, several at once for a large model, and finishes them in order so that every build is the same. */
 export class PageThreads {
@@ -19,9 +20,10 @@ export class PageThreads {
   readonly #rows = new ReusableBuffer();
   readonly #running: Promise<() => void>[] = [];
 
-  static async create(work: number): Promise<PageThreads> {
-    const threads = Math.min(THREADS_MAX, availableParallelism());
-    const least = threads < THREADS_MAX ? THREADED_WORK_WITH_FEW_CORES : THREADED_WORK;
+  /** `work` counts primitives to be paginated. */
+  static async create(work: number, threadsMax = availableParallelism()): Promise<PageThreads> {
+    const threads = Math.min(threadsMax, Math.floor(work / WORK_PER_THREAD));
+    const least = threadsMax <= FEW_CORES ? THREADED_WORK_WITH_FEW_CORES : THREADED_WORK;
     if (work < least || threads < 2) return new PageThreads(undefined, 1);
     const { Tinypool } = await import('tinypool');
     const filename = builtFile('scene/pages/job-thread.js').href;

@@ -150,7 +150,7 @@ describe('the cache', () => {
     const dying = `{ onProgress: (fraction) => fraction > 0.6 && process.kill(process.pid, 'SIGKILL') }`;
     await once(spawn(process.execPath, opener(context.cache, path, dying)), 'exit');
     const files = () => fs.readdirSync(join(context.cache, 'assets', entries()[0]));
-    expect(files().map((name) => name.split('-')[0])).to.have.members(['draft', 'lease']);
+    expect(files().map((name) => name.split('-')[0])).to.have.members(['draft']);
     expect((await reopen(path)).wasBuilt).to.equal(true);
     await context.store.close();
     expect(files()).to.have.members(['blobs', 'index']);
@@ -202,16 +202,6 @@ describe('the cache', () => {
     context.store.release(assets[0]);
     expect(entries()).to.have.length(2);
     context.store.release(assets[1]);
-    expect(entries()).to.deep.equal([]);
-  });
-
-  it('takes over what a store with its token prepared, and sweeps up what it never opened', async () => {
-    const helper = new AssetStore(context.cache, context.store.token);
-    const paths = [writeModel('a.ply'), writeModel('b.ply')];
-    for (const path of paths) await helper.prepare(path, { transient: true });
-    await helper.close();
-    await context.store.open(paths[0], { transient: true, onProgress: () => expect.fail('it was built again') });
-    await context.store.close();
     expect(entries()).to.deep.equal([]);
   });
 

@@ -120,9 +120,9 @@ describe('pages', () => {
       await crew.close();
       return pages;
     };
-    const alone = await pagesFrom(await PageThreads.create(0));
+    const alone = await pagesFrom(await PageThreads.create(0, 2));
     expect(total(alone, 'primitives')).to.equal(1600);
-    expect(await pagesFrom(await PageThreads.create(Infinity))).to.deep.equal(alone);
+    expect(await pagesFrom(await PageThreads.create(Infinity, 2))).to.deep.equal(alone);
   });
 
   it('skip and count what is not finite, and keep the indices of the rest', async () => {

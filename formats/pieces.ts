@@ -1,0 +1,14 @@
+/**
+ * A share of a data set that can be read without the others, on any host: a file of a `.pvtu`, a block or a rank.
+ * The files alone decide the pieces, never the cluster, so the picture does not depend on who reads them.
+ */
+export interface Piece {
+  /** The absolute path of every large file that reading it opens. A worker must see the same ones. */
+  files: string[];
+  /** How much of those files it takes, if not all. */
+  bytes?: number;
+  /** Plain JSON for the format's own use: which piece this is, and what the data set's header says about it. */
+  select?: unknown;
+  /** Whether it may have solid cells that touch those of another piece or grid. */
+  solid?: boolean;
+}

@@ -1,0 +1,46 @@
+// The entry point of a `LocalBuilder`'s threads.
+import type { MessagePort } from 'node:worker_threads';
+import { StorageError } from '../../common/errors.ts';
+import type { BlobRef } from '../asset.ts';
+import { readFromEntry } from '../cache/blobs.ts';
+import { executeJob, type JobEnvironment } from './execute.ts';
+import type { JobOrder, JobOutcome } from './job.ts';
+
+/** Smaller steps of progress are not reported. */
+const PROGRESS_STEP = 0.05;
+
+export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'progress'> {
+  order: JobOrder;
+  port: MessagePort;
+  /** Its one word, in shared memory, is set to cancel the job. */
+  cancelled: Int32Array;
+}
+
+export type FromBuilderThread = { fraction: number } | { id: number; blob: BlobRef };
+export type ToBuilderThread = { id: number; bytes: Uint8Array } | { id: number; error: string };
+
+export default function runJob({ order, port, cancelled, ...environment }: ThreadJob): Promise<JobOutcome> {
+  const post = (message: FromBuilderThread): void => port.postMessage(message);
+  const waiting = new Map<number, (answer: ToBuilderThread) => void>();
+  let [askedCount, reported] = [0, 0];
+  port.on('message', (answer: ToBuilderThread) => {
+    waiting.get(answer.id)?.(answer);
+    waiting.delete(answer.id);
+  });
+
+  async function fetch(blob: BlobRef): Promise<Uint8Array> {
+    const id = askedCount++;
+    post({ id, blob });
+    const answer = await new Promise<ToBuilderThread>((resolve) => waiting.set(id, resolve));
+    if ('error' in answer) throw new StorageError(answer.error);
+    return answer.bytes;
+  }
+
+  function progress(fraction: number): void {
+    if (Atomics.load(cancelled, 0)) throw new StorageError('the job was cancelled');
+    if (fraction >= reported + PROGRESS_STEP) post({ fraction: (reported = fraction) });
+  }
+
+  const read = async (blob: BlobRef) => (await readFromEntry(environment.folder, blob)) ?? fetch(blob);
+  return executeJob(order, { ...environment, read, progress });
+}

@@ -1,0 +1,66 @@
+// Which jobs make the asset of a source. This runs on the coordinator, which reads nothing but headers here.
+import type { Piece } from '../../formats/pieces.ts';
+import type { ReadOptions } from '../../formats/sink.ts';
+import { findArray } from '../../formats/writers/arrays.ts';
+import type { Asset } from '../asset.ts';
+import type { JobRunner } from '../jobs/job.ts';
+import { joinPieces } from './join.ts';
+import type { PieceContent } from './recipes.ts';
+import { findNeighbours } from './walls.ts';
+
+/** A piece's content, with the files that giving it reads. */
+export type PiecePlan = PieceContent & Partial<Omit<Piece, 'select'>>;
+
+const contentOf = ({ fill, input }: PiecePlan) => ({ fill, input }) as PieceContent;
+
+/** Solid pieces take two rounds of jobs, since each needs the outer faces of its neighbours. */
+async function buildFullDetail(runner: JobRunner, plans: PiecePlan[]): Promise<Asset[]> {
+  const read = await Promise.all(
+    plans.map((plan) => {
+      const [content, { files, bytes }] = [contentOf(plan), plan];
+      if (!plan.solid) return runner.run({ kind: 'piece', input: content, files, bytes });
+      return runner.run({ kind: 'solidPiece', input: { content, isAlone: plans.length === 1 }, files, bytes });
+    }),
+  );
+  const solids = read.filter((piece) => piece.kind === 'solid');
+  const neighbours = findNeighbours(solids.map(({ bounds }) => bounds));
+  const built = await Promise.all(
+    solids.map(({ recording }, at) => {
+      const neighbourKeys = neighbours[at].map((other) => solids[other].keys);
+      return runner.run({ kind: 'outerFaces', input: { recording, neighbourKeys } });
+    }),
+  );
+  let solidCount = 0;
+  return read.map((piece) => (piece.kind === 'solid' ? built[solidCount++] : piece));
+}
+
+function addDetail(runner: JobRunner, full: Asset, plan: PiecePlan): Promise<Asset> {
+  if (full.kind === 'model') return runner.run({ kind: 'detail', input: { full } });
+  const { files, bytes } = plan;
+  return runner.run({ kind: 'detail', input: { full, content: contentOf(plan) }, files, bytes });
+}
+
+async function buildEach(runner: JobRunner, plans: PiecePlan[]): Promise<Asset[]> {
+  const assets = await buildFullDetail(runner, plans);
+  return runner.detail ? Promise.all(assets.map((full, at) => addDetail(runner, full, plans[at]))) : assets;
+}
+
+/** Builds pieces, without the walls between them, and joins them into one asset. */
+export const buildPieces = async (runner: JobRunner, plans: PiecePlan[]): Promise<Asset> =>
+  joinPieces(await buildEach(runner, plans));
+
+export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
+  const pieces: Piece[] = [{ files: [path] }];
+  const planFor = (array: string | undefined) => (piece: Piece) => {
+    const { files, bytes, solid } = piece;
+    return { fill: 'file', input: { path, options: { ...options, array, piece } }, files, bytes, solid } as const;
+  };
+  let assets = await buildEach(runner, pieces.map(planFor(options.array)));
+  // Each piece takes its own active array. Where they differ, the first one's counts for all.
+  const active = new Set(assets.flatMap((asset) => (asset.kind === 'model' && asset.scalar?.name) || []));
+  if (active.size > 1) assets = await buildEach(runner, pieces.map(planFor([...active][0])));
+  const asset = joinPieces(assets);
+  // One piece may lack the array that was asked for, but not all of them.
+  if (asset.kind === 'model' && asset.parts.length > 0) findArray(path, asset.arrays, options.array);
+  return asset;
+}
