@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-/** Rows of cells as lines of aligned columns. Cells may come from files and other hosts. */
+/** Aligns a table for the terminal. Cells may come from files and other hosts, so escape sequences are removed. */
 export function formatColumns(rows: string[][], isRightAligned: (column: number) => boolean = () => false): string {
   const clean = rows.map((row) => row.map((cell) => stripVTControlCharacters(cell)));
   const widths = clean[0].map((_, column) => Math.max(...clean.map((row) => row[column].length)));

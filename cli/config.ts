@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { printResult } from './messages.ts';
 import { addClusterOptions, addExamples, type ClusterFlags } from './options.ts';
 
 async function run(flags: ClusterFlags): Promise<void> {
@@ -6,7 +7,7 @@ async function run(flags: ClusterFlags): Promise<void> {
   const choice = checkChoice(flags);
   const resources =
     flags.config === undefined ? { slots: await findSlots(flags) } : { config: await readConfig(flags.config) };
-  process.stdout.write(printConfig(configOf({ ...resources, ...choice })));
+  printResult(printConfig(configOf({ ...resources, ...choice })).trimEnd());
 }
 
 export function register(program: Command): void {

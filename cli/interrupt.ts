@@ -1,6 +1,6 @@
 import { SortlastError } from '../common/errors.ts';
 
-/** The reason of the signal that `interruption` gives. */
+/** The reason that the signal of `interruptSignal` aborts with. */
 export class Interrupted extends SortlastError {
   override name = 'Interrupted';
 }
@@ -12,7 +12,7 @@ export function interruptSignal(): AbortSignal {
     let firstMs: number | undefined;
     process.on(name, () => {
       firstMs ??= performance.now();
-      // Launchers such as npm pass on a signal that the terminal has already sent to the whole group.
+      // One Ctrl-C may arrive twice in quick succession: from the terminal, and again from a launcher such as npm.
       if (name === 'SIGINT' && performance.now() - firstMs > 500) process.exit(1);
       controller.abort(new Interrupted(`Stopped by ${name}.`));
     });

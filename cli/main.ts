@@ -27,23 +27,24 @@ function createProgram(): Command {
   return program;
 }
 
-function exitStatusOf(error: unknown): number {
+/** Prints an error, and gives the exit status for it. */
+function reportError(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   printMessage(messageOf(error));
   if (process.env.SORTLAST_DEBUG && !(error instanceof Interrupted)) console.error(error);
   return error instanceof InputError ? 2 : 1;
 }
 
-// A reader that has gone, such as `head`, is no reason to stop a film.
+// A closed pipe, as after `| head`, is no reason to stop a film.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') process.exitCode = 1;
   });
 }
-process.on('uncaughtException', (error) => process.exit(exitStatusOf(error)));
+process.on('uncaughtException', (error) => process.exit(reportError(error)));
 
 try {
   await createProgram().parseAsync();
 } catch (error) {
-  process.exitCode = exitStatusOf(error);
+  process.exitCode = reportError(error);
 }

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Cluster, Scene } from '../library/index.ts';
 import { interruptSignal } from './interrupt.ts';
-import { printMessage } from './messages.ts';
+import { printMessage, printResult } from './messages.ts';
 import { addClusterOptions, addExamples, addCameraOptions, addSceneOptions, launchFromFlags } from './options.ts';
 import type { ClusterFlags, SceneFlags, ViewFlags } from './options.ts';
 
-const CHECK_MS = 1000;
+const HEALTH_CHECK_MS = 1000;
 
 interface ServeFlags extends ClusterFlags, SceneFlags, ViewFlags {
   port?: number;
@@ -26,17 +26,17 @@ function parseAddress(text: string): string {
 }
 
 /** Makes the view options part of the scene, so that every browser starts from them and they are saved with it. */
-async function setOutlook(scene: Scene, { view, up, ortho, background }: ViewFlags): Promise<void> {
+async function applyViewFlags(scene: Scene, { view, up, ortho, background }: ViewFlags): Promise<void> {
   const own = scene.graph.settings.camera;
   const camera = { ...own, up: up ?? own?.up, orthographic: ortho ?? own?.orthographic };
-  // What fits a square fits any window that is wider.
+  // The window's size is not known yet. A view that fits a square fits any wider window too.
   scene.configure({ background, camera: view ? await scene.camera({ view, camera, size: [1, 1] }) : camera });
 }
 
-/** Ctrl-C is how a viewer ends well. A cluster that cannot go on throws its cause. */
+/** Resolves at Ctrl-C, which is the normal way to stop. If the cluster fails, it throws the cause. */
 async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void> {
   try {
-    for (;;) await Promise.all([cluster.ready(), sleep(CHECK_MS, undefined, { signal })]);
+    for (;;) await Promise.all([cluster.ready(), sleep(HEALTH_CHECK_MS, undefined, { signal })]);
   } catch (error) {
     if (!signal.aborted) throw error;
   }
@@ -50,12 +50,19 @@ async function serve(inputs: string[], { port, address, saveFolder, ...flags }: 
       import('../viewer/index.ts'),
       import('./render/names.ts'),
     ]);
-    await setOutlook(cluster.scene, flags);
+    await applyViewFlags(cluster.scene, flags);
     await cluster.ready();
     const viewer = await startViewer(cluster, { port, address, saveFolder, title: inputStem(inputs[0]) });
-    process.stdout.write(`${viewer.url}\n`);
-    printMessage('Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.');
-    await untilStopped(cluster, signal).finally(() => viewer.close());
+
+    try {
+      printResult(viewer.url);
+      printMessage(
+        'Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.',
+      );
+      await untilStopped(cluster, signal);
+    } finally {
+      await viewer.close();
+    }
   } finally {
     await cluster.close();
   }

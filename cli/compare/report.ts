@@ -5,7 +5,7 @@ import { systemReason } from '../../common/files.ts';
 import { writeFileAtomic } from '../../common/write.ts';
 import { InputError } from '../../library/index.ts';
 import { formatColumns } from '../columns.ts';
-import { checkWritable } from '../render/names.ts';
+import { checkWritable } from '../output-checks.ts';
 import { buildReportPage } from './page.ts';
 import { percentText, type Comparison } from './results.ts';
 import { formatCsv, formatJson, buildTable } from './tables.ts';

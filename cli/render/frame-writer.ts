@@ -1,69 +1,78 @@
-import { mkdir, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { dirname, sep } from 'node:path';
 import { systemReason } from '../../common/files.ts';
+import { followLinks, writeNewFile } from '../../common/write.ts';
 import { StorageError, type Frame } from '../../library/index.ts';
-import { claimDefaultName, channelFileNames, type OutputPattern } from './names.ts';
+import { printResult } from '../messages.ts';
+import { channelFileNames, inputStem, type OutputPattern } from './names.ts';
 
-/** Frames that wait to be encoded hold their pixels, so drawing stops while they are this many or this large. */
-const SAVING_MAX = 4;
-const SAVING_PIXELS_MAX = 32e6;
+/** Frames that wait to be encoded hold their pixels, so drawing pauses while they are this many or this large. */
+const PENDING_FRAMES_MAX = 4;
+const PENDING_PIXELS_MAX = 32e6;
 
-/** Results go to standard output, unless the picture itself does. */
-function announce(path: string): void {
-  if (!['/dev/stdout', '/dev/fd/1'].includes(path)) console.log(path);
+/** A finished file's name goes to standard output, unless the picture itself does. */
+function printPath(path: string): void {
+  if (!['/dev/stdout', '/dev/fd/1'].includes(path)) printResult(path);
 }
 
-/** Saves a picture as a new file here, named after an input. */
+/** Saves a picture as a new file in the working folder, named after an input. */
 export async function saveUnnamed(frame: Frame, input: string): Promise<void> {
-  const path = claimDefaultName(input);
-  try {
-    await frame.save(path);
-  } catch (error) {
-    await rm(path, { force: true });
-    throw error;
-  }
-  announce(path);
+  const stem = inputStem(input);
+  const pathFor = (attempt: number): string => (attempt === 1 ? `${stem}.png` : `${stem}-${attempt}.png`);
+  printPath(await writeNewFile(pathFor, await frame.encode()));
 }
 
-/** Writes frames under a pattern, while later ones are being drawn. */
+/** Writes frames to the paths that a pattern gives, while later frames are being drawn. */
 export class FrameWriter {
   readonly #pattern: OutputPattern;
-  readonly #channels: { picture?: string; name?: string }[];
-  readonly #labelOf?: (frame: Frame) => string;
-  readonly #saving: Promise<string[]>[] = [];
+  /** One for each file of a frame. Without `%c` there is one, for the joined picture. */
+  readonly #channels: { picture?: string; fileName?: string }[];
+  readonly #pending: Promise<string[]>[] = [];
 
-  constructor(pattern: OutputPattern, names: readonly string[], labelOf?: (frame: Frame) => string) {
+  constructor(pattern: OutputPattern, pictures: readonly string[]) {
     this.#pattern = pattern;
     this.#channels = pattern.byChannel
-      ? channelFileNames(names).map((name, index) => ({ name, picture: names[index] }))
+      ? channelFileNames(pictures).map((fileName, index) => ({ fileName, picture: pictures[index] }))
       : [{}];
-    this.#labelOf = labelOf;
   }
 
   framePaths(frame: number): string[] {
-    return this.#channels.map(({ name }) => this.#pattern.format(frame, name));
+    return this.#channels.map(({ fileName }) => this.#pattern.format(frame, fileName));
+  }
+
+  /** The frames below `count` that may be on disk already, or that would be written to one of `otherOutputs`. */
+  async framesAtRisk(count: number, otherOutputs: readonly string[]): Promise<number[]> {
+    const targets = await Promise.all(otherOutputs.map((path) => followLinks(path).catch(() => path)));
+    const names = targets.flatMap((path) => path.split(sep));
+    const frames = await Promise.all(
+      this.#channels.map(async ({ fileName }) => [
+        ...(await this.#pattern.listFrames(fileName)),
+        ...names.flatMap((name) => this.#pattern.framesNamed(name, fileName)),
+      ]),
+    );
+    return [...new Set(frames.flat())].filter((frame) => frame < count).sort((a, b) => a - b);
   }
 
   /** Resolves when there is room for another frame, and rejects if an earlier one could not be written. */
-  async add(frame: Frame): Promise<void> {
-    const saving = this.#save(frame);
+  async add(frame: Frame, label?: string): Promise<void> {
+    const saving = this.#save(frame, label);
+    // Its failure is reported when its turn comes, and must not count as unhandled until then.
     saving.catch(() => {});
-    this.#saving.push(saving);
-    await this.#drain(Math.min(SAVING_MAX, Math.floor(SAVING_PIXELS_MAX / (frame.width * frame.height))));
+    this.#pending.push(saving);
+    await this.#drain(Math.min(PENDING_FRAMES_MAX, Math.floor(PENDING_PIXELS_MAX / (frame.width * frame.height))));
   }
 
-  /** Resolves when all that was added is on disk. */
+  /** Resolves when every frame that was added is on disk. */
   finish(): Promise<void> {
     return this.#drain(0);
   }
 
-  async #drain(leftMax: number): Promise<void> {
-    while (this.#saving.length > leftMax) (await this.#saving.shift())?.forEach(announce);
+  async #drain(pendingMax: number): Promise<void> {
+    while (this.#pending.length > pendingMax) (await this.#pending.shift())?.forEach(printPath);
   }
 
-  async #save(frame: Frame): Promise<string[]> {
+  async #save(frame: Frame, label?: string): Promise<string[]> {
     const paths = this.framePaths(frame.index);
-    const label = this.#labelOf?.(frame);
     for (const [index, path] of paths.entries()) {
       await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
         throw new StorageError(`${dirname(path)}: cannot be made: ${systemReason(error)}`);

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { writeFileAtomic } from '../../common/write.ts';
-import { checkView, filmLengthOf, choosePictureFormat, InputError } from '../../library/index.ts';
+import { checkView, choosePictureFormat, filmLengthOf, InputError } from '../../library/index.ts';
 import type { Cluster, Frame } from '../../library/index.ts';
 import { Interrupted, interruptSignal } from '../interrupt.ts';
 import { clearProgress, printMessage, showProgress } from '../messages.ts';
 import { launchFromFlags, toViewOptions, type ClusterFlags, type SceneFlags, type ViewFlags } from '../options.ts';
-import { checkDistinct, checkWritable, OutputPattern } from './names.ts';
+import { checkDistinct, checkWritable } from '../output-checks.ts';
 import { FrameWriter, saveUnnamed } from './frame-writer.ts';
-import { computeDigests, findFinishedFrames, encodeFrameLabel, type SettingDigests } from './resume.ts';
+import { OutputPattern } from './names.ts';
+import { FilmLabels, findFinishedFrames } from './resume.ts';
 import { StatsReport } from './stats.ts';
 import { TraceReport } from './trace.ts';
 
@@ -20,75 +21,91 @@ export interface RenderFlags extends ClusterFlags, SceneFlags, ViewFlags {
   trace?: string;
 }
 
-const SHAPING_FLAGS = ['size', 'view', 'up', 'ortho', 'background', 'samples', 'orbit', 'fps', 'layout'] as const;
+/** One run of the command, once its cluster has been launched. */
+interface RenderRun {
+  cluster: Cluster;
+  flags: RenderFlags;
+  frameCount: number;
+  signal: AbortSignal;
+  onFrame(frame: Frame): void;
+}
 
-const given = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
+/** The flags that change the pictures without being part of the scene. A resumed film must have the same. */
+const PICTURE_FLAGS = ['size', 'view', 'up', 'ortho', 'background', 'samples', 'orbit', 'fps', 'layout'] as const;
 
-/** Finds what can be found wrong before any work is done. */
+const defined = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
+
+/** The checks that need no cluster and no scene. */
 function checkFlags(flags: RenderFlags, pattern?: OutputPattern): void {
   checkView(toViewOptions(flags));
   if (flags.resume && !pattern?.byFrame) throw new InputError('--resume needs an --out with %d or %04d in it.');
   if (pattern) choosePictureFormat(pattern.text, pattern.byChannel ? [] : flags.size);
   if (pattern) pattern.checkWritable();
   else checkWritable('a new picture.png');
-  for (const path of given(flags.stats, flags.trace)) checkWritable(path);
+  for (const path of defined(flags.stats, flags.trace)) checkWritable(path);
 }
 
-/** The cluster is left out: another allocation may carry on, and gives the same pictures. */
-function filmDigests({ scene }: Cluster, flags: RenderFlags): Promise<SettingDigests> {
-  const settings = Object.fromEntries(SHAPING_FLAGS.map((name) => [`--${name}`, flags[name]]));
-  return computeDigests(scene, { ...settings, 'the config': flags.config && readFileSync(flags.config, 'utf8') });
+/** Refuses a run that would write one file twice, or over one that it reads. Gives the frames that may exist already. */
+async function checkOutputs(
+  { cluster, flags, frameCount, signal }: RenderRun,
+  writer?: FrameWriter,
+): Promise<number[]> {
+  const otherOutputs = defined(flags.stats, flags.trace, flags.joinFile);
+  const frames = (await writer?.framesAtRisk(frameCount, otherOutputs)) ?? [];
+  const pictures = frames.flatMap((frame) => writer?.framePaths(frame) ?? []);
+  await checkDistinct([...pictures, ...otherOutputs]);
+  for (const path of [...pictures, ...defined(flags.stats, flags.trace)]) await cluster.scene.checkOutput(path, signal);
+  return frames;
 }
 
-/** Draws the frames, and gives the last. Those of a film are saved as they come, and kept whatever happens. */
-async function drawFrames(
-  cluster: Cluster,
-  flags: RenderFlags,
-  pattern: OutputPattern | undefined,
-  signal: AbortSignal,
-  record: (frame: Frame) => void,
-): Promise<Frame | undefined> {
-  const count = flags.frames ?? filmLengthOf(cluster.scene.graph);
-  const digests = pattern?.byFrame ? await filmDigests(cluster, flags) : {};
-  const labelOf = ({ sideFiles }: Frame) => encodeFrameLabel(digests, sideFiles);
-  const film = pattern?.byFrame ? new FrameWriter(pattern, cluster.setup.pictures, labelOf) : undefined;
-  const finished =
-    film && flags.resume ? await findFinishedFrames(count, (frame) => film.framePaths(frame), digests) : new Set();
-  if (flags.resume) printMessage(`${finished.size} of ${count} frames are already there.`);
-
-  const options = {
-    ...toViewOptions(flags),
-    orbit: flags.orbit,
-    count,
-    skip: (frame: number) => finished.has(frame),
-    signal,
-  };
-  let last: Frame | undefined;
+/** Draws every frame but the finished ones. */
+async function* drawFrames(run: RenderRun, finished: ReadonlySet<number> = new Set()): AsyncGenerator<Frame> {
+  const { cluster, flags, frameCount: count, signal } = run;
+  const skip = (frame: number): boolean => finished.has(frame);
   let doneCount = finished.size;
+  for await (const frame of cluster.frames({ ...toViewOptions(flags), orbit: flags.orbit, count, skip, signal })) {
+    run.onFrame(frame);
+    yield frame;
+    showProgress('drawing', ++doneCount / count, `(frame ${doneCount} of ${count})`);
+  }
+}
+
+/** The cluster is no part of a label: another allocation may resume the film, and gives the same pictures. */
+function createLabels({ cluster, flags }: RenderRun): Promise<FilmLabels> {
+  const settings = Object.fromEntries(PICTURE_FLAGS.map((name) => [`--${name}`, flags[name]]));
+  const config = flags.config && readFileSync(flags.config, 'utf8');
+  return FilmLabels.create(cluster.scene, { ...settings, 'the config': config });
+}
+
+/** Saves each frame as it comes, so that the finished ones are kept whatever happens. */
+async function renderFilm(run: RenderRun, writer: FrameWriter, existingFrames: number[]): Promise<void> {
+  const { flags, frameCount, signal } = run;
+  const labels = await createLabels(run);
+  const resumable = flags.resume ? existingFrames : [];
+  const finished = await findFinishedFrames(resumable, (frame) => writer.framePaths(frame), labels, signal);
+  if (flags.resume) printMessage(`${finished.size} of ${frameCount} frames are already there.`);
+  let keptCount = finished.size;
   try {
-    for await (last of cluster.frames(options)) {
-      record(last);
-      doneCount++;
-      await film?.add(last);
-      showProgress('drawing', doneCount / count, `(frame ${doneCount} of ${count})`);
+    for await (const frame of drawFrames(run, finished)) {
+      keptCount++;
+      await writer.add(frame, labels.encode(frame.sideFiles));
     }
   } catch (error) {
-    if (!(film && signal.reason instanceof Interrupted)) throw error;
-    throw new Interrupted(`${signal.reason.message} ${doneCount} of ${count} frames are kept; --resume carries on.`);
+    if (!(signal.reason instanceof Interrupted)) throw error;
+    const kept = `${keptCount} of ${frameCount} frames are kept; --resume carries on.`;
+    throw new Interrupted(`${signal.reason.message} ${kept}`);
   } finally {
-    await film?.finish();
+    await writer.finish();
   }
-  return last;
 }
 
-async function saveLast(frame: Frame, input: string, pattern?: OutputPattern): Promise<void> {
-  if (!pattern) return saveUnnamed(frame, input);
-  const output = new FrameWriter(
-    pattern,
-    frame.pictures.map(({ name }) => name),
-  );
-  await output.add(frame);
-  await output.finish();
+/** Draws every frame, and saves the last while the workers shut down. */
+async function renderStill(run: RenderRun, input: string, writer?: FrameWriter): Promise<void> {
+  let last: Frame | undefined;
+  for await (const frame of drawFrames(run)) last = frame;
+  if (!last) return;
+  const saving = writer ? writer.add(last).then(() => writer.finish()) : saveUnnamed(last, input);
+  await Promise.all([saving, run.cluster.close()]);
 }
 
 export async function render(inputs: string[], flags: RenderFlags): Promise<void> {
@@ -98,25 +115,27 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
     { path: flags.stats, report: new StatsReport() },
     { path: flags.trace, report: new TraceReport() },
   ].flatMap(({ path, report }) => (path === undefined ? [] : [{ path, report }]));
-  const record = (frame: Frame) => reports.forEach(({ report }) => report.add(frame));
+  const onFrame = (frame: Frame): void => reports.forEach(({ report }) => report.add(frame));
 
   const signal = interruptSignal();
   const cluster = await launchFromFlags(inputs, flags, signal);
   // The encoder takes a tenth of a second to load, which is better spent while the first frame is drawn.
   import('sharp').catch(() => {});
   try {
-    checkDistinct(given(pattern?.format(0), flags.stats, flags.trace), [
-      ...given(flags.config),
-      ...inputs,
-      ...cluster.scene.files,
-    ]);
-    const last = await drawFrames(cluster, flags, pattern, signal, record);
-    await Promise.all([last && !pattern?.byFrame && saveLast(last, inputs[0], pattern), cluster.close()]);
+    const run = { cluster, flags, signal, onFrame, frameCount: flags.frames ?? filmLengthOf(cluster.scene.graph) };
+    if (pattern && !pattern.byChannel) choosePictureFormat(pattern.text, flags.size ?? cluster.setup.size);
+    const writer = pattern && new FrameWriter(pattern, cluster.setup.pictures);
+    const existingFrames = await checkOutputs(run, writer);
+    await (writer && pattern.byFrame ? renderFilm(run, writer, existingFrames) : renderStill(run, inputs[0], writer));
   } finally {
     clearProgress();
     await cluster.close();
-    // What a film cost before it was cut short is worth keeping too.
+    // A film that was cut short gets its reports too.
     const { frames, workers } = cluster.stats();
-    if (frames > 0) for (const { path, report } of reports) await writeFileAtomic(path, report.text(workers));
+    for (const { path, report } of frames > 0 ? reports : []) {
+      // More side files are known now than at the start.
+      await cluster.scene.checkOutput(path);
+      await writeFileAtomic(path, report.text(workers));
+    }
   }
 }

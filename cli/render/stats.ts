@@ -9,7 +9,7 @@ interface FrameStats extends Quality {
 
 const rounded = (value: number): number => Math.round(value * 100) / 100;
 
-/** What `--stats` writes. */
+/** Collects what `--stats` writes. */
 export class StatsReport {
   readonly #frames: FrameStats[] = [];
   #lastMs = 0;

@@ -1,7 +1,7 @@
 // Chrome's trace format, which Perfetto opens: a process for each worker, and tracks for each of its channels.
 import type { Activity, Frame, WorkerInfo } from '../../library/index.ts';
 
-type Entry = Activity & { frame: number };
+type FrameActivity = Activity & { frame: number };
 
 interface Track {
   id: number;
@@ -13,7 +13,7 @@ interface Track {
 const microseconds = (ms: number): number => Math.round(ms * 1000);
 
 export class TraceReport {
-  readonly #entries: Entry[] = [];
+  readonly #entries: FrameActivity[] = [];
 
   add({ index, timeline }: Frame): void {
     for (const activity of timeline) this.#entries.push({ ...activity, frame: index });
@@ -23,13 +23,13 @@ export class TraceReport {
     const tracks: Track[] = [];
     const byName = new Map<string, Track[]>();
     // Slices on one track may not overlap, but sends and waits do, so each goes on the first track that is free.
-    const trackFor = ({ worker, channel, phase }: Entry, startUs: number): Track => {
+    const findFreeTrack = ({ worker, channel, phase }: FrameActivity, startUs: number): Track => {
       const name = phase === 'send' || phase === 'wait' ? `${channel} ${phase}` : channel;
-      const alike = byName.get(`${worker} ${name}`) ?? [];
-      const free = alike.find(({ freeAtUs }) => freeAtUs <= startUs);
+      const candidates = byName.get(`${worker} ${name}`) ?? [];
+      const free = candidates.find(({ freeAtUs }) => freeAtUs <= startUs);
       if (free) return free;
       const track = { id: workers.length + tracks.length + 1, worker, name, freeAtUs: 0 };
-      byName.set(`${worker} ${name}`, [...alike, track]);
+      byName.set(`${worker} ${name}`, [...candidates, track]);
       tracks.push(track);
       return track;
     };
@@ -38,7 +38,7 @@ export class TraceReport {
       .map((entry) => {
         const { phase, what, worker, frame, task, channel, bytes } = entry;
         const [ts, endUs] = [entry.startMs, entry.endMs].map(microseconds);
-        const track = trackFor(entry, ts);
+        const track = findFreeTrack(entry, ts);
         track.freeAtUs = endUs;
         const name = phase === 'draw' || phase === 'assemble' ? what : phase;
         return {

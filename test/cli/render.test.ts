@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
@@ -52,7 +52,18 @@ describe('sortlast render', () => {
     it(`keeps whole frames and leaves nothing else after ${signal}`, async function () {
       if (process.platform === 'win32') this.skip();
       const [cwd, temporary] = [folderWith({ 'ring.ply': RING }), folderWith()];
-      const args = ['render', 'ring.ply', ...SMALL, '--frames', '1000000', '--orbit', '1', '--out', 'film/%d.png'];
+      const args = [
+        'render',
+        'ring.ply',
+        ...SMALL,
+        '--frames',
+        '999999999',
+        '--resume',
+        '--orbit',
+        '1',
+        '--out',
+        'film/%d.png',
+      ];
       const running = startCommand([...args, '--stats', 's.json'], {
         cwd,
         env: { TMPDIR: temporary, XDG_RUNTIME_DIR: temporary },
@@ -60,7 +71,7 @@ describe('sortlast render', () => {
       while (running.stdout === '' && running.child.exitCode === null) await sleep(20);
       running.child.kill(signal);
       const { status, stderr } = await running.ended;
-      const count = Number(/(\d+) of 1000000 frames are kept/.exec(stderr)?.[1]);
+      const count = Number(/(\d+) of 999999999 frames are kept/.exec(stderr)?.[1]);
       expect([status, count > 0], stderr).to.deep.equal([1, true]);
       const workers = jsonAt(cwd, 's.json').workers.map(({ pid }) => pid);
       expect(readdirSync(join(cwd, 'film'))).to.have.members(
@@ -71,7 +82,7 @@ describe('sortlast render', () => {
     });
   }
 
-  it('resumes with only the missing frames, and refuses if a setting has changed', async () => {
+  it('resumes with only the missing and the cut frames, and refuses if a setting has changed', async () => {
     const cwd = folderWith({ 'ring.ply': RING });
     const film = ['render', 'ring.ply', ...SMALL, '--frames', '4', '--out', 'f%02d.png', '--orbit'];
     await succeed([...film, '20'], { cwd });
@@ -80,7 +91,8 @@ describe('sortlast render', () => {
     const refused = await runCommand([...film, '21', '--resume'], { cwd });
     expect([refused.status, existsSync(join(cwd, 'f02.png'))]).to.deep.equal([2, false]);
     expect(refused.stderr).to.include(': --orbit changed');
-    expect((await succeed([...film, '20', '--resume'], { cwd })).stdout).to.equal('f02.png\n');
+    truncateSync(join(cwd, 'f03.png'), statSync(join(cwd, 'f03.png')).size - 100);
+    expect((await succeed([...film, '20', '--resume'], { cwd })).stdout).to.equal('f02.png\nf03.png\n');
     expect(statSync(join(cwd, 'f01.png')).mtimeMs).to.equal(mtimeMs);
     await expectSamePicture(await readPicture(join(cwd, 'f02.png')), lost);
   });
@@ -101,7 +113,7 @@ describe('sortlast render', () => {
     expect(stderr).to.include('1.jpg: a side file of a step changed');
   });
 
-  it('writes a file for each channel, whose name cannot leave the folder', async () => {
+  it('writes a file for each channel of a wall wider than one picture may be, under names that stay in the folder', async () => {
     const wall = `#Equalizer 1.2 ascii
       server { config {
         appNode { pipe { window { channel { name "../left" } } window { channel { name "right%d" } } } }
@@ -112,11 +124,11 @@ describe('sortlast render', () => {
         compound { channel ( segment 0 view 0 ) }
         compound { channel ( segment 1 view 0 ) } } }`;
     const cwd = folderWith({ 'ring.ply': RING, 'wall.eqc': wall });
-    await succeed(['render', 'ring.ply', '--config', 'wall.eqc', '--size', '64x48', '--out', 'out/%c.png'], { cwd });
+    await succeed(['render', 'ring.ply', '--config', 'wall.eqc', '--size', '40000x2', '--out', 'out/%c.png'], { cwd });
     const names = readdirSync(join(cwd, 'out')).sort();
     expect(names).to.deep.equal(['_._left.png', 'right%d.png']);
     const pictures = await Promise.all(names.map((name) => readPicture(join(cwd, 'out', name))));
-    expect(pictures.map(({ width }) => width)).to.deep.equal([16, 48]);
+    expect(pictures.map(({ width }) => width)).to.deep.equal([10000, 30000]);
   });
 
   describe('with bad input', () => {
@@ -137,6 +149,8 @@ describe('sortlast render', () => {
       'ring.ply --out no/such/a.png': 'there is no folder',
       'ring.ply --out a.bmp': '.png',
       'ok.json --stats ok.json': 'already reads',
+      'ring.ply --frames 9 --out f%d.png --stats f7.png': 'already reads or writes',
+      'ring.ply --out a.png --join-file a.png': 'already reads or writes',
       'ring.ply --size 99999x9': 'size',
       'ring.ply --transparency tild': 'did you mean "tiled"',
       'ring.ply --hosts localhost --launcher shh': 'did you mean "ssh"',
@@ -164,6 +178,11 @@ describe('the names of pictures', () => {
   it('have their fields filled, and keep any other percent sign', () => {
     expect(new OutputPattern('50% %c/%%d-%03d.png').format(7, '%d$&')).to.equal('50% %d$&/%d-007.png');
     expect(new OutputPattern('100%%d.png').byFrame).to.equal(false);
+  });
+
+  it('are found by listing their folder, wherever the number stands', async () => {
+    const folder = folderWith({ 'f1007-a/x.png': '', 'f112-a/x.png': '', 'f10012-a/x.png': '', 'f1003-b/x.png': '' });
+    expect(await new OutputPattern(join(folder, 'f1%03d-%c/x.png')).listFrames('a')).to.deep.equal([7]);
   });
 
   it('differ for channels that a file system could not tell apart', () => {
