@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
-import type { DataArray, Description } from '../library/index.ts';
+import type { DataArray, Description, PartTreeNode } from '../library/index.ts';
 import { interruptSignal } from './interrupt.ts';
 import { showEvent } from './messages.ts';
 import { addExamples } from './options.ts';
 
 const LABEL_WIDTH = 11;
+const PART_LINES_MAX = 100;
 
 const whole = (count: number): string => count.toLocaleString('en');
 const rounded = (value: number): string => `${Number(value.toPrecision(7))}`;
@@ -14,6 +15,16 @@ const printable = (name: string): string => name.replace(/\p{Cc}/gu, '?');
 
 function arrayLine({ name, on, components }: DataArray): string {
   return `${printable(name)} (on ${on}${components > 1 ? `, ${components} components` : ''})`;
+}
+
+function partLines(nodes: PartTreeNode[], indent = ''): string[] {
+  return nodes.flatMap(({ name, children }) => [indent + printable(name), ...partLines(children, `${indent}  `)]);
+}
+
+function listParts(tree: PartTreeNode[]): string[] {
+  const lines = partLines(tree);
+  const hidden = lines.length - PART_LINES_MAX;
+  return hidden > 0 ? [...lines.slice(0, PART_LINES_MAX), `and ${whole(hidden)} more, which --json lists`] : lines;
 }
 
 /** The lines under each label. A label with none is left out. */
@@ -27,6 +38,7 @@ function linesOf(description: Description): Record<string, string[]> {
     points: counted(description.points),
     skipped: counted(description.skipped, ', for a corner that is not finite'),
     parts: counted(parts, uses + (transparentInstances > 0 ? ` (${whole(transparentInstances)} transparent)` : '')),
+    'part tree': listParts(description.partTree),
     textures: textures.map(({ width, height }) => `${width} x ${height}`),
     volumes: volumes.map(
       ({ dims, samples, range, spacing }) =>
@@ -38,6 +50,7 @@ function linesOf(description: Description): Record<string, string[]> {
     arrays: arrays.map(arrayLine),
     colour: scalar ? [`${printable(scalar.name)}, ${span(...scalar.range)}`] : [],
     steps: steps > 1 ? [`${whole(steps)}; the rest is about the first`] : [],
+    times: description.times ? [span(description.times[0], description.times[description.times.length - 1])] : [],
   };
 }
 

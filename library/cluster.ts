@@ -6,6 +6,7 @@ import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
 import type { AssetSource, Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
+import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
@@ -118,7 +119,17 @@ export class Cluster {
       ]);
       const sideFiles = this.scene.loader.sideFilesOf(requiredSources(scene.graph, request.step), scene.assets);
       const checkOutput = (path: string) => this.scene.checkOutput(path);
-      const frame = new Frame({ index: options.frame ?? 0, request, ...drawing, overlays, sideFiles, checkOutput });
+      const times = sceneTimes(scene.graph);
+      const time = times?.[Math.min(request.step, times.length - 1)];
+      const frame = new Frame({
+        index: options.frame ?? 0,
+        time,
+        request,
+        ...drawing,
+        overlays,
+        sideFiles,
+        checkOutput,
+      });
       paced?.report(frame);
       this.#totals.frames++;
       this.#totals.bytes += frame.bytes;
@@ -191,9 +202,9 @@ export class Cluster {
   /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */
   #prefetch(step: number, needed: Promise<unknown>): void {
     const { graph, loader } = this.scene;
-    const options = { detail: loader.detail, token: loader.store.token };
-    const prepare = ({ path, array, transient }: AssetSource) =>
-      this.#parts.coordinator.prepare(path, { ...options, array, transient });
+    const common = { ...loader.readOptions, detail: loader.detail, token: loader.store.token };
+    const prepare = ({ path, options, transient }: AssetSource) =>
+      this.#parts.coordinator.prepare(path, { ...common, ...options, transient });
     loader.withAssets(requiredSources(graph, step), () => needed, { prepare }).catch(() => {});
   }
 

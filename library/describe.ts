@@ -5,7 +5,8 @@ import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Ve
 import { fullPages, type Asset, type DataArray, type Primitive, type VolumeAsset } from '../scene/asset.ts';
 import { flatten } from '../scene/graph/flatten.ts';
 import { requiredSources } from '../scene/graph/index.ts';
-import { lookUpAssets, shownSources } from '../scene/graph/sources.ts';
+import { buildPartTree, type PartTreeNode } from '../scene/graph/part-tree.ts';
+import { lookUpAssets, sceneTimes, shownSources } from '../scene/graph/sources.ts';
 import type { VolumeItem } from '../scene/render-list.ts';
 import { exactBounds } from '../scene/graph/exact-bounds.ts';
 import { Scene, type SceneOptions } from './scene.ts';
@@ -37,8 +38,12 @@ export interface Description extends Record<Primitive, number> {
   scalar?: { name: string; range: [number, number] };
   /** Primitives left out because a corner was not finite. */
   skipped: number;
-  /** Of the longest sequence, or 1. Everything else is about the first step. */
+  /** The named parts of the files: blocks, glTF nodes, OBJ objects, STL solids and STEP products. */
+  partTree: PartTreeNode[];
+  /** The number of time steps, or 1. Everything but this and `times` is about the first step. */
   steps: number;
+  /** The simulation's own time at each step, if a file gives it. */
+  times?: number[];
 }
 
 function describeVolume({ asset: { levels, samples, range }, matrix }: VolumeItem): VolumeDescription {
@@ -78,7 +83,9 @@ function describeScene({ graph, loader: storage, stepCount }: Scene): Promise<De
       instances: surfaces.length,
       transparentInstances: surfaces.filter(({ transparent }) => transparent).length,
       ...describeAssets([...new Set(shown)]),
+      partTree: buildPartTree(shown),
       steps: stepCount,
+      times: sceneTimes(graph),
     };
   });
 }

@@ -27,8 +27,9 @@ export interface EncodeOptions {
 
 export interface FrameParts {
   index: number;
+  time?: number;
   request: FrameRequest;
-  /** Several if the picture was too large to draw at once. Their pieces are then already on `canvas`. */
+  /** Several if the picture was too large to draw at once. Their pixels are then already on `canvas`. */
   drawn: DrawnFrame[];
   canvas?: Uint8Array;
   overlays: Overlay[];
@@ -38,12 +39,14 @@ export interface FrameParts {
 
 /** A finished picture. Its pixels are joined and encoded only when they are asked for. */
 export class Frame {
-  /** Its place in the film, from 0. */
+  /** Its number in the film, from 0. */
   readonly index: number;
   readonly width: number;
   readonly height: number;
   readonly camera: Camera;
   readonly step: number;
+  /** The simulation's own time at that step, if its file gives one. */
+  readonly time?: number;
   /** The side files of the steps that it depends on, which are known only once those have been read. */
   readonly sideFiles: string[];
   /** What was given up to hold the frame rate. */
@@ -69,6 +72,7 @@ export class Frame {
     this.height = plan.height;
     this.camera = request.camera;
     this.step = request.step;
+    this.time = parts.time;
     this.sideFiles = parts.sideFiles;
     this.quality = { errorPixels: request.errorPixels, resolution: request.resolution };
     this.pictures = plan.pictures;

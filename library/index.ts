@@ -13,6 +13,7 @@ export type { DataArray } from '../scene/asset.ts';
 export { orbited } from '../scene/graph/camera.ts';
 export { VIEW_NAMES } from '../scene/graph/framing.ts';
 export { COLORMAPS, DEFAULT_BACKGROUND } from '../scene/graph/index.ts';
+export type { PartTreeNode } from '../scene/graph/part-tree.ts';
 export { settingsChangeSchema, stateChangeSchema } from '../scene/graph/schema.ts';
 export type {
   NodeDescription,

@@ -39,12 +39,12 @@ export interface ClusterOptions extends Choice {
   joinFile?: string;
   /** Sends tiles between hosts without encryption, for a trusted fabric. */
   plainTiles?: boolean;
-  /** Closes the cluster when it aborts. What is on its way rejects with its reason. */
+  /** Closes the cluster when it aborts. Unfinished calls reject with its reason. */
   signal?: AbortSignal;
   onEvent?: Listener;
 }
 
-/** Those of a scene count only when `launch` is given files. */
+/** The scene's options count only when `launch` is given files, and so makes the scene itself. */
 export interface LaunchOptions extends ClusterOptions, SceneOptions {
   style?: NodeStyle;
 }
@@ -76,8 +76,8 @@ export async function findSlots(options: ClusterOptions = {}): Promise<WorkerSlo
   return slotsFor(local ? { workers: workers ?? hosts?.length } : options);
 }
 
-/** Tells of a software driver when the first worker that has one joins. */
-function nameSoftwareDriver(coordinator: Coordinator, events: EventSource): void {
+/** Warns once, when the first worker with a software driver joins. */
+function warnOfSoftwareDriver(coordinator: Coordinator, events: EventSource): void {
   const stop = events.subscribe(({ kind }) => {
     const worker = kind === 'joined' && coordinator.workers().find(({ software }) => software);
     if (!worker) return;
@@ -108,7 +108,7 @@ async function start(
     cacheFolder: store.folder,
     onEvent,
   });
-  nameSoftwareDriver(coordinator, events);
+  warnOfSoftwareDriver(coordinator, events);
   return { coordinator, planning };
 }
 
@@ -117,10 +117,10 @@ async function start(
  * start. Like a server, it keeps the process alive until it is closed.
  */
 export async function launch(input: Scene | string | readonly string[], options: LaunchOptions = {}): Promise<Cluster> {
-  const { fps, signal, style, allowCode, cacheFolder, detail = fps !== undefined } = options;
+  const { fps, signal, style, detail = fps !== undefined } = options;
   checkOptions(options);
   signal?.throwIfAborted();
-  const scene = input instanceof Scene ? input : new Scene({ allowCode, cacheFolder, detail });
+  const scene = input instanceof Scene ? input : new Scene({ ...options, detail, onEvent: undefined });
   const events = new EventSource(options.onEvent);
   const unsubscribe = scene.subscribe((event) => events.emit(event));
   let coordinator: Coordinator | undefined;

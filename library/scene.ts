@@ -43,7 +43,7 @@ export interface AddOptions {
   signal?: AbortSignal;
 }
 
-function checkedEdit(edit: Edit): Edit {
+function validateEdit(edit: Edit): Edit {
   if (edit.op === 'set') return { ...edit, state: validate(stateChangeSchema, edit.state) };
   if (edit.op === 'settings') return { ...edit, settings: validate(settingsChangeSchema, edit.settings) };
   if (edit.op === 'create')
@@ -65,7 +65,7 @@ export class Scene {
     this.#allowCode = options.allowCode ?? false;
     this.loader = new SceneLoader(
       options,
-      () => requiredSources(this.#graph, 0),
+      () => this.#graph,
       (event) => this.#events.emit(event),
     );
   }
@@ -75,7 +75,7 @@ export class Scene {
     return this.#graph;
   }
 
-  /** The length of the longest sequence, or 1. */
+  /** The number of time steps of the node that has the most, or 1. */
   get stepCount(): number {
     return stepCountOf(this.#graph);
   }
@@ -86,23 +86,23 @@ export class Scene {
     return [...new Set(paths)].filter((path) => !isFromMemory(path));
   }
 
-  /** Calls a listener with every later change, warning and report of progress, until the function that it returns is called. */
+  /** Calls a listener with every later change, warning and report of progress. Returns a function that unsubscribes. */
   subscribe(listener: Listener): () => void {
     return this.#events.subscribe(listener);
   }
 
-  /** Adds scene, model or volume files, `.pvd` files and patterns. It gives the nodes that it put below the root. */
+  /** Adds scene, model or volume files, `.pvd` files and patterns. Returns the ids of the new top nodes. */
   async open(inputs: string | readonly string[], style: NodeStyle = {}, signal?: AbortSignal): Promise<NodeId[]> {
-    const { creations, settings } = await openInputs([inputs].flat(), style, this.#origin(this.#allowCode));
-    await this.#load([...creations, { op: 'settings', settings }], signal);
-    return creations.filter(({ parent }) => parent === ROOT).map(({ id }) => id);
+    const { edits, settings } = await openInputs([inputs].flat(), style, this.#loadContext(this.#allowCode));
+    await this.#loadAndCommit([...edits, { op: 'settings', settings }], signal);
+    return edits.filter(({ parent }) => parent === ROOT).map(({ id }) => id);
   }
 
   /** Adds a node, written as in a scene file. Its paths are relative to the current folder. */
   async add(node: NodeDescription, { parent = ROOT, signal }: AddOptions = {}): Promise<NodeId> {
-    const creations = await buildCreateEdits([validate(nodeSchema, node)], parent, this.#origin(true));
-    await this.#load(creations, signal);
-    return creations[0].id;
+    const edits = await buildCreateEdits([validate(nodeSchema, node)], parent, this.#loadContext(true));
+    await this.#loadAndCommit(edits, signal);
+    return edits[0].id;
   }
 
   addMesh(mesh: MeshData, style: NodeStyle = {}, options: AddOptions = {}): Promise<NodeId> {
@@ -132,29 +132,29 @@ export class Scene {
     this.#commit([{ op: 'delete', id }]);
   }
 
-  /** Makes all of the edits, or none if one is refused. It gives them numbered, as replicas take them. */
+  /** Makes all of the edits, or none if one is refused. Returns them as the numbered operations that replicas apply. */
   edit(edits: readonly Edit[]): Operation[] {
-    return this.#commit(edits.map(checkedEdit));
+    return this.#commit(edits.map(validateEdit));
   }
 
-  /** Around all that shows. */
+  /** A box in the world around all that shows. */
   bounds(): Promise<Box> {
-    return this.#read(async ({ graph, assets, blobs }) => enclosingBox(await sceneBoxes(graph, assets, blobs)));
+    return this.#withLoaded(async ({ graph, assets, blobs }) => enclosingBox(await sceneBoxes(graph, assets, blobs)));
   }
 
   /** The camera that these options stand for: the scene's own, or else one that frames it. */
   camera(view: ViewOptions = {}): Promise<Camera> {
-    return this.#read((subject) => resolveCamera(subject, view));
+    return this.#withLoaded((subject) => resolveCamera(subject, view));
   }
 
   inspect(id: NodeId): Promise<NodeInfo> {
-    return this.#read(({ graph, assets }) => inspectNode(graph, assets, id));
+    return this.#withLoaded(({ graph, assets }) => inspectNode(graph, assets, id));
   }
 
   /** Text that changes when a file of the scene does. Side files count too; those of sequences are in each frame's `sideFiles`. */
   async fingerprint(): Promise<string> {
     const stampOf = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
-    const ids = await this.#read(({ graph, assets }) =>
+    const ids = await this.#withLoaded(({ graph, assets }) =>
       requiredSources(graph, 0).flatMap(({ key, transient }) => (transient ? [] : [assets.get(key)?.id])),
     );
     return [...ids, ...(await Promise.all(this.files.map(stampOf)))].join();
@@ -185,8 +185,9 @@ export class Scene {
     return this.loader.close(reason);
   }
 
-  #origin(allowCode: boolean): LoadContext {
-    return { folder: process.cwd(), allowCode, inputFiles: this.loader.inputFiles, newId: () => this.#newId() };
+  #loadContext(allowCode: boolean): LoadContext {
+    const { inputFiles, readOptions } = this.loader;
+    return { folder: process.cwd(), allowCode, inputFiles, readOptions, newId: () => this.#newId() };
   }
 
   #newId(): NodeId {
@@ -203,7 +204,7 @@ export class Scene {
   }
 
   /** Reads the files of new nodes first, so that one that is broken leaves the scene as it was. */
-  async #load(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
+  async #loadAndCommit(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
     const sources = edits.flatMap((edit) => (edit.op === 'create' ? referenceSources(edit) : []));
     await this.loader.withAssets(sources, () => this.#commit(edits), { signal });
   }
@@ -225,7 +226,7 @@ export class Scene {
     return id;
   }
 
-  #read<Value>(valueOf: (subject: SceneSnapshot) => Value | Promise<Value>): Promise<Value> {
+  #withLoaded<Value>(valueOf: (subject: SceneSnapshot) => Value | Promise<Value>): Promise<Value> {
     const graph = this.#graph;
     return this.loader.withAssets(requiredSources(graph, 0), (assets) =>
       valueOf({ graph, assets, blobs: this.loader.store }),

@@ -35,7 +35,7 @@ async function asInputError<T>(place: string, read: () => T | Promise<T>): Promi
   }
 }
 
-async function load(path: string, sideFiles: SideFiles) {
+async function load(path: string, sideFiles: SideFiles, sink: AssetSink) {
   const container = await readContainer(path, sideFiles);
   checkDocument(container);
   const document = await new NodeIO()
@@ -43,19 +43,19 @@ async function load(path: string, sideFiles: SideFiles) {
     .registerExtensions(ALL_EXTENSIONS)
     .registerDependencies(await loadDecoders(container.json))
     .readJSON(container);
-  return { document, shown: findMeshInstances(container.json, document) };
+  return { document, shown: findMeshInstances(container.json, document, sink) };
 }
 
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const sideFiles = new SideFiles(path, sink, options);
-  const { document, shown } = await asInputError(path, () => load(path, sideFiles));
+  const { document, shown } = await asInputError(path, () => load(path, sideFiles, sink));
   const root = document.getRoot();
   const meshes = new GltfMeshes(sink, document, new GltfMaterials(path, sink, sideFiles, root.listTextures()));
   const numbers = new Map(root.listMeshes().map((mesh, number) => [mesh, number]));
   for (const [done, instances] of shown.entries()) {
     await asInputError(`${path}: meshes[${numbers.get(instances.mesh)}]`, async () => {
       const parts = await meshes.convert(instances);
-      for (const matrix of instances.matrices) for (const part of parts) part.place(matrix);
+      for (const matrix of instances.matrices) for (const part of parts) part.place(matrix, instances.namedPart);
     });
     await reportProgress(sink, done / shown.length);
   }

@@ -3,6 +3,7 @@ import type { Document, GLTF, Mesh, Node, Skin } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
 import { mat4n } from 'wgpu-matrix';
 import type { Matrix } from '../../common/geometry.ts';
+import type { AssetSink } from '../sink.ts';
 import { readFloats } from './vertices.ts';
 
 const NESTING_MAX = 1000;
@@ -17,6 +18,7 @@ export interface MeshInstances {
   /** The weights of its morph targets. */
   weights: number[];
   matrices: Iterable<Matrix>;
+  namedPart?: number;
 }
 
 type Vector = number[] | Float32Array;
@@ -42,6 +44,9 @@ function* instanceMatrices(node: Node, index: number, base: Matrix): Generator<M
   }
 }
 
+/** The library passes on whatever the JSON has for a name. */
+const readName = (named: Node | Mesh | null): string => (typeof named?.getName() === 'string' ? named.getName() : '');
+
 function findRoots({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[] {
   if (scenes.length > 0) return scenes[scene].nodes ?? [];
   const children = new Set(nodes.flatMap((node) => node.children ?? []));
@@ -49,15 +54,18 @@ function findRoots({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[]
 }
 
 /** The tree is taken from the JSON, because the library mends cycles silently and drops the shear of a matrix. */
-export function findMeshInstances(json: GLTF.IGLTF, document: Document): MeshInstances[] {
+export function findMeshInstances(json: GLTF.IGLTF, document: Document, sink: AssetSink): MeshInstances[] {
   const [nodes, meshes] = [document.getRoot().listNodes(), document.getRoot().listMeshes()];
   if (nodes.length === 0) {
-    return meshes.map((mesh) => ({ mesh, skin: null, weights: mesh.getWeights(), matrices: [compose()] }));
+    return meshes.map((mesh) => {
+      const namedPart = readName(mesh) ? sink.namedPart(readName(mesh)) : undefined;
+      return { mesh, skin: null, weights: mesh.getWeights(), matrices: [compose()], namedPart };
+    });
   }
   const found: MeshInstances[] = [];
   const visited = new Set<number>();
   let instanceCount = 0;
-  const visit = (index: number, parent: Matrix, depth: number): void => {
+  const visit = (index: number, parent: Matrix, depth: number, partAbove?: number): void => {
     if (visited.has(index)) throw new Error(`nodes[${index}] is its own ancestor, or has two parents`);
     if (depth > NESTING_MAX) throw new Error(`nodes are nested more than ${NESTING_MAX} deep`);
     visited.add(index);
@@ -66,6 +74,9 @@ export function findMeshInstances(json: GLTF.IGLTF, document: Document): MeshIns
     const world = mat4n.multiply(parent, matrix ?? compose(translation, rotation, scale));
     const node = nodes[index];
     const mesh = node.getMesh();
+    // Exporters often name only the mesh. A node with neither a name nor a mesh adds no level to the tree.
+    const name = readName(node) || readName(mesh) || (mesh && nodes.length > 1 ? `Node ${index}` : '');
+    const namedPart = name ? sink.namedPart(name, partAbove) : partAbove;
     if (mesh) {
       const primitives = mesh.listPrimitives();
       instanceCount += countInstances(node) * Math.max(1, primitives.length);
@@ -74,9 +85,9 @@ export function findMeshInstances(json: GLTF.IGLTF, document: Document): MeshIns
       }
       const skin = primitives.every((each) => each.getAttribute('WEIGHTS_0')) ? node.getSkin() : null;
       const matrices = instanceMatrices(node, index, skin ? compose() : world);
-      found.push({ mesh, skin, weights: weights ?? mesh.getWeights(), matrices });
+      found.push({ mesh, skin, weights: weights ?? mesh.getWeights(), matrices, namedPart });
     }
-    for (const child of children) visit(child, world, depth + 1);
+    for (const child of children) visit(child, world, depth + 1, namedPart);
   };
   for (const root of findRoots(json)) visit(root, compose(), 1);
   return found;

@@ -1,4 +1,5 @@
-// The second pass over an OBJ file: faces, lines and points, with a part for each material.
+// The second pass over an OBJ file: faces, lines and points, with a part for each material of each object or group.
+import { getOrInsert } from '../../common/collections.ts';
 import type { Primitive } from '../types.ts';
 import {
   isIndex,
@@ -19,9 +20,10 @@ import { BATCH_LINES, turnsSmoothingOff, type ObjVertices } from './vertices.ts'
 interface UsedMaterial {
   name: string;
   map?: LoadedMap;
-  /** By primitive, and then by whether faces are textured (1) and have vertex colours (2). */
-  parts: Partial<Record<Primitive, LazyPart[]>>;
 }
+
+/** By primitive, and then by whether faces are textured (1) and have vertex colours (2). */
+type PartVariants = Partial<Record<Primitive, LazyPart[]>>;
 
 export class ObjElementReader {
   readonly #source: TextReader;
@@ -32,7 +34,15 @@ export class ObjElementReader {
   readonly #writer: MeshWriter;
   readonly #polygons: PolygonContext;
   readonly #usedMaterials = new Map<string, UsedMaterial>();
-  #material: UsedMaterial = { name: '', parts: {} };
+  #material: UsedMaterial = { name: '' };
+  /** The names of the current `o` and `g`, and the sink's index of each named part by its parent and name. */
+  #names = { object: '', group: '' };
+  readonly #namedParts = new Map<string, number>();
+  /** By named part and material. */
+  readonly #variants = new Map<string, PartVariants>();
+  /** Where faces go now. It is looked up at the first face after a change of object, group or material. */
+  #target?: { namedPart?: number; variants: PartVariants };
+  readonly #parts: { part: LazyPart; namedPart?: number }[] = [];
   #isFlat = false;
   /** How many of each have been defined so far, which is where a negative index counts back from. */
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
@@ -64,19 +74,36 @@ export class ObjElementReader {
       else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
       else if (source.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(source);
       else if (source.skipKeyword('usemtl')) this.#material = await this.#useMaterial(readName(source));
+      else if (source.skipKeyword('o')) this.#enter(readName(source), '');
+      else if (source.skipKeyword('g')) this.#enter(this.#names.object, readName(source));
       else if (source.skipKeyword('surf')) throw source.error('free-form surfaces are not read; export polygons');
       if (line % BATCH_LINES === 0) await reportProgress(this.#sink, (1 + source.offset / source.size) / 2);
     }
     if (writer.finish().length === 0) this.#writePointCloud();
-    for (const part of writer.finish()) part.place();
+    writer.finish();
+    for (const { part, namedPart } of this.#parts) part.made?.place(undefined, namedPart);
+  }
+
+  /** A group that only repeats its object's name, or has the name that the format gives by default, is no part. */
+  #enter(object: string, group: string): void {
+    this.#names = { object, group: group === object || group === 'default' ? '' : group };
+    this.#target = undefined;
+  }
+
+  #findTarget(): { namedPart?: number; variants: PartVariants } {
+    const declare = (name: string, parent?: number) =>
+      name ? getOrInsert(this.#namedParts, `${parent} ${name}`, () => this.#sink.namedPart(name, parent)) : parent;
+    const namedPart = declare(this.#names.group, declare(this.#names.object));
+    return { namedPart, variants: getOrInsert(this.#variants, `${namedPart} ${this.#material.name}`, () => ({})) };
   }
 
   async #useMaterial(name: string): Promise<UsedMaterial> {
+    this.#target = undefined;
     const known = this.#usedMaterials.get(name);
     if (known) return known;
     this.#materials.check(name);
     const map = this.#vertices.coords.length > 0 ? await this.#materials.loadMap(name) : undefined;
-    const material = { name, map, parts: {} };
+    const material = { name, map };
     this.#usedMaterials.set(name, material);
     return material;
   }
@@ -94,8 +121,14 @@ export class ObjElementReader {
   #selectPart(primitive: Primitive, map?: LoadedMap): LazyPart {
     const { colored } = this.#vertices;
     const hasColors = colored === 'all' || (colored === 'some' && this.#setColors());
-    const variants = (this.#material.parts[primitive] ??= []);
-    return (variants[(map ? 1 : 0) + (hasColors ? 2 : 0)] ??= this.#makePart(primitive, map, hasColors));
+    const target = (this.#target ??= this.#findTarget());
+    const variants = (target.variants[primitive] ??= []);
+    const variant = (map ? 1 : 0) + (hasColors ? 2 : 0);
+    if (!variants[variant]) {
+      variants[variant] = this.#makePart(primitive, map, hasColors);
+      this.#parts.push({ part: variants[variant], namedPart: target.namedPart });
+    }
+    return variants[variant];
   }
 
   #makePart(primitive: Primitive, map: LoadedMap | undefined, hasColors: boolean): LazyPart {

@@ -66,7 +66,8 @@ class PlyReader {
     this.#vertex = vertex;
     this.#drawn = drawnElements(this.#header);
     const arrays = [...arraysOf(vertex, 'points'), ...this.#drawn.flatMap((element) => arraysOf(element, 'cells'))];
-    this.#chosen = findArray(source.path, arrays, options.array);
+    // An empty time step is often written without its arrays.
+    this.#chosen = vertex.count > 0 ? findArray(source.path, arrays, options.array) : undefined;
     sink.arrays(listArrays(arrays), this.#chosen?.name);
     this.#pool = sink.pool();
     this.#writer = new MeshWriter(sink);

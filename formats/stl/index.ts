@@ -1,6 +1,6 @@
 // STL, binary and ASCII. Facet normals are ignored: they are often wrong, and would make every curved surface faceted.
-import { colorsAsBytes, MeshWriter, packColor, plainMaterial, VERTICES_MAX } from '../writers/mesh-writer.ts';
-import type { VertexAttributes, AssetSink } from '../sink.ts';
+import { colorsAsBytes, packColor, plainMaterial, VERTICES_MAX } from '../writers/mesh-writer.ts';
+import type { AssetSink, VertexAttributes, VertexPool } from '../sink.ts';
 import { withReader, reportProgress, quote, fileStart } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 
@@ -12,6 +12,11 @@ const USES_SOLID_COLOR = 0x8000;
 
 interface Batch extends VertexAttributes {
   positions: Float32Array | Float64Array;
+}
+
+interface Solid {
+  name: string;
+  firstVertex: number;
 }
 
 /** A binary file may start with "solid" too, but then it has the size that its count gives, or bytes that text has not. */
@@ -53,10 +58,12 @@ function* binaryBatches(source: TextReader): Generator<Batch> {
   }
 }
 
-function* textBatches(source: TextReader): Generator<Batch> {
+/** Adds each solid to `solids` as it begins, unless it has the name of the one before. */
+function* textBatches(source: TextReader, solids: Solid[]): Generator<Batch> {
   const positions = new Float64Array(9 * BATCH_FACETS);
   let [filled, corners] = [0, 0];
   let isInSolid = false;
+  let vertexCount = 0;
   while (source.more()) {
     if (source.skipKeyword('vertex')) {
       if (++corners > 3) throw source.error('a facet has more than 3 vertices');
@@ -64,6 +71,7 @@ function* textBatches(source: TextReader): Generator<Batch> {
     } else if (source.skipKeyword('endfacet')) {
       if (corners < 3) throw source.error(`a facet has ${corners} vertices, not 3`);
       corners = 0;
+      vertexCount += 3;
       if (filled < positions.length) continue;
       yield { positions };
       filled = 0;
@@ -75,11 +83,24 @@ function* textBatches(source: TextReader): Generator<Batch> {
         throw source.error(source.has(1) ? `${quote(word)} is not a keyword of STL` : 'the file is cut off');
       }
       if (/^(solid|endsolid|end$)/i.test(word)) isInSolid = /^solid/i.test(word);
+      const name = /^solid$/i.test(word) ? source.restOfLine() : undefined;
+      if (name !== undefined && name !== solids.at(-1)?.name) solids.push({ name, firstVertex: vertexCount });
       source.skipLine();
     }
   }
   if (isInSolid || corners > 0) throw source.error('the file is cut off: it has no "endsolid"');
   yield { positions: positions.subarray(0, filled) };
+}
+
+function writeSolid(sink: AssetSink, pool: VertexPool, { name, firstVertex }: Solid, endVertex: number): void {
+  if (firstVertex === endVertex) return;
+  const part = sink.part({ pool, primitive: 'triangles', material: plainMaterial(), coords: 'none' });
+  for (let start = firstVertex; start < endVertex; start += 3 * BATCH_FACETS) {
+    const indices = new Uint32Array(Math.min(3 * BATCH_FACETS, endVertex - start));
+    for (let corner = 0; corner < indices.length; corner++) indices[corner] = start + corner;
+    part.append(indices);
+  }
+  part.place(undefined, name ? sink.namedPart(name) : undefined);
 }
 
 export async function read(path: string, sink: AssetSink): Promise<void> {
@@ -89,18 +110,16 @@ export async function read(path: string, sink: AssetSink): Promise<void> {
   const asText = await withReader(new TextReader(binaryStart), isText);
   await withReader(new TextReader(asText ? fileStart(path) : binaryStart), async (source) => {
     const pool = sink.pool();
+    const solids: Solid[] = [{ name: '', firstVertex: 0 }];
     let vertexCount = 0;
-    for (const { positions, ...attributes } of asText ? textBatches(source) : binaryBatches(source)) {
+    for (const { positions, ...attributes } of asText ? textBatches(source, solids) : binaryBatches(source)) {
       vertexCount += positions.length / 3;
       if (vertexCount > VERTICES_MAX) throw source.error(`there are over ${VERTICES_MAX / 3} triangles`);
       pool.append(positions, attributes.colors ? attributes : {});
       await reportProgress(sink, source.offset / source.size);
     }
-    const writer = new MeshWriter(sink);
-    writer.sequence(
-      { pool, primitive: 'triangles', material: plainMaterial(), coords: 'none', corners: {} },
-      vertexCount,
-    );
-    for (const part of writer.finish()) part.place();
+    for (const [index, solid] of solids.entries()) {
+      writeSolid(sink, pool, solid, solids[index + 1]?.firstVertex ?? vertexCount);
+    }
   });
 }

@@ -12,16 +12,20 @@ export function listFiles(content: NodeContent): string[] {
   return 'path' in content ? [content.path] : [];
 }
 
-function kindOf(node: SceneNode, named: (path: string) => string): NodeDescription {
+/** The key that says what kind of node it is, with its value. */
+function describeContent(node: SceneNode, formatPath: (path: string) => string): NodeDescription {
   const { content, state } = node;
   switch (content.kind) {
     case 'group':
       return {};
     case 'model':
     case 'volume':
-      return { [content.kind]: named(content.path) };
+      return { [content.kind]: formatPath(content.path) };
     case 'sequence':
-      return { sequence: content.steps.map((files) => (files.length === 1 ? named(files[0]) : files.map(named))) };
+      if (content.collection) return { sequence: formatPath(content.collection) };
+      return {
+        sequence: content.steps.map((files) => (files.length === 1 ? formatPath(files[0]) : files.map(formatPath))),
+      };
     case 'switch':
       return { switch: selectedChild(node) };
     case 'lod':
@@ -29,19 +33,19 @@ function kindOf(node: SceneNode, named: (path: string) => string): NodeDescripti
     case 'billboard':
       return { billboard: state.axis ?? true };
     case 'custom':
-      return { renderer: named(fileURLToPath(content.module)), options: content.options };
+      return { renderer: formatPath(fileURLToPath(content.module)), options: content.options };
   }
 }
 
 /** A scene file that gives the same picture. Its paths are relative to `folder`, or absolute without one. */
 export function describeGraph(graph: SceneGraph, folder?: string): SceneDescription {
-  const named = (path: string) => (folder === undefined ? path : relative(folder, path).replaceAll(sep, '/'));
+  const formatPath = (path: string) => (folder === undefined ? path : relative(folder, path).replaceAll(sep, '/'));
   const describe = (id: NodeId): NodeDescription => {
     const node = graph.node(id);
     const { selected: _selected, distances: _distances, axis: _axis, ...state } = node.state;
     return {
-      ...kindOf(node, named),
-      // A file that says nothing of it would have it lit.
+      ...describeContent(node, formatPath),
+      // Written out, since a volume with no transfer function is lit by default.
       shaded: acceptsKey(node.content.kind, 'shaded') ? false : undefined,
       ...state,
       children: node.children.length > 0 ? node.children.map(describe) : undefined,

@@ -14,10 +14,10 @@ export const DEPTH_MAX = 100;
 /** What a node is. It never changes. */
 export type NodeContent =
   | { kind: 'group' | 'switch' | 'lod' | 'billboard' }
-  /** `path` is absolute, or the name that the library gave to data from memory. */
-  | { kind: 'model' | 'volume'; path: string }
-  /** Each step shows its files together. */
-  | { kind: 'sequence'; steps: string[][] }
+  /** `path` is absolute, or the name given to data from memory. `times` is set if the file holds several steps. */
+  | { kind: 'model' | 'volume'; path: string; times?: number[] }
+  /** Each step shows its files together. `collection` is the `.pvd` file that lists them and gives their `times`. */
+  | { kind: 'sequence'; steps: string[][]; times?: number[]; collection?: string }
   /** `module` is a URL, and `bounds` is in the node's coordinates. */
   | { kind: 'custom'; module: string; options?: unknown; bounds: Box; transparent: boolean };
 

@@ -1,4 +1,4 @@
-// From a scene file's bytes to a checked description.
+// From a scene file's bytes to a validated description.
 import {
   findNodeAtLocation,
   parseTree,
@@ -21,15 +21,15 @@ const SYNTAX = { allowTrailingComma: true };
 export interface SceneFile {
   scene: ParsedScene;
   /** The file's name, with the line and column of a value in it. */
-  placeOf: (path: JSONPath) => string;
+  locate: (path: JSONPath) => string;
 }
 
-function placeAt(name: string, text: string, offset: number): string {
+function formatPosition(name: string, text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return `${name}:${lines.length}:${lines[lines.length - 1].length + 1}`;
 }
 
-function syntaxFault(code: ParseErrorCode, found: string): string {
+function describeSyntaxError(code: ParseErrorCode, found: string): string {
   if (found === '') return 'not valid JSON: the file ends too soon';
   const words = printParseErrorCode(code).replaceAll(/(?<=[a-z])(?=[A-Z])/g, ' ');
   const hint = /Escape|Unicode/.test(words) ? '; in a path, write / or \\\\ for \\' : '';
@@ -39,7 +39,7 @@ function syntaxFault(code: ParseErrorCode, found: string): string {
 /** JSON, with comments and trailing commas. A key that is given twice is refused, since one value would be lost. */
 function parseJson(text: string, name: string): unknown {
   const fail = (offset: number, cause: string): never => {
-    throw new InputError(`${placeAt(name, text, offset)}: ${cause}`);
+    throw new InputError(`${formatPosition(name, text, offset)}: ${cause}`);
   };
   const top: unknown[] = [];
   const open: (unknown[] | Map<string, unknown>)[] = [top];
@@ -62,21 +62,21 @@ function parseJson(text: string, name: string): unknown {
     onArrayBegin: (offset) => begin(offset, []),
     onArrayEnd: () => put(open.pop()),
     onLiteralValue: put,
-    onError: (code, offset, length) => fail(offset, syntaxFault(code, text.slice(offset, offset + length))),
+    onError: (code, offset, length) => fail(offset, describeSyntaxError(code, text.slice(offset, offset + length))),
   };
   visit(text, visitor, SYNTAX);
   return top[0];
 }
 
 export function parseSceneFile(text: string, name: string): SceneFile {
-  const placeOf = (path: JSONPath): string => {
+  const locate = (path: JSONPath): string => {
     const tree = parseTree(text, [], SYNTAX);
     // A value that is missing is reported at the nearest one around it.
     const around = [...path, undefined].map((_, cut) => tree && findNodeAtLocation(tree, path.slice(0, cut)));
     const node = around.findLast(Boolean);
-    return placeAt(name, text, (node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0);
+    return formatPosition(name, text, (node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0);
   };
-  return { scene: validate(sceneFileSchema, parseJson(text, name), placeOf), placeOf };
+  return { scene: validate(sceneFileSchema, parseJson(text, name), locate), locate };
 }
 
 export async function readSceneFile(path: string): Promise<SceneFile> {

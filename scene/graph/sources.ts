@@ -1,13 +1,15 @@
+// Which files a node needs, at which step, and how their assets are looked up.
+import type { ReadOptions } from '../../formats/sink.ts';
 import type { Asset } from '../asset.ts';
 import type { SceneGraph } from './graph.ts';
-import type { SceneNode } from './nodes.ts';
+import type { NodeContent, SceneNode } from './nodes.ts';
 
-/** A file, read for one of its arrays. Nodes with equal sources share one asset. */
+/** A file, and how to read it. Nodes with equal sources share one asset. */
 export interface AssetSource {
   key: string;
   path: string;
-  array?: string;
-  /** A step of a sequence, which is not kept once it has been shown. */
+  options: ReadOptions;
+  /** Set for a time step, which leaves the cache once it has been shown. */
   transient: boolean;
 }
 
@@ -20,30 +22,36 @@ export interface LoadedScene {
   assets: Assets;
 }
 
-type Holder = Pick<SceneNode, 'content' | 'state'>;
+/** A node, or the edit that is about to create one. */
+type NodeLike = Pick<SceneNode, 'content' | 'state'>;
 
-export const sourceKey = (path: string, array?: string): string => JSON.stringify([path, array]);
+export const sourceKey = (path: string, options: ReadOptions = {}): string => JSON.stringify([path, options]);
 
-function sourcesAt({ content, state: { array } }: Holder, steps: (last: number) => number[]): AssetSource[] {
-  const sourceOf = (path: string) => ({
-    key: sourceKey(path, array),
-    path,
-    array,
-    transient: content.kind === 'sequence',
-  });
-  if (content.kind !== 'sequence') return 'path' in content ? [sourceOf(content.path)] : [];
-  return [...new Set(steps(content.steps.length - 1))].flatMap((step) => content.steps[step].map(sourceOf));
+const stepTimes = (content: NodeContent): number[] | undefined => ('times' in content ? content.times : undefined);
+
+/** The number of a node's time steps: the entries of a sequence, or the steps inside one file. Otherwise 1. */
+export const countSteps = (content: NodeContent): number =>
+  content.kind === 'sequence' ? content.steps.length : (stepTimes(content)?.length ?? 1);
+
+/** What a node shows at a step. It stays on its last step once it has ended. */
+export function shownSources({ content, state: { array } }: NodeLike, step: number): AssetSource[] {
+  const index = Math.min(step, countSteps(content) - 1);
+  const source = (path: string, options: ReadOptions, transient: boolean): AssetSource => {
+    return { key: sourceKey(path, options), path, options, transient };
+  };
+  if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, { array }, true));
+  if (!('path' in content)) return [];
+  return [content.times ? source(content.path, { array, step: index }, true) : source(content.path, { array }, false)];
 }
 
-/** What a node shows at a step. A sequence stays on its last step once it has ended. */
-export const shownSources = (node: Holder, step: number): AssetSource[] =>
-  sourcesAt(node, (last) => [Math.min(step, last)]);
-
 /**
- * What a node's colour range, transfer function and framing are taken from, so that they hold through a film.
- * The first step alone would not do: a simulation often starts at rest.
+ * The first, middle and last step of a node, which stay loaded so that framing holds through a film. The first step
+ * alone would not do, since a simulation often starts at rest or empty.
  */
-export const referenceSources = (node: Holder): AssetSource[] => sourcesAt(node, (last) => [0, last >> 1, last]);
+export function referenceSources(node: NodeLike): AssetSource[] {
+  const last = countSteps(node.content) - 1;
+  return [...new Set([0, last >> 1, last])].flatMap((step) => shownSources(node, step));
+}
 
 export function lookUpAssets(sources: readonly AssetSource[], assets: Assets): Asset[] {
   return sources.map(({ key, path }) => {
@@ -55,7 +63,7 @@ export function lookUpAssets(sources: readonly AssetSource[], assets: Assets): A
 
 const lastSources = new WeakMap<SceneGraph['nodes'], { step: number; sources: AssetSource[] }>();
 
-/** Every source that `stageOf` may need at a step, once each. Hidden nodes count, so that showing one reads no file. */
+/** Every source that drawing a step may need, once each. Hidden nodes count, so that showing one reads no file. */
 export function requiredSources(graph: SceneGraph, step: number): readonly AssetSource[] {
   const last = lastSources.get(graph.nodes);
   if (last?.step === step) return last.sources;
@@ -65,11 +73,19 @@ export function requiredSources(graph: SceneGraph, step: number): readonly Asset
   return sources;
 }
 
-/** The length of the longest sequence, or 1. */
+/** The number of steps of the node that has the most, or 1. */
 export function stepCountOf(graph: SceneGraph): number {
   let count = 1;
-  for (const { content } of graph.nodes.values()) {
-    if (content.kind === 'sequence') count = Math.max(count, content.steps.length);
-  }
+  for (const { content } of graph.nodes.values()) count = Math.max(count, countSteps(content));
   return count;
+}
+
+/** The simulation's own time at each step, from the longest node whose file gives times. */
+export function sceneTimes(graph: SceneGraph): number[] | undefined {
+  let longest: number[] | undefined;
+  for (const { content } of graph.nodes.values()) {
+    const times = stepTimes(content);
+    if (times && times.length > (longest?.length ?? 0)) longest = times;
+  }
+  return longest;
 }

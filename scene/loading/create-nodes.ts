@@ -1,43 +1,52 @@
 // From nodes as a scene file describes them to the edits that create them.
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import pMap from 'p-map';
+import { getOrInsert } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
+import { kindOfFile, readFileTimes } from '../../formats/index.ts';
+import type { ReadOptions } from '../../formats/sink.ts';
 import { applyPatch } from '../graph/draft.ts';
 import { acceptsKey, type Edit, type NodeContent, type NodeId, type NodeState } from '../graph/index.ts';
 import type { ParsedNode } from '../graph/schema.ts';
-import { kindOfFile, type FileKind } from '../../formats/index.ts';
+import type { JsonPath } from '../graph/validate.ts';
 import { loadRendererDeclaration } from './custom-renderer.ts';
 import type { InputFiles } from './input-files.ts';
-import { listSteps } from './sequences.ts';
+import { isSequencePath, readSequence } from './sequences.ts';
 
-const PROBES_MAX = 32;
+/** How many files' headers are read at once. */
+const HEADER_READS_MAX = 32;
 
 export type CreateEdit = Extract<Edit, { op: 'create' }>;
-type Path = (string | number)[];
+type FileContent = Extract<NodeContent, { path: string }>;
 
 export interface LoadContext {
   /** What the nodes' paths are relative to. */
   folder: string;
   allowCode: boolean;
+  /** For reading headers. */
+  readOptions: ReadOptions;
   /** Is told of the files that are read here but that no node names, such as a `.pvd` file. */
   inputFiles: InputFiles;
   newId(): NodeId;
-  /** Opens the message about a value that turns out to be wrong. */
-  placeOf?(path: Path): string;
+  /** For nodes from a scene file: its name with the line and column of a value, to start an error message. */
+  locate?(path: JsonPath): string;
 }
 
-interface Pending {
+interface NumberedNode {
   id: NodeId;
   parent: NodeId;
   node: ParsedNode;
-  path: Path;
+  /** Where it stands in the scene file. */
+  path: JsonPath;
 }
 
-function pendingOf(nodes: ParsedNode[], parent: NodeId, above: Path, origin: LoadContext): Pending[] {
+/** Gives ids to nodes and all below them, in scene order. */
+function numberNodes(nodes: ParsedNode[], parent: NodeId, listPath: JsonPath, context: LoadContext): NumberedNode[] {
   return nodes.flatMap((node, index) => {
-    const [id, path] = [origin.newId(), [...above, index]];
-    return [{ id, parent, node, path }, ...pendingOf(node.children ?? [], id, [...path, 'children'], origin)];
+    const [id, path] = [context.newId(), [...listPath, index]];
+    return [{ id, parent, node, path }, ...numberNodes(node.children ?? [], id, [...path, 'children'], context)];
   });
 }
 
@@ -48,76 +57,77 @@ function pendingOf(nodes: ParsedNode[], parent: NodeId, above: Path, origin: Loa
 export const withDefaults = (kind: NodeContent['kind'], state: NodeState): NodeState =>
   acceptsKey(kind, 'shaded') && !state.transfer ? { shaded: true, ...state } : state;
 
-function stateOf(node: ParsedNode): NodeState {
-  const {
-    model,
-    volume,
-    sequence,
-    renderer,
-    switch: selected,
-    lod,
-    billboard,
-    options: _,
-    children: __,
-    ...state
-  } = node;
+/** The keys of a node that can be edited later. */
+function extractState(node: ParsedNode, kind: NodeContent['kind']): NodeState {
+  const { model, volume, sequence, renderer, switch: selected, lod, billboard, ...rest } = node;
+  const { options: _options, children: _children, ...state } = rest;
+  const unusedKey = Object.keys(state).find((key) => state[key as keyof typeof state] && !acceptsKey(kind, key));
+  if (unusedKey) throw new InputError(`"${unusedKey}" has no effect on a ${kind} node`);
   const file = model ?? volume ?? renderer ?? (typeof sequence === 'string' ? sequence : undefined);
+  const name = state.name ?? (file && basename(file));
   const axis = billboard === true ? undefined : billboard;
-  return applyPatch<NodeState>(
-    {},
-    { ...state, name: state.name ?? (file && basename(file)), selected, distances: lod, axis },
-  );
+  return applyPatch<NodeState>({}, { ...state, name, selected, distances: lod, axis });
 }
 
-async function contentOf(
+/** What a file's header says: whether it is a model or a volume, and the times of its steps if it has several. */
+async function probeFile(path: string, options: ReadOptions): Promise<FileContent> {
+  const kind = await kindOfFile(path);
+  const times = await readFileTimes(path, options);
+  return times.length > 1 ? { kind, path, times } : { kind, path };
+}
+
+function resolvePath(name: string, { folder, locate }: LoadContext): string {
+  if (/^(https?|ftp|s3):\/\//i.test(name)) throw new InputError(`${name} is a URL, and nothing is ever fetched`);
+  // Scene files travel between systems, and Windows users write their paths with backslashes.
+  return resolve(folder, locate ? name.replaceAll('\\', '/') : name);
+}
+
+async function loadContent(
   node: ParsedNode,
-  origin: LoadContext,
-  kinds: Map<string, Promise<FileKind>>,
+  context: LoadContext,
+  probe: (path: string) => Promise<FileContent>,
 ): Promise<NodeContent> {
-  const found = (name: string): string => {
-    if (/^(https?|ftp|s3):\/\//i.test(name)) throw new InputError(`${name} is a URL, and nothing is ever fetched`);
-    // Scene files travel between systems, and Windows users write their paths with backslashes.
-    return resolve(origin.folder, origin.placeOf ? name.replaceAll('\\', '/') : name);
-  };
+  const absolute = (name: string): string => resolvePath(name, context);
   const { sequence, renderer, options } = node;
   const file = node.model ?? node.volume;
   if (file !== undefined) {
-    const path = found(file);
-    if (!kinds.has(path)) kinds.set(path, kindOfFile(path));
     const kind = node.model === undefined ? 'volume' : 'model';
-    const actual = await kinds.get(path);
-    if (actual !== kind) throw new InputError(`${file} holds a ${actual}, so write "${actual}" in place of "${kind}"`);
-    return { kind, path };
+    const content = await probe(absolute(file));
+    if (content.kind === kind) return content;
+    throw new InputError(`${file} holds a ${content.kind}, so write "${content.kind}" in place of "${kind}"`);
   }
   if (typeof sequence === 'string') {
-    origin.inputFiles.add([found(sequence)]);
-    return { kind: 'sequence', steps: await listSteps(found(sequence)) };
+    const path = absolute(sequence);
+    context.inputFiles.add([path]);
+    return existsSync(path) && !isSequencePath(path) ? probe(path) : readSequence(path);
   }
-  if (sequence) return { kind: 'sequence', steps: sequence.map((step) => [step].flat().map(found)) };
+  if (sequence) return { kind: 'sequence', steps: sequence.map((step) => [step].flat().map(absolute)) };
   if (renderer !== undefined) {
-    if (!origin.allowCode) {
+    if (!context.allowCode) {
       throw new InputError(
         `${renderer} is a program, and would run with your rights; if you trust it, add --allow-code`,
       );
     }
-    const module = pathToFileURL(found(renderer)).href;
+    const module = pathToFileURL(absolute(renderer)).href;
     return { kind: 'custom', module, options, ...(await loadRendererDeclaration(module, options)) };
   }
   return { kind: (['switch', 'lod', 'billboard'] as const).find((key) => node[key] !== undefined) ?? 'group' };
 }
 
-/** The edits that put checked nodes below a parent, in scene order. Files are looked at, but not read yet. */
-export function buildCreateEdits(nodes: ParsedNode[], parent: NodeId, origin: LoadContext): Promise<CreateEdit[]> {
-  const kinds = new Map<string, Promise<FileKind>>();
-  const create = async ({ id, parent, node, path }: Pending): Promise<CreateEdit> => {
+/** The edits that put validated nodes below a parent, in scene order. Of files, only the headers are read here. */
+export function buildCreateEdits(nodes: ParsedNode[], parent: NodeId, context: LoadContext): Promise<CreateEdit[]> {
+  const probes = new Map<string, Promise<FileContent>>();
+  const probe = (path: string) => getOrInsert(probes, path, () => probeFile(path, context.readOptions));
+  const create = async ({ id, parent, node, path }: NumberedNode): Promise<CreateEdit> => {
     try {
-      const content = await contentOf(node, origin, kinds);
-      return { op: 'create', id, parent, content, state: withDefaults(content.kind, stateOf(node)) };
+      // Each node gets an object of its own, since flattening keeps its results by the identity of the content.
+      const content = { ...(await loadContent(node, context, probe)) };
+      return { op: 'create', id, parent, content, state: withDefaults(content.kind, extractState(node, content.kind)) };
     } catch (error) {
-      throw error instanceof InputError && origin.placeOf
-        ? new InputError(`${origin.placeOf(path)}: ${error.message}`)
+      throw error instanceof InputError && context.locate
+        ? new InputError(`${context.locate(path)}: ${error.message}`)
         : error;
     }
   };
-  return pMap(pendingOf(nodes, parent, ['nodes'], origin), create, { concurrency: PROBES_MAX });
+  return pMap(numberNodes(nodes, parent, ['nodes'], context), create, { concurrency: HEADER_READS_MAX });
 }

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
+import { abortable } from '../../common/abort.ts';
 import { atExit } from '../../common/at-exit.ts';
 import { InputError, SortlastError } from '../../common/errors.ts';
+import { resolveAllowedFolders } from '../../formats/io/side-files.ts';
+import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
 import type { Asset } from '../asset.ts';
 import { AssetStore } from '../cache/index.ts';
 import { requiredSources, type Assets, type AssetSource, type LoadedScene, type SceneGraph } from '../graph/index.ts';
 import { lookUpAssets, sourceKey } from '../graph/sources.ts';
-import type { AssetSink } from '../../formats/sink.ts';
-import { abortable } from '../../common/abort.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
 import { InputFiles } from './input-files.ts';
 
@@ -15,6 +16,8 @@ export interface LoaderOptions {
   detail?: boolean;
   /** Default: `sortlast` in the user's cache folder. */
   cacheFolder?: string;
+  /** Folders in which a model's textures, materials and raw data may also lie. */
+  allowPaths?: readonly string[];
 }
 
 /** `message` is written for the user. */
@@ -22,36 +25,38 @@ export type LoadEvent = { kind: 'progress'; message: string; fraction: number } 
 
 interface UseOptions {
   signal?: AbortSignal;
-  /** Gets a source that is not open yet into the cache by other means. */
+  /** Is awaited before a source is opened, so that a worker can build it into the cache. */
   prepare?: (source: AssetSource) => Promise<void>;
 }
 
-const MEMORY = 'memory:';
+/** Starts the made-up path of data that came from a program's arrays. */
+const MEMORY_PREFIX = 'memory:';
 
-export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY);
+export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY_PREFIX);
 
 /** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
 export class SceneLoader {
   readonly store: AssetStore;
   readonly detail: boolean;
+  /** The options that every file is read with. */
+  readonly readOptions: ReadOptions;
   readonly inputFiles = new InputFiles();
-  /** The sources whose side files are known, by their keys. */
+  /** The keys of the sources that have been opened, and whose side files are therefore known. */
   readonly #readSources = new Set<string>();
   readonly #pool: AssetPool;
   readonly #emit: (event: LoadEvent) => void;
   readonly #closing = new AbortController();
-  readonly #forgetExit: () => void;
+  readonly #cancelAtExit: () => void;
   #builtCount = 0;
 
-  constructor(
-    { detail = false, cacheFolder }: LoaderOptions,
-    resident: () => readonly AssetSource[],
-    emit: (event: LoadEvent) => void,
-  ) {
-    this.store = new AssetStore(cacheFolder);
-    this.#forgetExit = atExit(() => this.store.releaseAll());
-    this.detail = detail;
-    this.#pool = new AssetPool(resident, (asset) => this.store.release(asset));
+  /** The first step of `currentGraph` stays loaded between frames. */
+  constructor(options: LoaderOptions, currentGraph: () => SceneGraph, emit: (event: LoadEvent) => void) {
+    this.readOptions = { allowedFolders: resolveAllowedFolders(options.allowPaths) };
+    this.detail = options.detail ?? false;
+    this.store = new AssetStore(options.cacheFolder);
+    this.#cancelAtExit = atExit(() => this.store.releaseAll());
+    const residentSources = () => requiredSources(currentGraph(), 0);
+    this.#pool = new AssetPool(residentSources, (asset) => this.store.release(asset));
     this.#emit = emit;
   }
 
@@ -59,18 +64,17 @@ export class SceneLoader {
   withAssets<Value>(
     sources: readonly AssetSource[],
     use: (assets: Assets) => Value | Promise<Value>,
-    options: UseOptions = {},
+    { signal, prepare }: UseOptions = {},
   ): Promise<Value> {
-    const { signal, prepare } = options;
     const open = async (source: AssetSource) => {
       await prepare?.(source);
       return this.#open(source);
     };
-    const unlessAborted = (assets: Assets) => {
+    const useUnlessAborted = (assets: Assets) => {
       signal?.throwIfAborted();
       return use(assets);
     };
-    return abortable(this.#using(sources, open, unlessAborted), signal);
+    return abortable(this.#withLease(sources, open, useUnlessAborted), signal);
   }
 
   /** Loads all that a step of a graph needs, and keeps it until `use` has finished. */
@@ -83,14 +87,14 @@ export class SceneLoader {
     return this.withAssets(requiredSources(graph, step), (assets) => use({ graph, assets }), options);
   }
 
-  /** Builds an asset, and calls `use` with the path by which a node can name it. */
+  /** Builds an asset from what `fill` gives a sink, and calls `use` with the path by which a node can name it. */
   build(fill: (sink: AssetSink) => void, use: (path: string) => void): Promise<void> {
-    const path = `${MEMORY}${++this.#builtCount}`;
+    const path = `${MEMORY_PREFIX}${++this.#builtCount}`;
     const open = () => this.store.build(fill, { detail: this.detail, signal: this.#closing.signal });
-    return this.#using([{ key: sourceKey(path), path, transient: true }], open, () => use(path));
+    return this.#withLease([{ key: sourceKey(path), path, options: {}, transient: true }], open, () => use(path));
   }
 
-  /** Of those sources that are steps of sequences. */
+  /** The side files of those sources that are time steps. */
   sideFilesOf(sources: readonly AssetSource[], assets: Assets): string[] {
     const steps = sources.filter(({ transient }) => transient);
     return [...new Set(lookUpAssets(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
@@ -103,10 +107,10 @@ export class SceneLoader {
   async close(reason: unknown = new SortlastError('The scene has been closed.')): Promise<void> {
     this.#closing.abort(reason);
     await this.store.close();
-    this.#forgetExit();
+    this.#cancelAtExit();
   }
 
-  async #using<Value>(
+  async #withLease<Value>(
     sources: readonly AssetSource[],
     open: AssetOpener,
     use: (assets: Assets) => Value | Promise<Value>,
@@ -120,11 +124,12 @@ export class SceneLoader {
     }
   }
 
-  async #open({ key, path, array, transient }: AssetSource): Promise<Asset> {
+  async #open({ key, path, options, transient }: AssetSource): Promise<Asset> {
     if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
     const message = `reading ${basename(path)}`;
     const asset = await this.store.open(path, {
-      array,
+      ...this.readOptions,
+      ...options,
       transient,
       detail: this.detail,
       signal: this.#closing.signal,

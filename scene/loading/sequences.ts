@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../common/errors.ts';
 import { systemReason } from '../../common/files.ts';
 import { readCollection } from '../../formats/index.ts';
+import type { NodeContent } from '../graph/index.ts';
 
 const NUMBER_FIELD = /%(?:0(\d{1,2}))?d/;
 
@@ -15,10 +16,10 @@ export const isSequencePath = (path: string): boolean =>
   isCollection(path) || (NUMBER_FIELD.test(basename(path)) && !existsSync(path));
 
 /** The files that a pattern matches, by rising number. Numbers may start anywhere and have gaps. */
-async function matchesOf(pattern: string): Promise<string[]> {
+async function listMatches(pattern: string): Promise<string[]> {
   const [folder, name] = [dirname(pattern), basename(pattern)];
   const field = NUMBER_FIELD.exec(name);
-  if (!field) throw new InputError(`${pattern}: a sequence is a .pvd file, a list, or a name with %d or %04d in it`);
+  if (!field) throw new InputError(`${pattern}: there is no such file, and the name has no %d or %04d in it`);
   const [before, after] = [name.slice(0, field.index), name.slice(field.index + field[0].length)];
   const names = await readdir(folder).catch((error: unknown) => {
     throw new InputError(`${folder}: ${systemReason(error)}`);
@@ -31,8 +32,10 @@ async function matchesOf(pattern: string): Promise<string[]> {
   return matches.sort((a, b) => Number(digitsOf(a)) - Number(digitsOf(b))).map((file) => join(folder, file));
 }
 
-/** The files of each step of a `.pvd` file or a pattern. */
-export async function listSteps(path: string): Promise<string[][]> {
-  if (!isCollection(path)) return (await matchesOf(path)).map((file) => [file]);
-  return (await readCollection(path)).map(({ files }) => files);
+/** The content of a node that plays a `.pvd` file or a pattern. */
+export async function readSequence(path: string): Promise<NodeContent> {
+  if (!isCollection(path)) return { kind: 'sequence', steps: (await listMatches(path)).map((file) => [file]) };
+  const steps = await readCollection(path);
+  const times = steps.map(({ time }) => time);
+  return { kind: 'sequence', steps: steps.map(({ files }) => files), times, collection: path };
 }

@@ -1,5 +1,6 @@
+import { mat4n } from 'wgpu-matrix';
 import { sum } from '../../common/collections.ts';
-import { add, emptyBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
+import { add, emptyBox, scale, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Material, ModelAsset, Part, Placement, Texture } from '../asset.ts';
 import { PageThreads } from './threads.ts';
 import type { SpooledPart } from './spooled.ts';
@@ -56,7 +57,7 @@ function partOf({ draft, pages, hasAlpha }: PartBuilder, image?: { index: number
     primitive: draft.header.primitive,
     material,
     count: draft.count,
-    origin: draft.pool.stored.origin,
+    origin: scale(draft.pool.stored.origin, 1 / draft.pool.stored.unit),
     bounds: pages.map((page) => page.bounds).reduce(uniteBoxes),
     hasColors: layout.color > 0,
     coords,
@@ -88,7 +89,9 @@ export async function buildModel(id: string, intake: SpoolingSink, site: BuildCo
   const numbers = new Map(builders.map(({ draft }, number) => [draft, number]));
   const placements = intake.placements.flatMap(({ draft, ...placement }) => {
     const part = numbers.get(draft);
-    return part === undefined ? [] : [{ part, ...placement }];
+    if (part === undefined) return [];
+    const { unit } = draft.pool.stored;
+    return [{ part, ...placement, matrix: unit === 1 ? placement.matrix : mat4n.uniformScale(placement.matrix, unit) }];
   });
   const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
   const skipped = sum(drafts.map((draft) => draft.count)) - kept;

@@ -11,6 +11,9 @@ import { CORNERS_OF } from './soup.ts';
 const FAR_RADII = 128;
 /** The greatest 32-bit float, nearly. */
 const COORDINATE_MAX = 3.4e38;
+/** Normals take fourth powers of lengths, which fit a float only for a model whose size is within this factor of 1. */
+const SIZE_FACTOR_MAX = 2 ** 20;
+const SIZE_SAMPLES = 256;
 const BATCH_VERTICES = 1 << 16;
 
 class AttributeColumns {
@@ -36,6 +39,13 @@ class AttributeColumns {
   }
 }
 
+/** A point of the file is `origin` + `unit` × its stored position. */
+interface StoredPositions {
+  positions: AttributeColumn;
+  origin: Vec3;
+  unit: number;
+}
+
 export class SpooledPool implements VertexPool {
   readonly attributes: AttributeColumns;
   /** Whether every position is finite, also as a 32-bit float. */
@@ -43,7 +53,7 @@ export class SpooledPool implements VertexPool {
   readonly #scratch: Scratch;
   readonly #bounds = emptyBox();
   #given: AttributeColumn | undefined;
-  #stored: { positions: AttributeColumn; origin: Vec3 } | undefined;
+  #stored: StoredPositions | undefined;
 
   constructor(scratch: Scratch) {
     this.#scratch = scratch;
@@ -69,13 +79,14 @@ export class SpooledPool implements VertexPool {
     }
   }
 
-  /** The positions as 32-bit floats, and the point that they are relative to. Nothing may be appended after this. */
-  get stored(): { positions: AttributeColumn; origin: Vec3 } {
+  /** The positions as 32-bit floats. Nothing may be appended after this. */
+  get stored(): StoredPositions {
     if (!this.#stored) {
       const given = this.#given ?? new AttributeColumn(this.#scratch, 3);
       const origin = this.#origin();
-      const isReady = given.width === 3 && origin.every((value) => value === 0);
-      this.#stored = { positions: isReady ? given : this.#relativeTo(given, origin), origin };
+      const unit = this.#unit(given, origin);
+      const isReady = given.width === 3 && unit === 1 && origin.every((value) => value === 0);
+      this.#stored = { positions: isReady ? given : this.#relativeTo(given, origin, unit), origin, unit };
     }
     return this.#stored;
   }
@@ -88,7 +99,20 @@ export class SpooledPool implements VertexPool {
     return vec3Of((axis) => (Math.abs(centre[axis]) > far ? nearest(centre[axis]) : 0));
   }
 
-  #relativeTo(given: AttributeColumn, origin: Vec3): AttributeColumn {
+  /** 1, or for a huge or tiny model a power of two near its size. That is a median, so a stray vertex does not count. */
+  #unit(given: AttributeColumn, origin: Vec3): number {
+    const vertex = given.width === 3 ? new Float32Array(3) : new Float64Array(3);
+    const sizes: number[] = [];
+    for (let index = 0; index < given.count; index += Math.ceil(given.count / SIZE_SAMPLES)) {
+      given.read(index * given.width * 4, vertex);
+      const size = Math.max(...vec3Of((axis) => Math.abs(vertex[axis] - origin[axis])));
+      if (size > 0 && size < COORDINATE_MAX) sizes.push(size);
+    }
+    const median = sizes.sort((a, b) => a - b).at(sizes.length >> 1) ?? 1;
+    return median > SIZE_FACTOR_MAX || median < 1 / SIZE_FACTOR_MAX ? 2 ** Math.round(Math.log2(median)) : 1;
+  }
+
+  #relativeTo(given: AttributeColumn, origin: Vec3, unit: number): AttributeColumn {
     const positions = new AttributeColumn(this.#scratch, 3);
     const length = 3 * Math.min(BATCH_VERTICES, given.count);
     const source = given.width === 3 ? new Float32Array(length) : new Float64Array(length);
@@ -96,7 +120,7 @@ export class SpooledPool implements VertexPool {
     for (let first = 0; first < given.count; first += BATCH_VERTICES) {
       const values = 3 * Math.min(BATCH_VERTICES, given.count - first);
       given.read(first * given.width * 4, source.subarray(0, values));
-      for (let at = 0; at < values; at++) target[at] = source[at] - origin[at % 3];
+      for (let at = 0; at < values; at++) target[at] = (source[at] - origin[at % 3]) / unit;
       positions.append(target.subarray(0, values));
     }
     return positions;
