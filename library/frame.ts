@@ -9,6 +9,7 @@ import { joinTiles, blendOverlay } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
 import type { Overlay } from '../image/legend.ts';
+import { measureTransparentContent, type TransparentContent } from '../scene/content-size.ts';
 
 /** A span, with what its task was. */
 export interface Activity extends Span {
@@ -93,6 +94,11 @@ export class Frame {
         return { ...span, worker: task.worker, channel: task.channel, what };
       }),
     );
+  }
+
+  /** How much of what it shows is transparent. */
+  get transparentContent(): TransparentContent {
+    return measureTransparentContent(this.#parts.drawn[0].stage);
   }
 
   /** What the workers put on their links. */

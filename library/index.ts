@@ -9,6 +9,7 @@ export { checkConfig, configOf, describeFinding, parseConfig, printConfig } from
 export { COMPOSITINGS, graphOfOutline, outlineOf, printOutline, TRANSPARENCIES } from '../compounds/index.ts';
 export type { Compositing, Config, Finding, Outline, Transparency } from '../compounds/index.ts';
 export type { WorkerInfo } from '../coordinator/index.ts';
+export type { TransparentContent } from '../scene/content-size.ts';
 export type { DataArray } from '../scene/asset.ts';
 export { orbited } from '../scene/graph/camera.ts';
 export { VIEW_NAMES } from '../scene/graph/framing.ts';

@@ -1,163 +1,149 @@
-// What the numbers allow one to say, and no more.
-import type { Activity, Phase } from '../../library/index.ts';
-import {
-  baselineRuns,
-  timingBases,
-  workerCounts,
-  medianFrameMs,
-  isModelled,
-  median,
-  percentText,
-  frameQuartilesMs,
-} from './results.ts';
-import { computeSpeedUp, workersText, type TimingBasis, type SceneResult, type StrategyRun } from './results.ts';
+// The words of a report: one recommendation, and what the reader must know to trust it.
+import type { Phase, Transparency } from '../../library/index.ts';
+import { clearlyBeats, hasEnoughFrames, measureNoise, rankRuns, REPEATS_MIN, requiredLead } from './ranking.ts';
+import { megabytesText, msText, percentText, rankedMs, rankedTiming, rankingBasis } from './results.ts';
+import { transparentBytesPerWorker, workerCounts, workersText } from './results.ts';
+import type { Comparison, SceneResult, StrategyRun } from './results.ts';
 
-/** A lead smaller than this is within what changes from one launch to the next. */
-const MARGIN = 1.05;
-/** Runs that should take the same time, and are further apart than this, show that something else used the machine. */
-const NOISE_MAX = 1.2;
-/** Fewer timed frames than this have no middle half to speak of. */
-const REPEATS_MIN = 5;
+/** More noise than this shows that something else used the machine. */
+const QUIET_NOISE_MAX = 0.2;
+const DEFAULT_STRATEGY: Transparency = 'channels';
 
-export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
-export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);
+export interface Recommendation {
+  /** The first sentence, which is the advice itself. */
+  headline: string;
+  explanation: string;
+  /** Set only if one strategy is clearly ahead of all others. */
+  winner?: StrategyRun;
+}
 
-/** Faster by the margin, and with the middle halves of their frames apart. */
-const clearlyBeats = (a: StrategyRun, b: StrategyRun, basis: TimingBasis): boolean =>
-  medianFrameMs(a, basis) * MARGIN < medianFrameMs(b, basis) &&
-  frameQuartilesMs(a, basis)[1] < frameQuartilesMs(b, basis)[0];
-
-/** The runs that gave the right picture, fastest first. */
-export const rankRuns = ({ runs }: SceneResult, workers: number, basis: TimingBasis): StrategyRun[] =>
-  runs
-    .filter((run) => run.workers === workers && run.exact)
-    .sort((a, b) => medianFrameMs(a, basis) - medianFrameMs(b, basis));
+const listNames = (runs: StrategyRun[]): string =>
+  new Intl.ListFormat('en-GB').format(runs.map(({ transparency }) => transparency));
 
 /** The most that any one worker spent in these phases of the median frame. */
-function busiestMs(timeline: Activity[], phases: Phase[]): number {
+function busiestMs(run: StrategyRun, phases: Phase[]): number {
   const totals = new Map<number, number>();
-  for (const { worker, phase, startMs, endMs } of timeline) {
+  for (const { worker, phase, startMs, endMs } of rankedTiming(run).timeline) {
     if (phases.includes(phase)) totals.set(worker, (totals.get(worker) ?? 0) + endMs - startMs);
   }
   return Math.max(0, ...totals.values());
 }
 
-/** The part of the frame in which the faster run gains most. */
-function reasonOf(fast: StrategyRun, slow: StrategyRun, basis: TimingBasis): string {
-  const [ours, theirs] = [fast, slow].map((run) => {
-    const timeline = run[basis]?.timeline ?? [];
-    const [drawing, assembling] = [busiestMs(timeline, ['draw', 'readback']), busiestMs(timeline, ['assemble'])];
-    return [drawing, assembling, Math.max(0, medianFrameMs(run, basis) - drawing - assembling)];
+/** Names the part of a frame in which the faster run gains most. */
+function explainLead(fast: StrategyRun, slow: StrategyRun): string {
+  const [fastMs, slowMs] = [fast, slow].map((run) => {
+    const [drawing, compositing] = [busiestMs(run, ['draw', 'readback']), busiestMs(run, ['assemble'])];
+    return [drawing, compositing, Math.max(0, rankedMs(run) - drawing - compositing)];
   });
-  const gains = ours.map((ms, part) => theirs[part] - ms);
+  const gains = fastMs.map((ms, part) => slowMs[part] - ms);
   const part = gains.indexOf(Math.max(...gains));
-  const subject = [
-    'its busiest worker draws for',
-    'its busiest worker assembles for',
-    'waiting for other workers and for links adds',
-  ][part];
-  return `${subject} ${msText(ours[part])} ms against ${msText(theirs[part])}`;
+  const subjects = ['its busiest worker draws for', 'its busiest worker composites for', 'waiting and sending add'];
+  return `${subjects[part]} ${msText(fastMs[part])} ms against ${msText(slowMs[part])}`;
 }
 
-function fastestText(runs: StrategyRun[], basis: TimingBasis): string {
-  const [best, ...others] = runs;
-  const level = others.filter((run) => !clearlyBeats(best, run, basis)).map(({ transparency }) => transparency);
-  const beaten = others.filter((run) => clearlyBeats(best, run, basis));
-  const rival = beaten.find(({ transparency }) => transparency === 'serial') ?? beaten.at(0);
-  const sentences = [`${best.transparency} is fastest at ${msText(medianFrameMs(best, basis))} ms`];
-  if (level.length > 0) sentences[0] += `, but not clearly ahead of ${new Intl.ListFormat('en-GB').format(level)}`;
-  if (rival) {
-    const times = (medianFrameMs(rival, basis) / medianFrameMs(best, basis)).toFixed(2);
-    sentences.push(
-      `It is ${times} times as fast as ${rival.transparency}, mostly because ${reasonOf(best, rival, basis)}`,
-    );
-  }
-  return `${sentences.join('. ')}.`;
+function explainMemory(run: StrategyRun, scene: SceneResult): string {
+  const [held, all] = [transparentBytesPerWorker(run, scene), scene.transparentContent.bytes].map(megabytesText);
+  const whole = `all ${all} MB of the transparent data in memory`;
+  if (run.transparency === 'serial') return `One worker must hold ${whole}.`;
+  if (run.transparency === 'tiled') return `Every worker may come to hold ${whole}.`;
+  return `A worker holds about ${held} MB of the ${all} MB of transparent data in memory.`;
 }
 
-function layeredText(runs: StrategyRun[], basis: TimingBasis): string[] {
-  const layered = runs.find(({ transparency }) => transparency === 'layered');
-  const boxes = runs.find((run) => run !== layered);
-  if (!layered || !boxes) return [];
-  const time = (medianFrameMs(layered, basis) / medianFrameMs(boxes, basis)).toFixed(2);
-  const bytes = (median(layered.bytes) / median(boxes.bytes)).toFixed(1);
-  return [
-    `Leaving the data in place (layered) takes ${time} times the time and ${bytes} times the bytes of ${boxes.transparency}.`,
-  ];
-}
-
-function countText(one: SceneResult, workers: number, basis: TimingBasis): string[] {
-  const runs = rankRuns(one, workers, basis);
-  if (runs.length === 0) return [];
-  const isShared = basis === 'measured' && runs[0].sharesDevice;
-  const label =
-    basis === 'modelled' ? 'modelled with a device each' : isShared ? 'measured on a shared device' : 'measured';
-  const scaling = isShared
-    ? []
-    : [`Its speed-up over one worker is ${computeSpeedUp(runs[0], one, basis).toFixed(2)}.`];
-  return [
-    [`${workersText(workers)}, ${label}:`, fastestText(runs, basis), ...scaling, ...layeredText(runs, basis)].join(' '),
-  ];
-}
-
-/** Looks at one worker's runs, and at the frames within each. */
-function noiseText(cases: SceneResult[]): string[] {
-  const repeats = cases.flatMap((one) =>
-    timingBases(one).flatMap((basis) => [
-      baselineRuns(one).map((run) => medianFrameMs(run, basis)),
-      ...baselineRuns(one).map((run) => frameQuartilesMs(run, basis)),
-    ]),
+/** `leaders` are the fastest run and those that it does not clearly beat. */
+function tooClose(leaders: StrategyRun[], scene: SceneResult): Recommendation {
+  const [fastest, slowest] = [leaders[0], leaders[leaders.length - 1]];
+  const cause = hasEnoughFrames(fastest)
+    ? `${listNames(leaders)} take from ${msText(rankedMs(fastest))} to ${msText(rankedMs(slowest))} ms a frame, and a ` +
+      `lead counts only above ${percentText(requiredLead(scene))} and beyond the spread of the frames.`
+    : `With fewer than ${REPEATS_MIN} timed frames any lead may be chance; raise --repeats.`;
+  const usual = leaders.find(({ transparency }) => transparency === DEFAULT_STRATEGY);
+  const [leanest] = leaders.toSorted(
+    (a, b) => transparentBytesPerWorker(a, scene) - transparentBytesPerWorker(b, scene),
   );
-  const ratio = Math.max(...repeats.map((times) => Math.max(...times) / Math.min(...times)));
-  const isBrief = cases[0].runs.some(({ measured }) => measured.framesMs.length < REPEATS_MIN);
-  const noisy = `The machine was not quiet: times for the same work differ by ${percentText(ratio - 1)}. Trust no smaller gap.`;
-  const brief = `With fewer than ${REPEATS_MIN} timed frames a run the spread is unknown, so any lead may be chance.`;
-  return [...(ratio > NOISE_MAX ? [noisy] : []), ...(isBrief ? [brief] : [])];
+  const advice = usual
+    ? `Keep the default, ${DEFAULT_STRATEGY}.`
+    : `Of these, none needs less memory than --transparency ${leanest.transparency}.`;
+  return {
+    headline: `It is too close to call on ${workersText(fastest.workers)}.`,
+    explanation: `${cause} ${advice} ${explainMemory(usual ?? leanest, scene)}`,
+  };
 }
 
-export function listFindings(one: SceneResult): string[] {
-  const wrong = one.runs.filter(({ exact }) => !exact);
-  const counts = workerCounts(one).filter((workers) => workers > 1);
-  return [
-    ...noiseText([one]),
-    ...wrong.map(
-      (run) =>
-        `${run.transparency} on ${workersText(run.workers)} got ${run.wrongPixels} pixels wrong, and is not ranked.`,
-    ),
-    ...counts.flatMap((workers) => timingBases(one).flatMap((basis) => countText(one, workers, basis))),
-    ...(counts.length === 0 ? ['On one worker there is nothing to divide, so the strategies are not ranked.'] : []),
-    ...[...one.refused].map(([strategy, reason]) => `${strategy} was not run: ${reason}.`),
-  ];
+const noAdvice = (explanation: string): Recommendation => ({ headline: 'No strategy is recommended.', explanation });
+
+/** The advice is for the largest number of workers that was tried. */
+export function recommendForScene(scene: SceneResult): Recommendation {
+  const workers = Math.max(...workerCounts(scene));
+  if (scene.transparentContent.isEmpty)
+    return noAdvice('Nothing in this scene is transparent, so --transparency makes no difference to it.');
+  if (workers === 1) return noAdvice('On one worker there is nothing to divide.');
+  const runs = rankRuns(scene, workers);
+  if (runs.length < 2) return noAdvice(`Fewer than two strategies gave the right picture on ${workersText(workers)}.`);
+  const [winner, second] = runs;
+  const leaders = runs.filter((run) => !clearlyBeats(winner, run, scene));
+  if (leaders.length > 1) return tooClose(leaders, scene);
+  const times = (rankedMs(second) / rankedMs(winner)).toFixed(2);
+  return {
+    winner,
+    headline: `Use --transparency ${winner.transparency}.`,
+    explanation:
+      `On ${workersText(workers)} it takes ${msText(rankedMs(winner))} ms a frame. That is ${times} times as fast as ` +
+      `the next, ${second.transparency}, mostly because ${explainLead(winner, second)}. ${explainMemory(winner, scene)}`,
+  };
 }
 
-export function sharingNote(cases: SceneResult[], linkGbits: number): string | undefined {
-  if (!cases.some(isModelled)) return undefined;
-  return (
-    'Workers share a device here, so the measured times say nothing about scaling. For the modelled times each task was ' +
-    `timed alone, and the critical path was worked out for a device each and links of ${linkGbits} Gbit/s.`
-  );
-}
-
-/** For each worker count, the least swept share from which some parallel strategy always clearly beats serial. */
-export function listCrossovers(cases: SceneResult[]): string[] {
-  const counts = workerCounts(cases[0]).filter((workers) => workers > 1);
-  const crossovers = counts.flatMap((workers) => {
-    const basis = cases[0].runs.some((run) => run.workers === workers && run.sharesDevice) ? 'modelled' : 'measured';
-    const pairs = cases.map((one) => {
-      const runs = rankRuns(one, workers, basis);
-      const serial = runs.find(({ transparency }) => transparency === 'serial');
-      return { one, serial, parallel: runs.find((run) => run !== serial) };
-    });
-    if (pairs.some(({ serial, parallel }) => !serial || !parallel)) return [];
-    const lastLost = pairs.findLastIndex(
-      ({ serial, parallel }) => !(serial && parallel && clearlyBeats(parallel, serial, basis)),
-    );
-    const share = pairs.at(lastLost + 1)?.one.transparentShare;
-    const outcome =
-      share === undefined
-        ? 'no parallel strategy stays clearly ahead of serial as the transparent share grows'
-        : `parallel transparency is clearly ahead of serial from a transparent share of ${percentText(share)} on`;
-    return [`${workersText(workers)}, ${basis}: ${outcome}.`];
+/** Finds the transparent share from which on some parallel strategy always clearly beats `serial`. */
+function recommendForSweep(scenes: SceneResult[]): Recommendation {
+  const workers = Math.max(...workerCounts(scenes[0]));
+  const contests = scenes.map((scene) => {
+    const runs = rankRuns(scene, workers);
+    const serial = runs.find(({ transparency }) => transparency === 'serial');
+    const parallel = runs.find((run) => run !== serial);
+    return {
+      scene,
+      isComplete: serial && parallel,
+      isWon: serial && parallel && clearlyBeats(parallel, serial, scene),
+    };
   });
-  return [...noiseText(cases), ...crossovers];
+  if (workers === 1 || !contests.every(({ isComplete }) => isComplete))
+    return noAdvice('The sweep needs serial and a parallel strategy, on more than one worker.');
+  const won = contests.slice(contests.findLastIndex(({ isWon }) => !isWon) + 1).map(({ scene }) => scene);
+  if (won.length === 0) {
+    return {
+      headline: `It is too close to call on ${workersText(workers)}.`,
+      explanation: `No parallel strategy stays clearly ahead of serial as the transparent share grows. Keep the default, ${DEFAULT_STRATEGY}.`,
+    };
+  }
+  const share = percentText(won[0].transparentShare ?? 0);
+  return {
+    headline: `On ${workersText(workers)}, parallel transparency is clearly ahead of serial from a transparent share of ${share} on.`,
+    explanation: 'To choose among the parallel strategies, give compare a scene of your own.',
+  };
+}
+
+export const recommend = ({ scenes }: Pick<Comparison, 'scenes'>): Recommendation =>
+  scenes.length > 1 ? recommendForSweep(scenes) : recommendForScene(scenes[0]);
+
+export function describeRanking({ scenes, setting }: Comparison): string {
+  if (rankingBasis(scenes[0]) === 'measured') return 'Runs are ranked and plotted by the median measured frame time.';
+  return (
+    'Runs are ranked and plotted by the median modelled frame time, because the workers share a device here and slow ' +
+    `each other. Each task was timed alone, and scheduled for a device each and links of ${setting.linkGbits} Gbit/s.`
+  );
+}
+
+/** What went wrong with the measurement, or was left out of it. */
+export function listWarnings({ scenes }: Pick<Comparison, 'scenes'>): string[] {
+  const noise = Math.max(...scenes.map(measureNoise));
+  const noisy = `The machine was not quiet: times for the same work differ by ${percentText(noise)}.`;
+  const warnings = scenes.flatMap(({ runs, refused }) => [
+    ...runs
+      .filter(({ exact }) => !exact)
+      .map(
+        (run) =>
+          `${run.transparency} on ${workersText(run.workers)} got ${run.wrongPixels} pixels wrong, and is not ranked.`,
+      ),
+    ...[...refused].map(([strategy, reason]) => `${strategy} was not run: ${reason}.`),
+  ]);
+  return [...(noise > QUIET_NOISE_MAX ? [noisy] : []), ...new Set(warnings)];
 }

@@ -1,4 +1,4 @@
-// A page is built from elements, so that names from files and hosts stay text.
+// The report is built from DOM elements, not from strings, so that names from files and hosts stay text.
 import { parseHTML } from 'linkedom';
 
 export const { document } = parseHTML('<!doctype html><html></html>');
@@ -38,8 +38,6 @@ section { margin: 0 0 20px; padding: 24px; background: white; border: 1px solid 
 .lead { display: grid; grid-template-columns: 2fr 1fr; gap: 28px; align-items: start }
 .lead img { width: 100%; border-radius: 8px }
 .note { margin: 0 0 14px; padding: 10px 14px; background: #fff7e6; border-left: 3px solid #e69f00; border-radius: 4px }
-ul { margin: 0 0 16px; padding-left: 20px }
-li { margin-bottom: 8px }
 .scroll { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 6px 12px; text-align: right; border-bottom: 1px solid #edeff3; white-space: nowrap }

@@ -3,13 +3,8 @@ import { ClusterError, InputError } from '../../library/index.ts';
 import type { Activity, Cluster, Frame, RenderOptions } from '../../library/index.ts';
 import { modelTimeline } from './critical-path.ts';
 import { compareWithReference, encodePreview, encodeTileThumbnails } from './pictures.ts';
-import type { SceneResult, StrategyRun, ComparisonSetting, StrategyName, RunTiming } from './results.ts';
-
-export interface Trial {
-  transparency: StrategyName;
-  workers: number;
-  sharesDevice: boolean;
-}
+import type { ComparisonSetting, RunTiming, SceneResult, StrategyRun } from './results.ts';
+import type { Trial } from './trials.ts';
 
 export interface BenchmarkSetup {
   cluster: Cluster;
@@ -19,31 +14,29 @@ export interface BenchmarkSetup {
   onTrial(trial: Trial): void;
 }
 
-interface Sample {
+interface FrameTime {
   ms: number;
-  bytes: number;
   timeline: Activity[];
 }
 
 /** Compares the strategies on the cluster's scene as it is now. */
-export async function measureScene(bench: BenchmarkSetup): Promise<SceneResult> {
-  const { cluster, view, trials } = bench;
+export async function measureScene(setup: BenchmarkSetup): Promise<SceneResult> {
+  const { cluster, trials } = setup;
   cluster.reconfigure({ transparency: 'channels' });
-  const reference = await cluster.render({ ...view, workers: 1 });
-  const nodes = await Promise.all(cluster.scene.graph.subtree().map(({ id }) => cluster.scene.inspect(id)));
-  const hasVolumes = nodes.some(({ volume }) => volume);
-  const result: SceneResult = { picture: await encodePreview(reference), runs: [], refused: new Map() };
+  const reference = await cluster.render({ ...setup.view, workers: 1 });
+  // The timed frames turn the camera, but must stay on the time step that the report shows.
+  const view = { ...setup.view, step: reference.step };
+  const { transparentContent } = reference;
+  const picture = await encodePreview(reference);
+  const result: SceneResult = { picture, transparentContent, runs: [], refused: new Map() };
   for (const trial of trials) {
-    bench.onTrial(trial);
+    setup.onTrial(trial);
     try {
-      const { still, ...timed } = await measureTrial(bench, trial);
-      const [difference, tiles] = [
-        await compareWithReference(still, reference.pixels, hasVolumes),
-        await encodeTileThumbnails(still),
-      ];
-      result.runs.push({ ...trial, ...timed, ...difference, tiles });
+      const { still, ...timings } = await measureTrial({ ...setup, view }, trial);
+      const difference = await compareWithReference(still, reference.pixels, transparentContent.hasVolumes);
+      result.runs.push({ ...trial, ...timings, ...difference, tiles: await encodeTileThumbnails(still) });
     } catch (error) {
-      // The reference was drawn, so it is the strategy that does not suit this scene.
+      // The reference was drawn, so the scene is sound. Only `layered` refuses some scenes.
       if (!(error instanceof InputError) || trial.transparency !== 'layered') throw error;
       result.refused.set(trial.transparency, error.message);
     }
@@ -55,27 +48,26 @@ async function measureTrial(
   { cluster, view, setting, trials }: BenchmarkSetup,
   { transparency, workers }: Trial,
 ): Promise<Pick<StrategyRun, 'measured' | 'modelled' | 'bytes'> & { still: Frame }> {
-  /** Every run sees the same views, and starts with no knowledge of the load. */
-  async function samplesOf(alone: boolean, sampleOf: (frame: Frame) => Omit<Sample, 'bytes'>): Promise<Sample[]> {
+  /** Every run sees the same views, and its load balancing starts afresh. */
+  async function timeFrames(alone: boolean, time: (frame: Frame) => FrameTime) {
     cluster.reconfigure({ transparency });
-    const samples: Sample[] = [];
+    const frames: (FrameTime & { bytes: number })[] = [];
     for (let index = 0; index < setting.warmup + setting.repeats; index++) {
-      const frame = await cluster.render({ ...view, workers, alone, frame: index, step: 0 });
+      const frame = await cluster.render({ ...view, workers, alone, frame: index });
       checkNoneLost(cluster, workers);
-      if (index >= setting.warmup) samples.push({ ...sampleOf(frame), bytes: frame.bytes });
+      if (index >= setting.warmup) frames.push({ ...time(frame), bytes: frame.bytes });
     }
-    return samples;
+    return frames;
   }
-  const measured = await samplesOf(false, asMeasured);
+  const measured = await timeFrames(false, measuredTime);
   const still = await cluster.render({ ...view, workers, keepTiles: true });
-  const isModelled = trials.some(({ sharesDevice }) => sharesDevice);
-  const modelled = isModelled
-    ? timingOf(await samplesOf(true, (frame) => asModelled(frame, setting.linkGbits)))
+  const modelled = trials.some(({ sharesDevice }) => sharesDevice)
+    ? summarize(await timeFrames(true, (frame) => modelledTime(frame, setting.linkGbits)))
     : undefined;
-  return { still, measured: timingOf(measured), modelled, bytes: measured.map(({ bytes }) => bytes) };
+  return { still, measured: summarize(measured), modelled, bytes: measured.map(({ bytes }) => bytes) };
 }
 
-/** A cluster carries on without a worker, but its times would then be filed under the wrong count. */
+/** A cluster carries on without a lost worker, but its times would then be reported for the wrong count. */
 function checkNoneLost(cluster: Cluster, count: number): void {
   const { workers } = cluster.stats();
   if (workers.filter(({ state }) => state === 'ready').length < count || workers.some(({ restarts }) => restarts > 0)) {
@@ -83,17 +75,17 @@ function checkNoneLost(cluster: Cluster, count: number): void {
   }
 }
 
-const asMeasured = ({ startMs, endMs, timeline }: Frame): Omit<Sample, 'bytes'> => ({
+const measuredTime = ({ startMs, endMs, timeline }: Frame): FrameTime => ({
   ms: endMs - startMs,
   timeline: timeline.map((span) => ({ ...span, startMs: span.startMs - startMs, endMs: span.endMs - startMs })),
 });
 
-function asModelled(frame: Frame, linkGbits: number): Omit<Sample, 'bytes'> {
+function modelledTime(frame: Frame, linkGbits: number): FrameTime {
   const timeline = modelTimeline(frame.plan.tasks, frame.timeline, linkGbits);
   return { ms: timeline.reduce((last, { endMs }) => Math.max(last, endMs), 0), timeline };
 }
 
-const timingOf = (samples: Sample[]): RunTiming => ({
-  framesMs: samples.map(({ ms }) => ms),
-  timeline: samples.toSorted((a, b) => a.ms - b.ms)[samples.length >> 1].timeline,
+const summarize = (frames: FrameTime[]): RunTiming => ({
+  framesMs: frames.map(({ ms }) => ms),
+  timeline: frames.toSorted((a, b) => a.ms - b.ms)[frames.length >> 1].timeline,
 });

@@ -1,63 +1,42 @@
-// The report: one file, with no script and nothing to fetch.
+// The report as one HTML file, with no script and nothing to fetch.
+import { describeRanking, listWarnings, recommend, recommendForScene } from './findings.ts';
 import { element, inlineSvg, STYLE, type HtmlChild, type HtmlElement } from './html.ts';
-import {
-  bytesPlot,
-  frameTimePlot,
-  speedUpPlot,
-  STRATEGY_COLORS,
-  sweepPlot,
-  timelinePlot,
-  type SvgPlot,
-} from './plots.ts';
-import { timingBases, workerCounts, medianFrameMs, percentText, workersText } from './results.ts';
-import type { TimingBasis, SceneResult, Comparison, StrategyRun, ComparisonSetting, Thumbnail } from './results.ts';
-import { buildTable } from './tables.ts';
-import { listFindings, msText, rankRuns } from './findings.ts';
+import { bytesPlot, frameTimePlot, speedUpPlot, STRATEGY_COLORS, sweepPlot, timelinePlot } from './plots.ts';
+import type { SvgPlot } from './plots.ts';
+import { msText, percentText, rankedMs, rankedTiming, rankingBasis, STRATEGY_SUMMARIES } from './results.ts';
+import { workerCounts, workersText } from './results.ts';
+import type { Comparison, ComparisonSetting, SceneResult, StrategyRun, Thumbnail } from './results.ts';
+import { buildTable, sortRuns } from './tables.ts';
 
-/** Puts figures on the page, and keeps them to be saved as files. */
-type Show = (figures: SvgPlot[]) => HtmlElement;
+/** Puts plots on the page, and keeps them to be saved as files. */
+type ShowPlots = (plots: SvgPlot[]) => HtmlElement;
 
 const section = (title: string, ...children: HtmlChild[]): HtmlElement =>
   element('section', {}, element('h2', {}, title), children);
 
-/** What stands before a line's colon says which runs it is about. */
-function itemOf(line: string): HtmlElement {
-  const colon = line.indexOf(':') + 1;
-  return element('li', {}, element('b', {}, line.slice(0, colon)), line.slice(colon));
-}
-
-const listOf = (lines: string[]): HtmlElement => element('ul', {}, lines.map(itemOf));
-const swatchOf = (run: StrategyRun): HtmlElement =>
-  element('span', { class: 'swatch', style: `background: ${STRATEGY_COLORS[run.transparency]}` });
-
-const isBest = (run: StrategyRun, one: SceneResult): boolean =>
-  run.workers > 1 && rankRuns(one, run.workers, run.sharesDevice ? 'modelled' : 'measured')[0] === run;
-
-export function buildReportPage(
-  { setting, cases }: Comparison,
-  note: string | undefined,
-  findings: string[],
-): { html: string; figures: SvgPlot[] } {
-  const figures: SvgPlot[] = [];
-  const showAs =
-    (prefix: string): Show =>
-    (some) => {
-      figures.push(...some.map(({ name, svg }) => ({ name: prefix + name, svg })));
-      return element(
-        'div',
-        { class: 'plots' },
-        some.map(({ svg }) => inlineSvg(svg)),
-      );
-    };
-  const lead = element(
-    'section',
-    { class: 'lead' },
-    element('div', {}, element('h2', {}, 'Findings'), note && element('p', { class: 'note' }, note), listOf(findings)),
-    element('img', { src: cases[cases.length >> 1].picture, alt: "One worker's picture of the scene" }),
+const definitionList = (entries: Record<string, string>): HtmlElement =>
+  element(
+    'dl',
+    {},
+    Object.entries(entries).map(([term, text]) => [element('dt', {}, term), element('dd', {}, text)]),
   );
+
+const swatch = ({ transparency }: StrategyRun): HtmlElement =>
+  element('span', { class: 'swatch', style: `background: ${STRATEGY_COLORS[transparency]}` });
+
+export function buildReportPage(comparison: Comparison): { html: string; plots: SvgPlot[] } {
+  const { setting, scenes } = comparison;
+  const plots: SvgPlot[] = [];
+  const showWithPrefix =
+    (prefix: string): ShowPlots =>
+    (shown) => {
+      plots.push(...shown.map(({ name, svg }) => ({ name: prefix + name, svg })));
+      return element('div', { class: 'plots' }, ...shown.map(({ svg }) => inlineSvg(svg)));
+    };
   const subtitle = `Transparency strategies compared at ${setting.size.join('×')} · ${setting.date.slice(0, 10)}`;
   const header = element('header', {}, element('h1', {}, setting.title), element('p', {}, subtitle));
-  const body = cases.length > 1 ? sweepSections(cases, showAs) : caseSections(cases[0], showAs(''));
+  const results =
+    scenes.length > 1 ? sweepSections(scenes, showWithPrefix) : sceneSections(scenes[0], showWithPrefix(''));
   const head = element(
     'head',
     {},
@@ -66,80 +45,88 @@ export function buildReportPage(
     element('title', {}, 'sortlast compare'),
     element('style', {}, STYLE),
   );
-  const main = element('main', {}, header, lead, body, methodSection(setting));
-  return {
-    html: `<!doctype html>\n${element('html', { lang: 'en' }, head, element('body', {}, main)).outerHTML}\n`,
-    figures,
-  };
+  const strategies = section('The strategies', definitionList(STRATEGY_SUMMARIES));
+  const main = element('main', {}, header, leadSection(comparison), strategies, results, methodSection(setting));
+  const html = element('html', { lang: 'en' }, head, element('body', {}, main)).outerHTML;
+  return { html: `<!doctype html>\n${html}\n`, plots };
 }
 
-const caseSections = (one: SceneResult, show: Show): HtmlChild => [
-  section('Results', resultsOf(one, show)),
-  section(
-    'Timelines and tiles',
-    one.runs.map((run) => runDetails(run, one, show)),
-  ),
+function leadSection(comparison: Comparison): HtmlElement {
+  const { headline, explanation } = recommend(comparison);
+  const warnings = listWarnings(comparison).map((warning) => element('p', { class: 'note' }, warning));
+  const ranking = element('p', { class: 'quiet' }, describeRanking(comparison));
+  const { picture } = comparison.scenes[comparison.scenes.length >> 1];
+  return element(
+    'section',
+    { class: 'lead' },
+    element('div', {}, element('h2', {}, headline), element('p', {}, explanation), warnings, ranking),
+    element('img', { src: picture, alt: "One worker's picture of the scene" }),
+  );
+}
+
+const sceneSections = (scene: SceneResult, show: ShowPlots): HtmlChild => [
+  section('Results', tableAndPlots(scene, show)),
+  section('Timelines and tiles', allRunDetails(scene, show)),
 ];
 
-function sweepSections(cases: SceneResult[], showAs: (prefix: string) => Show): HtmlChild {
-  const counts = workerCounts(cases[0]).filter((workers, _, all) => workers > 1 || all.length === 1);
-  const plots = counts.flatMap((workers) => timingBases(cases[0]).map((basis) => sweepPlot(cases, workers, basis)));
-  const shares = cases.map((one) => {
-    const share = percentText(one.transparentShare ?? 0);
-    const show = showAs(`share-${share.replace('%', '')}-`);
-    const parts = [listOf(listFindings(one)), resultsOf(one, show), one.runs.map((run) => runDetails(run, one, show))];
-    return element('details', {}, element('summary', {}, `${share} transparent`), parts);
+function sweepSections(scenes: SceneResult[], showWithPrefix: (prefix: string) => ShowPlots): HtmlChild {
+  const counts = workerCounts(scenes[0]).filter((workers, _, all) => workers > 1 || all.length === 1);
+  const plots = counts.map((workers) => sweepPlot(scenes, workers));
+  const shares = scenes.map((scene) => {
+    const share = percentText(scene.transparentShare ?? 0);
+    const show = showWithPrefix(`share-${share.replace('%', '')}-`);
+    const summary = element('summary', {}, `${share} transparent`);
+    return element('details', {}, summary, tableAndPlots(scene, show), allRunDetails(scene, show));
   });
-  return [section('Frame time against the transparent share', showAs('')(plots)), section('Each share', shares)];
-}
-
-function resultsOf(one: SceneResult, show: Show): HtmlChild {
-  const [headings, ...rows] = buildTable(one);
-  const body = one.runs.map((run, row) => {
-    const cells = rows[row].map((cell, column) => element('td', {}, column === 0 ? swatchOf(run) : undefined, cell));
-    return element('tr', { class: run.exact ? (isBest(run, one) ? 'best' : '') : 'wrong' }, cells);
-  });
-  const head = element(
-    'tr',
-    {},
-    headings.map((heading) => element('th', {}, heading)),
-  );
-  const bases = timingBases(one);
   return [
-    element('div', { class: 'scroll' }, element('table', {}, element('thead', {}, head), element('tbody', {}, body))),
-    show([
-      ...bases.map((basis) => frameTimePlot(one, basis)),
-      ...bases.map((basis) => speedUpPlot(one, basis)),
-      bytesPlot(one),
-    ]),
+    section('Frame time against the transparent share', showWithPrefix('')(plots)),
+    section('Each share', shares),
   ];
 }
 
-function runDetails(run: StrategyRun, one: SceneResult, show: Show): HtmlElement {
-  const peers = one.runs.filter(({ workers }) => workers === run.workers);
-  const endMsOf = (basis: TimingBasis): number =>
-    peers.flatMap((peer) => peer[basis]?.timeline ?? []).reduce((last, { endMs }) => Math.max(last, endMs), 0);
+function tableAndPlots(scene: SceneResult, show: ShowPlots): HtmlChild {
+  const [headings, ...rows] = buildTable(scene);
+  const { winner } = recommendForScene(scene);
+  const body = sortRuns(scene).map((run, row) => {
+    const cells = rows[row].map((cell, column) => element('td', {}, column === 0 ? swatch(run) : undefined, cell));
+    return element('tr', { class: run === winner ? 'best' : run.exact ? '' : 'wrong' }, cells);
+  });
+  const head = element('tr', {}, ...headings.map((heading) => element('th', {}, heading)));
+  return [
+    element('div', { class: 'scroll' }, element('table', {}, element('thead', {}, head), element('tbody', {}, body))),
+    show([frameTimePlot(scene), speedUpPlot(scene), bytesPlot(scene)]),
+  ];
+}
+
+const allRunDetails = (scene: SceneResult, show: ShowPlots): HtmlChild =>
+  sortRuns(scene).map((run) => runDetails(run, scene, show));
+
+function runDetails(run: StrategyRun, scene: SceneResult, show: ShowPlots): HtmlElement {
+  const axisEndMs = scene.runs
+    .filter(({ workers }) => workers === run.workers)
+    .flatMap((other) => rankedTiming(other).timeline)
+    .reduce((last, { endMs }) => Math.max(last, endMs), 0);
   const difference: Thumbnail = { label: `difference: ${run.wrongPixels} wrong pixels`, image: run.difference };
   const tiles = [...run.tiles, difference].map(({ label, image }) =>
     element('figure', {}, element('img', { src: image, alt: '' }), element('figcaption', {}, label)),
   );
-  const times = timingBases(one).map((basis) => `${msText(medianFrameMs(run, basis))} ms ${basis}`);
-  const title = `${run.transparency} on ${workersText(run.workers)}`;
+  const time = element('span', { class: 'quiet' }, `${msText(rankedMs(run))} ms ${rankingBasis(scene)}`);
   return element(
     'details',
-    isBest(run, one) ? { open: '' } : {},
-    element('summary', {}, swatchOf(run), title, element('span', { class: 'quiet' }, times.join(', '))),
-    show(timingBases(one).map((basis) => timelinePlot(run, basis, endMsOf(basis)))),
+    run === recommendForScene(scene).winner ? { open: '' } : {},
+    element('summary', {}, swatch(run), `${run.transparency} on ${workersText(run.workers)}`, time),
+    show([timelinePlot(run, scene, axisEndMs)]),
     element('div', { class: 'tiles' }, tiles),
   );
 }
 
 function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinned }: ComparisonSetting): HtmlElement {
-  const places = hardware.workers.map(({ host, adapter }) => `${adapter} on ${host}`);
-  const counted = [...new Set(places)].map((place) => `${places.filter((other) => other === place).length} × ${place}`);
-  const facts = {
+  const devices = hardware.workers.map(({ host, adapter }) => `${adapter} on ${host}`);
+  const counted = [...new Set(devices)].map((one) => `${devices.filter((other) => other === one).length} × ${one}`);
+  const method = {
     Frames: `${warmup} to warm up and ${repeats} timed, one at a time, from sending the plan to having every pixel. The camera turns ${orbitDegrees}° a frame.`,
-    Table: 'For each worker count the fastest is shaded, by the modelled time where workers share a device.',
+    Table:
+      'A row is shaded only if it is clearly ahead of all others on the most workers. “Transparent MB held” is about what one worker must hold of the transparent data.',
     Timelines:
       'The median frame. Runs on the same number of workers share a scale. Tiles and differences from one worker are of the first view.',
     Workers: `${counted.join('; ')}${pinned ? '; pinned to equal shares of the cores' : ''}`,
@@ -147,12 +134,5 @@ function methodSection({ hardware, versions, warmup, repeats, orbitDegrees, pinn
     Versions: `sortlast ${versions.sortlast}, Node ${versions.node}, ${versions.system}`,
     Files: 'Beside this page are report.json, frames.csv with every frame, and plots/ with every plot as SVG.',
   };
-  return section(
-    'Method',
-    element(
-      'dl',
-      {},
-      Object.entries(facts).map(([name, fact]) => [element('dt', {}, name), element('dd', {}, fact)]),
-    ),
-  );
+  return section('Method', definitionList(method));
 }

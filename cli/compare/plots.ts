@@ -1,28 +1,19 @@
 // Each plot is an SVG that stands alone, with its title and legend inside it.
 import * as Plot from '@observablehq/plot';
-import type { Activity, Phase } from '../../library/index.ts';
+import { TRANSPARENCIES, type Activity, type Phase, type Transparency } from '../../library/index.ts';
 import { document } from './html.ts';
-import {
-  workerCounts,
-  medianFrameMs,
-  frameTimesMs,
-  median,
-  percentText,
-  computeSpeedUp,
-  STRATEGIES,
-  workersText,
-} from './results.ts';
-import type { TimingBasis, SceneResult, StrategyRun, StrategyName } from './results.ts';
-import { megabytesText, msText } from './findings.ts';
+import { computeSpeedUp, median, megabytesText, msText, percentText, rankedMs, rankedTiming } from './results.ts';
+import { rankingBasis, workerCounts, workersText, type SceneResult, type StrategyRun } from './results.ts';
+import { sortRuns } from './tables.ts';
 
 export interface SvgPlot {
-  /** For its file. */
+  /** Of its file, without the extension. */
   name: string;
   svg: string;
 }
 
-/** These stay apart for readers who confuse red and green. */
-export const STRATEGY_COLORS: Record<StrategyName, string> = {
+/** Readers who confuse red and green can still tell these apart. */
+export const STRATEGY_COLORS: Record<Transparency, string> = {
   serial: '#6b7280',
   tiled: '#e69f00',
   ranged: '#009e73',
@@ -38,16 +29,16 @@ const PHASE_COLORS: Record<Phase, string> = {
 };
 const [WIDTH, ROW_HEIGHT, LEGEND_STEP] = [520, 20, 86];
 
-const colorOf = ({ transparency }: Pick<StrategyRun, 'transparency'>): string => STRATEGY_COLORS[transparency];
+type OfStrategy = Pick<StrategyRun, 'transparency'>;
 
-const legendOf = (runs: StrategyRun[]): Record<string, string> =>
-  Object.fromEntries(
-    STRATEGIES.flatMap((name) =>
-      runs.some((run) => run.transparency === name) ? [[name, STRATEGY_COLORS[name]]] : [],
-    ),
-  );
+const strategyColor = ({ transparency }: OfStrategy): string => STRATEGY_COLORS[transparency];
 
-function figureOf(
+function strategyLegend(runs: OfStrategy[]): Record<string, string> {
+  const shown = TRANSPARENCIES.filter((name) => runs.some(({ transparency }) => transparency === name));
+  return Object.fromEntries(shown.map((name) => [name, STRATEGY_COLORS[name]]));
+}
+
+function buildPlot(
   name: string,
   title: string,
   options: Plot.PlotOptions,
@@ -64,17 +55,17 @@ function figureOf(
     ...options,
     x: { labelOffset: 36, ...options.x },
   });
-  const write = (text: string, x: number, y: number, style: string): void => {
+  const addText = (text: string, x: number, y: number, style: string): void => {
     const element = document.createElementNS('http://www.w3.org/2000/svg', 'text');
     for (const [key, value] of Object.entries({ x, y, style, 'text-anchor': 'start' }))
       element.setAttribute(key, `${value}`);
     element.textContent = text;
     svg.append(element);
   };
-  write(title, 0, 16, 'font-size: 14px; font-weight: 600');
+  addText(title, 0, 16, 'font-size: 14px; font-weight: 600');
   entries.forEach(([label, color], index) => {
-    write('■', index * LEGEND_STEP, 38, `fill: ${color}`);
-    write(label, index * LEGEND_STEP + 14, 38, '');
+    addText('■', index * LEGEND_STEP, 38, `fill: ${color}`);
+    addText(label, index * LEGEND_STEP + 14, 38, '');
   });
   svg.setAttribute('style', 'font: 12px system-ui, sans-serif; color: #1f2430; background: white');
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
@@ -82,128 +73,95 @@ function figureOf(
 }
 
 /** A bar for each run, with its number at the right edge. */
-function barsOf(
-  one: SceneResult,
+function barChart(
+  runs: StrategyRun[],
   label: string,
-  valueOf: (run: StrategyRun) => number,
-  textOf: (value: number) => string,
+  measure: (run: StrategyRun) => number,
+  format: (value: number) => string,
 ): Plot.PlotOptions {
-  const y = (run: StrategyRun): number => one.runs.indexOf(run);
-  const tickFormat = (index: number): string => `${one.runs[index].transparency} × ${one.runs[index].workers}`;
+  const y = (run: StrategyRun): number => runs.indexOf(run);
+  const tickFormat = (index: number): string => `${runs[index].transparency} × ${runs[index].workers}`;
   return {
-    height: 84 + ROW_HEIGHT * one.runs.length,
+    height: 84 + ROW_HEIGHT * runs.length,
     marginLeft: 96,
     marginRight: 56,
     x: { label, grid: true, zero: true, nice: true },
     y: { type: 'band', label: null, tickFormat, tickSize: 0, padding: 0.25 },
     marks: [
-      Plot.barX(one.runs, { x: valueOf, y, fill: colorOf }),
-      Plot.text(one.runs, { y, text: (run: StrategyRun) => textOf(valueOf(run)), frameAnchor: 'right', dx: 50 }),
+      Plot.barX(runs, { x: measure, y, fill: strategyColor }),
+      Plot.text(runs, { y, text: (run: StrategyRun) => format(measure(run)), frameAnchor: 'right', dx: 50 }),
     ],
   };
 }
 
-export function frameTimePlot(one: SceneResult, basis: TimingBasis): SvgPlot {
-  const bars = barsOf(one, 'ms (bar: median; dots: frames)', (run) => medianFrameMs(run, basis), msText);
-  const frames = one.runs.flatMap((run, row) => frameTimesMs(run, basis).map((ms) => ({ row, ms })));
-  const dots = Plot.dot(frames, {
-    x: 'ms',
-    y: 'row',
-    r: 2,
-    fill: '#111',
-    fillOpacity: 0.55,
-    stroke: 'white',
-    strokeWidth: 0.5,
-  });
-  return figureOf(`frame-time-${basis}`, `Frame time, ${basis}`, { ...bars, marks: [bars.marks, dots] });
+export function frameTimePlot(scene: SceneResult): SvgPlot {
+  const [runs, basis] = [sortRuns(scene), rankingBasis(scene)];
+  const bars = barChart(runs, 'ms (bar: median; dots: frames)', rankedMs, msText);
+  const frames = runs.flatMap((run, row) => rankedTiming(run).framesMs.map((ms) => ({ row, ms })));
+  const style = { r: 2, fill: '#111', fillOpacity: 0.55, stroke: 'white', strokeWidth: 0.5 };
+  const dots = Plot.dot(frames, { x: 'ms', y: 'row', ...style });
+  return buildPlot(`frame-time-${basis}`, `Frame time, ${basis}`, { ...bars, marks: [bars.marks, dots] });
 }
 
-export const bytesPlot = (one: SceneResult): SvgPlot =>
-  figureOf(
-    'bytes',
-    'Bytes sent in a frame',
-    barsOf(
-      one,
-      'MB',
-      (run) => median(run.bytes) / 1e6,
-      (mb) => megabytesText(mb * 1e6),
-    ),
-  );
+export function bytesPlot(scene: SceneResult): SvgPlot {
+  const megabytes = (run: StrategyRun): number => median(run.bytes) / 1e6;
+  const bars = barChart(sortRuns(scene), 'MB', megabytes, (value) => megabytesText(value * 1e6));
+  return buildPlot('bytes', 'Bytes sent in a frame', bars);
+}
 
-type Point = Pick<StrategyRun, 'transparency'> & { x: number; y: number };
+const strategyLines = (points: (OfStrategy & { x: number; y: number })[]): Plot.Markish =>
+  Plot.line(points, { x: 'x', y: 'y', z: 'transparency', stroke: strategyColor, strokeWidth: 2, marker: 'circle' });
 
-const linesOf = (points: Point[]): Plot.Markish =>
-  Plot.line(points, { x: 'x', y: 'y', z: 'transparency', stroke: colorOf, strokeWidth: 2, marker: 'circle' });
+const VALUE_AXIS = { labelAnchor: 'center', labelArrow: false, grid: true, zero: true, nice: true } as const;
 
-const basisText = (runs: StrategyRun[], basis: TimingBasis): string =>
-  basis === 'measured' && runs.some(({ sharesDevice }) => sharesDevice) ? 'measured on a shared device' : basis;
-
-export function speedUpPlot(one: SceneResult, basis: TimingBasis): SvgPlot {
-  const counts = workerCounts(one);
-  const points = one.runs.map((run) => ({ ...run, x: run.workers, y: computeSpeedUp(run, one, basis) }));
-  const starts = points.filter(
-    ({ transparency }) => !points.some((point) => point.x === 1 && point.transparency === transparency),
-  );
-  const ideal = Plot.line(counts, {
-    x: (count) => count,
-    y: (count) => count,
-    stroke: '#9ca3af',
-    strokeDasharray: '4 4',
-  });
+export function speedUpPlot(scene: SceneResult): SvgPlot {
+  const [counts, basis] = [workerCounts(scene), rankingBasis(scene)];
+  const points = scene.runs.map((run) => ({ ...run, x: run.workers, y: computeSpeedUp(run, scene) }));
+  // A strategy that was not run on one worker still starts its line there.
+  const starts = points
+    .filter(({ transparency }) => !points.some((point) => point.x === 1 && point.transparency === transparency))
+    .map((point) => ({ ...point, x: 1, y: 1 }));
+  const ideal = Plot.line(counts, { x: Number, y: Number, stroke: '#9ca3af', strokeDasharray: '4 4' });
   const options: Plot.PlotOptions = {
     height: 340,
     x: { label: 'Workers (dashed: ideal)', ticks: counts, tickFormat: 'd', inset: 10 },
-    y: {
-      label: 'Times as fast as one worker',
-      labelAnchor: 'center',
-      labelArrow: false,
-      grid: true,
-      zero: true,
-      nice: true,
-    },
-    marks: [ideal, linesOf([...starts.map((point) => ({ ...point, x: 1, y: 1 })), ...points])],
+    y: { label: 'Times as fast as one worker', ...VALUE_AXIS },
+    marks: [ideal, strategyLines([...starts, ...points])],
   };
-  return figureOf(`speed-up-${basis}`, `Speed-up, ${basisText(one.runs, basis)}`, options, legendOf(one.runs));
+  return buildPlot(`speed-up-${basis}`, `Speed-up, ${basis}`, options, strategyLegend(scene.runs));
 }
 
-export function sweepPlot(cases: SceneResult[], workers: number, basis: TimingBasis): SvgPlot {
-  const points = cases.flatMap(({ runs, transparentShare: x = 0 }) =>
-    runs.filter((run) => run.workers === workers).map((run) => ({ ...run, x, y: medianFrameMs(run, basis) })),
+export function sweepPlot(scenes: SceneResult[], workers: number): SvgPlot {
+  const basis = rankingBasis(scenes[0]);
+  const points = scenes.flatMap(({ runs, transparentShare: x = 0 }) =>
+    runs.filter((run) => run.workers === workers).map((run) => ({ ...run, x, y: rankedMs(run) })),
   );
+  const ticks = [...new Set(points.map(({ x }) => x))];
   const options: Plot.PlotOptions = {
     height: 340,
-    x: {
-      label: 'Transparent share of the triangles',
-      ticks: [...new Set(points.map(({ x }) => x))],
-      tickFormat: percentText,
-      inset: 10,
-    },
-    y: { label: 'Frame time, ms', labelAnchor: 'center', labelArrow: false, grid: true, zero: true, nice: true },
-    marks: [linesOf(points)],
+    x: { label: 'Transparent share of the triangles', ticks, tickFormat: percentText, inset: 10 },
+    y: { label: 'Frame time, ms', ...VALUE_AXIS },
+    marks: [strategyLines(points)],
   };
-  return figureOf(
-    `sweep-${workers}-${basis}`,
-    `${workersText(workers)}, ${basisText(points, basis)}`,
-    options,
-    legendOf(points),
-  );
+  return buildPlot(`sweep-${workers}-${basis}`, `${workersText(workers)}, ${basis}`, options, strategyLegend(points));
 }
 
-/** A destination's last steps may run on any worker. */
-const laneOf = ({ channel, worker }: Activity): string =>
+/** A destination channel's last tasks may run on any worker, so its name alone does not say where. */
+const laneName = ({ channel, worker }: Activity): string =>
   channel.includes(`worker${worker}`) ? channel : `${channel} on worker${worker}`;
 
-/** `endMs` is shared by the runs that are to be compared. */
-export function timelinePlot(run: StrategyRun, basis: TimingBasis, endMs: number): SvgPlot {
-  const timeline = (run[basis]?.timeline ?? []).toSorted((a, b) => a.worker - b.worker || a.task - b.task);
-  const lanes = [...new Set(timeline.map(laneOf))];
-  const spansOf = (isWait: boolean): Plot.Markish =>
+/** The time axis ends at `endMs`, so that runs can be given the same scale. */
+export function timelinePlot(run: StrategyRun, scene: SceneResult, endMs: number): SvgPlot {
+  const basis = rankingBasis(scene);
+  const timeline = rankedTiming(run).timeline.toSorted((a, b) => a.worker - b.worker || a.task - b.task);
+  const lanes = [...new Set(timeline.map(laneName))];
+  const drawSpans = (isWait: boolean): Plot.Markish =>
     Plot.barX(
       timeline.filter(({ phase }) => (phase === 'wait') === isWait),
       {
         x1: 'startMs',
         x2: ({ startMs, endMs: own }: Activity) => Math.max(own, startMs + endMs / WIDTH),
-        y: laneOf,
+        y: laneName,
         fill: ({ phase }: Activity) => PHASE_COLORS[phase],
         title: (span: Activity) => `${span.what}: ${span.phase}, ${msText(span.endMs - span.startMs)} ms`,
         insetTop: isWait ? 4 : 0,
@@ -215,8 +173,8 @@ export function timelinePlot(run: StrategyRun, basis: TimingBasis, endMs: number
     marginLeft: Math.min(220, 14 + 6.5 * Math.max(...lanes.map(({ length }) => length))),
     x: { label: 'ms', domain: [0, endMs], grid: true, nice: true },
     y: { domain: lanes, label: null, tickSize: 0, padding: 0.2 },
-    marks: [spansOf(true), spansOf(false)],
+    marks: [drawSpans(true), drawSpans(false)],
   };
   const title = `${run.transparency} on ${workersText(run.workers)}, ${basis}`;
-  return figureOf(`timeline-${run.transparency}-${run.workers}-${basis}`, title, options, PHASE_COLORS);
+  return buildPlot(`timeline-${run.transparency}-${run.workers}-${basis}`, title, options, PHASE_COLORS);
 }

@@ -1,14 +1,19 @@
-// What a comparison found, as plain data.
-import type { Activity, Choice } from '../../library/index.ts';
+// What a comparison measured, as plain data.
+import type { Activity, Transparency, TransparentContent } from '../../library/index.ts';
 
-export type StrategyName = NonNullable<Choice['transparency']>;
-
-export const STRATEGIES: readonly StrategyName[] = ['serial', 'tiled', 'ranged', 'channels', 'layered'];
+/** Each strategy in one line. */
+export const STRATEGY_SUMMARIES: Record<Transparency, string> = {
+  serial: 'one worker draws all that is transparent',
+  tiled: 'each worker draws what is transparent in its own band of the picture',
+  ranged: 'each worker draws an opaque share, and then what is transparent in its own box of space',
+  channels: 'some workers draw only what is opaque, while the others each draw a transparent box (the default)',
+  layered: 'each worker draws a fixed share of the surfaces, and sends every layer unblended',
+};
 
 /** The frames of one run, timed in one way. */
 export interface RunTiming {
   framesMs: number[];
-  /** What the workers did in the median frame, from its start. */
+  /** What the workers did in the median frame, with times counted from its start. */
   timeline: Activity[];
 }
 
@@ -20,29 +25,35 @@ export interface Thumbnail {
 
 /** One strategy on one number of workers. */
 export interface StrategyRun {
-  transparency: StrategyName;
+  transparency: Transparency;
   workers: number;
   sharesDevice: boolean;
   measured: RunTiming;
-  /** Each task timed alone, and then laid out as if every worker had a device and a link of its own. */
+  /**
+   * Each task timed alone, and then scheduled as if every worker had a device and a link of its own. If the workers of
+   * any run share a device, every run has it.
+   */
   modelled?: RunTiming;
-  /** For each measured frame. */
+  /** Sent in each measured frame. */
   bytes: number[];
   wrongPixels: number;
   /** Whether it gave one worker's picture, within what rounding allows. */
   exact: boolean;
+  /** A data URL of a picture that marks the wrong pixels. */
   difference: string;
   tiles: Thumbnail[];
 }
 
 /** All runs on one scene. */
 export interface SceneResult {
-  /** Of the built-in scene. */
+  /** Set for the built-in scene. */
   transparentShare?: number;
+  transparentContent: TransparentContent;
+  /** A data URL of one worker's picture. */
   picture: string;
   runs: StrategyRun[];
   /** The strategies that refused the scene, each with its reason. */
-  refused: Map<StrategyName, string>;
+  refused: Map<Transparency, string>;
 }
 
 export interface ComparisonSetting {
@@ -60,7 +71,8 @@ export interface ComparisonSetting {
 
 export interface Comparison {
   setting: ComparisonSetting;
-  cases: SceneResult[];
+  /** One, or for the built-in scene one for each transparent share. */
+  scenes: SceneResult[];
 }
 
 export type TimingBasis = 'measured' | 'modelled';
@@ -74,27 +86,34 @@ function quantile(values: readonly number[], fraction: number): number {
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
 
-export const frameTimesMs = (run: StrategyRun, basis: TimingBasis): number[] => run[basis]?.framesMs ?? [];
+export const quartiles = (values: readonly number[]): number[] => [quantile(values, 0.25), quantile(values, 0.75)];
 
-export const medianFrameMs = (run: StrategyRun, basis: TimingBasis): number => median(frameTimesMs(run, basis));
+/** The one timing that runs are ranked, shaded and plotted by: the modelled one wherever there is one. */
+export const rankedTiming = (run: StrategyRun): RunTiming => run.modelled ?? run.measured;
 
-export const frameQuartilesMs = (run: StrategyRun, basis: TimingBasis): number[] =>
-  [0.25, 0.75].map((fraction) => quantile(frameTimesMs(run, basis), fraction));
+export const rankedMs = (run: StrategyRun): number => median(rankedTiming(run).framesMs);
 
-export const isModelled = ({ runs }: SceneResult): boolean => runs.every(({ modelled }) => modelled);
+export const rankingBasis = ({ runs }: SceneResult): TimingBasis => (runs[0].modelled ? 'modelled' : 'measured');
 
-export const timingBases = (one: SceneResult): TimingBasis[] =>
-  isModelled(one) ? ['measured', 'modelled'] : ['measured'];
-
-/** On one worker all strategies but `layered` come to the same plan, so their runs are repeats of one baseline. */
+/** On one worker every strategy but `layered` makes the same plan, so their runs are repeats of one baseline. */
 export const baselineRuns = ({ runs }: SceneResult): StrategyRun[] =>
   runs.filter((run) => run.workers === 1 && run.transparency !== 'layered');
 
-export const computeSpeedUp = (run: StrategyRun, one: SceneResult, basis: TimingBasis): number =>
-  median(baselineRuns(one).map((baseline) => medianFrameMs(baseline, basis))) / medianFrameMs(run, basis);
+/** How many times as fast as one worker a run is. */
+export const computeSpeedUp = (run: StrategyRun, scene: SceneResult, frameMs = rankedMs): number =>
+  median(baselineRuns(scene).map(frameMs)) / frameMs(run);
 
 export const workerCounts = ({ runs }: SceneResult): number[] => [...new Set(runs.map(({ workers }) => workers))];
 
-export const workersText = (count: number): string => (count === 1 ? '1 worker' : `${count} workers`);
+/** About how much of the transparent data the worker with the most of it must hold. */
+export function transparentBytesPerWorker(run: StrategyRun, { transparentContent: { bytes } }: SceneResult): number {
+  if (run.transparency === 'serial' || run.transparency === 'tiled') return bytes;
+  if (run.transparency !== 'channels') return bytes / run.workers;
+  const draws = rankedTiming(run).timeline.filter(({ what }) => what === 'draw transparent');
+  return bytes / Math.max(new Set(draws.map(({ worker }) => worker)).size, 1);
+}
 
+export const workersText = (count: number): string => (count === 1 ? '1 worker' : `${count} workers`);
 export const percentText = (share: number): string => `${Math.round(share * 100)}%`;
+export const msText = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
+export const megabytesText = (bytes: number): string => (bytes / 1e6).toFixed(2);

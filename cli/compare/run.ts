@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { basename } from 'node:path';
 import { readManifest } from '../../common/package-files.ts';
-import { checkView, launch, Scene, type Cluster, type LaunchOptions } from '../../library/index.ts';
+import { checkView, launch, Scene, type Cluster, type LaunchOptions, type Transparency } from '../../library/index.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { clearProgress, showEvent, showProgress } from '../messages.ts';
 import {
@@ -12,15 +12,9 @@ import {
   type SceneFlags,
   type ViewFlags,
 } from '../options.ts';
-import { prepareFolder, writeReport } from './report.ts';
+import { checkReportFiles, prepareFolder, writeReport } from './report.ts';
 import { measureScene, type BenchmarkSetup } from './measure.ts';
-import {
-  workersText,
-  type SceneResult,
-  type Comparison,
-  type ComparisonSetting,
-  type StrategyName,
-} from './results.ts';
+import { workersText, type SceneResult, type Comparison, type ComparisonSetting } from './results.ts';
 import { buildSweepScene, SWEPT_SHARES } from './sweep-scene.ts';
 import { parseStrategies, planTrials } from './trials.ts';
 
@@ -34,8 +28,8 @@ export interface CompareFlags extends Omit<ClusterFlags, 'workers' | 'transparen
   link: number;
 }
 
-/** What a machine with one GPU tries, so that the model has something to say. */
-const SHARING_COUNTS = [2, 4];
+/** The worker counts that are tried if there is only one GPU. They share it, so their times are modelled. */
+const SINGLE_GPU_COUNTS = [2, 4];
 
 export async function compare(inputs: string[], flags: CompareFlags): Promise<void> {
   const strategies = parseStrategies(flags.transparency);
@@ -48,7 +42,12 @@ export async function compare(inputs: string[], flags: CompareFlags): Promise<vo
     if (inputs.length > 0) await scene.open(inputs, toNodeStyle(flags), signal);
     const options = toLaunchOptions({ ...flags, workers: undefined, transparency: 'channels' }, signal);
     const { cluster, counts } = await launchForCounts(scene, options, flags.workers);
-    comparison = await measure(cluster, counts, strategies, inputs, flags).finally(() => cluster.close());
+    try {
+      await checkReportFiles(flags.out, scene);
+      comparison = await measure(cluster, counts, strategies, inputs, flags);
+    } finally {
+      await cluster.close();
+    }
   } finally {
     clearProgress();
     await scene.close();
@@ -67,42 +66,42 @@ async function launchForCounts(
   const started = cluster.stats().workers.length;
   if (counts || started > 1 || options.config !== undefined) return { cluster, counts: counts ?? [started] };
   await cluster.close();
-  return launchForCounts(scene, options, SHARING_COUNTS);
+  return launchForCounts(scene, options, SINGLE_GPU_COUNTS);
 }
 
 async function measure(
   cluster: Cluster,
   counts: number[],
-  strategies: StrategyName[],
+  strategies: Transparency[],
   inputs: string[],
   flags: CompareFlags,
 ): Promise<Comparison> {
   await cluster.ready();
   const running = () => cluster.stats().workers.filter(({ state }) => state === 'ready');
   const trials = planTrials(strategies, counts, running(), flags.pin ? os.hostname() : undefined);
-  const setting = settingOf(cluster, inputs, flags);
+  const setting = describeSetting(cluster, inputs, flags);
   const total = trials.length * (inputs.length > 0 ? 1 : SWEPT_SHARES.length);
-  let begun = 0;
-  const bench: BenchmarkSetup = {
+  let startedCount = 0;
+  const setup: BenchmarkSetup = {
     cluster,
     setting,
     trials,
-    // A picture in pieces would have several plans a frame.
+    // A large picture is normally drawn in several regions, but the model needs one plan for each frame.
     view: { ...toViewOptions(flags), orbit: flags.orbit, piecePixels: Infinity },
     onTrial: ({ transparency, workers }) =>
-      showProgress('comparing', begun++ / total, `(${transparency} on ${workersText(workers)})`),
+      showProgress('comparing', startedCount++ / total, `(${transparency} on ${workersText(workers)})`),
   };
-  if (inputs.length > 0) return { setting, cases: [await measureScene(bench)] };
+  if (inputs.length > 0) return { setting, scenes: [await measureScene(setup)] };
   const setShare = await buildSweepScene(cluster.scene);
-  const cases: SceneResult[] = [];
+  const scenes: SceneResult[] = [];
   for (const transparentShare of SWEPT_SHARES) {
     setShare(transparentShare);
-    cases.push({ ...(await measureScene(bench)), transparentShare });
+    scenes.push({ ...(await measureScene(setup)), transparentShare });
   }
-  return { setting, cases };
+  return { setting, scenes };
 }
 
-function settingOf(
+function describeSetting(
   cluster: Cluster,
   inputs: string[],
   { size, warmup, repeats, orbit, link, pin }: CompareFlags,

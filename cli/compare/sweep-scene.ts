@@ -4,7 +4,7 @@ import type { MeshData, Scene, Vec3 } from '../../library/index.ts';
 export const SWEPT_SHARES = [0, 0.1, 0.25, 0.5, 0.75, 1];
 
 const KNOT_COUNT = 40;
-const [ALONG, AROUND] = [384, 24];
+const [SEGMENTS_ALONG, SEGMENTS_AROUND] = [384, 24];
 const OPACITY = 0.35;
 const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;
 const COLORS: Vec3[] = [
@@ -14,24 +14,25 @@ const COLORS: Vec3[] = [
   [0.92, 0.38, 0.42],
 ];
 
-/** A tube that winds twice around an axis and three times through the ring that it makes. */
+/** A tube along a trefoil, the (2, 3) torus knot. */
 function knot(): MeshData {
   const [positions, indices]: number[][] = [[], []];
-  for (let i = 0; i < ALONG; i++) {
-    const turn = (2 * Math.PI * i) / ALONG;
-    for (let j = 0; j < AROUND; j++) {
-      const angle = (2 * Math.PI * j) / AROUND;
+  for (let i = 0; i < SEGMENTS_ALONG; i++) {
+    const turn = (2 * Math.PI * i) / SEGMENTS_ALONG;
+    for (let j = 0; j < SEGMENTS_AROUND; j++) {
+      const angle = (2 * Math.PI * j) / SEGMENTS_AROUND;
       const radius = 0.62 + 0.26 * Math.cos(3 * turn) + 0.14 * Math.cos(angle);
       const height = 0.3 * Math.sin(3 * turn) + 0.14 * Math.sin(angle);
       positions.push(radius * Math.cos(2 * turn), radius * Math.sin(2 * turn), height);
-      const corner = (di: number, dj: number): number => ((i + di) % ALONG) * AROUND + ((j + dj) % AROUND);
+      const corner = (di: number, dj: number): number =>
+        ((i + di) % SEGMENTS_ALONG) * SEGMENTS_AROUND + ((j + dj) % SEGMENTS_AROUND);
       indices.push(corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 0), corner(1, 1), corner(0, 1));
     }
   }
   return { positions: Float32Array.from(positions), indices: Uint32Array.from(indices) };
 }
 
-/** Fills a scene, and gives the function that sets its transparent share. Those knots lie evenly among the others. */
+/** Fills a scene, and gives the function that sets its transparent share. */
 export async function buildSweepScene(scene: Scene): Promise<(share: number) => void> {
   const mesh = knot();
   const ids: string[] = [];
@@ -41,7 +42,9 @@ export async function buildSweepScene(scene: Scene): Promise<(share: number) => 
     scene.set(id, { translate, rotate: [Math.sin(index), Math.cos(2 * index), 0.3, 67 * index] });
     ids.push(id);
   }
-  const turnOf = (id: string): number => (ids.indexOf(id) * GOLDEN_FRACTION) % 1;
-  const inTurn = ids.toSorted((a, b) => turnOf(a) - turnOf(b));
-  return (share) => inTurn.forEach((id, rank) => scene.set(id, { opacity: rank < share * KNOT_COUNT ? OPACITY : 1 }));
+  // Multiples of the golden ratio spread the transparent knots evenly among the opaque ones, at every share.
+  const scatteredRank = (id: string): number => (ids.indexOf(id) * GOLDEN_FRACTION) % 1;
+  const fadingOrder = ids.toSorted((a, b) => scatteredRank(a) - scatteredRank(b));
+  return (share) =>
+    fadingOrder.forEach((id, rank) => scene.set(id, { opacity: rank < share * KNOT_COUNT ? OPACITY : 1 }));
 }

@@ -1,70 +1,78 @@
 // The numbers of a comparison, for the terminal, the page and other programs.
 import { csvFormat } from 'd3-dsv';
-import {
-  timingBases,
-  medianFrameMs,
-  frameTimesMs,
-  isModelled,
-  median,
-  frameQuartilesMs,
-  computeSpeedUp,
-} from './results.ts';
-import type { SceneResult, Comparison, StrategyRun } from './results.ts';
-import { megabytesText, msText } from './findings.ts';
+import { describeRanking, listWarnings, recommend } from './findings.ts';
+import { computeSpeedUp, median, megabytesText, msText, quartiles, rankedMs, rankedTiming } from './results.ts';
+import { rankingBasis, transparentBytesPerWorker } from './results.ts';
+import type { Comparison, SceneResult, StrategyRun } from './results.ts';
 
-type Column = [heading: string, cellOf: (run: StrategyRun) => string];
+type Column = [heading: string, formatCell: (run: StrategyRun) => string];
 
-/** The headings come first. Speed-up is given only where it means something. */
-export function buildTable(one: SceneResult): string[][] {
-  const measured: Column[] = [
+const measuredMs = (run: StrategyRun): number => median(run.measured.framesMs);
+
+/** By worker count, and then fastest first. Where the strategies do the same work, they keep their usual order. */
+export const sortRuns = ({ runs, transparentContent }: SceneResult): StrategyRun[] =>
+  runs.toSorted(
+    (a, b) => a.workers - b.workers || (transparentContent.isEmpty || a.workers === 1 ? 0 : rankedMs(a) - rankedMs(b)),
+  );
+
+/** A row of headings, and then a row for each of `sortRuns`. */
+export function buildTable(scene: SceneResult): string[][] {
+  const isModelled = rankingBasis(scene) === 'modelled';
+  const columns: Column[] = [
     ['Strategy', (run) => run.transparency],
     ['Workers', (run) => `${run.workers}`],
-    ['Frame ms', (run) => msText(medianFrameMs(run, 'measured'))],
-    ['Middle half', (run) => frameQuartilesMs(run, 'measured').map(msText).join('-')],
-    ['Speed-up', (run) => (run.sharesDevice ? 'shared' : computeSpeedUp(run, one, 'measured').toFixed(2))],
+    [isModelled ? 'Modelled ms' : 'Frame ms', (run) => msText(rankedMs(run))],
+    ['Middle half', (run) => quartiles(rankedTiming(run).framesMs).map(msText).join('-')],
+    ['Speed-up', (run) => computeSpeedUp(run, scene).toFixed(2)],
+    ['Transparent MB held', (run) => megabytesText(transparentBytesPerWorker(run, scene))],
     ['MB sent', (run) => megabytesText(median(run.bytes))],
     ['Wrong pixels', (run) => `${run.wrongPixels}`],
   ];
-  const modelled: Column[] = [
-    ['Modelled ms', (run) => msText(medianFrameMs(run, 'modelled'))],
-    ['Modelled speed-up', (run) => computeSpeedUp(run, one, 'modelled').toFixed(2)],
-  ];
-  const columns = isModelled(one) ? [...measured, ...modelled] : measured;
-  return [columns.map(([heading]) => heading), ...one.runs.map((run) => columns.map(([, cellOf]) => cellOf(run)))];
+  if (isModelled) columns.push(['Measured ms', (run) => msText(measuredMs(run))]);
+  const rows = sortRuns(scene).map((run) => columns.map(([, formatCell]) => formatCell(run)));
+  return [columns.map(([heading]) => heading), ...rows];
 }
 
-export function formatJson({ setting, cases }: Comparison, findings: string[]): string {
-  const runs = cases.flatMap((one) =>
-    one.runs.map((run) => ({
+export function formatJson(comparison: Comparison): string {
+  const { setting, scenes } = comparison;
+  const runs = scenes.flatMap((scene) =>
+    scene.runs.map((run) => ({
       transparency: run.transparency,
       workers: run.workers,
-      transparentShare: one.transparentShare,
-      frameMs: medianFrameMs(run, 'measured'),
-      frameMsQuartiles: frameQuartilesMs(run, 'measured'),
+      transparentShare: scene.transparentShare,
+      frameMs: measuredMs(run),
+      frameMsQuartiles: quartiles(run.measured.framesMs),
       bytesPerFrame: Math.round(median(run.bytes)),
+      transparentBytesPerWorker: Math.round(transparentBytesPerWorker(run, scene)),
       wrongPixels: run.wrongPixels,
       sharesDevice: run.sharesDevice,
-      speedUp: run.sharesDevice ? undefined : computeSpeedUp(run, one, 'measured'),
-      modelled: run.modelled && {
-        frameMs: medianFrameMs(run, 'modelled'),
-        speedUp: computeSpeedUp(run, one, 'modelled'),
-      },
+      speedUp: run.sharesDevice ? undefined : computeSpeedUp(run, scene, measuredMs),
+      modelled: run.modelled && { frameMs: rankedMs(run), speedUp: computeSpeedUp(run, scene) },
     })),
   );
-  const refused = Object.fromEntries(cases.flatMap((one) => [...one.refused]));
-  return `${JSON.stringify({ ...setting, findings, refused, runs }, null, 2)}\n`;
+  const { headline, explanation, winner } = recommend(comparison);
+  const text = `${headline} ${explanation}`;
+  const report = {
+    recommendation: { transparency: winner?.transparency ?? null, text },
+    rankedBy: rankingBasis(scenes[0]),
+    ...setting,
+    findings: [text, ...listWarnings(comparison), describeRanking(comparison)],
+    refused: Object.fromEntries(scenes.flatMap(({ refused }) => [...refused])),
+    runs,
+  };
+  return `${JSON.stringify(report, null, 2)}\n`;
 }
 
 /** A row for each timed frame. Each row names the machine, so that files from several can be joined. */
-export function formatCsv({ setting: { hardware, versions, size }, cases }: Comparison): string {
+export function formatCsv({ setting: { hardware, versions, size }, scenes }: Comparison): string {
   const adapters = [...new Set(hardware.workers.map(({ adapter }) => adapter))].join('; ');
   const machine = { size: size.join('x'), adapters, processor: hardware.processor, ...versions };
-  const rowsOf = (one: SceneResult, run: StrategyRun) =>
-    timingBases(one).flatMap((basis) =>
-      frameTimesMs(run, basis).map((ms, frame) => ({
+  const toRows = ({ transparentShare }: SceneResult, run: StrategyRun) =>
+    (['measured', 'modelled'] as const).flatMap((basis) =>
+      (run[basis]?.framesMs ?? []).map((ms, frame) => ({
         transparency: run.transparency,
         workers: run.workers,
-        transparentShare: one.transparentShare,
+        transparentShare,
         sharesDevice: run.sharesDevice,
         basis,
         frame,
@@ -73,5 +81,5 @@ export function formatCsv({ setting: { hardware, versions, size }, cases }: Comp
         ...machine,
       })),
     );
-  return `${csvFormat(cases.flatMap((one) => one.runs.flatMap((run) => rowsOf(one, run))))}\n`;
+  return `${csvFormat(scenes.flatMap((scene) => scene.runs.flatMap((run) => toRows(scene, run))))}\n`;
 }

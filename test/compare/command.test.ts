@@ -24,7 +24,13 @@ describe('sortlast compare', () => {
       { model: 'ring.ply', opacity: 0.4, rotate: [1, 0, 0, 70] },
       { volume: 'ball.nrrd', transfer, scale: 0.1, translate: [-0.8, -0.8, -0.8] },
     ];
-    const files = { [name]: { nodes }, 'ring.ply': plyOf(torus()), 'ball.nrrd': nrrdOf(16, ballSamples(16)) };
+    const files = {
+      [name]: { nodes },
+      'ring.ply': plyOf(torus()),
+      'ball.nrrd': nrrdOf(16, ballSamples(16)),
+      'out/plots/timeline-tiled-9-measured.svg': 'of an earlier run',
+      'out/plots/mine.svg': '<svg xmlns=""/>',
+    };
     const { stdout, read, plots, report } = await compare(files, [name, '--workers', '2']);
 
     const runs = report.runs.map(({ transparency, workers }) => `${transparency} ${workers}`);
@@ -34,14 +40,18 @@ describe('sortlast compare', () => {
       expect(Math.min(run.frameMs, run.bytesPerFrame)).to.be.greaterThan(0);
       expect(run.sharesDevice).to.equal(run.speedUp === undefined);
     }
-    expect(stdout).to.include('layered was not run');
+    expect(stdout)
+      .to.match(/^It is too close to call on 2 workers/)
+      .and.include('layered was not run');
+    expect(report.runs[0].transparentBytesPerWorker).to.be.above(16 ** 3);
     expect(read('frames.csv').match(/,measured,/g)).to.have.length(10);
     expect(read(`plots/${plots[0]}`)).to.match(/^<svg [^>]*xmlns=/);
-    expect(plots).to.include.members(['speed-up-measured.svg', 'timeline-tiled-2-measured.svg']);
+    expect(plots).to.include.members(['mine.svg', `timeline-tiled-2-${report.rankedBy}.svg`]);
+    expect(plots).not.to.include('timeline-tiled-9-measured.svg');
 
     const { document } = parseHTML(read('report.html'));
     expect(document.querySelector('h1').textContent).to.equal(name);
-    expect(document.querySelectorAll('svg')).to.have.length(plots.length);
+    expect(document.querySelectorAll('svg')).to.have.length(plots.length - 1);
     const sources = [...document.querySelectorAll('[src], [href]')].map((part) => part.getAttribute('src'));
     expect(sources)
       .to.have.length.greaterThan(10)

@@ -2,7 +2,8 @@ import { expect } from 'chai';
 import { modelTimeline } from '../../cli/compare/critical-path.ts';
 import { compareWithReference } from '../../cli/compare/pictures.ts';
 import { planTrials } from '../../cli/compare/trials.ts';
-import { listCrossovers, listFindings } from '../../cli/compare/findings.ts';
+import { listWarnings, recommend } from '../../cli/compare/findings.ts';
+import { measureScene } from '../../cli/compare/measure.ts';
 
 describe('the modelled critical path', () => {
   /** Each step is [kind, worker, inputs, ms, megabytes sent]. They are timed one after another. */
@@ -80,56 +81,89 @@ describe('which workers share a device', () => {
   });
 });
 
-describe('verdicts', () => {
-  function run(transparency, workers, framesMs, rest = {}) {
+describe('the recommendation', () => {
+  /** A run whose five frames all take `ms`, unless their times are listed. */
+  function run(transparency, workers, ms, rest = {}) {
+    const framesMs = Array.isArray(ms) ? ms : Array(5).fill(ms);
     const timeline = [{ worker: 0, phase: 'draw', startMs: 0, endMs: framesMs[0] - 2 }];
     return { transparency, workers, measured: { framesMs, timeline }, bytes: [1e6], exact: true, ...rest };
   }
-  const caseOf = (runs, transparentShare) => ({
-    runs: [run('serial', 1, [100]), ...runs],
+  const sceneWith = (runs, rest = {}) => ({
+    runs: [run('serial', 1, 100), ...runs],
     refused: new Map(),
-    transparentShare,
+    transparentContent: { isEmpty: false, bytes: 8e6 },
+    ...rest,
   });
-  const said = (...runs) => listFindings(caseOf(runs)).join(' ');
+  function adviceFor(...scenes) {
+    const { headline, explanation } = recommend({ scenes });
+    return [headline, explanation, ...listWarnings({ scenes })].join(' ');
+  }
+  const advice = (...runs) => adviceFor(sceneWith(runs));
 
-  it('name the fastest, the reason, the speed-up and the cost of layers', () => {
-    const text = said(run('serial', 2, [80]), run('tiled', 2, [50]), run('layered', 2, [75], { bytes: [3e6] }));
-    expect(text).to.include('tiled is fastest at 50.0 ms. It is 1.60 times as fast as serial');
-    expect(text).to.include('draws for 48.0 ms against 78.0').and.include('over one worker is 2.00');
-    expect(text).to.include('1.50 times the time and 3.0 times the bytes of tiled');
+  it('is one option for the most workers, with its reason and its memory', () => {
+    const text = advice(run('tiled', 2, 60), run('ranged', 2, 90), run('tiled', 4, 80), run('ranged', 4, 50));
+    expect(text).to.match(/^Use --transparency ranged\. On 4 workers it takes 50\.0 ms/);
+    expect(text).to.include('1.60 times as fast as the next, tiled').and.include('draws for 48.0 ms against 78.0');
+    expect(text).to.include('about 2.00 MB of the 8.00 MB');
   });
 
-  it('warn that a few frames show no spread', () => {
-    expect(said(run('serial', 2, [80]), run('tiled', 2, [50]))).to.include('any lead may be chance');
-    const steady = [run('serial', 1, Array(5).fill(100)), run('tiled', 2, Array(5).fill(50))];
-    expect(listFindings({ runs: steady, refused: new Map() }).join()).not.to.include('chance');
+  it('goes by the modelled time where there is one', () => {
+    const modelled = (ms) => ({ modelled: run('', 0, ms).measured });
+    const runs = [
+      run('serial', 1, 9, modelled(99)),
+      run('tiled', 2, 9, modelled(80)),
+      run('ranged', 2, 70, modelled(50)),
+    ];
+    expect(adviceFor(sceneWith([], { runs }))).to.include('Use --transparency ranged');
   });
 
-  it('claim no lead that is within the spread', () => {
-    expect(said(run('serial', 2, [40, 60, 80]), run('tiled', 2, [30, 50, 70]))).to.include(
-      'not clearly ahead of serial',
+  it('names no winner whose lead is below the noise', () => {
+    const contenders = [run('tiled', 2, 50), run('channels', 2, 80)];
+    expect(advice(...contenders)).to.include('Use --transparency tiled');
+    const text = advice(run('tiled', 1, 190), ...contenders);
+    expect(text).to.include('too close to call').and.include('Keep the default').and.include('differ by 90%');
+  });
+
+  it('names no winner within the spread of the frames, or from too few of them', () => {
+    const overlapping = advice(run('ranged', 2, [40, 50, 60, 70, 80]), run('tiled', 2, [30, 40, 50, 60, 70]));
+    expect(overlapping).to.include('too close to call').and.include('less memory than --transparency ranged');
+    expect(advice(run('serial', 2, [80]), run('tiled', 2, [50]))).to.match(/too close to call.*raise --repeats/);
+  });
+
+  it('ranks nothing in a scene with nothing transparent', () => {
+    const scene = sceneWith([run('serial', 2, 80), run('tiled', 2, 50)], { transparentContent: { isEmpty: true } });
+    expect(adviceFor(scene)).to.include('Nothing in this scene is transparent').and.not.include('tiled');
+  });
+
+  it('passes over a wrong picture', () => {
+    const text = advice(
+      run('serial', 2, 80),
+      run('ranged', 2, 60),
+      run('tiled', 2, 5, { exact: false, wrongPixels: 900 }),
     );
+    expect(text).to.include('900 pixels wrong').and.include('Use --transparency ranged');
   });
 
-  it('give no measured speed-up on a shared device', () => {
-    expect(said(run('tiled', 2, [50], { sharesDevice: true })))
-      .to.include('shared device')
-      .and.not.include('speed-up');
+  it('of a sweep is the share from which a parallel strategy stays ahead', () => {
+    const sweep = (...times) =>
+      times.map((ms, i) => sceneWith([run('serial', 2, 50), run('ranged', 2, ms)], { transparentShare: i / 4 }));
+    expect(adviceFor(...sweep(60, 40, 50, 40, 30))).to.include('share of 75% on');
+    expect(adviceFor(...sweep(40, 40, 60))).to.include('No parallel strategy');
   });
+});
 
-  it('do not rank a wrong picture', () => {
-    const text = said(run('serial', 2, [80]), run('tiled', 2, [5], { exact: false, wrongPixels: 900 }));
-    expect(text).to.include('900 pixels wrong').and.include('serial is fastest');
-  });
-
-  it('say when repeats of one plan disagree', () => {
-    expect(said(run('tiled', 1, [150]))).to.include('differ by 50%');
-  });
-
-  it('put the crossover where parallel stays ahead', () => {
-    const sweep = (...times) => times.map((ms, i) => caseOf([run('serial', 2, [50]), run('ranged', 2, [ms])], i / 4));
-    expect(listCrossovers(sweep(60, 40, 50, 40, 30)).at(-1)).to.include('share of 75% on');
-    expect(listCrossovers(sweep(40, 40, 60)).at(-1)).to.include('no parallel strategy');
+describe('the timed frames', () => {
+  it('show the time step of the reference picture', async () => {
+    const steps = [];
+    const frame = { step: 3, width: 1, height: 1, pixels: new Uint8Array(4), timeline: [], plan: { tasks: [] } };
+    const cluster = {
+      reconfigure() {},
+      stats: () => ({ workers: [{ state: 'ready' }] }),
+      render: async ({ step }) => steps.push(step) && { ...frame, transparentContent: {} },
+    };
+    const trials = [{ transparency: 'serial', workers: 1 }];
+    await measureScene({ cluster, view: {}, setting: { warmup: 1, repeats: 1 }, trials, onTrial() {} });
+    expect(steps).to.deep.equal([undefined, 3, 3, 3]);
   });
 });
 
