@@ -1,8 +1,8 @@
-// One listener for all, since Node prints a warning at the eleventh.
+// One listener runs all actions, since Node warns of a leak at the eleventh listener.
 const actions = new Set<() => void>();
 process.on('exit', () => actions.forEach((action) => action()));
 
-/** Tidies up after a program that exits without closing what it opened. Returns the function that calls it off. */
+/** Runs a synchronous clean-up if the process exits first. Returns a function that cancels it. */
 export function atExit(action: () => void): () => void {
   actions.add(action);
   return () => actions.delete(action);

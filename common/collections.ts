@@ -5,7 +5,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** The map's value for a key, made on first use. */
+/** The map's value for a key. If it has none, `make` gives one, which is stored. */
 export function getOrInsert<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));

@@ -8,7 +8,7 @@ export function systemReason(error: unknown): string {
   return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
 }
 
-/** A small file that a user wrote, without its byte-order mark. No more than the limit is ever read. */
+/** Reads a small UTF-8 file, such as a config, without its byte-order mark. It never reads past the limit. */
 export async function readText(path: string, bytesMax: number): Promise<string> {
   const bytes = await buffer(createReadStream(path, { end: bytesMax })).catch((error: unknown) => {
     throw new InputError(`${path}: ${systemReason(error)}`);

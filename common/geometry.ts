@@ -13,7 +13,7 @@ export interface Rect {
   height: number;
 }
 
-/** As a share of space, a box holds its lower faces and not its upper ones. Faces may lie at infinity. */
+/** An axis-aligned box. Where boxes divide space they are half-open: `min` is inside and `max` is not. It may be infinite. */
 export interface Box {
   min: Vec3;
   max: Vec3;
@@ -46,6 +46,7 @@ export const infiniteBox = (): Box => ({ min: vec3Of(() => -Infinity), max: vec3
 export const emptyBox = (): Box => ({ min: vec3Of(() => Infinity), max: vec3Of(() => -Infinity) });
 export const isEmptyBox = ({ min, max }: Box): boolean => !(min[0] <= max[0] && min[1] <= max[1] && min[2] <= max[2]);
 export const centreOf = ({ min, max }: Box): Vec3 => vec3Of((k) => (min[k] + max[k]) / 2);
+/** Half the diagonal: the radius of the bounding sphere. */
 export const radiusOf = ({ min, max }: Box): number => length(subtract(max, min)) / 2;
 export const containsPoint = ({ min, max }: Box, p: Vec3): boolean =>
   AXES.every((k) => p[k] >= min[k] && p[k] < max[k]);
@@ -70,8 +71,8 @@ export const splitBox = ({ min, max }: Box, axis: Axis, at: number): [Box, Box] 
 export function transformBox(m: Matrix, box: Box): Box {
   const centre = transformPoint(m, centreOf(box));
   const [x, y, z] = scale(subtract(box.max, box.min), 0.5);
-  const reach = vec3Of((k) => Math.abs(m[k]) * x + Math.abs(m[4 + k]) * y + Math.abs(m[8 + k]) * z);
-  return { min: subtract(centre, reach), max: add(centre, reach) };
+  const halfSize = vec3Of((k) => Math.abs(m[k]) * x + Math.abs(m[4 + k]) * y + Math.abs(m[8 + k]) * z);
+  return { min: subtract(centre, halfSize), max: add(centre, halfSize) };
 }
 
 export const areaOf = ({ width, height }: Rect): number => width * height;
@@ -84,7 +85,7 @@ export function intersectRects(a: Rect, b: Rect): Rect {
   return { x, y, width, height };
 }
 
-/** The least rectangle around both. One of no area adds nothing. */
+/** The smallest rectangle around both. One of no area adds nothing. */
 export function uniteRects(a: Rect, b: Rect): Rect {
   if (areaOf(a) === 0) return b;
   if (areaOf(b) === 0) return a;

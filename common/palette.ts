@@ -1,5 +1,6 @@
 import { vec3Of, type Vec3 } from './geometry.ts';
 
+/** The golden angle, as a fraction of a turn. */
 const GOLDEN_TURN = (3 - Math.sqrt(5)) / 2;
 
 /** The colour that stands for a worker. Hues step by the golden angle, so neighbours differ most at any count. */

@@ -2,7 +2,7 @@ import type { ClusterEvent } from '../coordinator/contract.ts';
 import type { Operation } from '../scene/graph/index.ts';
 import type { LoadEvent } from '../scene/loading/loader.ts';
 
-/** `message` is written for the user. Workers join and are lost; the rest comes from the scene too. */
+/** `message` is written for the user. A scene emits all kinds but `joined` and `lost`, and a cluster emits them all. */
 export type SortlastEvent = ClusterEvent | LoadEvent | { kind: 'change'; operations: readonly Operation[] };
 
 export type Listener = (event: SortlastEvent) => void;
@@ -14,7 +14,7 @@ export class EventSource {
     if (listener) this.subscribe(listener);
   }
 
-  /** Calls a listener with every later event, until the function that it returns is called. */
+  /** Calls a listener with every later event. Returns a function that unsubscribes. */
   subscribe(listener: Listener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);

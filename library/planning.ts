@@ -20,13 +20,13 @@ const choiceSchema = z
   .object({ transparency: z.enum(TRANSPARENCIES), compositing: z.enum(COMPOSITINGS), layout: z.string() })
   .partial();
 
-/** Throws an InputError, with the nearest name, for a strategy or a schedule that there is not. */
+/** Throws an InputError, with the nearest name, for an unknown strategy or schedule. */
 export const checkChoice = (choice: Choice): Choice => validate(choiceSchema, choice);
 
 export const readConfig = async (path: string): Promise<Config> =>
   parseConfig(await readText(path, CONFIG_BYTES_MAX), path);
 
-/** The planner of a cluster, made anew whenever another way to draw is chosen. */
+/** Holds a cluster's planner, and replaces it whenever another strategy, schedule or layout is chosen. */
 export class PlannerChoice {
   readonly #resources: Pick<PlannerSetup, 'config' | 'slots'>;
   #choice: Choice;

@@ -2,10 +2,11 @@
 import { mat4n } from 'wgpu-matrix';
 import { InputError } from '../../common/errors.ts';
 import { add, cross, length, radians, subtract, transformPoint, unit, vec3Of } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import type { Camera } from '../../common/view.ts';
 import type { Keyframe } from './nodes.ts';
 
-/** Why a camera gives no view, if it does not. */
+/** Says what is wrong with a degenerate camera. Undefined for a good one. */
 export function cameraFault({ position, target, up }: Partial<Camera>): string | undefined {
   if (up && !(length(up) > 0)) return '"up" has no length';
   if (!position || !target) return undefined;
@@ -29,10 +30,10 @@ export function orbited(camera: Camera, degrees: number): Camera {
 }
 
 /**
- * The slope of a monotone cubic at a keyframe, from those of the straight lines on its two sides. It never overshoots,
- * so the camera stands still between two equal keyframes.
+ * The tangent of a monotone cubic Hermite spline at a keyframe: the harmonic mean of the secants on its two sides, or 0
+ * where they differ in sign. Such a spline never overshoots, so the camera stands still between two equal keyframes.
  */
-const slopeBetween = (before: number, after: number): number =>
+const monotoneTangent = (before: number, after: number): number =>
   before * after > 0 ? (2 * before * after) / (before + after) : 0;
 
 /** The camera at a frame of a path that is not empty. It passes smoothly through the keyframes, and rests past the ends. */
@@ -43,19 +44,19 @@ export function cameraOnPath(keyframes: readonly Keyframe[], frame: number): Cam
 
   const span = keyframes[index + 1].frame - start;
   const t = (frame - start) / span;
-  const eased = (valueOf: (keyframe: Keyframe) => number): number => {
+  const interpolate = (valueOf: (keyframe: Keyframe) => number): number => {
     const [before, here, after] = [index - 1, index, index + 1].map((wanted) => {
-      const at = Math.min(Math.max(wanted, 0), keyframes.length - 2);
+      const at = clamp(wanted, 0, keyframes.length - 2);
       return (valueOf(keyframes[at + 1]) - valueOf(keyframes[at])) / (keyframes[at + 1].frame - keyframes[at].frame);
     });
-    const [first, last] = [slopeBetween(before, here), slopeBetween(here, after)];
+    const [first, last] = [monotoneTangent(before, here), monotoneTangent(here, after)];
     const rise = first + t * (3 * here - 2 * first - last + t * (first + last - 2 * here));
     return valueOf(keyframes[index]) + span * t * rise;
   };
   const [position, target, up] = (['position', 'target', 'up'] as const).map((key) =>
-    vec3Of((axis) => eased((keyframe) => keyframe[key][axis])),
+    vec3Of((axis) => interpolate((keyframe) => keyframe[key][axis])),
   );
-  const between = { ...camera, position, target, up, fov: eased(({ fov }) => fov) };
-  // A path may pass right over its target, or through it.
+  const between = { ...camera, position, target, up, fov: interpolate(({ fov }) => fov) };
+  // Where a path passes right over its target or through it, the keyframe before stands in.
   return cameraFault(between) ? camera : between;
 }

@@ -19,14 +19,14 @@ const INTERPOLATORS = {
 export const COLORMAPS: readonly string[] = Object.keys(INTERPOLATORS);
 export const DEFAULT_COLORMAP = 'viridis';
 
-// The maps are a hundred small modules. Most scenes use none, and every worker would pay for them as it starts.
+// d3's maps are a hundred small modules and most scenes use none, so they are loaded on first use and not at start-up.
 const require = createRequire(import.meta.url);
 
-/** The colour at a place from 0 to 1 along a named map. */
-export function colorAt(name: string, place: number): Vec3 {
+/** The colour at a fraction from 0 to 1 along a named map. */
+export function colorAt(name: string, fraction: number): Vec3 {
   const maps: typeof Chromatic = require('d3-scale-chromatic');
   const { colord }: typeof Colord = require('colord');
-  const { r, g, b } = colord(maps[INTERPOLATORS[name as keyof typeof INTERPOLATORS]](place)).toRgb();
+  const { r, g, b } = colord(maps[INTERPOLATORS[name as keyof typeof INTERPOLATORS]](fraction)).toRgb();
   return [r / 255, g / 255, b / 255];
 }
 

@@ -1,4 +1,4 @@
-// The box around a turned part's own box is too large, so the vertices that could be outermost are looked at.
+// Tight world bounds, for `info`. The transformed box of a rotated part is too large, so its outer pages are read.
 import {
   AXES,
   emptyBox,
@@ -14,11 +14,11 @@ import type { SurfaceItem } from '../render-list.ts';
 
 const CORNERS = { triangles: 3, lines: 2, points: 1 };
 
-const keepsAxes = (m: Matrix): boolean => AXES.every((k) => AXES.filter((j) => m[4 * j + k] !== 0).length <= 1);
-const holds = (outer: Box, { min, max }: Box): boolean =>
+const isAxisAligned = (m: Matrix): boolean => AXES.every((k) => AXES.filter((j) => m[4 * j + k] !== 0).length <= 1);
+const containsBox = (outer: Box, { min, max }: Box): boolean =>
   AXES.every((k) => min[k] >= outer.min[k] && max[k] <= outer.max[k]);
 
-/** The x, y and z of each slot that some primitive uses. */
+/** The position in each slot that some primitive uses. It walks the strips as `page-format.ts` describes. */
 async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource): Promise<Float32Array[]> {
   const { buffer, byteOffset } = await blobs.read(page.blob);
   const [start, slots] = [
@@ -27,9 +27,9 @@ async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource)
   ];
   const [floats, words] = [new Float32Array(buffer, start, 4 * slots), new Int32Array(buffer, start, 4 * slots)];
   const used = new Set<number>();
-  const held = Array.from({ length: LANES }, () => [0, 0, 0]);
+  const stripCorners = Array.from({ length: LANES }, () => [0, 0, 0]);
   for (let slot = 0; slot < slots; slot++) {
-    const [corners, flags] = [held[slot % LANES], words[4 * slot + 3]];
+    const [corners, flags] = [stripCorners[slot % LANES], words[4 * slot + 3]];
     if (!(flags & KEEP_OLDEST)) corners[2] = corners[1];
     [corners[0], corners[1]] = [slot, corners[0]];
     if (flags & COMPLETES) for (let k = 0; k < CORNERS[primitive]; k++) used.add(corners[k]);
@@ -37,19 +37,19 @@ async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource)
   return Array.from(used, (slot) => floats.subarray(4 * slot, 4 * slot + 3));
 }
 
-/** The least box around these surfaces, in the world. */
+/** The smallest box around these surfaces, in the world. */
 export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobSource): Promise<Box> {
   let bounds = emptyBox();
   let last: { page: Page; positions: Float32Array[] } | undefined;
   for (const { part, matrix } of surfaces) {
     for (const page of fullPages(part)) {
       const loose = transformBox(matrix, page.bounds);
-      if (keepsAxes(matrix)) bounds = uniteBoxes(bounds, loose);
-      if (holds(bounds, loose)) continue;
+      if (isAxisAligned(matrix)) bounds = uniteBoxes(bounds, loose);
+      if (containsBox(bounds, loose)) continue;
       if (last?.page !== page) last = { page, positions: await usedPositions(page, part, blobs) };
       for (const [x, y, z] of last.positions) {
         const point = transformPoint(matrix, [x, y, z]);
-        if (!holds(bounds, { min: point, max: point })) bounds = uniteBoxes(bounds, { min: point, max: point });
+        if (!containsBox(bounds, { min: point, max: point })) bounds = uniteBoxes(bounds, { min: point, max: point });
       }
     }
   }

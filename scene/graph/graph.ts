@@ -42,12 +42,12 @@ export class SceneGraph {
     return [node, ...node.children.flatMap((child) => this.subtree(child))];
   }
 
-  /** Gives edits the numbers that follow this version. */
+  /** Turns edits into operations, numbered from the next version on. */
   number(edits: readonly Edit[]): Operation[] {
     return edits.map((edit, index) => ({ ...edit, version: this.version + index + 1 }));
   }
 
-  /** The version after some operations. It throws an InputError if one is out of turn or would break the tree. */
+  /** The version after some operations. It throws an InputError if one is out of order or would break the tree. */
   apply(operations: readonly Operation[]): SceneGraph {
     if (operations.length === 0) return this;
     const draft = new GraphDraft(this.settings, this.nodes);

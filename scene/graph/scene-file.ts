@@ -20,7 +20,7 @@ const SYNTAX = { allowTrailingComma: true };
 
 export interface SceneFile {
   scene: ParsedScene;
-  /** The file's name, with the line and column of a value in it. */
+  /** Gives the file's name with the line and column of a value in it. */
   locate: (path: JSONPath) => string;
 }
 

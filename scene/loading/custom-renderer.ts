@@ -10,17 +10,17 @@ const declarationSchema = z.object({
   transparent: z.boolean().default(false),
 });
 
-/** Runs a renderer's module, to learn what it will draw with these options. */
+/** Imports a custom renderer's module, and asks it for its bounds and transparency under these options. */
 export async function loadRendererDeclaration(
   module: string,
   options: unknown,
 ): Promise<{ bounds: Box; transparent: boolean }> {
   try {
     const exports: Record<string, unknown> = await import(module);
-    const valueOf = (value: unknown): unknown => (typeof value === 'function' ? value(options) : value);
+    const evaluate = (value: unknown): unknown => (typeof value === 'function' ? value(options) : value);
     return validate(declarationSchema, {
-      bounds: await valueOf(exports.bounds),
-      transparent: await valueOf(exports.transparent),
+      bounds: await evaluate(exports.bounds),
+      transparent: await evaluate(exports.transparent),
     });
   } catch (error) {
     throw new InputError(`${fileURLToPath(module)}: ${messageOf(error)}`, { cause: error });

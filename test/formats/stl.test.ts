@@ -9,7 +9,7 @@ const facet = (corners) => [
   'endloop',
   'endfacet',
 ];
-const positionsOf = async (content) => (await read({ 'a.STL': content })).parts[0].at('positions');
+const positionsOf = async (content) => (await read({ 'a.STL': content })).parts.flatMap((part) => part.at('positions'));
 
 describe('STL', () => {
   it('knows a binary file that starts with "solid", even with bytes to spare', async () => {
