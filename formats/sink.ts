@@ -44,14 +44,21 @@ export interface VolumeHeader {
   dims: Vec3;
   /** From a sample's indices to the file's coordinates. */
   matrix: Matrix;
-  /** Set if each sample is the value of a cell around it, so that the bounds reach half a step past the samples. */
-  cellCentred?: boolean;
+  /** The axes on which each sample stands for a cell around it, so that the volume reaches half a step further. */
+  cellCentred?: boolean[];
+  /** Set if the samples are a cell array, whose values fill their cells and are not interpolated. */
+  cellValues?: boolean;
+  /** Set if each sample is a colour: red + 256 × green + 65,536 × blue. */
+  colors?: boolean;
+  /** The transfer function that came with the file. */
   transfer?: { points: TransferPoint[]; unitDistance: number };
+  /** Set if the file says that it is a segmentation. Otherwise the samples decide. */
+  labels?: boolean;
 }
 
 export interface VolumeSink {
-  /** Adds any number of samples, x fastest, of the same type in every batch. */
-  append(samples: VolumeSamples): void;
+  /** Adds any number of samples, x fastest, of the same type in every batch. NaN is empty space. */
+  append(samples: VolumeSamples | Int8Array | Int32Array | Uint32Array | Float64Array): void;
 }
 
 /** A file gives either one volume or any number of parts. */

@@ -10,6 +10,7 @@ import {
   type Rect,
 } from '../common/geometry.ts';
 import { screenBounds } from '../common/view.ts';
+import { drawnVolumeBox } from '../scene/volume-layout.ts';
 import type { DrawJob } from './contract.ts';
 import { Eye } from './eye.ts';
 import { frameOf, type Frame } from './frame.ts';
@@ -35,7 +36,7 @@ export function pieceOf(job: DrawJob, rect: Rect): Piece {
 function footprintOfBox({ task: { box, view, rect }, stage }: DrawJob): Rect {
   const contents = [
     ...stage.surfaces.map(({ matrix, part }) => transformBox(matrix, part.bounds)),
-    ...stage.volumes.map(({ matrix, asset }) => transformBox(matrix, { min: [0, 0, 0], max: asset.levels[0].dims })),
+    ...stage.volumes.map(({ matrix, asset }) => transformBox(matrix, drawnVolumeBox(asset))),
   ];
   const hasMarks = stage.surfaces.some(({ part }) => part.primitive !== 'triangles');
   if (hasMarks || contents.length === 0 || areaOf(rect) === 0) return rect;

@@ -1,5 +1,9 @@
 // What a model or volume file becomes in the cache: a small index of plain data, and blobs that are read on demand.
 import type { Box, Matrix, Vec3 } from '../common/geometry.ts';
+import type { VolumeHeader } from '../formats/sink.ts';
+import type { SampleType } from './brick-format.ts';
+import type { ValueDistribution } from './distribution.ts';
+import type { SampleEncoding } from './sample-encoding.ts';
 import type {
   CoordsKind,
   DataArray,
@@ -127,19 +131,16 @@ export interface VolumeLevel {
   bricks: Brick[];
 }
 
-export interface VolumeAsset extends AssetBase {
+export interface VolumeAsset extends AssetBase, Omit<VolumeHeader, 'dims' | 'labels'> {
   kind: 'volume';
-  /** How bricks store their samples, which keep the file's values. */
-  samples: 'uint8' | 'int16' | 'uint16' | 'float32';
-  /** From a sample's indices in the full grid to the file's coordinates. */
-  matrix: Matrix;
+  /** How bricks store their samples. */
+  samples: SampleType;
+  encoding: SampleEncoding;
   /** The full grid, and then any coarser ones, each with about half the samples on each axis. */
   levels: VolumeLevel[];
+  /** Without fill values. */
   range: [number, number];
-  /** Counts of finite samples in 256 equal steps of `range`. */
-  histogram: number[];
-  /** The transfer function that came with the file, if any. */
-  transfer?: { points: TransferPoint[]; unitDistance: number };
+  distribution: ValueDistribution;
 }
 
 export type Asset = ModelAsset | VolumeAsset;

@@ -34,6 +34,11 @@ export interface VolumeItem {
   /** The length of path, in world units, that the transfer function's opacities are for. */
   unitDistance: number;
   shaded: boolean;
+  interpolation: 'linear' | 'nearest';
+  /** Set if the samples' own colours show, in place of the transfer function's. */
+  ownColors?: boolean;
+  /** Set on a segmentation that tints the volumes which it overlaps, however dense: its share of their colour. */
+  overlay?: number;
 }
 
 /** Content that a user's module draws. */

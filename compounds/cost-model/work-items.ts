@@ -1,8 +1,9 @@
 // A stage reduced to weighted boxes in the world, from which `space.ts` answers the planner.
-import { centreOf, emptyBox, transformBox, uniteBoxes, vec3Of, type Box } from '../../common/geometry.ts';
+import { centreOf, emptyBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Page, TransferPoint } from '../../scene/asset.ts';
-import { BRICK_CELLS, countBricksAlong } from '../../scene/brick-format.ts';
+import { countBricksAlong } from '../../scene/brick-format.ts';
 import type { RenderList, SurfaceItem, VolumeItem } from '../../scene/render-list.ts';
+import { drawnVolumeBox, gridIndices, volumeChunks } from '../../scene/volume-layout.ts';
 
 // Work is counted in opaque primitives. These are first guesses, which the equalizers correct by measuring.
 const TRANSPARENT_PRIMITIVE_WORK = 3;
@@ -58,11 +59,9 @@ function volumeLoads({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
   const run = Math.ceil(Math.cbrt(bricks.length) / VOLUME_LOADS_ALONG);
   const work = (VOLUME_WORK_PER_SIDE_SAMPLE * Math.cbrt(dims[0] * dims[1] * dims[2])) / bricks.length;
   const loads = new Map<string, WorkItem>();
-  bricks.forEach(({ range }, index) => {
+  volumeChunks(asset).forEach(({ range, box: inGrid }, index) => {
     if (!range || !isVisible(transfer, range)) return;
-    const place = [index % along[0], Math.floor(index / along[0]) % along[1], Math.floor(index / along[0] / along[1])];
-    const min = vec3Of((axis) => place[axis] * BRICK_CELLS);
-    const box = transformBox(matrix, { min, max: vec3Of((axis) => Math.min(min[axis] + BRICK_CELLS, dims[axis] - 1)) });
+    const [place, box] = [gridIndices(index, along), transformBox(matrix, inGrid)];
     const key = place.map((brick) => Math.floor(brick / run)).join();
     const { bounds = box, work: before = 0 } = loads.get(key) ?? {};
     loads.set(key, { bounds: uniteBoxes(bounds, box), transparent: true, work: before + work });
@@ -73,7 +72,7 @@ function volumeLoads({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
 }
 
 export function volumeBounds({ asset, matrix }: Pick<VolumeItem, 'asset' | 'matrix'>): Box {
-  return transformBox(matrix, { min: [0, 0, 0], max: vec3Of((axis) => asset.levels[0].dims[axis] - 1) });
+  return transformBox(matrix, drawnVolumeBox(asset));
 }
 
 export function listWorkItems({ surfaces, volumes, custom }: RenderList): WorkItem[] {

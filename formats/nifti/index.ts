@@ -1,29 +1,15 @@
-// NIfTI-1 and NIfTI-2 in one file, plain or gzipped.
-import { mat4n, quatn } from 'wgpu-matrix';
+// NIfTI-1 and NIfTI-2, plain or gzipped: in one file (.nii), or as a header (.hdr) beside its samples (.img).
+import { basename } from 'node:path';
 import { InputError } from '../../common/errors.ts';
-import { vec3Of, type Matrix } from '../../common/geometry.ts';
+import { vec3Of } from '../../common/geometry.ts';
+import { ByteReader, streamFrom, withReader } from '../io/byte-reader.ts';
 import { gunzip } from '../io/gunzip.ts';
-import {
-  binaryNumbers,
-  byteSize,
-  magnitudes,
-  numberAt,
-  type NumberArray,
-  type NumberType,
-  type Batches,
-} from '../io/numbers.ts';
-import type { AssetSink } from '../sink.ts';
-import { ByteReader, streamFrom } from '../io/byte-reader.ts';
-import { axisSteps, gridMatrix, countSamples, writeVolume } from '../writers/volume-writer.ts';
-
-/** Where the fields lie in each version, and their types. A header's first word is its size. */
-// prettier-ignore
-const VERSIONS = [
-  { bytes: 348, dim: [40, 'int16'], datatype: [70, 'int16'], pixdim: [76, 'float32'], dataOffset: [108, 'float32'],
-    scaling: [112, 'float32'], formCodes: [252, 'int16'], qform: [256, 'float32'], sform: [280, 'float32'] },
-  { bytes: 540, dim: [16, 'int64'], datatype: [12, 'int16'], pixdim: [104, 'float64'], dataOffset: [168, 'int64'],
-    scaling: [176, 'float64'], formCodes: [344, 'int32'], qform: [352, 'float64'], sform: [400, 'float64'] },
-] as const;
+import { binaryNumbers, byteSize, type BinaryLayout, type NumberType } from '../io/numbers.ts';
+import { SideFiles } from '../io/side-files.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
+import { interleave } from '../writers/tuples.ts';
+import { countSamples, listStepTimes, rescale, writeVolume } from '../writers/volume-writer.ts';
+import { readHeader, readPatientMatrix, readSpacingMatrix } from './header.ts';
 
 /** The type and number of the values in a voxel. Complex numbers and colours have several. */
 const DATATYPES: Partial<Record<number, [NumberType, number]>> = {
@@ -44,77 +30,93 @@ const DATATYPES: Partial<Record<number, [NumberType, number]>> = {
 };
 /** The bytes after the header that say whether extensions follow. */
 const EXTENSION_FLAG_BYTES = 4;
+const LABEL_INTENTS = [1002, 1003];
+/** Without an intent, a fifth axis longer than this lists volumes, as AFNI writes them, and is no vector. */
+const GUESSED_COMPONENTS_MAX = 9;
+const COMPONENTS_MAX = 64;
+const PAIR_EXTENSION = /\.(hdr|img)(\.gz)?$/i;
 
-interface Header {
-  bytes: number;
-  littleEndian: boolean;
-  field: (name: Exclude<keyof (typeof VERSIONS)[number], 'bytes'>, count: number) => number[];
-}
+const openAt = (path: string, offset: number): ByteReader => new ByteReader({ path, offset, line: 0 });
+const isGzipped = (path: string): Promise<boolean> =>
+  withReader(openAt(path, 0), (reader) => reader.peek(2) === '\x1f\x8b');
 
-const chunksOf = (path: string): AsyncGenerator<Uint8Array> =>
+/** The bytes of a file from an offset, or if it is gzipped, all that it expands to. */
+const readChunks = (path: string, gzipped: boolean, offset = 0): AsyncGenerator<Uint8Array> =>
   streamFrom(
-    () => new ByteReader({ path, offset: 0, line: 0 }),
-    (source) => (source.peek(2) === '\x1f\x8b' ? gunzip(source) : source.chunks()),
+    () => openAt(path, gzipped ? 0 : offset),
+    (reader) => (gzipped ? gunzip(reader) : reader.chunks()),
   );
 
-async function readHeader(path: string): Promise<Header> {
-  let head = Buffer.alloc(0);
-  for await (const chunk of chunksOf(path)) {
-    head = Buffer.concat([head, chunk]);
-    if (head.length >= VERSIONS[1].bytes) break;
-  }
-  if (head.length < VERSIONS[0].bytes) throw new InputError(`${path}: the NIfTI header is cut off`);
-  const version = VERSIONS.find(({ bytes }) => bytes === head.readInt32LE() || bytes === head.readInt32BE());
-  if (version === undefined || head.length < version.bytes) {
-    throw new InputError(`${path}: this is not a NIfTI file: it does not start with a whole header`);
-  }
-  const littleEndian = head.readInt32LE() === version.bytes;
-  const view = new DataView(head.buffer, head.byteOffset, head.length);
-  const field: Header['field'] = (name, length) => {
-    const [at, type] = version[name];
-    return Array.from({ length }, (_, i) => numberAt(view, at + i * byteSize(type), type, littleEndian));
-  };
-  return { bytes: version.bytes, littleEndian, field };
+async function* readNumbers(path: string, offset: number, layout: BinaryLayout) {
+  const gzipped = await isGzipped(path);
+  const chunks = readChunks(path, gzipped, offset);
+  yield* binaryNumbers(chunks, { ...layout, skip: gzipped ? offset : 0 }, { path, offset, line: 0 });
 }
 
-/** The sform if there is one, else the qform, else the voxel sizes alone. */
-function readMatrix({ field }: Header): Matrix {
-  const [qformCode, sformCode] = field('formCodes', 2);
-  if (sformCode > 0) return mat4n.transpose([...field('sform', 12), 0, 0, 0, 1]);
-  const [handedness, ...sizes] = field('pixdim', 4);
-  const spacing = vec3Of((k) => Math.abs(sizes[k]) || 1);
-  if (qformCode <= 0) return gridMatrix(axisSteps(spacing), [0, 0, 0]);
-  const [b, c, d, ...origin] = field('qform', 6);
-  const rotation = quatn.normalize([b, c, d, Math.sqrt(Math.max(0, 1 - b * b - c * c - d * d))]);
-  if (handedness < 0) spacing[2] *= -1;
-  return mat4n.scale(mat4n.setTranslation(mat4n.fromQuat(rotation), origin), spacing);
+/** The file with this extension of the pair that `path` belongs to. Either of the two may be gzipped. */
+function findInPair(path: string, extension: 'hdr' | 'img', sideFiles: SideFiles): string {
+  const [, own = extension] = PAIR_EXTENSION.exec(path) ?? [];
+  if (own.toLowerCase() === extension) return path;
+  const name = basename(path).replace(PAIR_EXTENSION, `.${extension}`);
+  const what = extension === 'hdr' ? 'header' : 'data file';
+  return sideFiles.find(name, what) ?? sideFiles.find(`${name}.gz`, what) ?? sideFiles.require(name, what);
 }
 
-async function* rescaled(batches: Batches<NumberArray>, [slope, intercept]: number[]): AsyncGenerator<NumberArray> {
-  if (!slope || !Number.isFinite(slope) || (slope === 1 && !intercept)) return yield* batches;
-  for await (const batch of batches) {
-    const scaled = new Float32Array(batch.length);
-    for (let i = 0; i < batch.length; i++) scaled[i] = batch[i] * slope + (intercept || 0);
-    yield scaled;
-  }
-}
-
-export async function read(path: string, sink: AssetSink): Promise<void> {
-  const header = await readHeader(path);
-  const { field, littleEndian } = header;
-  const [rank, ...sizes] = field('dim', 8);
+async function openFile(path: string, sideFiles: SideFiles) {
+  const headerPath = findInPair(path, 'hdr', sideFiles);
+  const header = await readHeader(headerPath, readChunks(headerPath, await isGzipped(headerPath)));
+  const isAnalyze = PAIR_EXTENSION.test(path) && !header.hasMagic;
+  const [rank, ...listed] = header.field('dim', 8);
   if (rank < 2 || rank > 7) throw new InputError(`${path}: the header gives ${rank} dimensions, not from 2 to 7`);
-  const [datatype] = field('datatype', 1);
+  const sizes = listed.map((size, axis) => (axis >= rank ? 1 : axis < 3 ? size : Math.max(size, 1)));
+  const [intent] = isAnalyze ? [0] : header.field('intent');
+  const planeCount = intent !== 0 || sizes[4] <= GUESSED_COMPONENTS_MAX ? sizes[4] : 1;
+  if (planeCount > COMPONENTS_MAX) {
+    throw new InputError(`${path}: a voxel has ${planeCount} components; the limit is ${COMPONENTS_MAX}`);
+  }
+  const stepCount = sizes.slice(3).reduce((product, size) => product * size) / planeCount;
+  return { header, isAnalyze, sizes, intent, planeCount, stepCount };
+}
+
+export async function readTimes(path: string, options: ReadOptions): Promise<number[]> {
+  const { header, isAnalyze, stepCount } = await openFile(path, new SideFiles(path, undefined, options));
+  const [interval, start] = [header.field('pixdim', 5)[4], isAnalyze ? 0 : header.field('timeOffset')[0]];
+  const isTimed = interval > 0 && Number.isFinite(start + interval);
+  return listStepTimes(path, stepCount, (step) => (isTimed ? start + step * interval : step));
+}
+
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+  const sideFiles = new SideFiles(path, sink, options);
+  const { header, isAnalyze, sizes, intent, planeCount } = await openFile(path, sideFiles);
+  const { field, littleEndian } = header;
+  const [datatype] = field('datatype');
   const [type, components = 1] = DATATYPES[datatype] ?? [];
   if (type === undefined) throw new InputError(`${path}: the NIfTI data type ${datatype} is not read`);
-  const volumes = sizes.slice(3, rank).reduce((product, size) => product * size, 1);
-  if (volumes > 1) sink.warn(`${path}: only the first of its ${volumes} volumes is shown`);
-  const dims = vec3Of((k) => (k < rank ? sizes[k] : 1));
-  const skip = Math.max(Math.floor(field('dataOffset', 1)[0]) || 0, header.bytes + EXTENSION_FLAG_BYTES);
-  const layout = { type, littleEndian, count: countSamples(dims) * components, skip };
-  const stored = binaryNumbers(chunksOf(path), layout, { path, offset: skip, line: 0 });
-  const samples = magnitudes(rescaled(stored, field('scaling', 2)), components);
-  // Its axes run to the patient's right, front and head.
-  sink.zUp([0, 1, 0]);
-  await writeVolume(path, sink, { dims, matrix: readMatrix(header) }, samples);
+  const dims = vec3Of((k) => sizes[k]);
+  const layout = { type, littleEndian, count: countSamples(dims) * components };
+  const dataPath = findInPair(path, 'img', sideFiles);
+  const leastOffset = PAIR_EXTENSION.test(path) ? 0 : header.bytes + EXTENSION_FLAG_BYTES;
+  const dataOffset = Math.max(Math.floor(field('dataOffset')[0]) || 0, leastOffset);
+
+  // The fourth axis is time, and the fifth holds the components of a vector, each as a whole series of volumes.
+  const [step, timeCount] = [options.step ?? 0, sizes[3]];
+  const planes = Array.from({ length: planeCount }, (_, plane) => {
+    const volume = (step % timeCount) + timeCount * (plane + planeCount * Math.floor(step / timeCount));
+    return readNumbers(dataPath, dataOffset + volume * layout.count * byteSize(type), layout);
+  });
+  const stored = planeCount === 1 ? planes[0] : interleave(planes, countSamples(dims), components);
+  const [slope, intercept] = field('scaling', 2);
+  const isScaled = slope !== 0 && Number.isFinite(slope) && components <= 2;
+
+  const patientMatrix = isAnalyze ? undefined : readPatientMatrix(header);
+  if (patientMatrix) sink.patientSpace('RAS');
+  else sink.zUp([0, 1, 0]);
+  const matrix = patientMatrix ?? readSpacingMatrix(header);
+  const grid = {
+    dims,
+    matrix,
+    components: components * planeCount,
+    labels: LABEL_INTENTS.includes(intent) || undefined,
+  };
+  await writeVolume(path, sink, grid, isScaled ? rescale(stored, slope, intercept || 0) : stored);
 }

@@ -1,128 +1,112 @@
 // NRRD, with the data attached (.nrrd) or in other files (.nhdr).
-import { DEFLATE_RATIO_MAX, gunzip } from '../io/gunzip.ts';
-import { binaryNumbers, byteSize, magnitudes, textNumbers, typeNames } from '../io/numbers.ts';
-import type { BinaryLayout, NumberArray, Batches } from '../io/numbers.ts';
+import { fileStart, withReader } from '../io/byte-reader.ts';
+import { allocateLike, type Batches, type NumberArray } from '../io/numbers.ts';
 import { SideFiles } from '../io/side-files.ts';
-import type { AssetSink, ReadOptions } from '../sink.ts';
-import { withReader, quote, fileStart, streamFrom, type FilePosition } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
-import { countSamples, writeVolume } from '../writers/volume-writer.ts';
-import { patientFront, readGrid } from './grid.ts';
+import type { AssetSink, ReadOptions } from '../sink.ts';
+import { interleave } from '../writers/tuples.ts';
+import { countSamples, listStepTimes, writeVolume } from '../writers/volume-writer.ts';
+import { openData, type ValueReader } from './data.ts';
+import { readAxes, readGrid, readPatientSpace, stepTime, type NrrdAxis } from './grid.ts';
 import { NrrdHeader } from './header.ts';
 
-const TYPES = typeNames({
-  int8: 'signed char,char,int8_t',
-  uint8: 'uchar,unsigned char,uint8_t',
-  int16: 'short,short int,signed short,signed short int,int16_t',
-  uint16: 'ushort,unsigned short,unsigned short int,uint16_t',
-  int32: 'int,signed int,int32_t',
-  uint32: 'uint,unsigned int,uint32_t',
-  int64: 'longlong,long long,long long int,signed long long,signed long long int,int64_t',
-  uint64: 'ulonglong,unsigned long long,unsigned long long int,uint64_t',
-  float32: 'float',
-  float64: 'double',
-});
-const ENCODINGS = new Map<string, Storage['encoding']>([
-  ['raw', 'raw'],
-  ['gzip', 'gzip'],
-  ['gz', 'gzip'],
-  ['hex', 'hex'],
-  ['ascii', 'text'],
-  ['text', 'text'],
-  ['txt', 'text'],
-]);
-/** The `byte skip` which says that the samples are the last thing in their file. */
-const AT_THE_END = -1;
-const DATA_FILES_MAX = 1 << 20;
+/** Components that do not lie together are each read by themselves, so their count is limited. */
+const PLANES_MAX = 64;
 
-/** How each data file holds its `count` values. */
-interface Storage extends BinaryLayout {
-  encoding: 'raw' | 'gzip' | 'hex' | 'text';
-  lineSkip: number;
-  skip: number;
-}
+/** An index on some of the axes. */
+type Selection = (number | undefined)[];
 
-function readStorage(header: NrrdHeader, count: number): Storage {
-  const [typeName, encodingName] = [header.required('type'), header.required('encoding')];
-  const type = TYPES.get(typeName.toLowerCase().replace(/\s+/g, ' '));
-  if (type === undefined) throw header.refusal('type', `${quote(typeName)} is not a type of number`);
-  const encoding = ENCODINGS.get(encodingName.toLowerCase());
-  if (encoding === undefined) {
-    throw header.refusal('encoding', `${quote(encodingName)} is not read; save the file as raw, gzip, ascii or hex`);
-  }
-  const endian = encoding === 'text' || byteSize(type) === 1 ? 'little' : header.required('endian').toLowerCase();
-  if (endian !== 'little' && endian !== 'big') throw header.refusal('endian', 'expected "little" or "big"');
-  const [lineSkip, skip] = ['line skip', 'byte skip'].map((name) => {
-    const [value = 0] = header.numbers(name);
-    const least = name === 'byte skip' && encoding === 'raw' ? AT_THE_END : 0;
-    if (!Number.isSafeInteger(value) || value < least) throw header.refusal(name, `${value} cannot be skipped`);
-    return value;
+const countValues = (axes: NrrdAxis[]): number => axes.reduce((count, { size }) => count * size, 1);
+
+/** Selects the combination with this number, first axis fastest, of the indices on some axes. */
+function select(axes: NrrdAxis[], chosen: NrrdAxis[], number: number, selection: Selection = []): Selection {
+  return axes.map((axis, at) => {
+    const place = chosen.indexOf(axis);
+    return place < 0 ? selection[at] : Math.floor(number / countValues(chosen.slice(0, place))) % axis.size;
   });
-  return { type, littleEndian: endian === 'little', count, encoding, lineSkip, skip };
 }
 
-/** The names in a `data file` field: one name, a list, or a pattern with a range such as `slice%03d.raw 1 90 1`. */
-function dataFileNames(header: NrrdHeader, field: string): string[] {
-  if (/^LIST\b/.test(field)) return header.listedFiles;
-  const match = /^(.*)%(0?)(\d{0,2})[diu](\S*)\s+(-?\d+)\s+(-?\d+)\s+(-?\d+)(\s+\d+)?$/.exec(field);
-  if (match === null) return [field];
-  const [, before, zero, width, after] = match;
-  const [first, last, step] = match.slice(5, 8).map(Number);
-  const length = Math.floor((last - first) / step) + 1;
-  if (!(length >= 1 && length <= DATA_FILES_MAX)) {
-    throw header.refusal('data file', `the range must give from 1 to ${DATA_FILES_MAX} files`);
-  }
-  return Array.from({ length }, (_, i) => before + `${first + i * step}`.padStart(Number(width), zero || ' ') + after);
-}
-
-function* hexChunks(source: TextReader): Generator<Uint8Array> {
-  let odd = '';
-  for (const chunk of source.chunks()) {
-    const digits = odd + chunk.toString('latin1').replace(/\s/g, '');
-    if (/[^\da-f]/i.test(digits)) throw source.error('the data is not hexadecimal');
-    odd = digits.slice(digits.length & ~1);
-    yield Buffer.from(digits, 'hex');
+/** Keeps one index of an axis of `size`, along which neighbours are `stride` values apart. */
+async function* pick(batches: Batches<NumberArray>, stride: number, size: number, index: number) {
+  let position = 0;
+  for await (const batch of batches) {
+    const kept = allocateLike(batch, batch.length);
+    let count = 0;
+    for (let at = 0; at < batch.length; at++) {
+      if (position >= index * stride && position < (index + 1) * stride) kept[count++] = batch[at];
+      if (++position === stride * size) position = 0;
+    }
+    if (count > 0) yield kept.subarray(0, count);
   }
 }
 
-function valuesIn(source: TextReader, storage: Storage, wanted: number): Batches<NumberArray> {
-  const { encoding, type, count, skip } = storage;
-  const bytes = count * byteSize(type);
-  for (let line = 0; line < storage.lineSkip && source.has(1); line++) source.skipLine();
-  if (encoding !== 'gzip') source.skip(skip === AT_THE_END ? Math.max(0, source.remaining - bytes) : skip);
-  if (encoding === 'text') return textNumbers(source, type, wanted);
-  source.line = 0;
-  source.expect(encoding === 'gzip' ? bytes / DEFLATE_RATIO_MAX : bytes, `${count} values`);
-  const layout = { ...storage, count: wanted, skip: encoding === 'gzip' ? skip : 0 };
-  const chunks = encoding === 'gzip' ? gunzip(source) : encoding === 'hex' ? hexChunks(source) : source.chunks();
-  return binaryNumbers(chunks, layout, source.position);
+/** The values with the selected indices. Those of the last axes lie together, so only they are read. */
+function readSelection(readValues: ValueReader, axes: NrrdAxis[], selection: Selection): Batches<NumberArray> {
+  const strides = axes.map((_, axis) => countValues(axes.slice(0, axis)));
+  const inner = selection.lastIndexOf(undefined) + 1;
+  const first = strides.reduce((offset, stride, axis) => offset + (axis < inner ? 0 : stride * selection[axis]!), 0);
+  let batches: Batches<NumberArray> = readValues(first, countValues(axes.slice(0, inner)));
+  for (let axis = inner - 1; axis >= 0; axis--) {
+    const index = selection[axis];
+    if (index !== undefined) batches = pick(batches, strides[axis], axes[axis].size, index);
+  }
+  return batches;
 }
 
-async function* valuesOf(starts: FilePosition[], storage: Storage, wanted: number): AsyncGenerator<NumberArray> {
-  for (let file = 0, left = wanted; left > 0; file++, left -= storage.count) {
-    const count = Math.min(left, storage.count);
-    yield* streamFrom(
-      () => new TextReader(starts[file]),
-      (source) => valuesIn(source, storage, count),
-    );
+/**
+ * Flattens the layers of a segmentation, the later over the earlier. Segments keep their labels, unless two layers use
+ * the same one: then all are numbered from 1.
+ */
+async function* mergeLayers(batches: Batches<NumberArray>, layers: number, header: NrrdHeader) {
+  const segments = [...header.segments.values()];
+  const isAmbiguous = new Set(segments.map(({ label }) => label)).size < segments.length;
+  const numbers = new Map(
+    isAmbiguous ? segments.map(({ layer, label }, index) => [label * layers + layer, index + 1]) : [],
+  );
+  for await (const batch of batches) {
+    const count = batch.length / layers;
+    const merged = isAmbiguous && segments.length > 127 ? new Uint16Array(count) : allocateLike(batch, count);
+    for (let at = 0; at < batch.length; at++) {
+      if (batch[at] !== 0)
+        merged[Math.floor(at / layers)] = numbers.get(batch[at] * layers + (at % layers)) ?? batch[at];
+    }
+    yield merged;
   }
+}
+
+/** The list axis of a segmentation holds layers, which are parts of one sample, and not steps. */
+async function openFile(path: string) {
+  const header = await withReader(new TextReader(fileStart(path)), (reader) => new NrrdHeader(reader));
+  const labels = header.segments.size > 0 || /\.seg\.n(rrd|hdr)$/i.test(path) || undefined;
+  const axes = readAxes(header);
+  if (labels && axes[0].role === 'step') axes[0].role = 'component';
+  return { header, labels, axes, stepAxes: axes.filter(({ role }) => role === 'step') };
+}
+
+export async function readTimes(path: string): Promise<number[]> {
+  const { header, axes, stepAxes } = await openFile(path);
+  return listStepTimes(path, countValues(stepAxes), (step) => stepTime(header, axes, step));
 }
 
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
-  const opened = (source: TextReader) => ({ header: new NrrdHeader(source), attached: source.position });
-  const { header, attached } = await withReader(new TextReader(fileStart(path)), opened);
-  const { components, volumes, ...grid } = readGrid(header);
-  const front = patientFront(header);
-  if (front) sink.zUp(front);
-  const field = header.text('data file');
-  const names = field === undefined ? undefined : dataFileNames(header, field);
-  const sideFiles = new SideFiles(path, sink, options);
-  const starts = names?.map((name) => ({ path: sideFiles.require(name, 'data file'), offset: 0, line: 0 }));
-  const wanted = countSamples(grid.dims) * components;
-  const storage = readStorage(header, (wanted * volumes) / (starts?.length ?? 1));
-  if (!Number.isInteger(storage.count)) {
-    throw header.refusal('data file', `${starts?.length} files cannot hold equal shares of ${wanted * volumes} values`);
-  }
-  if (volumes > 1) sink.warn(`${path}: only the first of its ${volumes} volumes is shown`);
-  await writeVolume(path, sink, grid, magnitudes(valuesOf(starts ?? [attached], storage, wanted), components));
+  const { header, labels, axes, stepAxes } = await openFile(path);
+  const grid = readGrid(header, axes);
+  const space = readPatientSpace(header);
+  if (space) sink.patientSpace(space);
+  const readValues = openData(header, countValues(axes), new SideFiles(path, sink, options));
+
+  const componentAxes = axes.filter(({ role }) => role === 'component');
+  const planeAxes = axes
+    .slice(axes.findIndex(({ role }) => role === 'space'))
+    .filter(({ role }) => role === 'component');
+  const [components, planeCount] = [countValues(componentAxes), countValues(planeAxes)];
+  if (planeCount > PLANES_MAX)
+    throw header.error('sizes', `at most ${PLANES_MAX} components can follow a spatial axis`);
+  const step = select(axes, stepAxes, options.step ?? 0);
+  const planes = Array.from({ length: planeCount }, (_, plane) =>
+    readSelection(readValues, axes, select(axes, planeAxes, plane, step)),
+  );
+  const tuples = components === 1 ? planes[0] : interleave(planes, countSamples(grid.dims), components / planeCount);
+  if (labels) await writeVolume(path, sink, { ...grid, labels }, mergeLayers(tuples, components, header));
+  else await writeVolume(path, sink, { ...grid, components }, tuples);
 }

@@ -2,10 +2,12 @@
 import { InputError } from '../../common/errors.ts';
 import { cross, dot, type Matrix, type Vec3 } from '../../common/geometry.ts';
 import type { NumberArray, Batches } from '../io/numbers.ts';
-import type { VolumeSamples, AssetSink, VolumeHeader } from '../sink.ts';
+import type { AssetSink, VolumeHeader } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
+import { interleave, isColor, reduceTuples } from './tuples.ts';
 
 const SIDE_SAMPLES_MAX = 1 << 16;
+const STEPS_MAX = 1 << 20;
 
 /** The matrix of a grid whose neighbouring samples are one of `steps` apart. */
 export const gridMatrix = (steps: Vec3[], origin: Vec3): Matrix => [
@@ -22,10 +24,21 @@ export const axisSteps = ([x, y, z]: Vec3): Vec3[] => [
 
 export const countSamples = (dims: Vec3): number => dims[0] * dims[1] * dims[2];
 
-function toSamples(batch: NumberArray): VolumeSamples {
-  if (batch instanceof Int8Array) return new Int16Array(batch);
-  const isWide = batch instanceof Int32Array || batch instanceof Uint32Array || batch instanceof Float64Array;
-  return isWide ? new Float32Array(batch) : batch;
+/** Applies a file's slope and intercept. The results are doubles, unless floats hold them without loss. */
+export async function* rescale(batches: Batches<NumberArray>, slope: number, intercept: number) {
+  if (slope === 1 && intercept === 0) return yield* batches;
+  for await (const batch of batches) {
+    const fitsFloats = batch.BYTES_PER_ELEMENT <= 2 && Math.abs(intercept) <= 2 ** 18 * Math.abs(slope);
+    const scaled = fitsFloats ? new Float32Array(batch.length) : new Float64Array(batch.length);
+    for (let at = 0; at < batch.length; at++) scaled[at] = batch[at] * slope + intercept;
+    yield scaled;
+  }
+}
+
+/** The times of the volumes in a file that holds `count` of them. */
+export function listStepTimes(path: string, count: number, timeOf: (step: number) => number): number[] {
+  if (!(count <= STEPS_MAX)) throw new InputError(`${path}: it claims ${count} volumes; the limit is ${STEPS_MAX}`);
+  return count > 1 ? Array.from({ length: count }, (_, step) => timeOf(step)) : [];
 }
 
 function checkGrid(path: string, { dims, matrix }: VolumeHeader): void {
@@ -39,16 +52,22 @@ function checkGrid(path: string, { dims, matrix }: VolumeHeader): void {
   }
 }
 
-/** `batches` holds exactly the grid's samples, or throws. */
-export async function writeVolume(path: string, sink: AssetSink, header: VolumeHeader, batches: Batches<NumberArray>) {
+/** `batches` holds exactly the grid's samples, each of `components` numbers in a row, or throws. */
+export async function writeVolume(
+  path: string,
+  sink: AssetSink,
+  { components = 1, ...header }: VolumeHeader & { components?: number },
+  batches: Batches<NumberArray>,
+): Promise<void> {
   checkGrid(path, header);
+  const count = countSamples(header.dims);
   let volume;
   let written = 0;
-  for await (const batch of batches) {
+  for await (const batch of components === 1 ? batches : interleave([batches], count, components)) {
     // The sink may set memory aside for the grid, so it hears of it only once the reader's own checks have passed.
-    volume ??= sink.volume(header);
-    volume.append(toSamples(batch));
-    written += batch.length;
-    await reportProgress(sink, written / countSamples(header.dims));
+    volume ??= sink.volume(isColor(batch, components) ? { ...header, colors: true } : header);
+    volume.append(reduceTuples(batch, components));
+    written += batch.length / components;
+    await reportProgress(sink, written / count);
   }
 }

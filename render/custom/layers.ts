@@ -4,6 +4,7 @@ import type { Box } from '../../common/geometry.ts';
 import { mergeLayered, type FlatTile, type LayeredTile, type Tile } from '../../compositor/index.ts';
 import { COMPONENT_MAX } from '../../compositor/planes.ts';
 import type { CustomItem, RenderList } from '../../scene/render-list.ts';
+import { drawnVolumeBox } from '../../scene/volume-layout.ts';
 import type { DrawJob } from '../contract.ts';
 import { tinted } from '../frame.ts';
 import { refusal } from './instances.ts';
@@ -70,9 +71,6 @@ const overlap = (a: Box, b: Box): boolean => AXES.every((k) => a.min[k] < b.max[
 
 const transparentBoundsOf = ({ surfaces, volumes, custom }: RenderList, except: CustomItem): Box[] => [
   ...surfaces.filter(({ transparent }) => transparent).map(({ matrix, part }) => transformBox(matrix, part.bounds)),
-  ...volumes.map(({ matrix, asset: { levels } }) => {
-    const [x, y, z] = levels[0].dims;
-    return transformBox(matrix, { min: [0, 0, 0], max: [x - 1, y - 1, z - 1] });
-  }),
+  ...volumes.map(({ matrix, asset }) => transformBox(matrix, drawnVolumeBox(asset))),
   ...custom.filter((item) => item.transparent && item !== except).map(({ bounds }) => bounds),
 ];

@@ -3,11 +3,21 @@
 
 @group(0) @binding(12) var atlas: texture_3d<u32>;
 
+// The four rows around a cell, with the samples at its near and far x in the lowest two bytes.
+fn rowsAt(corner: vec3i) -> vec4i {
+  // This divides by 3.
+  let bundle = (corner.x * 21846) >> 16u;
+  return vec4i(textureLoad(atlas, vec3i(bundle, corner.yz), 0)) >> vec4u(u32(corner.x - 3 * bundle) * 8u);
+}
+
+fn sampleAt(texel: vec3i) -> f32 {
+  return f32(rowsAt(texel).x & 0xff);
+}
+
 fn valueAt(texel: vec3f) -> f32 {
   let corner = vec3i(texel);
   let fraction = texel - vec3f(corner);
-  let bundle = (corner.x * 21846) >> 16u;
-  let rows = vec4i(textureLoad(atlas, vec3i(bundle, corner.yz), 0)) >> vec4u(u32(corner.x - 3 * bundle) * 8u);
+  let rows = rowsAt(corner);
   let left = rows & vec4i(0xff);
   let alongX = vec4f(left) + vec4f(((rows >> vec4u(8u)) & vec4i(0xff)) - left) * fraction.x;
   let alongY = alongX.xz + (alongX.yw - alongX.xz) * fraction.y;

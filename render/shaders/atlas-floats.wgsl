@@ -2,8 +2,12 @@
 
 @group(0) @binding(12) var atlas: texture_3d<f32>;
 
+fn sampleAt(texel: vec3i) -> f32 {
+  return textureLoad(atlas, texel, 0).x;
+}
+
 fn rowAt(texel: vec3i, fraction: f32) -> f32 {
-  return mix(textureLoad(atlas, texel, 0).x, textureLoad(atlas, texel + vec3i(1, 0, 0), 0).x, fraction);
+  return mix(sampleAt(texel), sampleAt(texel + vec3i(1, 0, 0)), fraction);
 }
 
 fn sliceAt(texel: vec3i, fraction: vec2f) -> f32 {

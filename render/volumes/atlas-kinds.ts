@@ -3,12 +3,12 @@ import { BRICK_SIDE } from '../../scene/brick-format.ts';
 import type { VolumeSamples } from '../../formats/sink.ts';
 import type { RenderList } from '../../scene/render-list.ts';
 
-interface Layout {
+interface AtlasLayout {
   format: GPUTextureFormat;
   texelBytes: number;
   /** How many texels a row of a brick takes. */
   width: number;
-  texelsOf(samples: VolumeSamples): ArrayBufferView;
+  toTexels(samples: VolumeSamples): ArrayBufferView;
 }
 
 /** A texel of `bundles` spans this many cells along x. */
@@ -16,10 +16,10 @@ const BUNDLE_CELLS = 3;
 const BUNDLES_ACROSS = Math.ceil(BRICK_SIDE / BUNDLE_CELLS);
 
 export const ATLAS_KINDS = {
-  bytes: { format: 'r8unorm', texelBytes: 1, width: BRICK_SIDE, texelsOf: (samples) => samples },
-  bundles: { format: 'rgba32uint', texelBytes: 16, width: BUNDLES_ACROSS, texelsOf: bundlesOf },
-  floats: { format: 'r32float', texelBytes: 4, width: BRICK_SIDE, texelsOf: (samples) => new Float32Array(samples) },
-} satisfies Record<string, Layout>;
+  bytes: { format: 'r8unorm', texelBytes: 1, width: BRICK_SIDE, toTexels: (samples) => samples },
+  bundles: { format: 'rgba32uint', texelBytes: 16, width: BUNDLES_ACROSS, toTexels: packBundles },
+  floats: { format: 'r32float', texelBytes: 4, width: BRICK_SIDE, toTexels: (samples) => new Float32Array(samples) },
+} satisfies Record<string, AtlasLayout>;
 
 export type AtlasKind = keyof typeof ATLAS_KINDS;
 
@@ -35,7 +35,7 @@ export function chooseAtlasKind({ volumes }: RenderList, software: boolean): Atl
 export const atlasBrickBytes = (kind: AtlasKind): number =>
   ATLAS_KINDS[kind].texelBytes * ATLAS_KINDS[kind].width * BRICK_SIDE ** 2;
 
-function bundlesOf(samples: VolumeSamples): Uint32Array {
+function packBundles(samples: VolumeSamples): Uint32Array {
   const [row, slice] = [BRICK_SIDE, BRICK_SIDE ** 2];
   // The padding is for the far rows and slices, whose bundles reach past the brick and are never read there.
   const padded = new Uint8Array(samples.length + 2 * slice);

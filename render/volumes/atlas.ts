@@ -1,20 +1,20 @@
-// The bricks that the GPU holds, side by side in one 3D texture. Those used longest ago make room for new ones.
+// The bricks that the GPU holds, side by side in one 3D texture. The least recently used make room for new ones.
 import type { Vec3 } from '../../common/geometry.ts';
 import type { BlobSource, Brick } from '../../scene/asset.ts';
-import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE } from '../../scene/brick-format.ts';
+import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE, SAMPLE_ARRAYS } from '../../scene/brick-format.ts';
 import type { Commands } from '../device/commands.ts';
 import { ATLAS_KINDS, atlasBrickBytes, type AtlasKind } from './atlas-kinds.ts';
 import type { PlacedBrick } from './select.ts';
-import type { TransferTable } from './transfer.ts';
+import type { StoredTransfer } from './transfer.ts';
 
 const BRICK_SAMPLES = BRICK_SIDE ** 3;
-const SAMPLE_ARRAYS = { uint8: Uint8Array, int16: Int16Array, uint16: Uint16Array, float32: Float32Array };
 
 interface Resident {
   slot: number;
   /** The least and greatest sample of each block. */
   ranges: Float32Array;
-  masks: WeakMap<TransferTable, [number, number]>;
+  /** A bit for each block that a transfer function shows. */
+  masks: WeakMap<StoredTransfer, [number, number]>;
 }
 
 export class BrickAtlas {
@@ -25,6 +25,7 @@ export class BrickAtlas {
   readonly #blobs: BlobSource;
   /** In the order of their last use. */
   readonly #residents = new Map<Brick, Resident>();
+  /** How many bricks the texture holds on each axis. */
   #slots: Vec3 = [0, 0, 0];
   #free: number[] = [];
 
@@ -56,7 +57,7 @@ export class BrickAtlas {
     if (kind !== this.kind || isBetter || this.capacity > allowed) this.#create(kind, slots);
   }
 
-  /** Brings in all of these bricks, `atOnce` at a time. A cell that cannot be cut any finer outgrows the budget. */
+  /** Brings in all of these bricks, `atOnce` at a time. A region that cannot be cut any finer outgrows the budget. */
   async admit(bricks: PlacedBrick[], atOnce: number): Promise<void> {
     const wanted = new Map(bricks.map((placed) => [placed.brick, placed]));
     if (wanted.size > this.capacity) {
@@ -65,15 +66,15 @@ export class BrickAtlas {
     }
     const missing = [...wanted.values()].filter(({ brick }) => !this.#touch(brick));
     for (let first = 0; first < missing.length; first += atOnce) {
-      const wave = missing.slice(first, first + atOnce);
-      const contents = await Promise.all(wave.map(({ brick }) => this.#blobs.read(brick.blob)));
+      const batch = missing.slice(first, first + atOnce);
+      const contents = await Promise.all(batch.map(({ brick }) => this.#blobs.read(brick.blob)));
       await this.#commands.finish();
-      wave.forEach((placed, i) => this.#upload(placed, contents[i]));
+      batch.forEach((placed, i) => this.#upload(placed, contents[i]));
     }
   }
 
   /** A held brick's entry of `bricks` in `volume.wgsl`. */
-  entryOf({ brick, grid: { transfer } }: PlacedBrick): number[] {
+  entryOf({ brick, volume: { transfer } }: PlacedBrick): number[] {
     const { slot, ranges, masks } = this.#residents.get(brick)!;
     if (!masks.has(transfer)) {
       const mask: [number, number] = [0, 0];
@@ -127,17 +128,17 @@ export class BrickAtlas {
     ];
   }
 
-  #upload({ brick, grid }: PlacedBrick, { buffer, byteOffset }: Uint8Array): void {
-    const stored = new SAMPLE_ARRAYS[grid.item.asset.samples](
+  #upload({ brick, volume }: PlacedBrick, { buffer, byteOffset }: Uint8Array): void {
+    const stored = new SAMPLE_ARRAYS[volume.item.asset.samples](
       buffer as ArrayBuffer,
       byteOffset + BRICK_HEADER_BYTES,
       BRICK_SAMPLES,
     );
-    const { width, texelBytes, texelsOf } = ATLAS_KINDS[this.kind];
+    const { width, texelBytes, toTexels } = ATLAS_KINDS[this.kind];
     const slot = this.#takeSlot();
     const layout = { bytesPerRow: width * texelBytes, rowsPerImage: BRICK_SIDE };
     const place = { texture: this.texture!, origin: this.#originOf(slot) };
-    this.#commands.device.queue.writeTexture(place, texelsOf(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);
+    this.#commands.device.queue.writeTexture(place, toTexels(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);
     const ranges = new Float32Array(buffer, byteOffset, 2 * BRICK_BLOCKS).slice();
     this.#residents.set(brick, { slot, ranges, masks: new WeakMap() });
     this.bricksRead++;

@@ -1,77 +1,85 @@
-// Cuts space into cells that one pass can march: few enough bricks for the atlas, and few enough steps for a thread.
-import { groupBy } from '../../common/collections.ts';
+// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the atlas,
+// few enough volumes for the uniform, and few enough steps for a thread.
+import { mat4n } from 'wgpu-matrix';
+import { groupBy, sum } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
-import {
-  AXES,
-  centreOf,
-  infiniteBox,
-  intersectBoxes,
-  length,
-  emptyBox,
-  splitBox,
-  subtract,
-  uniteBoxes,
-  type Box,
-  type Vec3,
-} from '../../common/geometry.ts';
+import { AXES, centreOf, infiniteBox, intersectBoxes, isEmptyBox, radiusOf } from '../../common/geometry.ts';
+import { splitBox, subtract, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
 import type { BrickCandidate, PlacedVolume } from './select.ts';
 
 export const VOLUMES_MAX = 16;
-/** Mesa 22.3 silently ends a thread's loops after 65,535 turns in all, and sorting the surfaces needs some too. */
-const TURNS_MAX = 40000;
+/**
+ * Mesa 22.3 silently ends a thread's loops after 65,535 iterations in all. Sorting the surfaces needs some of those, and
+ * so does cutting steps at the segments of a transfer function.
+ */
+const ITERATIONS_MAX = 30000;
+/** Volumes that meet in a region this much smaller than a brick overlap there. Those that only touch have parted by then. */
+const OVERLAP_SHARE = 1 / 64;
 
 export interface MarchRegion {
   box: Box;
   bricks: BrickCandidate[];
 }
 
-/** The cells fill all of space, and are in an order that is front to back for every ray of the view. */
+type BricksByVolume = Map<PlacedVolume, BrickCandidate[]>;
+
+export const groupByVolume = (bricks: BrickCandidate[]): BricksByVolume =>
+  groupBy(bricks, ({ placed }) => placed.volume);
+
+/** Whether the fast marcher, `march-table.wgsl`, can draw a volume where it is alone. */
+export const fitsTable = ({ sampling, transfer }: PlacedVolume): boolean =>
+  sampling === 'midpoint' && transfer.fitsTable;
+
+/** A step may cross two voxels and search the transfer function for each, and both times it visits every volume twice. */
+function estimateIterations(volumes: BricksByVolume): number {
+  const iterations = [...volumes].map(([volume, bricks]) => {
+    const steps = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));
+    if (volumes.size === 1 && fitsTable(volume)) return steps;
+    return 2 * steps * (1 + Math.log2(volume.transfer.segmentCount) + (volumes.size > 2 ? 2 * volumes.size : 0));
+  });
+  return sum(iterations);
+}
+
+/** The bounds of a turned brick reach far past it, so this tests in each volume's own grid. */
+function bricksThatMeet(box: Box, volumes: BricksByVolume): BrickCandidate[] {
+  return [...volumes].flatMap(([{ matrix }, bricks]) => {
+    const inGrid = transformBox(mat4n.inverse(matrix), box);
+    return bricks.filter(({ placed }) => !isEmptyBox(intersectBoxes(placed.box, inGrid)));
+  });
+}
+
+/** The regions fill all of space, and are in an order that is front to back for every ray of the view. */
 export function splitIntoRegions(
   bricks: BrickCandidate[],
   view: View,
   bricksMax: number,
   box = infiniteBox(),
 ): MarchRegion[] {
-  const grids = groupByVolume(bricks);
-  if (bricks.length <= bricksMax && grids.size <= VOLUMES_MAX && turnsFor(grids) <= TURNS_MAX) return [{ box, bricks }];
-  const filled = intersectBoxes(box, bricks.map(({ placed }) => placed.bounds).reduce(uniteBoxes));
-  const size = subtract(filled.max, filled.min);
-  const finest = Math.min(...[...grids.values()].map(([{ placed }]) => length(sizeOf(placed.bounds))));
-  if (length(size) < finest) {
-    if (grids.size <= VOLUMES_MAX) return [{ box, bricks }];
-    throw new InputError(`${grids.size} volumes overlap in one place, and at most ${VOLUMES_MAX} can.`);
+  const volumes = groupByVolume(bricks);
+  const isCrowded = volumes.size > VOLUMES_MAX;
+  if (bricks.length <= bricksMax && !isCrowded && estimateIterations(volumes) <= ITERATIONS_MAX) {
+    return [{ box, bricks }];
   }
+  const filled = intersectBoxes(box, bricks.map(({ placed }) => placed.bounds).reduce(uniteBoxes));
+  const finest = [...volumes.values()].reduce(
+    (least, [{ placed }]) => Math.min(least, radiusOf(placed.bounds)),
+    Infinity,
+  );
+  if (radiusOf(filled) < finest && !isCrowded) return [{ box, bricks }];
+  if (radiusOf(filled) < finest * OVERLAP_SHARE) {
+    throw new InputError(`${volumes.size} volumes overlap in one place, and at most ${VOLUMES_MAX} can.`);
+  }
+  const size = subtract(filled.max, filled.min);
   const axis = AXES[size.indexOf(Math.max(...size))];
   const at = centreOf(filled)[axis];
-  const [lower, upper] = splitBox(box, axis, at);
-  const halves = [
-    splitIntoRegions(
-      bricks.filter(({ placed }) => placed.bounds.min[axis] <= at),
-      view,
-      bricksMax,
-      lower,
-    ),
-    splitIntoRegions(
-      bricks.filter(({ placed }) => placed.bounds.max[axis] >= at),
-      view,
-      bricksMax,
-      upper,
-    ),
-  ];
+  const halves = splitBox(box, axis, at).map((half, side) => {
+    const near = isCrowded ? bricksThatMeet(splitBox(filled, axis, at)[side], volumes) : bricks;
+    const inside = near.filter(({ placed: { bounds } }) =>
+      side === 0 ? bounds.min[axis] < at : bounds.max[axis] > at,
+    );
+    return splitIntoRegions(inside, view, bricksMax, half);
+  });
   const lowerFirst = view.orthographic ? view.forward[axis] >= 0 : view.eye[axis] < at;
   return (lowerFirst ? halves : halves.reverse()).flat();
-}
-
-export const groupByVolume = (bricks: BrickCandidate[]): Map<PlacedVolume, BrickCandidate[]> =>
-  groupBy(bricks, ({ placed }) => placed.grid);
-
-const sizeOf = ({ min, max }: Box): Vec3 => subtract(max, min);
-
-/** Each step of any volume is a turn for every volume. */
-function turnsFor(grids: Map<PlacedVolume, BrickCandidate[]>): number {
-  const spans = [...grids.values()].map((bricks) =>
-    bricks.map(({ placed }) => placed.reach).reduce(uniteBoxes, emptyBox()),
-  );
-  return spans.reduce((steps, span) => steps + length(sizeOf(span)), 0) * (grids.size + 1);
 }

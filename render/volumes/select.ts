@@ -2,7 +2,6 @@
 import { mat4n } from 'wgpu-matrix';
 import {
   areaOf,
-  AXES,
   intersectBoxes,
   isEmptyBox,
   transformBox,
@@ -12,30 +11,40 @@ import {
   type Rect,
   type Vec3,
 } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import { projectBox } from '../../common/view.ts';
 import type { Brick, VolumeLevel } from '../../scene/asset.ts';
 import { BRICK_CELLS, countBricksAlong } from '../../scene/brick-format.ts';
 import type { VolumeItem } from '../../scene/render-list.ts';
+import { encodeSample } from '../../scene/sample-encoding.ts';
+import { drawnVolumeBox, gridIndices } from '../../scene/volume-layout.ts';
 import type { DrawJob } from '../contract.ts';
 import { stretchOf, type Eye, type Sighting } from '../eye.ts';
-import { TransferTable } from './transfer.ts';
+import { StoredTransfer } from './transfer.ts';
 
-/** One level of a volume in its place in the world. */
+/** How the shaders take a volume's values along a ray, in the order of the constants of `spans.wgsl`. */
+export const SAMPLINGS = ['midpoint', 'endpoints', 'nearest', 'ownColors', 'mappedColors'] as const;
+
+/** One level of detail of a volume, in its place in the world. */
 export interface PlacedVolume {
   item: VolumeItem;
-  transfer: TransferTable;
-  cells: Vec3;
-  /** From its samples' indices to the world. */
+  transfer: StoredTransfer;
+  sampling: (typeof SAMPLINGS)[number];
+  cellCounts: Vec3;
+  /** What it fills, in its samples' indices, and the matrix from those to the world. */
+  box: Box;
   matrix: Matrix;
+  /** Without those that its transfer function leaves clear. */
   bricks: PlacedBrick[];
 }
 
 export interface PlacedBrick {
-  grid: PlacedVolume;
+  volume: PlacedVolume;
   brick: Brick;
   index: Vec3;
-  /** With a voxel to spare, since a step belongs to the brick that holds its middle: in the grid, and in the world. */
-  reach: Box;
+  /** In the grid, with a voxel to spare on each side, since a step belongs to the brick that holds its middle. */
+  box: Box;
+  /** The same in the world. */
   bounds: Box;
 }
 
@@ -43,52 +52,64 @@ export interface BrickCandidate extends Sighting {
   placed: PlacedBrick;
 }
 
-const grids = new WeakMap<VolumeItem, PlacedVolume[]>();
+/** In voxels. An overlay starts just before the opaque scan that it lies on, or rounding would decide which shows. */
+const OVERLAY_MARGIN = 1 / 256;
+
+/** By level. */
+const placedVolumes = new WeakMap<VolumeItem, PlacedVolume[]>();
 
 export function selectBricks({ task, stage, errorPixels }: DrawJob, eye: Eye, within: Rect): BrickCandidate[] {
   if (task.content === 'opaque' || task.layered) return [];
   return stage.volumes.flatMap((item) => {
-    const grid = gridOf(item, levelFor(item, eye, errorPixels));
-    const rows = eye.rowsOf(grid.matrix);
-    return grid.bricks
+    const [level, levels] = [chooseLevel(item, eye, errorPixels), placedVolumes.get(item) ?? []];
+    placedVolumes.set(item, levels);
+    const volume = (levels[level] ??= placeVolume(item, item.asset.levels[level]));
+    const rows = eye.rowsOf(volume.matrix);
+    return volume.bricks
       .filter(({ bounds }) => !isEmptyBox(intersectBoxes(bounds, task.box)))
-      .map((placed) => ({ placed, ...eye.sight(rows, placed.reach, within, 0) }))
+      .map((placed) => ({ placed, ...eye.sight(rows, placed.box, within, 0) }))
       .filter(({ rect }) => areaOf(rect) > 0);
   });
 }
 
-const cellsOf = ({ dims }: VolumeLevel): Vec3 => vec3Of((k) => Math.max(dims[k] - 1, 1));
+const countCells = ({ dims }: VolumeLevel): Vec3 => vec3Of((k) => Math.max(dims[k] - 1, 1));
 
 /** The coarsest level that moves nothing by more than the error. It is one for the whole volume, so it has no seams. */
-function levelFor({ asset: { levels }, matrix }: VolumeItem, eye: Eye, errorPixels: number): number {
+function chooseLevel({ asset, matrix }: VolumeItem, eye: Eye, errorPixels: number): number {
   const rows = eye.rowsOf(matrix);
-  const { nearest } = projectBox(rows, { min: [0, 0, 0], max: cellsOf(levels[0]) }, eye.view.orthographic);
+  const { nearest } = projectBox(rows, drawnVolumeBox(asset), eye.view.orthographic);
   const voxelPixels = (stretchOf(rows) * eye.pixelsPerUnit(nearest)) / Math.max(...eye.view.density);
-  return Math.min(Math.max(Math.floor(Math.log2((2 * errorPixels) / voxelPixels)), 0), levels.length - 1);
+  return clamp(Math.floor(Math.log2((2 * errorPixels) / voxelPixels)), 0, asset.levels.length - 1);
 }
 
-function gridOf(item: VolumeItem, level: number): PlacedVolume {
-  const known = grids.get(item) ?? [];
-  grids.set(item, known);
-  return (known[level] ??= makeGrid(item, item.asset.levels[level]));
+function chooseSampling({ asset, interpolation, ownColors }: VolumeItem, transfer: StoredTransfer) {
+  if (asset.colors) return ownColors ? 'ownColors' : 'mappedColors';
+  if (interpolation === 'nearest') return 'nearest';
+  return transfer.hasBands ? 'endpoints' : 'midpoint';
 }
 
-function makeGrid(item: VolumeItem, level: VolumeLevel): PlacedVolume {
-  const [full, cells] = [cellsOf(item.asset.levels[0]), cellsOf(level)];
-  const matrix = mat4n.scale(
-    item.matrix,
-    AXES.map((k) => full[k] / cells[k]),
-  );
-  const grid: PlacedVolume = { item, transfer: new TransferTable(item), cells, matrix, bricks: [] };
-  const [across, down] = level.dims.map(countBricksAlong);
-  level.bricks.forEach((brick, n) => {
-    if (!brick.range || !grid.transfer.shows(...brick.range)) return;
-    const index: Vec3 = [n % across, Math.floor(n / across) % down, Math.floor(n / across / down)];
-    const reach = {
-      min: vec3Of((k) => index[k] * BRICK_CELLS - 1),
-      max: vec3Of((k) => Math.min((index[k] + 1) * BRICK_CELLS, cells[k]) + 1),
-    };
-    grid.bricks.push({ grid, brick, index, reach, bounds: transformBox(matrix, reach) });
+function placeVolume(item: VolumeItem, level: VolumeLevel): PlacedVolume {
+  const { asset } = item;
+  const [fullCounts, cellCounts] = [countCells(asset.levels[0]), countCells(level)];
+  const cellSize = vec3Of((k) => fullCounts[k] / cellCounts[k]);
+  const matrix = mat4n.scale(item.matrix, cellSize);
+  const full = drawnVolumeBox(asset);
+  const margin = item.overlay ? OVERLAY_MARGIN : 0;
+  const whole = {
+    min: vec3Of((k) => full.min[k] / cellSize[k] - margin),
+    max: vec3Of((k) => full.max[k] / cellSize[k] + margin),
+  };
+  const transfer = new StoredTransfer(item);
+  const sampling = chooseSampling(item, transfer);
+  const volume: PlacedVolume = { item, transfer, sampling, cellCounts, box: whole, matrix, bricks: [] };
+  const brickCounts = level.dims.map(countBricksAlong);
+  level.bricks.forEach((brick, number) => {
+    const [low, high] = brick.range?.map((value) => Math.fround(encodeSample(value, asset.encoding))) ?? [];
+    if (!transfer.shows(low, high)) return;
+    const index = gridIndices(number, brickCounts);
+    const min = vec3Of((k) => index[k] * BRICK_CELLS - 1);
+    const box = intersectBoxes(whole, { min, max: vec3Of((k) => min[k] + BRICK_CELLS + 2) });
+    volume.bricks.push({ volume, brick, index, box, bounds: transformBox(matrix, box) });
   });
-  return grid;
+  return volume;
 }

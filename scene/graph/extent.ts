@@ -3,9 +3,10 @@ import { mat4n } from 'wgpu-matrix';
 import { isEmptyBox, transformBox, vec3Of, type Box, type Matrix } from '../../common/geometry.ts';
 import { fullPages, type Asset, type BlobSource, type Page, type Part } from '../asset.ts';
 import type { SceneGraph } from './graph.ts';
-import { selectTransferFunction, volumesAmong } from './items.ts';
+import { volumesAmong } from './items.ts';
 import { lookUpAssets, referenceSources, type Assets } from './sources.ts';
 import { visibleBoxes } from './visible-boxes.ts';
+import { selectTransferFunction } from './volume-item.ts';
 import { visibleNodes, type VisibleNode } from './walk.ts';
 
 /** With more pages than these, counted for each use, a scene's clusters are not read, or its pages not gone through. */
@@ -72,7 +73,8 @@ export async function visibleSceneBoxes(graph: SceneGraph, assets: Assets, blobs
   for (const one of volumes.length > VOLUMES_MAX ? [] : volumes) {
     const { node, style: look } = one;
     const [asset] = volumesAmong(lookUpAssets(referenceSources(node), assets));
-    const boxes = await visibleBoxes(asset, look.matrix, selectTransferFunction(node.state, [asset], look), blobs);
+    const transfer = selectTransferFunction(node.state, asset, asset.distribution, look);
+    const boxes = await visibleBoxes(asset, look.matrix, transfer, blobs);
     if (boxes.length > 0) trimmed.set(one, boxes);
   }
   const others = shown.filter((one) => !trimmed.has(one));

@@ -1,16 +1,10 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import type { Asset, DataArray, Primitive } from '../asset.ts';
+import { uniteDistributions } from '../distribution.ts';
 import type { Assets, NodeId, SceneGraph } from './index.ts';
-import {
-  surfaceColor,
-  selectColorMapping,
-  selectTransferFunction,
-  volumesAmong,
-  type ColorMapping,
-  type TransferFunction,
-} from './items.ts';
+import { surfaceColor, selectColorMapping, volumesAmong, type ColorMapping } from './items.ts';
 import { lookUpAssets, referenceSources, shownSources } from './sources.ts';
-import { uniteDistributions } from './transfer.ts';
+import { selectTransferFunction, type TransferFunction } from './volume-item.ts';
 import { inheritedStyleOf } from './walk.ts';
 
 /** What a node itself holds, without its children, and how it looks once defaults and inheritance are applied. */
@@ -32,6 +26,7 @@ export function inspectNode(graph: SceneGraph, assets: Assets, id: NodeId): Node
   const references = lookUpAssets(referenceSources(node), assets);
   const parts = partsOf(lookUpAssets(shownSources(node, 0), assets));
   const volumes = volumesAmong(references);
+  const distribution = uniteDistributions(volumes.map((volume) => volume.distribution));
   const count = (primitive: Primitive) =>
     parts.reduce((sum, part) => sum + (part.primitive === primitive ? part.count : 0), 0);
   return {
@@ -43,8 +38,9 @@ export function inspectNode(graph: SceneGraph, assets: Assets, id: NodeId): Node
     scalar: selectColorMapping(node.state, references, look),
     volume: volumes[0] && {
       dims: volumes[0].levels[0].dims,
-      ...uniteDistributions(volumes),
-      ...selectTransferFunction(node.state, volumes, look),
+      range: distribution.range,
+      histogram: distribution.histogram,
+      ...selectTransferFunction(node.state, volumes[0], distribution, look),
     },
   };
 }

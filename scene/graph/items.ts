@@ -1,11 +1,13 @@
 // What one node puts on the stage.
 import { mat4n } from 'wgpu-matrix';
-import { radiusOf, transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
+import { transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
 import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
+import { uniteDistributions } from '../distribution.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../render-list.ts';
+import { uniteRanges } from '../value-range.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
 import type { NodeId, NodeState, SceneNode } from './nodes.ts';
-import { defaultTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, uniteDistributions, uniteRanges } from './transfer.ts';
+import { buildVolumeItem, selectTransferFunction } from './volume-item.ts';
 
 /** The state that a node takes from those above it, with its own already in it. */
 export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
@@ -25,8 +27,6 @@ export interface ColorMapping {
   range: [number, number];
   colormap: string;
 }
-
-export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
 const DEFAULT_SIZE = { triangles: 1, lines: 1.5, points: 3 };
@@ -75,51 +75,19 @@ function surfacesOf(id: NodeId, asset: ModelAsset, look: InheritedStyle, scalar?
   });
 }
 
-/** The transfer function that a node shows its volumes with, before the node's opacity. */
-export function selectTransferFunction(
-  state: NodeState,
-  references: readonly VolumeAsset[],
-  look: InheritedStyle,
-): TransferFunction {
-  const [{ bounds, transfer, levels }] = references;
-  const isSlice = levels[0].dims.includes(1);
-  const own = state.transfer || state.range || look.colormap ? undefined : transfer;
-  const radius = radiusOf(transformBox(look.matrix, bounds));
-  const distance = radius * (own ? own.unitDistance / radiusOf(bounds) : UNIT_DISTANCE_SHARE);
-  const made = () => {
-    const [distribution, colormap] = [uniteDistributions(references), look.colormap ?? DEFAULT_COLORMAP];
-    if (isSlice) return sliceTransfer(state.range ?? distribution.range, colormap);
-    return defaultTransfer(distribution, colormap, state.range);
-  };
-  return {
-    transfer: state.transfer ?? own?.points ?? made(),
-    unitDistance: state.unitDistance ?? (distance || 1),
-    shaded: !isSlice && (state.shaded ?? false),
-  };
-}
-
 export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
   assets.filter((asset) => asset.kind === 'volume');
 
-function volumeOf(
-  { id, state }: SceneNode,
-  asset: VolumeAsset,
-  references: VolumeAsset[],
-  look: InheritedStyle,
-): VolumeItem {
-  const { transfer, unitDistance, shaded } = selectTransferFunction(
-    state,
-    references.length > 0 ? references : [asset],
+function volumeOf(node: SceneNode, asset: VolumeAsset, references: VolumeAsset[], look: InheritedStyle): VolumeItem {
+  const [first = asset, ...others] = references;
+  const distribution = uniteDistributions([first, ...others].map((volume) => volume.distribution));
+  return buildVolumeItem(
+    node,
+    asset,
+    distribution,
+    selectTransferFunction(node.state, first, distribution, look),
     look,
   );
-  return {
-    node: id,
-    asset,
-    matrix: mat4n.multiply(look.matrix, asset.matrix),
-    transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * look.opacity })),
-    unitDistance,
-    shaded,
-  };
 }
 
 function customOf({ id, content }: SceneNode, { matrix }: InheritedStyle): CustomItem[] {

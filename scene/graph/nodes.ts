@@ -46,6 +46,8 @@ export interface NodeState {
   unitDistance?: number;
   /** Lights a volume by its gradient. */
   shaded?: boolean;
+  /** How a volume's values are taken between its samples. */
+  interpolation?: 'linear' | 'nearest';
   /** Which child a switch shows, from 0. */
   selected?: number;
   /** The distances from the eye at which an lod node goes from each child to the next. */
@@ -55,7 +57,7 @@ export interface NodeState {
 }
 
 const ARRAY_KEYS = ['array', 'range'];
-const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded'];
+const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded', 'interpolation'];
 
 /** The keys of the state that only some kinds of node have a use for. */
 const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {

@@ -89,6 +89,7 @@ const stateShape = {
   transfer: transfer.describe("A volume's colour and opacity by value: piecewise linear, and clamped at its ends."),
   unitDistance: number.positive().describe('The length of path, in world units, that opacities of "transfer" are for.'),
   shaded: z.boolean().describe('Lights a volume by its gradient.'),
+  interpolation: z.enum(['linear', 'nearest']).describe("How a volume's values are taken between its samples."),
 };
 
 const selected = z.int().min(0);

@@ -1,163 +1,211 @@
-// A transfer function for volumes that came without one. What a volume holds most of is taken to be its background
-// and is left clear. Values grow denser the further they are from it, so that faint matter veils the dense but does
-// not hide it. Segmentations and even fields, which that would not suit, have profiles of their own.
-import type { TransferPoint, VolumeAsset } from '../asset.ts';
-import { colorAt } from './colormaps.ts';
+// The transfer function of a volume that came without one. Its commonest value is taken to be the background, and is
+// left clear. Values grow denser with their distance from it, so that faint matter veils dense matter but does not hide
+// it. Segmentations, and fields whose values are spread evenly, have rules of their own.
+import { createRequire } from 'node:module';
+import type * as Colord from 'colord';
+import { sum } from '../../common/collections.ts';
+import type { Vec3 } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
+import type { TransferPoint } from '../asset.ts';
+import { binValue, foregroundLabels, HISTOGRAM_BINS, type ValueDistribution } from '../distribution.ts';
+import type { ValueRange } from '../value-range.ts';
+import { colorAt, DEFAULT_COLORMAP } from './colormaps.ts';
 
-type Range = [number, number];
-type Distribution = Pick<VolumeAsset, 'range' | 'histogram'>;
-
-/** Density from 0 to 1 by value, and the rising values at which the transfer function has its points. */
-interface Profile {
-  values: number[];
-  densityOf: (value: number) => number;
+/** A relative density from 0 to 1 for each value, and the range over which it varies. */
+interface DensityProfile {
+  range: ValueRange;
+  densityAt: (value: number) => number;
 }
 
-const BIN_COUNT = 256;
-const POINT_COUNT = 33;
-/** The share of the samples on each side of the background that may lie past the end of the ramp. */
-const OUTLIER_SHARE = 0.005;
-/** The start of the ramp stays clear, since a background is noisy. */
-const CLEAR_SHARE = 0.08;
-const STEEPNESS = 3;
-/** In Hounsfield units. */
-const AIR_MAX = -500;
-const LABELS_MAX = 16;
-/** A field is even if no eighth of its range has more than this share of its samples. */
-const EVEN_SHARE = 0.18;
-const SHELL_COUNT = 4;
-const SHELL_SHARPNESS = 16;
-/** The optical depth of a typical ray through what is not background. */
-const OPTICAL_DEPTH = 3.5;
-/** The darkest colours of a map would be lost against the default background. */
-const FIRST_COLOR = 0.12;
+/** The lengths of a volume, in the world, that decide how dense it must be to be seen. */
+export interface VolumeSize {
+  radius: number;
+  thinnestSide: number;
+  sampleSpacing: number;
+}
+
+export interface GeneratedTransfer {
+  points: TransferPoint[];
+  unitDistance: number;
+}
+
+/** What the user asked for. `range` gives the ends of one rising ramp, in place of what the histogram suggests. */
+interface TransferWishes {
+  colormap?: string;
+  range?: ValueRange;
+}
 
 /** The default `unitDistance`, as a share of the volume's radius. */
 export const UNIT_DISTANCE_SHARE = 0.1;
 
-const sumOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
-const clamp = (value: number): number => Math.min(Math.max(value, 0), 1);
-const valueOf = ([low, high]: Range, bin: number): number => low + ((high - low) * (bin + 0.5)) / BIN_COUNT;
-const evenlySpaced = ([first, last]: Range): number[] =>
-  Array.from({ length: POINT_COUNT }, (_, index) => first + ((last - first) * index) / (POINT_COUNT - 1));
+const POINT_COUNT = 33;
+/** The share of the samples on each side of the background that may lie past the end of the ramp. */
+const TAIL_SHARE = 0.005;
+/** The start of the ramp stays clear, since a background is noisy. */
+const CLEAR_SHARE = 0.08;
+const RAMP_EXPONENT = 3;
+/** Features at most this many samples thick get a straight ramp, since interpolation leaves little of their peaks. */
+const THIN_FEATURE_SAMPLES = 2;
+/** In Hounsfield units. */
+const AIR_MAX = -500;
+/** A field is even if no eighth of its range has more than this share of its samples. */
+const EVEN_SHARE = 0.18;
+const SHELL_COUNT = 4;
+const SHELL_SHARPNESS = 16;
+/** The optical depth of a typical ray through all that is not background, and the least through one small feature. */
+const OPTICAL_DEPTH = { volume: 3.5, feature: 2.5 };
+/** The most optical depth in one `unitDistance`. More would round opacities to 1, so that distance shrinks instead. */
+const UNIT_OPTICAL_DEPTH_MAX = 8;
+/** The darkest colours of a map would be lost against the default background. */
+const FIRST_COLOR = 0.12;
+const GOLDEN_ANGLE = 137.508;
 
-export const uniteRanges = (ranges: readonly Range[]): Range => [
-  Math.min(...ranges.map(([low]) => low)),
-  Math.max(...ranges.map(([, high]) => high)),
-];
+const evenlySpaced = ([first, last]: ValueRange): number[] =>
+  Array.from({ length: POINT_COUNT }, (_, index) => first + (last - first) * (index / (POINT_COUNT - 1)));
 
-/** One histogram of several volumes. */
-export function uniteDistributions(volumes: readonly Distribution[]): Distribution {
-  const [low, high] = uniteRanges(volumes.map(({ range }) => range));
-  const histogram = Array.from({ length: BIN_COUNT }, () => 0);
-  for (const { range, histogram: counts } of volumes) {
-    for (const [bin, count] of counts.entries()) {
-      const place = (valueOf(range, bin) - low) / (high - low || 1);
-      histogram[Math.min(Math.floor(place * BIN_COUNT), BIN_COUNT - 1)] += count;
-    }
-  }
-  return { range: [low, high], histogram };
+const mapColor = (colormap: string, index: number, count: number): Vec3 =>
+  colorAt(colormap, count > 1 ? FIRST_COLOR + ((1 - FIRST_COLOR) * index) / (count - 1) : 1);
+
+/** A bright colour for the label with this index. Hues a golden angle apart never repeat, and neighbours differ most. */
+export function labelColor(index: number): Vec3 {
+  const { colord }: typeof Colord = createRequire(import.meta.url)('colord');
+  const hsv = { h: (8 + index * GOLDEN_ANGLE) % 360, s: [85, 55][(index >> 3) & 1], v: [100, 75][(index >> 4) & 1] };
+  const { r, g, b } = colord(hsv).toRgb();
+  return [r / 255, g / 255, b / 255];
 }
 
-/** How many bins it takes, from the background outwards, to pass all but the outliers. */
-function reachOf(counts: readonly number[]): number {
-  let left = sumOf(counts) * (1 - OUTLIER_SHARE);
+/** How many of these bins, from the first, hold all but the tail of their samples. */
+function binsBeforeTail(counts: readonly number[]): number {
+  let left = sum(counts) * (1 - TAIL_SHARE);
   return left > 0 ? counts.findIndex((count) => (left -= count) <= 0) + 1 : 0;
 }
 
-/** The first bin of real samples. CT scanners fill what lies outside their circle with one value far below air's. */
-function firstMeasuredBin({ range, histogram }: Distribution): number {
-  const bin = BIN_COUNT - reachOf(histogram.slice(1).reverse());
-  const isPadded = histogram[0] > sumOf(histogram) / 10 && bin > BIN_COUNT / 8 && valueOf(range, bin) < AIR_MAX;
-  return isPadded && bin < BIN_COUNT * (3 / 4) ? bin : 0;
+/** The first bin of real samples. CT scanners pad what lies outside their circle with one value far below air's. */
+function firstMeasuredBin({ range, histogram }: ValueDistribution): number {
+  const bin = HISTOGRAM_BINS - binsBeforeTail(histogram.slice(1).reverse());
+  const isPadded = histogram[0] > sum(histogram) / 10 && bin > HISTOGRAM_BINS / 8 && binValue(range, bin) < AIR_MAX;
+  return isPadded && bin < HISTOGRAM_BINS * (3 / 4) ? bin : 0;
 }
 
-/** The bin of the least value, unless another stands out from the rest and from those near that one. */
-function backgroundOf(histogram: readonly number[]): number {
-  const [most, total] = [Math.max(...histogram), sumOf(histogram)];
-  const standsOut = most > Math.min((8 * total) / histogram.filter(Boolean).length, total / 4);
-  const lowPeak = Math.max(...histogram.slice(0, CLEAR_SHARE * BIN_COUNT));
-  if (!standsOut || most <= 4 * histogram[0]) return 0;
-  return histogram.indexOf(most > 4 * lowPeak ? most : lowPeak);
+/** The first bin, unless a peak stands out from the mean and from the first bin. A peak of low values is preferred. */
+function findBackgroundBin(histogram: readonly number[]): number {
+  const [peak, total] = [Math.max(...histogram), sum(histogram)];
+  const standsOut = peak > Math.min((8 * total) / histogram.filter(Boolean).length, total / 4);
+  const lowPeak = Math.max(...histogram.slice(0, CLEAR_SHARE * HISTOGRAM_BINS));
+  if (!standsOut || peak <= 4 * histogram[0]) return 0;
+  return histogram.indexOf(peak > 4 * lowPeak ? peak : lowPeak);
 }
 
-function ramps([first, last]: Range, background: number): Profile {
-  const reach = Math.max(last - background, background - first);
-  const densityOf = (value: number) =>
-    clamp((Math.abs(Math.max(value, first) - background) / reach - CLEAR_SHARE) / (1 - CLEAR_SHARE)) ** STEEPNESS;
-  return { values: evenlySpaced([first, last]), densityOf };
-}
-
-function rampsFromBackground(distribution: Distribution): Profile {
-  const start = firstMeasuredBin(distribution);
-  const counts = distribution.histogram.slice(start);
-  const background = backgroundOf(counts);
-  const [below, above] = [counts.slice(0, background).reverse(), counts.slice(background + 1)].map(reachOf);
-  const at = (offset: number) => valueOf(distribution.range, start + background + offset);
-  return ramps([at(-below), at(Math.max(above, Number(below === 0)))], at(0));
-}
-
-/** The bins of a segmentation's labels: a few lone values, in a background of the least that fills most of it. */
-function labelBins(histogram: readonly number[]): number[] {
-  const bins = histogram.flatMap((count, bin) => (count > 0 && bin > 0 ? [bin] : []));
-  const areLone = bins.every((bin) => histogram[bin - 1] === 0);
-  return areLone && bins.length <= LABELS_MAX && histogram[0] > sumOf(histogram) / 2 ? bins : [];
-}
-
-/** A label's number says nothing of its weight, so each gets a peak of the same height, as wide as its bin. */
-function peaks(range: Range, bins: number[]): Profile {
-  const tops = bins.map((bin) => [valueOf(range, bin - 0.5), valueOf(range, bin + 0.5)]);
+/** Rises on both sides of the background, up to the ends of the range. */
+function ramps(range: ValueRange, background: number, { featureSize = Infinity }: ValueDistribution): DensityProfile {
+  const reach = Math.max(range[1] - background, background - range[0]);
+  const exponent = featureSize <= THIN_FEATURE_SAMPLES ? 1 : RAMP_EXPONENT;
+  const distanceAt = (value: number) => Math.abs(Math.max(value, range[0]) - background) / reach;
   return {
-    values: bins.flatMap((bin, index) => [valueOf(range, ((bins[index - 1] ?? 0) + bin) / 2), ...tops[index]]),
-    densityOf: (value) => Number(tops.some(([from, to]) => from <= value && value <= to)),
+    range,
+    densityAt: (value) => clamp((distanceAt(value) - CLEAR_SHARE) / (1 - CLEAR_SHARE), 0, 1) ** exponent,
   };
 }
 
+function rampsFromBackground(distribution: ValueDistribution): DensityProfile {
+  const start = firstMeasuredBin(distribution);
+  const counts = distribution.histogram.slice(start);
+  const background = findBackgroundBin(counts);
+  const [below, above] = [counts.slice(0, background).reverse(), counts.slice(background + 1)].map(binsBeforeTail);
+  const valueAt = (offset: number) => binValue(distribution.range, start + background + offset);
+  return ramps([valueAt(-below), valueAt(Math.max(above, Number(below === 0)))], valueAt(0), distribution);
+}
+
 /** A ramp would show only the side of an even field's greatest values. Between shells, one sees through to the rest. */
-function shells([low, high]: Range): Profile {
-  const densityOf = (value: number) =>
-    Math.sin((Math.PI * SHELL_COUNT * (value - low)) / (high - low)) ** SHELL_SHARPNESS;
-  return { values: evenlySpaced([low, high]), densityOf };
+function shells([low, high]: ValueRange): DensityProfile {
+  const densityAt = (value: number) =>
+    Math.sin(Math.PI * SHELL_COUNT * ((value - low) / (high - low))) ** SHELL_SHARPNESS;
+  return { range: [low, high], densityAt };
 }
 
-function profileOf(distribution: Distribution): Profile {
+function chooseProfile(distribution: ValueDistribution): DensityProfile {
   const { range, histogram } = distribution;
-  const labels = labelBins(histogram);
-  if (labels.length > 1) return peaks(range, labels);
-  const eighth = BIN_COUNT / 8;
-  const counts = Array.from({ length: 8 }, (_, index) => sumOf(histogram.slice(index * eighth, (index + 1) * eighth)));
-  return Math.max(...counts) < EVEN_SHARE * sumOf(histogram) ? shells(range) : rampsFromBackground(distribution);
+  const eighth = HISTOGRAM_BINS / 8;
+  const counts = Array.from({ length: 8 }, (_, index) => sum(histogram.slice(index * eighth, (index + 1) * eighth)));
+  return Math.max(...counts) < EVEN_SHARE * sum(histogram) ? shells(range) : rampsFromBackground(distribution);
 }
 
-/** The absorption of density 1, in one `unitDistance`. */
-function strengthOf({ range, histogram }: Distribution, { densityOf }: Profile): number {
-  const densities = histogram.map((_, bin) => densityOf(valueOf(range, bin)));
-  const total = sumOf(histogram);
-  const filled = sumOf(histogram.filter((_, bin) => densities[bin] > 0)) / total;
-  const meanDensity = sumOf(histogram.map((count, bin) => count * densities[bin])) / total;
-  // What fills a share of the volume is taken to be a ball, which covers this share of the picture of the volume.
-  const covered = filled ** (2 / 3);
-  return (OPTICAL_DEPTH * UNIT_DISTANCE_SHARE * covered) / meanDensity || 1;
+/** The length of a typical ray in the volume: its radius, unless it is a plate or a rod. */
+const typicalPath = ({ radius, thinnestSide }: VolumeSize): number => Math.min(radius, 2 * thinnestSide);
+
+/** The extinction coefficient that makes one feature of density 1 plain to see. */
+const featureExtinction = ({ featureSize = Infinity }: ValueDistribution, size: VolumeSize): number =>
+  OPTICAL_DEPTH.feature / (featureSize * size.sampleSpacing);
+
+/** The extinction coefficient of density 1. */
+function chooseExtinction(distribution: ValueDistribution, { densityAt }: DensityProfile, size: VolumeSize): number {
+  const { range, histogram } = distribution;
+  const densities = histogram.map((_, bin) => densityAt(binValue(range, bin)));
+  const filledCount = sum(histogram.filter((_, bin) => densities[bin] > 0));
+  const meanDensity = sum(histogram.map((count, bin) => count * densities[bin])) / filledCount;
+  // What fills a share of the volume is taken to be one lump, whose size is the cube root of that share.
+  const lump = Math.cbrt(filledCount / sum(histogram)) * typicalPath(size);
+  const extinction = Math.max(OPTICAL_DEPTH.volume / lump, featureExtinction(distribution, size)) / meanDensity;
+  return extinction || 1 / (UNIT_DISTANCE_SHARE * typicalPath(size));
 }
 
-/** `range` gives the values at the ends of one rising ramp, in place of what the histogram suggests. */
-export function defaultTransfer(distribution: Distribution, colormap: string, range?: Range): TransferPoint[] {
+/** Turns relative densities into opacities. */
+function withExtinction(extinction: number, size: VolumeSize, points: TransferPoint[]): GeneratedTransfer {
+  const unitDistance = Math.min(UNIT_DISTANCE_SHARE * typicalPath(size), UNIT_OPTICAL_DEPTH_MAX / extinction);
+  const opacityOf = (density: number) => 1 - Math.exp(-extinction * unitDistance * density);
+  return { unitDistance, points: points.map((point) => ({ ...point, opacity: opacityOf(point.opacity) })) };
+}
+
+/** A point for each label. A label's number says nothing of its weight, so all but the background are opaque. */
+function labelPoints(distribution: ValueDistribution, colormap: string | undefined): TransferPoint[] {
+  const shown = foregroundLabels(distribution);
+  return (distribution.labels ?? []).map((value) => {
+    const index = Math.max(shown.indexOf(value), 0);
+    const color = colormap ? mapColor(colormap, index, shown.length) : labelColor(index);
+    return { value, color, opacity: Number(shown.includes(value)) };
+  });
+}
+
+export function generateTransfer(
+  distribution: ValueDistribution,
+  size: VolumeSize,
+  { colormap, range }: TransferWishes = {},
+): GeneratedTransfer {
+  if (distribution.labels && !range) {
+    const extinction = Math.max(featureExtinction(distribution, size), OPTICAL_DEPTH.volume / typicalPath(size));
+    return withExtinction(extinction, size, labelPoints(distribution, colormap));
+  }
+  colormap ??= DEFAULT_COLORMAP;
   const [low, high] = distribution.range;
-  if (!(high > low) && !range) return [{ value: low || 0, color: colorAt(colormap, 0.5), opacity: 0.1 }];
-  const profile = range ? ramps(range, range[0]) : profileOf(distribution);
-  const { values, densityOf } = profile;
-  const strength = strengthOf(distribution, profile);
-  return values.map((value, index) => ({
+  if (!(high > low) && !range) {
+    const points = [{ value: low, color: colorAt(colormap, 0.5), opacity: 0.1 }];
+    return { points, unitDistance: UNIT_DISTANCE_SHARE * typicalPath(size) };
+  }
+  const profile = range ? ramps(range, range[0], distribution) : chooseProfile(distribution);
+  const points = evenlySpaced(profile.range).map((value, index) => ({
     value,
-    color: colorAt(colormap, FIRST_COLOR + ((1 - FIRST_COLOR) * index) / (values.length - 1)),
-    opacity: 1 - Math.exp(-strength * densityOf(value)),
+    color: mapColor(colormap, index, POINT_COUNT),
+    opacity: profile.densityAt(value),
   }));
+  return withExtinction(chooseExtinction(distribution, profile, size), size, points);
 }
 
-/** A single slice has nothing behind it to see, so it shows as an opaque picture. */
-export const sliceTransfer = (range: Range, colormap: string): TransferPoint[] =>
-  evenlySpaced(range).map((value, index) => ({
+/**
+ * A single slice has nothing behind it to see, so it shows as an opaque picture. Labels stop just short of infinite
+ * extinction, which lets a scan's slice in the same place show through them.
+ */
+export function sliceTransfer(
+  distribution: ValueDistribution,
+  size: VolumeSize,
+  { colormap, range }: TransferWishes,
+): GeneratedTransfer {
+  if (distribution.labels && !range) {
+    return withExtinction(UNIT_OPTICAL_DEPTH_MAX / size.thinnestSide, size, labelPoints(distribution, colormap));
+  }
+  const points = evenlySpaced(range ?? distribution.range).map((value, index) => ({
     value,
-    color: colorAt(colormap, index / (POINT_COUNT - 1)),
+    color: colorAt(colormap ?? DEFAULT_COLORMAP, index / (POINT_COUNT - 1)),
     opacity: 1,
   }));
+  return { points, unitDistance: UNIT_DISTANCE_SHARE * size.radius };
+}

@@ -1,19 +1,17 @@
 // Where in a volume there is anything to see.
 import { mat4n } from 'wgpu-matrix';
-import { add, AXES, radiusOf, scale, transformBox, vec3Of } from '../../common/geometry.ts';
-import type { Box, Matrix, Vec3 } from '../../common/geometry.ts';
+import { add, intersectBoxes, isEmptyBox, radiusOf, scale, transformBox, vec3Of } from '../../common/geometry.ts';
+import type { Box, Matrix } from '../../common/geometry.ts';
 import type { BlobSource, TransferPoint, VolumeAsset } from '../asset.ts';
-import { BLOCK_CELLS, BRICK_BLOCKS, BRICK_CELLS, countBricksAlong } from '../brick-format.ts';
-import type { TransferFunction } from './items.ts';
+import { BLOCK_CELLS, BRICK_BLOCKS, BRICK_CELLS } from '../brick-format.ts';
+import { decodeSample } from '../sample-encoding.ts';
+import { gridIndices, volumeChunks } from '../volume-layout.ts';
+import type { TransferFunction } from './volume-item.ts';
 
-/** Matter counts as clear if a path through it as long as the whole volume would have less opacity than this. */
+/** A value counts as clear if a path through it as long as the whole volume would have less opacity than this. */
 const FAINT_OPACITY = 0.05;
 /** With more visible bricks than these, their own boxes fit closely enough, and none is read for its blocks. */
 const READ_BRICKS_MAX = 128;
-
-/** Where the cube with this index starts, in a grid of cubes with `side` cells each and x fastest. */
-const cornerOf = (index: number, [across, down]: readonly number[], side: number): Vec3 =>
-  scale([index % across, Math.floor(index / across) % down, Math.floor(index / across / down)], side);
 
 /** The stretches of values whose opacity is above a limit. */
 function spansAbove(transfer: readonly TransferPoint[], limit: number): [number, number][] {
@@ -41,24 +39,23 @@ export async function visibleBoxes(
   const spans = spansAbove(transfer, 1 - (1 - FAINT_OPACITY) ** (unitDistance / diameter));
   const shows = (low: number, high: number) => low <= high && spans.some(([from, to]) => low <= to && high >= from);
 
-  const [{ dims, bricks }] = asset.levels;
   const toWorld = mat4n.multiply(matrix, asset.matrix);
-  const boxAt = (min: Vec3, side: number): Box =>
-    transformBox(toWorld, { min, max: vec3Of((axis) => Math.min(min[axis] + side, dims[axis] - 1)) });
-  const visible = bricks.flatMap(({ blob, range }, index) =>
-    range && shows(...range) ? [{ blob, corner: cornerOf(index, dims.map(countBricksAlong), BRICK_CELLS) }] : [],
-  );
-  if (visible.length > READ_BRICKS_MAX) return visible.map(({ corner }) => boxAt(corner, BRICK_CELLS));
+  const visible = volumeChunks(asset).filter(({ range }) => range && shows(...range));
+  if (visible.length > READ_BRICKS_MAX) return visible.map(({ box }) => transformBox(toWorld, box));
 
   const boxes: Box[] = [];
-  const blocksAlong = vec3Of(() => BRICK_CELLS / BLOCK_CELLS);
-  for (const { blob, corner } of visible) {
+  const blockCounts = vec3Of(() => BRICK_CELLS / BLOCK_CELLS);
+  for (const { blob, box } of visible) {
     const { buffer, byteOffset } = await blobs.read(blob);
-    const ranges = new Float32Array(buffer, byteOffset, 2 * BRICK_BLOCKS);
+    const stored = new Float32Array(buffer, byteOffset, 2 * BRICK_BLOCKS);
+    const ranges = Array.from(stored, (value) => decodeSample(value, asset.encoding));
+    const firstSample = vec3Of((axis) => Math.ceil(box.min[axis]));
     for (let block = 0; block < BRICK_BLOCKS; block++) {
-      const min = add(corner, cornerOf(block, blocksAlong, BLOCK_CELLS));
-      const isInside = AXES.every((axis) => min[axis] < dims[axis]);
-      if (isInside && shows(ranges[2 * block], ranges[2 * block + 1])) boxes.push(boxAt(min, BLOCK_CELLS));
+      // Half a cell more on each side takes in the outer halves of a volume's outer cells.
+      const min = add(firstSample, scale(gridIndices(block, blockCounts), BLOCK_CELLS));
+      const around = { min: vec3Of((k) => min[k] - 0.5), max: vec3Of((k) => min[k] + BLOCK_CELLS + 0.5) };
+      const part = intersectBoxes(box, around);
+      if (!isEmptyBox(part) && shows(ranges[2 * block], ranges[2 * block + 1])) boxes.push(transformBox(toWorld, part));
     }
   }
   return boxes;

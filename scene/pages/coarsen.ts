@@ -3,19 +3,20 @@ import { setImmediate } from 'node:timers/promises';
 import { vec3Of } from '../../common/geometry.ts';
 import type { VolumeAsset } from '../asset.ts';
 import { BRICK_CELLS } from '../brick-format.ts';
-import type { VolumeSamples } from '../../formats/sink.ts';
+import type { NumberArray } from '../../formats/io/numbers.ts';
 import { buildBricks } from './bricks.ts';
-import { SampleSpool } from './sample-spool.ts';
+import { SampleSpool, type VolumeDraft } from './sample-spool.ts';
 import { withProgressRange, type BuildContext } from './context.ts';
+import { encodeSamples } from './volume.ts';
 
 /** The finer samples that make one coarser sample along an axis. */
-interface Taps {
+interface FilterTaps {
   first: number;
   weights: number[];
 }
 
-/** A tent over the three nearest samples. The first and the last sample stay where they are. */
-function tapsAlong(fine: number, coarse: number): Taps[] {
+/** A tent filter over the three nearest samples. The first and the last sample stay where they are. */
+function tentFilter(fine: number, coarse: number): FilterTaps[] {
   return Array.from({ length: coarse }, (_, index) => {
     if (index === 0 || index === coarse - 1) return { first: index === 0 ? 0 : fine - 1, weights: [1] };
     const at = (index * (fine - 1)) / (coarse - 1);
@@ -24,11 +25,18 @@ function tapsAlong(fine: number, coarse: number): Taps[] {
   });
 }
 
-function addRow(sums: Float32Array, rows: VolumeSamples, start: number, weight: number): void {
+/** For labels and colours, whose means would be other labels and colours. */
+const nearestFilter = (fine: number, coarse: number): FilterTaps[] =>
+  Array.from({ length: coarse }, (_, index) => ({
+    first: Math.round((index * (fine - 1)) / (coarse - 1)) || 0,
+    weights: [1],
+  }));
+
+function addRow(sums: Float32Array, rows: NumberArray, start: number, weight: number): void {
   for (let x = 0; x < sums.length; x++) sums[x] += rows[start + x] * weight;
 }
 
-function filterRow(sums: Float32Array, across: Taps[], target: VolumeSamples, start: number): void {
+function filterRow(sums: Float32Array, across: FilterTaps[], target: NumberArray, start: number): void {
   const isWhole = !(target instanceof Float32Array);
   for (let x = 0; x < across.length; x++) {
     const { first, weights } = across[x];
@@ -38,12 +46,12 @@ function filterRow(sums: Float32Array, across: Taps[], target: VolumeSamples, st
   }
 }
 
-async function halve(fine: SampleSpool, site: BuildContext): Promise<SampleSpool> {
+async function halve(fine: SampleSpool, filter: typeof tentFilter, context: BuildContext): Promise<SampleSpool> {
   const [width, height] = fine.dims;
   const dims = vec3Of((axis) => Math.ceil((fine.dims[axis] - 1) / 2) + 1);
-  const coarse = new SampleSpool(site.scratch, dims, fine.type);
-  const [across, down, deep] = dims.map((count, axis) => tapsAlong(fine.dims[axis], count));
-  const [slices, slice] = [fine.allocate(3 * width * height), coarse.allocate(dims[0] * dims[1])];
+  const coarse = new SampleSpool(context.scratch, dims);
+  const [across, down, deep] = dims.map((count, axis) => filter(fine.dims[axis], count));
+  const [slices, slice] = [fine.allocate(3 * width * height), fine.allocate(dims[0] * dims[1])];
   const sums = new Float32Array(width);
   for (const [z, inZ] of deep.entries()) {
     fine.read(0, inZ.first, slices.subarray(0, inZ.weights.length * width * height));
@@ -56,25 +64,27 @@ async function halve(fine: SampleSpool, site: BuildContext): Promise<SampleSpool
       );
       filterRow(sums, across, slice, y * dims[0]);
     });
-    coarse.spool.append(slice);
-    site.progress((z + 1) / dims[2]);
+    coarse.append(slice);
+    context.progress((z + 1) / dims[2]);
     await setImmediate();
   }
   return coarse;
 }
 
-/** The same volume with coarser levels after its own, down to one brick. `grid` has its samples. */
+/** The same volume with coarser levels after its own, down to one brick. */
 export async function addCoarserBricks(
   id: string,
   full: VolumeAsset,
-  grid: SampleSpool,
-  site: BuildContext,
+  draft: VolumeDraft,
+  context: BuildContext,
 ): Promise<VolumeAsset> {
   const levels = [...full.levels];
-  for (let finer = grid, left = 1; Math.max(...finer.dims) > BRICK_CELLS + 1; left /= 8) {
-    const step = withProgressRange(site, 1 - left, 1 - left / 8);
-    finer = await halve(finer, withProgressRange(step, 0, 0.75));
-    levels.push(await buildBricks(finer, withProgressRange(step, 0.75, 1)));
+  const filter = full.colors || full.distribution.labels ? nearestFilter : tentFilter;
+  const encoded = await encodeSamples(draft, withProgressRange(context, 0, 0));
+  for (let { spool } = encoded, left = 1; Math.max(...spool.dims) > BRICK_CELLS + 1; left /= 8) {
+    const step = withProgressRange(context, 1 - left, 1 - left / 8);
+    spool = await halve(spool, filter, withProgressRange(step, 0, 0.75));
+    levels.push(await buildBricks({ ...encoded, spool }, withProgressRange(step, 0.75, 1)));
   }
   return { ...full, id, levels };
 }

@@ -1,43 +1,69 @@
-// The samples of a volume, put aside so that any rows can be read back.
+// The samples of a volume, kept in scratch space so that any rows can be read back.
+import { setImmediate } from 'node:timers/promises';
 import type { Vec3 } from '../../common/geometry.ts';
-import type { VolumeAsset } from '../asset.ts';
-import type { VolumeSamples, VolumeHeader, VolumeSink } from '../../formats/sink.ts';
+import type { NumberArray } from '../../formats/io/numbers.ts';
+import type { VolumeHeader, VolumeSink } from '../../formats/sink.ts';
+import { colorLengths } from '../sample-encoding.ts';
+import { ValueRangeFinder } from '../value-range.ts';
+import type { BuildContext } from './context.ts';
 import { Spool, type Scratch } from './scratch.ts';
 
-export const SAMPLE_ARRAYS = { uint8: Uint8Array, int16: Int16Array, uint16: Uint16Array, float32: Float32Array };
+const BATCH_SAMPLES = 1 << 20;
 
 export class SampleSpool {
   readonly dims: Vec3;
-  readonly spool: Spool;
-  type: VolumeAsset['samples'];
+  readonly #spool: Spool;
+  #ArrayType: new (length: number) => NumberArray = Uint8Array;
 
-  constructor(scratch: Scratch, dims: Vec3, type: VolumeAsset['samples']) {
+  constructor(scratch: Scratch, dims: Vec3) {
     this.dims = dims;
-    this.spool = new Spool(scratch);
-    this.type = type;
+    this.#spool = new Spool(scratch);
   }
 
-  allocate(length: number): VolumeSamples {
-    return new SAMPLE_ARRAYS[this.type](length);
+  get count(): number {
+    return this.#spool.bytes / this.allocate(0).BYTES_PER_ELEMENT;
+  }
+
+  /** Adds samples, x fastest, of the same type every time. */
+  append(samples: NumberArray): void {
+    this.#ArrayType = samples.constructor as new (length: number) => NumberArray;
+    this.#spool.append(samples);
+  }
+
+  /** An array of the samples' type. */
+  allocate(length: number): NumberArray {
+    return new this.#ArrayType(length);
   }
 
   /** Fills `into` with the samples from the start of row y of slice z on. */
-  read(y: number, z: number, into: VolumeSamples): VolumeSamples {
-    return this.spool.read((z * this.dims[1] + y) * this.dims[0] * into.BYTES_PER_ELEMENT, into);
+  read(y: number, z: number, into: NumberArray): NumberArray {
+    return this.#spool.read((z * this.dims[1] + y) * this.dims[0] * into.BYTES_PER_ELEMENT, into);
+  }
+
+  /** All samples in turn. Each batch overwrites the one before. */
+  async *batches(context: BuildContext): AsyncGenerator<NumberArray> {
+    const { count } = this;
+    const batch = this.allocate(Math.min(count, BATCH_SAMPLES));
+    for (let first = 0; first < count; first += batch.length) {
+      yield this.#spool.read(first * batch.BYTES_PER_ELEMENT, batch.subarray(0, count - first));
+      context.progress(Math.min(1, (first + batch.length) / count));
+      await setImmediate();
+    }
   }
 }
 
+/** A volume as its reader gave it. */
 export class VolumeDraft extends SampleSpool implements VolumeSink {
   readonly header: VolumeHeader;
+  readonly values = new ValueRangeFinder();
 
   constructor(scratch: Scratch, header: VolumeHeader) {
-    super(scratch, header.dims, 'uint8');
+    super(scratch, header.dims);
     this.header = header;
   }
 
-  append(samples: VolumeSamples): void {
-    const types = ['uint8', 'int16', 'uint16', 'float32'] as const;
-    this.type = types.find((type) => samples instanceof SAMPLE_ARRAYS[type]) ?? this.type;
-    this.spool.append(samples);
+  override append(samples: NumberArray): void {
+    this.values.add(this.header.colors ? colorLengths(samples) : samples);
+    super.append(samples);
   }
 }

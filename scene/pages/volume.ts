@@ -1,70 +1,65 @@
-import { setImmediate } from 'node:timers/promises';
+// Builds the asset of a volume whose samples lie on a regular grid.
 import { InputError } from '../../common/errors.ts';
-import { scale, transformBox, vec3Of } from '../../common/geometry.ts';
-import type { DataArray, VolumeAsset, VolumeLevel } from '../asset.ts';
-import type { VolumeSamples } from '../../formats/sink.ts';
-import { buildBricks } from './bricks.ts';
-import { SAMPLE_ARRAYS, type SampleSpool, type VolumeDraft } from './sample-spool.ts';
+import { transformBox } from '../../common/geometry.ts';
+import type { DataArray, VolumeAsset } from '../asset.ts';
+import { SAMPLE_ARRAYS, type SampleType } from '../brick-format.ts';
+import { chooseEncoding, PLAIN_ENCODING, type SampleEncoding } from '../sample-encoding.ts';
+import { volumeBox } from '../volume-layout.ts';
+import { buildBricks, type EncodedSamples } from './bricks.ts';
 import { withProgressRange, type BuildContext } from './context.ts';
+import { SampleSpool, type VolumeDraft } from './sample-spool.ts';
+import { measureDistribution } from './volume-statistics.ts';
 
-const HISTOGRAM_STEPS = 256;
-const BATCH_SAMPLES = 1 << 20;
-
-function rangeOf({ bricks }: VolumeLevel): [number, number] {
-  const low = bricks.reduce((least, { range }) => Math.min(least, range?.[0] ?? Infinity), Infinity);
-  const high = bricks.reduce((greatest, { range }) => Math.max(greatest, range?.[1] ?? -Infinity), -Infinity);
-  return low <= high ? [low, high] : [0, 0];
+/** Integers of 8 and 16 bits stay as they are. The rest become floats, in which a fill value is NaN. */
+export async function encodeSamples(draft: VolumeDraft, context: BuildContext): Promise<EncodedSamples> {
+  const { range = [0, 0], coreRange = range, fillValues } = draft.values;
+  const types = Object.keys(SAMPLE_ARRAYS) as SampleType[];
+  const samples = types.find((type) => draft.allocate(0) instanceof SAMPLE_ARRAYS[type]);
+  const { colors } = draft.header;
+  if (colors || (samples && samples !== 'float32' && fillValues.length === 0)) {
+    return { spool: draft, samples: samples ?? 'float32', encoding: PLAIN_ENCODING, colors };
+  }
+  const encoding = chooseEncoding(range, coreRange);
+  if (samples && fillValues.length === 0 && encoding.offset === 0 && encoding.scale === 1) {
+    return { spool: draft, samples, encoding };
+  }
+  const spool = new SampleSpool(context.scratch, draft.dims);
+  for await (const batch of draft.batches(context)) spool.append(encodeFloats(batch, range, encoding));
+  return { spool, samples: 'float32', encoding };
 }
 
-function countSamples(samples: VolumeSamples, low: number, perUnit: number, counts: Float64Array): void {
-  for (let at = 0; at < samples.length; at++) {
-    const step = (samples[at] - low) * perUnit;
-    if (step >= 0 && step < Infinity) counts[step | 0]++;
+/** Values outside the range become NaN. */
+export function encodeFloats(values: ArrayLike<number>, [low, high]: number[], { offset, scale }: SampleEncoding) {
+  const floats = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    floats[at] = value >= low && value <= high ? (value - offset) * scale : NaN;
   }
+  return floats;
 }
 
-async function histogramOf(grid: SampleSpool, [low, high]: [number, number], site: BuildContext): Promise<number[]> {
-  // The greatest value lands one step too far, and is moved back at the end.
-  const counts = new Float64Array(HISTOGRAM_STEPS + 1);
-  const perUnit = high > low ? HISTOGRAM_STEPS / (high - low) : 0;
-  const total = grid.dims[0] * grid.dims[1] * grid.dims[2];
-  const batch = grid.allocate(Math.min(total, BATCH_SAMPLES));
-  for (let first = 0; first < total; first += batch.length) {
-    const samples = batch.subarray(0, total - first);
-    countSamples(grid.spool.read(first * batch.BYTES_PER_ELEMENT, samples), low, perUnit, counts);
-    site.progress((first + samples.length) / total);
-    await setImmediate();
-  }
-  counts[HISTOGRAM_STEPS - 1] += counts[HISTOGRAM_STEPS];
-  return Array.from(counts.subarray(0, HISTOGRAM_STEPS));
+export function warnOfFillValues(fillValues: number[], context: BuildContext): void {
+  const listed = fillValues.map((value) => value.toPrecision(6).replace(/\.?0*(?=e)|\.0*$/, '')).join(' and ');
+  if (listed) context.warn(`samples of ${listed} are taken for fill values, and left empty`);
 }
 
 export async function buildVolume(
   id: string,
   draft: VolumeDraft,
   arrays: DataArray[],
-  site: BuildContext,
+  context: BuildContext,
 ): Promise<VolumeAsset> {
-  const { dims, matrix, transfer, cellCentred } = draft.header;
-  const given = draft.spool.bytes / SAMPLE_ARRAYS[draft.type].BYTES_PER_ELEMENT;
-  if (given === 0 || given !== dims[0] * dims[1] * dims[2]) {
-    throw new InputError(`a volume of ${dims.join('x')} samples was given ${given}`);
+  const { dims, matrix, transfer, cellCentred, cellValues } = draft.header;
+  if (draft.count === 0 || draft.count !== dims[0] * dims[1] * dims[2]) {
+    throw new InputError(`a volume of ${dims.join('x')} samples was given ${draft.count}`);
   }
-  const level = await buildBricks(draft, withProgressRange(site, 0, 0.75));
-  const range = rangeOf(level);
-  const histogram = await histogramOf(draft, range, withProgressRange(site, 0.75, 1));
-  const margin = vec3Of((axis) => (cellCentred && dims[axis] > 1 ? 0.5 : 0));
-  const bounds = transformBox(matrix, { min: scale(margin, -1), max: vec3Of((axis) => dims[axis] - 1 + margin[axis]) });
-  return {
-    kind: 'volume',
-    id,
-    bounds,
-    arrays,
-    samples: draft.type,
-    matrix,
-    levels: [level],
-    range,
-    histogram,
-    transfer,
-  };
+  const { range = [0, 0], fillValues } = draft.values;
+  warnOfFillValues(fillValues, context);
+  const distribution = await measureDistribution(draft, withProgressRange(context, 0, 0.2));
+  const encoded = await encodeSamples(draft, withProgressRange(context, 0.2, 0.3));
+  const levels = [await buildBricks(encoded, withProgressRange(context, 0.3, 1))];
+  const bounds = transformBox(matrix, volumeBox({ levels, cellCentred }));
+  const { spool: _spool, ...storage } = encoded;
+  const layout = { matrix, cellCentred, cellValues, levels };
+  return { kind: 'volume', id, bounds, arrays, ...storage, ...layout, range, distribution, transfer };
 }

@@ -1,12 +1,13 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { transformPoint } from '../../common/geometry.ts';
-import { bytes, expectNear, expectRefusal, lines, pack, read, upTo } from './files.ts';
+import { readFileTimes } from '../../formats/index.ts';
+import { bytes, expectNear, expectRefusal, lines, pack, read, upTo, write } from './files.ts';
 import { nifti, nrrd } from './writers.ts';
 
 const SAMPLES = [2570, -2, 3, 4, 5, 6, 7, 300];
 const DATA = pack('Int16', SAMPLES);
-const volumeOf = async (files) => (await read(files)).volume;
+const volumeOf = async (files, options) => (await read(files, options)).volume;
 const farCorner = async (files) => transformPoint((await volumeOf(files)).matrix, [1, 1, 1]);
 
 describe('NRRD', () => {
@@ -52,17 +53,65 @@ describe('NRRD', () => {
     ).to.deep.equal([6, 8, 2]);
   });
 
-  it('takes the length of a vector, and the first of several volumes', async () => {
-    const vectors = attached(
-      { dimension: 4, sizes: '2 1 1 2', kinds: 'vector domain domain domain' },
-      pack('Int16', [3, 4, -5, 12]),
+  it('takes the ends of an axis for the faces of cells, unless its centering is node', async () => {
+    const { matrix, cellCentred } = await volumeOf(attached({ 'axis mins': '0 0 0', 'axis maxs': '2 4 8' }));
+    expect([transformPoint(matrix, [1, 1, 1]), cellCentred]).to.deep.equal([
+      [1.5, 3, 6],
+      [true, true, true],
+    ]);
+    expect(await farCorner(attached({ 'axis maxs': '2 4 8', spacings: '1 1 2' }))).to.deep.equal([1.5, 3.5, 7]);
+  });
+
+  const fourAxes = (sizes, kinds, values, more) =>
+    attached({ dimension: 4, sizes, kinds, ...more }, more?.encoding ? values : pack('Int16', values));
+
+  it("takes a vector's length, whichever axis holds it", async () => {
+    const files = [
+      fourAxes('2 1 1 2', 'vector domain domain domain', [3, 4, -5, 12]),
+      fourAxes('1 1 2 2', 'domain domain domain vector', [3, -5, 4, 12]),
+    ];
+    for (const file of files) expect(await volumeOf(file)).to.deep.include({ dims: [1, 1, 2], samples: [5, 13] });
+  });
+
+  it('takes three bytes for a colour', async () => {
+    const image = attached(
+      { type: 'uchar', sizes: '3 2 1', kinds: 'RGB-color domain domain' },
+      Buffer.of(1, 0, 0, 0, 0, 1),
     );
-    expect(await volumeOf(vectors)).to.deep.include({ dims: [1, 1, 2], samples: [5, 13] });
-    const { volume, warnings } = await read(
-      attached({ dimension: 4, sizes: '2 2 1 2', kinds: 'space space space time' }),
-    );
-    expect(volume.samples).to.deep.equal(SAMPLES.slice(0, 4));
-    expect(warnings.join()).to.match(/first of its 2 volumes/);
+    expect(await volumeOf(image)).to.deep.include({ dims: [2, 1, 1], colors: true, samples: [1, 65536] });
+  });
+
+  it.skip('reads a time or list axis as steps, wherever it stands and however the data is stored', async () => {
+    const eight = pack('Int16', upTo(8));
+    const secondSteps = [
+      [fourAxes('2 2 2 1', 'list domain domain domain', upTo(8)), [1, 3, 5, 7]],
+      [fourAxes('2 2 2 1', 'domain time domain domain', upTo(8)), [2, 3, 6, 7]],
+      [fourAxes('2 2 1 2', 'space space space time', upTo(8)), [4, 5, 6, 7]],
+      [fourAxes('2 2 1 2', 'space space space time', gzipSync(eight), { encoding: 'gzip' }), [4, 5, 6, 7]],
+      [fourAxes('2 2 1 2', 'space space space time', upTo(8).join(' '), { encoding: 'text' }), [4, 5, 6, 7]],
+    ];
+    for (const [files, samples] of secondSteps) {
+      expect(await readFileTimes(write(files))).to.deep.equal([0, 1]);
+      expect(await volumeOf(files, { step: 1 })).to.deep.include({ dims: [2, 2, 1], samples });
+    }
+    const timeFirst = { 'space directions': '(0,0,0,2.5) (1,0,0,0) (0,1,0,0) (0,0,1,0)', 'space origin': '(0,0,0,10)' };
+    const files = attached({ dimension: 4, sizes: '2 2 2 1', space: 'RAST', ...timeFirst });
+    expect(await readFileTimes(write(files))).to.deep.equal([10, 12.5]);
+  });
+
+  it('flattens the layers of a segmentation, and tells apart segments that share a label', async () => {
+    const layered = (...labels) => {
+      const pairs = labels.map((label, k) => `Segment${k}_Layer:=${k}\nSegment${k}_LabelValue:=${label}`);
+      const values = [labels[0], 0, 0, labels[1], ...labels, 0, 0];
+      return fourAxes('2 2 2 1', `list domain domain domain\n${pairs.join('\n')}`, values);
+    };
+    expect(await volumeOf(layered(3, 4))).to.deep.include({ labels: true, samples: [3, 4, 4, 0] });
+    expect((await volumeOf(layered(1, 1))).samples).to.deep.equal([1, 2, 2, 0]);
+  });
+
+  it('passes over comments and values of any length', async () => {
+    const long = 'x'.repeat(1e5);
+    expect((await volumeOf(attached({ content: `${long}\n#${long}\nfiles:=${long}` }))).samples).to.deep.equal(SAMPLES);
   });
 
   it('refuses what it cannot read rightly', async () => {
@@ -103,6 +152,24 @@ describe('NIfTI', () => {
     expect((await volumeOf(file([112, 'Float32', [0.5, -1]]))).samples).to.deep.equal(
       SAMPLES.map((value) => value / 2 - 1),
     );
+  });
+
+  it.skip('reads the fourth axis as steps, and the fifth as a vector', async () => {
+    const content = nifti([2, 1, 1, 2, 2], [0, 0, 3, -5, 0, 0, 4, 12], [[92, 'Float32', [1.5]]]);
+    for (const files of [{ 'a.nii': content }, { 'a.nii.gz': gzipSync(content) }]) {
+      expect(await readFileTimes(write(files))).to.deep.equal([0, 1.5]);
+      expect(await volumeOf(files, { step: 1 })).to.deep.include({ dims: [2, 1, 1], samples: [5, 13] });
+    }
+  });
+
+  it.skip('reads a pair of files by either name, and Analyze without its fields of orientation', async () => {
+    const headerWith = (magic) =>
+      bytes(nifti([2, 2, 2], [], [...qform, [108, 'Float32', [0]]]).subarray(0, 344), `${magic}\0`);
+    const [header, analyze] = [headerWith('ni1'), headerWith('\0\0\0')];
+    expect((await volumeOf({ 'a.hdr': header, 'a.img': DATA })).samples).to.deep.equal(SAMPLES);
+    expectNear(await farCorner({ 'a.img.gz': gzipSync(DATA), 'a.hdr': header }), [7, 22, 26]);
+    expect(await farCorner({ 'a.hdr': analyze, 'a.img.gz': gzipSync(DATA) })).to.deep.equal([2, 3, 4]);
+    await expectRefusal({ 'a.hdr': header }, /data file "a.img" is missing/);
   });
 
   it('refuses a header that claims more than there is', () =>

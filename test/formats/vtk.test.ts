@@ -199,7 +199,7 @@ describe('VTK images', () => {
     const { volume } = await read({
       'a.vti': vti('0 2 0 1 0 1', (array) => `<CellData>${array('v', 'Float64', [-1, 2])}</CellData>`),
     });
-    expect(volume).to.deep.include({ dims: [2, 1, 1], samples: [-1, 2], cellCentred: true });
+    expect(volume).to.deep.include({ dims: [2, 1, 1], samples: [-1, 2], cellValues: true });
     expect(transformPoint(volume.matrix, [0, 0, 0])).to.deep.equal([0.5, 0.5, 0.5]);
   });
 

@@ -69,7 +69,7 @@ describe('bricks', () => {
       }
       const sorted = all.filter(Number.isFinite).sort();
       expect(asset.range).to.deep.equal([sorted[0], sorted.at(-1)]);
-      expect(asset.histogram.reduce((sum, count) => sum + count)).to.equal(sorted.length);
+      expect(asset.distribution.histogram.reduce((sum, count) => sum + count)).to.equal(sorted.length);
       expect(asset.bounds.max).to.deep.equal([2 * (dims[0] - 1), dims[1] - 1, dims[2] - 1]);
     });
   }

@@ -91,8 +91,16 @@ export function useRig() {
     },
 
     async volume(data, style) {
-      const asset = await store.build((sink) => writeVolumeData(sink, data));
-      return { node: 'volume', asset, matrix: asset.matrix, unitDistance: 1, shaded: false, ...style };
+      const asset = await store.build(typeof data === 'function' ? data : (sink) => writeVolumeData(sink, data));
+      return {
+        node: 'volume',
+        asset,
+        matrix: asset.matrix,
+        unitDistance: 1,
+        shaded: false,
+        interpolation: 'linear',
+        ...style,
+      };
     },
 
     job(items, { view = viewOf(), stage, ...task } = {}) {

@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import { mat4n } from 'wgpu-matrix';
+import { gridIndices } from '../../scene/volume-layout.ts';
 import { launch, Scene } from '../../library/index.ts';
 import { cube, integrate } from './integral.ts';
 import { rayOf, useRig, viewOf, wall } from './rig.ts';
@@ -16,9 +18,7 @@ describe('drawing volumes', () => {
   const rig = useRig();
 
   async function levelsOff(volumes, { surfaces = [], sheets, ...options } = {}) {
-    const items = await Promise.all(
-      volumes.map(({ data, transfer, unitDistance }) => rig.volume(data, { transfer, unitDistance })),
-    );
+    const items = await Promise.all(volumes.map(({ data, field: _field, ...style }) => rig.volume(data, style)));
     const picture = await rig.picture([...items, ...surfaces], { view, ...options });
     expect(picture.covered).to.be.above(50);
     return picture.levelsFrom((x, y) =>
@@ -66,6 +66,107 @@ describe('drawing volumes', () => {
       opacity: value === 30002 ? 0.5 : 0,
     }));
     expect((await rig.picture([await rig.volume(data, { transfer })])).at(32, 24)[3]).to.be.closeTo(0.75, 0.005);
+  });
+
+  /** A volume from the given values along x, one unit deep, that fills the 64 pixels of an orthographic view. */
+  async function stripes(values, style, { Samples = Float32Array, ...header } = {}) {
+    const step = 2 / values.length;
+    const matrix = [step, 0, 0, 0, 0, 4, 0, 0, 0, 0, 1, 0, step / 2 - 1, -2, -3, 1];
+    const samples = Samples.from([values, values, values, values].flat());
+    const fill = (sink) => sink.volume({ dims: [values.length, 2, 2], matrix, ...header }).append(samples);
+    const picture = await rig.picture([await rig.volume(fill, style)], { view: viewOf({ orthographic: true }) });
+    return (x) => picture.at(x, 24);
+  }
+  const opaque = (...points) => points.map(([value, color]) => ({ value, color, opacity: 1 }));
+  const [RED, GREEN, BLUE] = [0, 1, 2].map((axis) => [0, 1, 2].map((k) => Number(k === axis)));
+  const expectColors = (at, columns, colors) =>
+    columns.forEach((x, i) => colors[i].forEach((level, k) => expect(at(x)[k], `at ${x}`).to.be.closeTo(level, 0.01)));
+
+  for (const [name, values] of Object.entries({
+    'decades apart': [1e-9, 1e-8, 1],
+    'beside a large offset': [1.7e9, 1.7e9 + 0.01, 1.7e9 + 0.02],
+    'past the largest float': [1e300, 2e300, 3e300],
+    'below the smallest float': [1e-60, 2e-60, 3e-60],
+  })) {
+    it(`tells apart doubles ${name}`, async () => {
+      const transfer = opaque([values[0], RED], [values[1], GREEN], [values[2], BLUE]);
+      const at = await stripes(
+        values.flatMap((value) => [value, value]),
+        { transfer },
+        { Samples: Float64Array },
+      );
+      expectColors(at, [10, 32, 53], [RED, GREEN, BLUE]);
+    });
+  }
+
+  it('leaves fill values empty, among whole numbers too', async () => {
+    const at = await stripes([3, 4, -32768, -32768], { transfer: opaque([0, RED]) }, { Samples: Int16Array });
+    expect([at(16)[3], at(48)[3]]).to.deep.equal([1, 0]);
+  });
+
+  it('fills each cell with its value, out to the faces, and mixes no two labels', async () => {
+    const style = { transfer: opaque([1, RED], [2, GREEN], [3, BLUE]), interpolation: 'nearest' };
+    const at = await stripes([1, 3], style, { Samples: Uint8Array, cellCentred: [true] });
+    expectColors(at, [0, 31, 32, 63], [RED, RED, BLUE, BLUE]);
+  });
+
+  it('shows a picture in its own colours', async () => {
+    const style = { transfer: opaque([0, RED]), ownColors: true };
+    expectColors(await stripes([0xff00, 0xff0000], style, { colors: true }), [20, 40], [GREEN, BLUE]);
+  });
+
+  it('integrates nearest samples across bricks', async () => {
+    const valueAt = (place) => Number(place.every((at) => Math.abs(at - 0.5) < 23 / 69));
+    const volume = { ...cube({ ...AHEAD, valueAt }), transfer: ramp(0, 1), unitDistance: 1, interpolation: 'nearest' };
+    expect(await levelsOff([volume])).to.be.below(1.5);
+  });
+
+  it('shows a band much thinner than a step evenly, with no wood grain', async () => {
+    const { data } = cube({ ...AHEAD, side: 12, valueAt: ([x, y, z]) => z + x / 5 + y / 7 });
+    const transfer = [0, 0.02, 0].map((opacity, i) => ({ value: 0.6 + i / 1000, color: [1, 1, 1], opacity }));
+    const picture = await rig.picture([await rig.volume(data, { transfer, unitDistance: 6e-5 })], {
+      view: viewOf({ orthographic: true }),
+    });
+    // The band is 0.004 deep, and its mean extinction is just over 0.01.
+    expect(picture.levelsFrom(() => [1 - Math.exp((-0.010067 * 0.004) / 6e-5)])).to.be.below(1);
+  });
+
+  it('lights equal values alike, whatever else the volume holds', async () => {
+    const transfer = [20, 40, 1000].map((value, i) => ({ value, color: [1, 0.6, 0], opacity: i && 0.9 }));
+    const pictures = [];
+    for (const corner of [0, 1000]) {
+      const { data } = cube({ ...AHEAD, side: 20, valueAt: (place) => 60 * blob(place) });
+      data.samples[0] = corner;
+      pictures.push(await rig.picture([await rig.volume(data, { transfer, shaded: true })], { view }));
+    }
+    expect(pictures[0].at(16, 12)[3]).to.be.above(0.5);
+    expect(pictures[1].levelsFrom((x, y) => (x > 10 ? pictures[0].at(x, y) : undefined))).to.equal(0);
+  });
+
+  it('draws more volumes that only touch than may overlap, also when they are turned', async () => {
+    const block = await rig.volume(cube({ origin: [0, 0, 0], size: 1, side: 2, valueAt: () => 1 }).data, {
+      transfer: [{ value: 0, color: [1, 1, 1], opacity: 0.25 }],
+    });
+    const turned = mat4n.rotateZ(mat4n.translation([0, 0, -4]), 0.7);
+    const places = Array.from({ length: 27 }, (_, i) => gridIndices(i, [3, 3]).map((index) => index - 1.5));
+    const blocks = places.map((place) => ({ ...block, matrix: mat4n.translate(turned, place) }));
+    const picture = await rig.picture(blocks, { view: viewOf({ orthographic: true }) });
+    expect(picture.levelsFrom(() => [1 - 0.75 ** 3])).to.be.below(0.5);
+    const piled = await rig.draw(places.map(() => ({ ...blocks[0] }))).catch((error) => error);
+    expect(piled.message).to.match(/27 volumes overlap/);
+  });
+
+  it('tints an opaque scan with the labels of an overlay, on its face and on a cut', async () => {
+    const scan = await rig.volume(cube({ ...AHEAD, side: 9, valueAt: () => 1 }).data, { transfer: opaque([0, BLUE]) });
+    const mask = await rig.volume(cube({ ...AHEAD, side: 9, valueAt: ([x]) => Number(x > 0.5) }).data, {
+      transfer: [0, 1].map((value) => ({ value, color: RED, opacity: value / 2 })),
+      interpolation: 'nearest',
+      overlay: 0.6,
+    });
+    for (const stage of [{}, { clip: { normal: [0, 0, 1], offset: -3 } }]) {
+      const picture = await rig.picture([scan, mask], { stage });
+      expectColors((x) => picture.at(x, 24), [28, 36], [BLUE, [0.6, 0, 0.4]]);
+    }
   });
 
   it('leaves NaN samples empty', async () => {

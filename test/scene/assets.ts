@@ -27,7 +27,7 @@ export const volumeAsset = (range, histogram) => ({
   matrix: IDENTITY,
   levels: [{ dims: [2, 2, 2] }],
   range,
-  histogram,
+  distribution: { range, histogram },
 });
 
 export const edited = (graph, ...edits) => graph.apply(graph.number(edits));

@@ -1,9 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { defaultTransfer } from '../../scene/graph/transfer.ts';
+import { generateTransfer } from '../../scene/graph/transfer.ts';
 
-const transferOf = (countOf, range = [0, 256]) =>
-  defaultTransfer({ range, histogram: Array.from({ length: 256 }, (_, bin) => countOf(bin)) }, 'viridis');
+const CUBE = { radius: 87, thinnestSide: 100, sampleSpacing: 1 };
+const generate = (countOf, range = [0, 256], more = {}, size = CUBE) =>
+  generateTransfer({ range, histogram: Array.from({ length: 256 }, (_, bin) => countOf(bin)), ...more }, size);
+const transferOf = (...args) => generate(...args).points;
 const opacityAt = (points, value) => (points.find((point) => point.value >= value) ?? points.at(-1)).opacity;
 
 describe('the default transfer function', () => {
@@ -19,11 +21,35 @@ describe('the default transfer function', () => {
     expect(opacityAt(points, 255)).to.be.above(0.2);
   });
 
-  it('shows every label of a segmentation alike, whatever its number', () => {
-    const points = transferOf((bin) => ({ 0: 1e6, 18: 900, 36: 400, 255: 100 })[bin] ?? 0, [0, 14]);
-    expect(points[0].opacity).to.equal(0);
-    expect(opacityAt(points, 1)).to.be.above(0.2);
-    for (const label of [2, 14]) expect(opacityAt(points, label)).to.equal(opacityAt(points, 1));
+  it('shows every label of a segmentation alike, each in a bright colour of its own', () => {
+    const labels = [0, ...Array.from({ length: 23 }, (_, index) => index + 1), 2035];
+    const [background, ...points] = transferOf((bin) => (bin === 0 ? 1e6 : 0), [0, 23], { labels, featureSize: 5 });
+    expect(background.opacity).to.equal(0);
+    expect(points.map(({ value }) => value)).to.deep.equal(labels.slice(1));
+    for (const [index, { color, opacity }] of points.entries()) {
+      expect(opacity).to.equal(points[0].opacity).and.to.be.above(0.5);
+      expect(Math.max(...color)).to.be.above(0.7);
+      for (const other of points.slice(0, index)) {
+        expect(Math.max(...color.map((level, k) => Math.abs(level - other.color[k])))).to.be.above(0.1);
+      }
+    }
+  });
+
+  it('makes a lone voxel, and the width of a thin rod, absorb most of the light', () => {
+    const absorbed = ({ points, unitDistance }, path) => 1 - (1 - points.at(-1).opacity) ** (path / unitDistance);
+    expect(
+      absorbed(
+        generate((bin) => ({ 0: 1e6, 255: 5e3 })[bin] ?? 0, [0, 1], { featureSize: 1 }),
+        1,
+      ),
+    ).to.be.above(0.8);
+    const rod = { radius: 1000, thinnestSide: 15, sampleSpacing: 1 };
+    expect(
+      absorbed(
+        generate((bin) => (bin === 0 ? 1e4 : 100), [0, 1], {}, rod),
+        15,
+      ),
+    ).to.be.above(0.8);
   });
 
   it("leaves air clear in a CT scan, and the padding around the scanner's circle", () => {

@@ -1,0 +1,78 @@
+// How a node shows a volume: its own keys, with defaults for the rest.
+import { mat4n } from 'wgpu-matrix';
+import { AXES, length, radiusOf, transformBox, type Matrix, type Vec3 } from '../../common/geometry.ts';
+import type { VolumeAsset } from '../asset.ts';
+import type { ValueDistribution } from '../distribution.ts';
+import type { VolumeItem } from '../render-list.ts';
+import { drawnVolumeBox } from '../volume-layout.ts';
+import type { InheritedStyle } from './items.ts';
+import type { NodeState, SceneNode } from './nodes.ts';
+import { generateTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
+
+export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
+
+/** How much of a scan's colour the labels of its segmentation replace. The rest lets its structure show through. */
+const OVERLAY_SHARE = 0.6;
+
+/** `matrix` is the node's. */
+function measureVolume(asset: VolumeAsset, matrix: Matrix): VolumeSize {
+  const toWorld = mat4n.multiply(matrix, asset.matrix);
+  const steps = AXES.map((axis) => length(toWorld.slice(4 * axis, 4 * axis + 3) as Vec3));
+  const { min, max } = drawnVolumeBox(asset);
+  return {
+    radius: radiusOf(transformBox(matrix, asset.bounds)) || 1 / UNIT_DISTANCE_SHARE,
+    thinnestSide: Math.min(...AXES.map((axis) => (max[axis] - min[axis]) * steps[axis])),
+    sampleSpacing: Math.cbrt(steps[0]) * Math.cbrt(steps[1]) * Math.cbrt(steps[2]),
+  };
+}
+
+/**
+ * The transfer function before the node's opacity: the node's, else the file's, else one made for the distribution.
+ * In a film, `asset` and `distribution` must be the same at every step.
+ */
+export function selectTransferFunction(
+  state: NodeState,
+  asset: VolumeAsset,
+  distribution: ValueDistribution,
+  { matrix, colormap }: InheritedStyle,
+): TransferFunction {
+  const size = measureVolume(asset, matrix);
+  const isSlice = asset.levels[0].dims.includes(1);
+  const wishes = { colormap, range: state.range };
+  const choose = () => {
+    const unitDistance = UNIT_DISTANCE_SHARE * size.radius;
+    if (state.transfer) return { points: state.transfer, unitDistance };
+    if (asset.transfer && !state.range && !colormap) {
+      const stretch = size.radius / radiusOf(asset.bounds) || 1;
+      return { points: asset.transfer.points, unitDistance: asset.transfer.unitDistance * stretch };
+    }
+    return (isSlice ? sliceTransfer : generateTransfer)(distribution, size, wishes);
+  };
+  const { points, unitDistance } = choose();
+  return {
+    transfer: points,
+    unitDistance: state.unitDistance ?? unitDistance,
+    shaded: !isSlice && !asset.colors && (state.shaded ?? false),
+  };
+}
+
+export function buildVolumeItem(
+  { id, state }: SceneNode,
+  asset: VolumeAsset,
+  distribution: ValueDistribution,
+  { transfer, ...rest }: TransferFunction,
+  style: InheritedStyle,
+): VolumeItem {
+  const isPiecewiseConstant = distribution.labels !== undefined || asset.cellValues;
+  const interpolation = state.interpolation ?? (isPiecewiseConstant ? 'nearest' : 'linear');
+  return {
+    node: id,
+    asset,
+    matrix: mat4n.multiply(style.matrix, asset.matrix),
+    transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * style.opacity })),
+    ...rest,
+    interpolation: asset.colors ? 'nearest' : interpolation,
+    ownColors: asset.colors && !state.transfer && !style.colormap,
+    overlay: distribution.labels && !state.transfer && !state.range ? OVERLAY_SHARE * style.opacity : undefined,
+  };
+}

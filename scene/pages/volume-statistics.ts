@@ -1,0 +1,138 @@
+// Measures the distribution of a volume's values, and tells a segmentation from a scan or a field.
+import { AXES } from '../../common/geometry.ts';
+import { HISTOGRAM_BINS, LABELS_MAX, type ValueDistribution } from '../distribution.ts';
+import { colorLengths } from '../sample-encoding.ts';
+import type { ValueRange } from '../value-range.ts';
+import type { BuildContext } from './context.ts';
+import type { VolumeDraft } from './sample-spool.ts';
+
+/** Of a larger volume, only some rows are compared with their neighbours. */
+const COMPARED_SAMPLES_MAX = 1 << 22;
+/** A volume is sparse if more than this share of it is background. */
+const SPARSE_SHARE = 0.9;
+
+/** Counts values into equal bins of `core`. Those outside it count in the end bins, and those outside `range` in none. */
+export class HistogramCounter {
+  readonly #counts = new Float64Array(HISTOGRAM_BINS);
+  readonly #range: ValueRange;
+  readonly #core: ValueRange;
+
+  constructor(range: ValueRange, core: ValueRange) {
+    [this.#range, this.#core] = [range, core];
+  }
+
+  get histogram(): number[] {
+    return Array.from(this.#counts);
+  }
+
+  add(values: ArrayLike<number>): void {
+    const [counts, [least, greatest], [low, high]] = [this.#counts, this.#range, this.#core];
+    const binsPerUnit = high > low ? HISTOGRAM_BINS / (high - low) : 0;
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      if (!(value >= least && value <= greatest)) continue;
+      const bin = (value - low) * binsPerUnit;
+      counts[bin < 0 ? 0 : bin < HISTOGRAM_BINS ? bin | 0 : HISTOGRAM_BINS - 1]++;
+    }
+  }
+}
+
+/** Adds the values in `range` to `found`. Returns false as soon as they cannot be labels. */
+function collectLabels(values: ArrayLike<number>, [low, high]: ValueRange, found: Set<number>): boolean {
+  for (let at = 0, previous = NaN; at < values.length; at++) {
+    const value = values[at];
+    if (value === previous || !(value >= low && value <= high)) continue;
+    if (!Number.isInteger(value) || found.add(value).size > LABELS_MAX) return false;
+    previous = value;
+  }
+  return true;
+}
+
+/** Counts of pairs of neighbouring samples along one axis, by what they hold. */
+class NeighbourCounts {
+  background = 0;
+  /** One is background, and the other is not. */
+  edges = 0;
+  /** Neither is background. */
+  equal = 0;
+  unequal = 0;
+  /** Of the edges and the unequal pairs, those that skip a value which the volume has elsewhere. */
+  jumps = 0;
+}
+
+function compareNeighbours(draft: VolumeDraft, range: ValueRange, background: number, sorted: number[] = []) {
+  const [width, height, depth] = draft.dims;
+  const ranks = new Map(sorted.map((value, rank) => [value, rank]));
+  const counts = AXES.map(() => new NeighbourCounts());
+  const isPresent = (value: number): boolean => value >= range[0] && value <= range[1];
+  const compare = (first: ArrayLike<number>, second: ArrayLike<number>, pairs: NeighbourCounts): void => {
+    for (let x = 0; x < second.length; x++) {
+      const a = first[x];
+      const b = second[x];
+      if (a === b) {
+        if (a === background) pairs.background++;
+        else if (isPresent(a)) pairs.equal++;
+      } else if (isPresent(a) && isPresent(b)) {
+        if (a === background || b === background) pairs.edges++;
+        else pairs.unequal++;
+        if (ranks.size > 0 && Math.abs(ranks.get(a)! - ranks.get(b)!) > 1) pairs.jumps++;
+      }
+    }
+  };
+  const [row, neighbour] = [draft.allocate(width), draft.allocate(width)];
+  const stride = Math.max(1, draft.count / COMPARED_SAMPLES_MAX);
+  for (let step = 0; step * stride < height * depth; step++) {
+    // Jittered by the golden ratio, so that the rows do not line up from slice to slice.
+    const number = Math.floor(step * stride + ((step * 0.618034) % 1) * (stride - 1));
+    const [y, z] = [number % height, Math.min(Math.floor(number / height), depth - 1)];
+    compare(draft.read(y, z, row), row.subarray(1), counts[0]);
+    if (y + 1 < height) compare(row, draft.read(y + 1, z, neighbour), counts[1]);
+    if (z + 1 < depth) compare(row, draft.read(y, z + 1, neighbour), counts[2]);
+  }
+  const total = new NeighbourCounts();
+  for (const pairs of counts)
+    for (const key of Object.keys(total) as (keyof NeighbourCounts)[]) total[key] += pairs[key];
+  return { counts, total };
+}
+
+type Neighbours = ReturnType<typeof compareNeighbours>;
+
+const backgroundShare = ({ background, edges, equal, unequal }: NeighbourCounts): number =>
+  (background + edges / 2) / (background + edges + equal + unequal);
+
+/**
+ * Labels come in flat regions. So do the whole numbers of a field that changes slowly, but that passes through every
+ * value on its way, where labels jump. Floats must also look like a mask, being mostly background.
+ */
+function looksLabelled({ counts, total }: Neighbours, labelCount: number, isFloat: boolean): boolean {
+  const isFlat = ({ background, edges, equal, unequal }: NeighbourCounts): boolean =>
+    equal >= unequal && background + equal >= edges + unequal;
+  if (!counts.every(isFlat) || (isFloat && backgroundShare(total) <= 0.5)) return false;
+  const isVeryFlat = counts.every(({ equal, unequal }) => equal >= 2 * unequal);
+  return labelCount <= (isVeryFlat ? 32 : 8) || 4 * total.jumps > total.edges + total.unequal;
+}
+
+export async function measureDistribution(draft: VolumeDraft, context: BuildContext): Promise<ValueDistribution> {
+  const { header, values } = draft;
+  const { range = [0, 0], coreRange = range } = values;
+  const counter = new HistogramCounter(range, coreRange);
+  let found = header.colors || range[0] === range[1] ? undefined : new Set<number>();
+  for await (const batch of draft.batches(context)) {
+    counter.add(header.colors ? colorLengths(batch) : batch);
+    if (found && !collectLabels(batch, range, found)) found = undefined;
+  }
+  const distribution = { range: coreRange, histogram: counter.histogram };
+  if (header.colors) return distribution;
+
+  const labels = found && [...found].sort((a, b) => a - b);
+  const neighbours = compareNeighbours(draft, range, range[0] < 0 && range[1] >= 0 ? 0 : range[0], labels);
+  const { edges, equal, unequal } = neighbours.total;
+  // The mean length of a run of samples: their count over the count of the runs' ends, both taken from the pairs.
+  const runLength = (ends: number): number => Math.max(1, (edges + 2 * (equal + unequal)) / Math.max(ends, 1));
+  const isFloat = draft.allocate(0).constructor.name.startsWith('Float');
+  if (labels && (header.labels || looksLabelled(neighbours, labels.length, isFloat))) {
+    return { ...distribution, labels, featureSize: runLength(edges + 2 * unequal) };
+  }
+  const isSparse = backgroundShare(neighbours.total) > SPARSE_SHARE;
+  return isSparse ? { ...distribution, featureSize: runLength(edges) } : distribution;
+}

@@ -1,0 +1,42 @@
+// Where a volume and its bricks lie, in the coordinates that its matrix takes to the file's.
+import { vec3Of, type Box, type Vec3 } from '../common/geometry.ts';
+import type { Brick, VolumeAsset } from './asset.ts';
+import { BRICK_CELLS, countBricksAlong } from './brick-format.ts';
+
+type GridShape = Pick<VolumeAsset, 'levels' | 'cellCentred'>;
+
+/** A unit of a volume that is read and paged as a whole. */
+export interface VolumeChunk extends Brick {
+  box: Box;
+}
+
+/** From the first sample to the last, and half a step further if each is the value of the cell around it. */
+export function volumeBox({ levels: [{ dims }], cellCentred }: GridShape): Box {
+  const margin = vec3Of((axis) => (cellCentred?.[axis] ? 0.5 : 0));
+  return { min: vec3Of((axis) => 0 - margin[axis]), max: vec3Of((axis) => dims[axis] - 1 + margin[axis]) };
+}
+
+/** The same, except that a single slice is one step thick, since it is drawn as a slab. */
+export function drawnVolumeBox(asset: GridShape): Box {
+  const { min, max } = volumeBox(asset);
+  return { min, max: vec3Of((axis) => Math.max(max[axis], min[axis] + 1)) };
+}
+
+/** The indices of the item with this number, in a grid with x fastest. */
+export const gridIndices = (number: number, [across, down]: readonly number[]): Vec3 => [
+  number % across,
+  Math.floor(number / across) % down,
+  Math.floor(number / across / down),
+];
+
+/** The chunks of the full grid. Their boxes fill `drawnVolumeBox`. */
+export function volumeChunks(asset: GridShape): VolumeChunk[] {
+  const [{ dims, bricks }] = asset.levels;
+  const [counts, whole] = [dims.map(countBricksAlong), drawnVolumeBox(asset)];
+  return bricks.map((brick, number) => {
+    const index = gridIndices(number, counts);
+    const min = vec3Of((k) => (index[k] === 0 ? whole.min[k] : index[k] * BRICK_CELLS));
+    const max = vec3Of((k) => (index[k] === counts[k] - 1 ? whole.max[k] : (index[k] + 1) * BRICK_CELLS));
+    return { ...brick, box: { min, max } };
+  });
+}
