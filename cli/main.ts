@@ -12,9 +12,10 @@ import { Interrupted } from './interrupt.ts';
 import { printMessage } from './messages.ts';
 import { register as render } from './render.ts';
 import { register as serve } from './serve.ts';
+import { register as setup } from './setup.ts';
 import { register as worker } from './worker.ts';
 
-const COMMANDS = [render, compare, serve, info, check, config, worker, doctor];
+const COMMANDS = [render, compare, serve, info, check, config, worker, doctor, setup];
 
 const oneLine = (usageError: string): string => usageError.replaceAll(/^error: |\n$/g, '').replaceAll('\n', ' ');
 

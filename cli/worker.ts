@@ -13,7 +13,7 @@ interface WorkerFlags {
   wait?: number;
   device?: number;
   memory?: number;
-  invitation?: string;
+  joinInfo?: string;
   countCards?: boolean;
 }
 
@@ -33,19 +33,19 @@ async function readJoinFile(path: string, waitSeconds: number): Promise<string> 
   }
 }
 
-async function invitationOf({ join, wait = 0, invitation }: WorkerFlags): Promise<JoinInfo> {
-  if (invitation) return decodeJoinInfo(invitation, 'The value of --invitation');
+async function readJoinInfo({ join, wait = 0, joinInfo }: WorkerFlags): Promise<JoinInfo> {
+  if (joinInfo) return decodeJoinInfo(joinInfo, 'The value of --join-info');
   if (join === '-') return decodeJoinInfo(await text(process.stdin), 'Standard input');
   if (join) return decodeJoinInfo(await readJoinFile(join, wait), join);
   throw new InputError('Give --join FILE, with the file that the running cluster wrote for --join-file.');
 }
 
 async function run(flags: WorkerFlags): Promise<void> {
-  const { announceCards, runWorker } = await import('../worker/process.ts');
-  if (flags.countCards) return announceCards();
-  const invitation = await invitationOf(flags);
-  const { device = invitation.device, memory: memoryMb = invitation.memoryMb } = flags;
-  await runWorker({ ...invitation, device, memoryMb });
+  const { printCardCount, runWorker } = await import('../worker/process.ts');
+  if (flags.countCards) return printCardCount();
+  const joinInfo = await readJoinInfo(flags);
+  const { device = joinInfo.device, memory: memoryMb = joinInfo.memoryMb } = flags;
+  await runWorker({ ...joinInfo, device, memoryMb });
 }
 
 export function register(program: Command): void {
@@ -56,7 +56,7 @@ export function register(program: Command): void {
     .option('--wait <seconds>', 'how long to wait for that file to appear', parsePositive)
     .option('--device <n>', "which of this host's cards to use (default: by local rank, else the first)", parseDevice)
     .option('--memory <mb>', "what it may spend on the model (default: the cluster's)", parsePositive)
-    .addOption(new Option('--invitation <word>').hideHelp())
+    .addOption(new Option('--join-info <word>').hideHelp())
     .addOption(new Option('--count-cards').hideHelp())
     // Equalizer's default launch command ends with it.
     .addOption(new Option('--eq-logfile <file>').hideHelp())

@@ -4,7 +4,7 @@ import { FrameQueue, type FrameEffects } from './frame-queue.ts';
 import { Membership, type MembershipEffects } from './membership.ts';
 
 export interface ClusterEffects extends MembershipEffects, FrameEffects {
-  /** Frames can be drawn. It is called after every change of membership that leaves them so. */
+  /** Frames can be drawn. It is called after every change of membership, as long as that holds. */
   onReady(): void;
   /** The run cannot go on. */
   onFatalError(error: Error): void;
@@ -15,10 +15,10 @@ export class ClusterState {
   readonly frames: FrameQueue;
   readonly #effects: ClusterEffects;
 
-  /** Nothing is launched before `use`. */
+  /** Nothing is launched before `setPlanner`. */
   constructor(planner: FramePlanner, effects: ClusterEffects, silenceMs?: number) {
     this.#effects = effects;
-    this.membership = new Membership(effects, (memberLost) => this.#follow(memberLost), silenceMs);
+    this.membership = new Membership(effects, (memberLost) => this.#onMembershipChange(memberLost), silenceMs);
     this.frames = new FrameQueue(planner, () => this.membership.members(), effects);
   }
 
@@ -27,12 +27,12 @@ export class ClusterState {
     this.membership.setPlanner(planner);
   }
 
-  /** A link from an earlier epoch was closed on purpose, or led to a worker that is already known to be lost. */
-  reportUnreachable(accuser: number, accused: number, epoch: number): void {
-    if (epoch === this.frames.epoch) this.membership.reportUnreachable(accuser, accused);
+  /** Reports from earlier epochs are ignored, since they concern a worker that is already known to be lost. */
+  reportUnreachable(sender: number, receiver: number, epoch: number): void {
+    if (epoch === this.frames.epoch) this.membership.reportUnreachable(sender, receiver);
   }
 
-  #follow(memberLost: boolean): void {
+  #onMembershipChange(memberLost: boolean): void {
     const { failure } = this.membership;
     if (failure) {
       this.frames.stop(failure);

@@ -11,24 +11,24 @@ import { isChildProcess } from './launch-command.ts';
 import { chooseListenAddress } from './listen-address.ts';
 
 class Cluster implements Coordinator {
-  readonly #hub: WorkerListener;
-  readonly #crew: WorkerManager;
+  readonly #listener: WorkerListener;
+  readonly #manager: WorkerManager;
   readonly #cleanUps: (() => void)[] = [];
   readonly #waitingForWorkers: { resolve(): void; reject(error: unknown): void }[] = [];
   #end?: { reason: unknown; done: Promise<void> };
 
-  constructor(options: CoordinatorOptions, hub: WorkerListener) {
-    this.#hub = hub;
-    this.#crew = new WorkerManager(options, hub, {
+  constructor(options: CoordinatorOptions, listener: WorkerListener) {
+    this.#listener = listener;
+    this.#manager = new WorkerManager(options, listener, {
       onReady: () => this.#waitingForWorkers.splice(0).forEach((waiting) => waiting.resolve()),
-      // These two are put off, since they may call back into a decision that is still being made.
+      // These two are deferred, since they may call back into ClusterState while that is still handling an event.
       onFatalError: (error) => queueMicrotask(() => void this.#shutDown(error)),
       emit: (event) => queueMicrotask(() => options.onEvent?.(event)),
     });
   }
 
   async start({ planner, signal, joinFile, memoryMb }: CoordinatorOptions): Promise<void> {
-    if (joinFile) this.#cleanUps.push(await writeJoinFile(resolve(joinFile), this.#hub, memoryMb));
+    if (joinFile) this.#cleanUps.push(await writeJoinFile(resolve(joinFile), this.#listener, memoryMb));
     signal?.throwIfAborted();
     const abort = () => void this.#shutDown(signal?.reason);
     signal?.addEventListener('abort', abort);
@@ -40,9 +40,9 @@ class Cluster implements Coordinator {
     return new Promise((deliver, reject) => {
       if (this.#end) throw this.#end.reason;
       const stage = buildRenderList(scene.graph, scene.assets, request.camera, request.step);
-      this.#crew.state.frames.add({
+      this.#manager.state.frames.add({
         request,
-        sceneVersion: this.#crew.scene.publish(scene),
+        sceneVersion: this.#manager.scene.publish(scene),
         space: () => costModelFor(stage),
         resolve: (drawn) => deliver({ ...drawn, stage }),
         reject,
@@ -51,21 +51,21 @@ class Cluster implements Coordinator {
   }
 
   setPlanner(planner: FramePlanner): void {
-    this.#crew.setPlanner(planner);
+    this.#manager.setPlanner(planner);
   }
 
   prepare(path: string, options: PrepareOptions): Promise<void> {
-    return this.#crew.prepare(resolve(path), options);
+    return this.#manager.prepare(resolve(path), options);
   }
 
   async ready(): Promise<void> {
     if (this.#end) throw this.#end.reason;
-    if (this.#crew.state.membership.members()) return;
+    if (this.#manager.state.membership.members()) return;
     await new Promise<void>((resolve, reject) => this.#waitingForWorkers.push({ resolve, reject }));
   }
 
   workers(): WorkerInfo[] {
-    return this.#crew.workers();
+    return this.#manager.workers();
   }
 
   close(): Promise<void> {
@@ -74,10 +74,10 @@ class Cluster implements Coordinator {
 
   #shutDown(reason: unknown): Promise<void> {
     if (!this.#end) {
-      this.#crew.state.frames.stop(reason);
+      this.#manager.state.frames.stop(reason);
       for (const waiting of this.#waitingForWorkers.splice(0)) waiting.reject(reason);
       for (const cleanUp of this.#cleanUps) cleanUp();
-      this.#end = { reason, done: this.#crew.stopAll().then(() => this.#hub.close()) };
+      this.#end = { reason, done: this.#manager.stopAll().then(() => this.#listener.close()) };
     }
     return this.#end.done;
   }

@@ -14,11 +14,12 @@ export interface LauncherOptions {
   /** The words that run `sortlast worker` on other hosts. Default: this Node and this package, by their paths. */
   workerCommand?: string[];
   signal?: AbortSignal;
+  onEvent?: (event: ClusterEvent) => void;
 }
 
 /** For `findSlots(options): Promise<WorkerSlot[]>`, which may ask each host for its GPUs. */
 export interface SlotOptions extends LauncherOptions {
-  /** Without hosts, children of this process; with hosts, dealt out among them. Default: one for each GPU. */
+  /** Without hosts, children of this process; with hosts, spread over them in rotation. Default: one for each GPU. */
   workers?: number;
   hosts?: string[];
 }
@@ -43,30 +44,33 @@ export interface CoordinatorOptions extends LauncherOptions {
   plainTiles?: boolean;
   /** How long a worker may leave pings unanswered before it counts as frozen. */
   silenceMs?: number;
-  onEvent?: (event: ClusterEvent) => void;
 }
 
-/** `message` is a sentence for the user, who should see all but a first `joined`. */
+/** `message` is a sentence for the user, who should see every event except a worker's first `joined`. */
 export type ClusterEvent =
   | { kind: 'joined'; worker: number; again: boolean; message: string }
   | { kind: 'lost'; worker: number; restarting: boolean; message: string }
   | { kind: 'warning'; message: string };
 
 export interface WorkerInfo {
-  /** As in tasks: its slot's index, or a number past the slots for one that joined by hand. */
+  /** The number that tasks use: its slot's index, or a higher one if it joined by hand. */
   number: number;
   name: string;
   state: 'starting' | 'ready' | 'lost';
   restarts: number;
   /** Why it was last lost, or did not start. */
   cause?: string;
-  /** The rest is empty or 0 until it has been ready once. */
+  /** This and the fields below are empty or 0 until it has been ready once. */
   host: string;
   pid: number;
   adapter: string;
   software: boolean;
   /** The bus address of its card, where that is known. */
   card?: string;
+  /** Why it cannot use the card that it was given, or why its host's cards could not be listed. */
+  cardProblem?: string;
+  /** What it may spend on the model now. */
+  memoryMb: number;
   /** Every card that it could have used. */
   cards: { name: string; address: string }[];
   peakRssMb: number;

@@ -1,4 +1,4 @@
-// The frames from request to delivery: sent out a few at a time, drawn again after a loss, and settled in order.
+// The frames from request to delivery: sent out a few at a time, redrawn after a loss, and delivered in order.
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, CostModel, Span } from '../common/plan.ts';
 import type { Tile } from '../compositor/tile.ts';
 import { finalTileFromPlanes } from '../compositor/wire.ts';
@@ -27,7 +27,7 @@ interface Attempt {
   planner: FramePlanner;
   plan: FramePlan;
   /** The workers that are not done. */
-  owing: Set<number>;
+  unfinished: Set<number>;
   pieces: Map<number, PresentedTile>;
   tiles: Map<number, Tile>;
   spans: Span[];
@@ -97,50 +97,51 @@ export class FrameQueue {
   }
 
   onPresented(worker: number, stamp: FrameStamp, id: number, planes: readonly Uint8Array[]): void {
-    const attempt = this.#entryOf(worker, stamp)?.attempt;
+    const attempt = this.#findEntry(worker, stamp)?.attempt;
     if (!attempt) return;
     const task = attempt.plan.tasks.at(id);
     if (task?.kind !== 'present' || task.worker !== worker) {
-      throw new ProtocolError('a piece of picture that was not asked for');
+      throw new ProtocolError('a finished tile that was not asked for');
     }
     attempt.pieces.set(id, { task, patch: finalTileFromPlanes(task.rect, planes) });
   }
 
   onKeptTile(worker: number, stamp: FrameStamp, id: number, tile: Tile): void {
-    const attempt = this.#entryOf(worker, stamp)?.attempt;
+    const attempt = this.#findEntry(worker, stamp)?.attempt;
     if (!attempt) return;
     if (attempt.plan.tasks.at(id)?.worker !== worker) throw new ProtocolError('a tile that was not asked for');
     attempt.tiles.set(id, tile);
   }
 
   onDone(worker: number, stamp: FrameStamp, spans: Span[], hit?: PickHit): void {
-    const entry = this.#entryOf(worker, stamp);
+    const entry = this.#findEntry(worker, stamp);
     if (!entry?.attempt) return;
     const { attempt } = entry;
     const { tasks } = attempt.plan;
     if (tasks.some((task) => task.worker === worker && task.kind === 'present' && !attempt.pieces.has(task.id))) {
-      throw new ProtocolError('word of a finished frame with a piece missing');
+      throw new ProtocolError('"done" for a frame with a tile missing');
     }
-    if (spans.some(({ task }) => tasks.at(task)?.worker !== worker)) throw new ProtocolError("another's timings");
+    if (spans.some(({ task }) => tasks.at(task)?.worker !== worker))
+      throw new ProtocolError("timings of another worker's tasks");
     attempt.spans = attempt.spans.concat(spans);
     attempt.hit ??= hit;
-    attempt.owing.delete(worker);
-    if (attempt.owing.size === 0) this.#finish(entry, attempt);
+    attempt.unfinished.delete(worker);
+    if (attempt.unfinished.size === 0) this.#finish(entry, attempt);
     this.advance();
   }
 
   /** The frame itself is at fault, so another worker would do no better. */
   onFailure(worker: number, stamp: FrameStamp, error: Error): void {
-    const entry = this.#entryOf(worker, stamp);
+    const entry = this.#findEntry(worker, stamp);
     if (!entry) return;
     entry.settle = () => entry.job.reject(error);
     this.redraw();
   }
 
-  /** Nothing, for a message that is late. */
-  #entryOf(worker: number, { frame, sceneVersion, epoch }: FrameStamp): Entry | undefined {
+  /** Returns nothing for a message about an attempt that has been abandoned or finished. */
+  #findEntry(worker: number, { frame, sceneVersion, epoch }: FrameStamp): Entry | undefined {
     const entry = epoch === this.epoch ? this.#entries.find((candidate) => candidate.frame === frame) : undefined;
-    return entry?.job.sceneVersion === sceneVersion && entry.attempt?.owing.has(worker) ? entry : undefined;
+    return entry?.job.sceneVersion === sceneVersion && entry.attempt?.unfinished.has(worker) ? entry : undefined;
   }
 
   #sendOut(entry: Entry, members: readonly number[]): void {
@@ -154,12 +155,12 @@ export class FrameQueue {
         sceneVersion: job.sceneVersion,
         epoch: this.epoch,
       });
-      const owing = new Set(assignments.keys());
-      const stranger = [...owing].find((worker) => !members.includes(worker));
-      if (stranger !== undefined) throw new Error(`The plan has tasks for worker ${stranger}, which is no member.`);
-      entry.attempt = { planner, plan, owing, pieces: new Map(), tiles: new Map(), spans: [], startMs };
+      const unfinished = new Set(assignments.keys());
+      const nonMember = [...unfinished].find((worker) => !members.includes(worker));
+      if (nonMember !== undefined) throw new Error(`The plan has tasks for worker ${nonMember}, which is no member.`);
+      entry.attempt = { planner, plan, unfinished, pieces: new Map(), tiles: new Map(), spans: [], startMs };
       for (const [worker, assignment] of assignments) this.#effects.assign(worker, assignment);
-      if (owing.size === 0) this.#finish(entry, entry.attempt);
+      if (unfinished.size === 0) this.#finish(entry, entry.attempt);
     } catch (error) {
       entry.settle = () => job.reject(error);
     }

@@ -23,13 +23,13 @@ function mayWrite(path: string): boolean {
 /** Lets whoever can read the file join. Returns the function that removes it. */
 export async function writeJoinFile(
   path: string,
-  hub: WorkerListener,
+  listener: WorkerListener,
   memoryMb: number | undefined,
 ): Promise<() => void> {
   if (!mayWrite(path)) throw new InputError(`${path} is in the way of the join file, and is not one. Name another.`);
   const keys = curveKeyPair();
-  hub.allowKey(keys.publicKey);
-  const text = `${encodeJoinInfo({ endpoint: '', ...hub.networkEndpoint, keys, memoryMb })}\n`;
+  listener.allowKey(keys.publicKey);
+  const text = `${encodeJoinInfo({ endpoint: '', ...listener.networkEndpoint, keys, memoryMb })}\n`;
   await writeFileAtomic(path, text, 0o600);
   const remove = () => rmSync(path, { force: true });
   const forgetExit = atExit(remove);

@@ -1,29 +1,31 @@
-// The words that start a worker on another host. No shell runs here, and whatever a remote shell reads is quoted.
+// Builds the command that starts a worker on another host. No shell runs here, and whatever a remote shell reads is quoted.
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { builtFile } from '../common/package-files.ts';
 import { InputError } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
 import type { CoordinatorOptions, Launcher, LauncherOptions } from './contract.ts';
+import { buildStepCommand, isInAllocation } from './slurm.ts';
 
 export interface LaunchCommand {
   words: string[];
   /** Changes to this process's environment; `undefined` removes a variable. */
   env?: Record<string, string | undefined>;
+  /** It logs in to a server such as sshd, which takes only so many logins at once. */
+  logsIn?: boolean;
 }
 
 export const WORKER_COMMAND = [process.execPath, fileURLToPath(builtFile('worker/main.js'))];
 
-/** Where a user without root has put the driver and its libraries. A remote login shell would not know. */
-const FORWARDED = /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|BACKEND|CACHE_MB))$/;
-/** An allocation's shares for each task, which would hide all but one of a node's GPUs from every worker. */
-const SLURM_SHARES = /^SLURM_(GPUS|\w+_PER_(TASK|GPU|SOCKET|CORE)|NTASKS_PER_NODE|GPU_BIND|TRES_BIND)$/;
+/** These say where a user without root has put the driver and its libraries, which a remote login would not know. */
+const FORWARDED_VARIABLES =
+  /^(LD_LIBRARY_PATH|VK_(ADD_)?DRIVER_FILES|VK_ICD_FILENAMES|SORTLAST_(DRIVER|RUNTIME|BACKEND|CACHE_MB))$/;
 
 export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 export const selectLauncher = ({ launcher }: LauncherOptions): Launcher =>
-  launcher ?? (process.env.SLURM_JOB_ID ? 'slurm' : 'ssh');
+  launcher ?? (isInAllocation() ? 'slurm' : 'ssh');
 
 /** Whether a slot runs as a child of this process. This host needs no ssh, unless the user asked for a launcher. */
 export function isChildProcess(
@@ -34,7 +36,7 @@ export function isChildProcess(
   return !launchCommand && !options.launcher && ['', 'localhost', '127.0.0.1'].includes(host);
 }
 
-function plainHost(host: string, launcher: string): string {
+function checkHostName(host: string, launcher: string): string {
   if (/^\w[\w.@:-]*$/.test(host)) return host;
   throw new InputError(`"${host}" is not a host name that ${launcher} can be given.`);
 }
@@ -55,7 +57,7 @@ function fillForShell(words: string[], values: Record<string, string>, worker: s
     if (!quote || quote === mark) quote = quote ? undefined : mark;
     return mark;
   };
-  // Word by word, so that a wrapper that runs them without a shell also works, as long as they need no quotes.
+  // The worker's words stay separate arguments, so that a wrapper without a shell works too if they need no quotes.
   return words.flatMap((word) =>
     word === '%c' && !quote ? worker.map(shellQuote) : [word.replace(/%[chndq]|['"]/g, fill)],
   );
@@ -65,7 +67,7 @@ function fillForShell(words: string[], values: Record<string, string>, worker: s
  * As in Equalizer, a template is split at spaces and run directly. A program whose name ends in "sh" (ssh, rsh, oarsh,
  * launch.sh) is taken to hand the words after the host to a shell.
  */
-function fromTemplate(slot: WorkerSlot, template: string, worker: string[]): string[] {
+function fillTemplate(slot: WorkerSlot, template: string, worker: string[]): LaunchCommand {
   const words = template.trim().split(/\s+/);
   if (!template.includes('%c')) words.push('%c');
   const host = slot.host || '127.0.0.1';
@@ -76,13 +78,14 @@ function fromTemplate(slot: WorkerSlot, template: string, worker: string[]): str
 
   const workerAt = words.findIndex((word) => word.includes('%c'));
   const shellAt = words.slice(0, workerAt).findIndex((word) => basename(word).endsWith('sh'));
-  if (shellAt < 0) return words.flatMap(fillDirectly);
+  if (shellAt < 0) return { words: words.flatMap(fillDirectly) };
   const hostAt = words.slice(0, workerAt).findIndex((word) => word.includes('%h'));
   const remoteAt = Math.max(shellAt, hostAt) + 1;
-  return [...words.slice(0, remoteAt).flatMap(fillDirectly), ...fillForShell(words.slice(remoteAt), values, worker)];
+  const local = words.slice(0, remoteAt).flatMap(fillDirectly);
+  return { words: [...local, ...fillForShell(words.slice(remoteAt), values, worker)], logsIn: true };
 }
 
-/** Runs `sortlast worker` with these arguments on a slot's host. Nothing, if someone else has to. */
+/** The command that runs `sortlast worker` with these arguments on a slot's host, unless that is done by hand. */
 export function buildRemoteCommand(
   slot: WorkerSlot,
   args: string[],
@@ -90,24 +93,18 @@ export function buildRemoteCommand(
 ): LaunchCommand | undefined {
   const launcher = selectLauncher(options);
   if (launcher === 'manual') return undefined;
-  const settings = Object.entries(process.env).filter(([name]) => FORWARDED.test(name));
+  const settings = Object.entries(process.env).filter(([name]) => FORWARDED_VARIABLES.test(name));
   const env = settings.length > 0 ? ['env', ...settings.map(([name, value]) => `${name}=${value}`)] : [];
   const worker = [...env, ...(options.workerCommand ?? WORKER_COMMAND), ...args];
-  if (slot.launchCommand) return { words: fromTemplate(slot, slot.launchCommand, worker) };
+  if (slot.launchCommand) return fillTemplate(slot, slot.launchCommand, worker);
 
   const host = slot.host || '127.0.0.1';
   if (launcher === 'ssh') {
     const unattended = ['-n', '-T', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=20'];
-    return { words: ['ssh', ...unattended, '--', host, worker.map(shellQuote).join(' ')] };
+    return { words: ['ssh', ...unattended, '--', host, worker.map(shellQuote).join(' ')], logsIn: true };
   }
   if (launcher === 'mpirun') {
-    return { words: ['mpirun', '-n', '1', '-host', plainHost(host, 'mpirun'), '-bind-to', 'none', ...worker] };
+    return { words: ['mpirun', '-n', '1', '-host', checkHostName(host, 'mpirun'), '-bind-to', 'none', ...worker] };
   }
-  // A step for each worker, so that one can die and be started again without the others.
-  const step = ['--nodes=1', '--ntasks=1', `--nodelist=${plainHost(host, 'srun')}`, '--cpu-bind=none', '--mpi=none'];
-  const shares = Object.keys(process.env).filter((name) => SLURM_SHARES.test(name));
-  return {
-    words: ['srun', ...step, '--export=ALL', '--input=none', ...worker],
-    env: { ...Object.fromEntries(shares.map((name) => [name, undefined])), SLURM_OVERLAP: '1' },
-  };
+  return buildStepCommand(checkHostName(host, 'srun'), worker);
 }

@@ -29,7 +29,7 @@ async function ownAddress(): Promise<string> {
   return outward.find((address) => address === named) ?? outward.at(0) ?? '127.0.0.1';
 }
 
-/** Nothing, if every worker will be a child of this process. */
+/** Returns nothing if every worker will be a child of this process, which needs no network. */
 export async function chooseListenAddress(options: CoordinatorOptions): Promise<ListenAddress | undefined> {
   const remote = options.planner.slots.filter((slot) => !isChildProcess(slot, options));
   if (options.launcher === 'manual' && remote.length > 0 && !options.joinFile) {

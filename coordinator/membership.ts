@@ -1,5 +1,5 @@
-// Who is in the cluster: starts, losses, restarts, joins and their deadlines. It has no socket, process or clock.
-import { ClusterError, GpuError } from '../common/errors.ts';
+// Cluster membership: starts, losses, restarts, joins and their deadlines. It has no socket, process or clock.
+import { ClusterError, GpuError, GpuOutOfMemoryError } from '../common/errors.ts';
 import type { FramePlanner } from '../common/plan.ts';
 import type { ClusterEvent } from './contract.ts';
 
@@ -7,11 +7,12 @@ export const LAUNCH_TIMEOUT_MS = 60_000;
 export const SILENCE_MS = 20_000;
 /** The pause before each restart of a slot, and so how many it gets. Later ones give a network time to recover. */
 export const RESTART_DELAYS_MS = [0, 5000, 30_000];
-/** A worker that cannot be reached has usually died, which is noticed within this time and needs no judgement. */
-const COMPLAINT_PATIENCE_MS = 1500;
+/** A worker that others cannot reach has usually died. That is noticed within this time, so blame waits as long. */
+const BLAME_DELAY_MS = 1500;
+/** A worker at a broken link that has also been silent towards the coordinator for this long is the one at fault. */
 const SUSPECT_AFTER_MS = 5000;
 
-/** None of these may call back into the roster before it returns. */
+/** None of these may call back into the membership before it returns. */
 export interface MembershipEffects {
   /** Starts a worker for a slot. Returns false for one that has to be started by hand. */
   launch(worker: number): boolean;
@@ -23,9 +24,9 @@ export interface MembershipEffects {
 export interface Member {
   readonly number: number;
   name: string;
-  /** A `resting` seat will be launched again, and a `lost` one will not. */
-  state: 'starting' | 'ready' | 'resting' | 'lost';
-  /** When a start or a silence has lasted too long, or a rest is over. */
+  /** A member in `backoff` is waiting to be launched again. One that is `lost` will not be. */
+  state: 'starting' | 'ready' | 'backoff' | 'lost';
+  /** When its launch times out, its silence has lasted too long, or its backoff ends. */
   deadlineMs: number;
   restarts: number;
   /** Whether frames wait for it, as they do for a slot's first start. */
@@ -48,9 +49,9 @@ export class Membership {
   readonly #silenceMs: number;
   #planner: Pick<FramePlanner, 'slots' | 'robust'> = { slots: [], robust: true };
   #nowMs = 0;
-  #complaints: { accuser: Member; accused: Member; dueMs: number }[] = [];
-  /** Failed starts are told once the run is known to go on. If it cannot, one error says it all. */
-  #untold: ClusterEvent[] = [];
+  #brokenLinks: { sender: Member; receiver: Member; dueMs: number }[] = [];
+  /** Losses are held back until some worker has been ready. If none ever is, one error reports the cause instead. */
+  #heldEvents: ClusterEvent[] = [];
 
   constructor(effects: MembershipEffects, onChange: (memberLost: boolean) => void, silenceMs = SILENCE_MS) {
     this.#effects = effects;
@@ -60,113 +61,128 @@ export class Membership {
 
   /** The workers to plan for, or nothing while frames must wait. */
   members(): number[] | undefined {
-    const wanted = this.#wanted();
-    const ready = wanted.filter(({ state }) => state === 'ready').map(({ number }) => number);
-    if (this.failure || ready.length === 0 || wanted.some(({ awaited }) => awaited)) return undefined;
+    const needed = this.#needed();
+    const ready = needed.filter(({ state }) => state === 'ready').map(({ number }) => number);
+    if (this.failure || ready.length === 0 || needed.some(({ awaited }) => awaited)) return undefined;
     return ready.sort((a, b) => a - b);
   }
 
   setPlanner(planner: Pick<FramePlanner, 'slots' | 'robust'>): void {
     this.#planner = planner;
     for (const [number, { name, idle }] of planner.slots.entries()) {
-      if (!idle && !this.entries.has(number)) this.#launch(this.#seat(number, name, { awaited: true }));
+      if (!idle && !this.entries.has(number)) this.#launch(this.#addMember(number, name, { awaited: true }));
     }
-    this.#review(false);
+    this.#reconcile(false);
   }
 
-  /** Seats a worker that was started by hand: in a slot that waits for one, or else past the slots. */
+  /** Numbers a worker that was started by hand: it takes a slot that waits for one, or else a number past the slots. */
   join(name: string, isTaken: (worker: number) => boolean): number {
-    const vacant = this.#wanted().find(({ launched, number }) => !launched && !isTaken(number));
+    const vacant = this.#needed().find(({ launched, number }) => !launched && !isTaken(number));
     const number =
       vacant?.number ?? Math.max(this.#planner.slots.length, ...[...this.entries.keys()].map((n) => n + 1));
-    const seat = vacant ?? this.#seat(number, name, { extra: true });
-    if (seat.extra) seat.name = name;
-    seat.state = 'starting';
-    seat.deadlineMs = this.#nowMs + LAUNCH_TIMEOUT_MS;
+    const member = vacant ?? this.#addMember(number, name, { extra: true });
+    if (member.extra) member.name = name;
+    member.state = 'starting';
+    member.deadlineMs = this.#nowMs + LAUNCH_TIMEOUT_MS;
     return number;
   }
 
   markReady(worker: number): void {
-    const seat = this.entries.get(worker);
-    if (seat?.state !== 'starting') return;
-    const again = seat.wasReady;
-    Object.assign(seat, { state: 'ready', awaited: false, wasReady: true, deadlineMs: this.#nowMs + this.#silenceMs });
-    const message = `Worker ${seat.name} ${again ? 'is back' : 'has joined'}.`;
+    const member = this.entries.get(worker);
+    if (member?.state !== 'starting') return;
+    const again = member.wasReady;
+    Object.assign(member, {
+      state: 'ready',
+      awaited: false,
+      wasReady: true,
+      deadlineMs: this.#nowMs + this.#silenceMs,
+    });
+    const message = `Worker ${member.name} ${again ? 'is back' : 'has joined'}.`;
     this.#effects.emit({ kind: 'joined', worker, again, message });
-    this.#review(false);
+    this.#reconcile(false);
+  }
+
+  /** Gives a starting worker its whole launch timeout from now. */
+  resetLaunchDeadline(worker: number): void {
+    const member = this.entries.get(worker);
+    if (member?.state !== 'starting') return;
+    member.deadlineMs = this.#nowMs + (this.#planner.slots[worker]?.launchTimeoutMs ?? LAUNCH_TIMEOUT_MS);
   }
 
   markAlive(worker: number): void {
-    const seat = this.entries.get(worker);
-    if (seat?.state === 'ready') seat.deadlineMs = this.#nowMs + this.#silenceMs;
+    const member = this.entries.get(worker);
+    if (member?.state === 'ready') member.deadlineMs = this.#nowMs + this.#silenceMs;
   }
 
   markLost(worker: number, cause: Error): void {
-    const seat = this.entries.get(worker);
-    if (this.failure || (seat?.state !== 'starting' && seat?.state !== 'ready')) return;
-    const wasMember = seat.state === 'ready';
-    const restarting =
-      this.#planner.robust && seat.launched && seat.wasReady && seat.restarts < RESTART_DELAYS_MS.length;
-    const summary = `Worker ${seat.name} ${wasMember ? 'was lost' : 'did not start'}: ${cause.message}`;
+    const member = this.entries.get(worker);
+    if (this.failure || (member?.state !== 'starting' && member?.state !== 'ready')) return;
+    const wasMember = member.state === 'ready';
+    // A worker that is out of memory has already tried every budget.
+    const mayRecover = member.launched && member.wasReady && !(cause instanceof GpuOutOfMemoryError);
+    const restarting = this.#planner.robust && mayRecover && member.restarts < RESTART_DELAYS_MS.length;
+    const summary = `Worker ${member.name} ${wasMember ? 'was lost' : 'did not start'}: ${cause.message}`;
     const details = this.#effects.drop(worker);
     const fullCause = [summary, details].filter(Boolean).join('\n');
-    seat.cause = cause instanceof GpuError ? new GpuError(fullCause) : new ClusterError(fullCause);
-    seat.state = restarting ? 'resting' : 'lost';
-    seat.awaited = false;
-    if (restarting) seat.deadlineMs = this.#nowMs + RESTART_DELAYS_MS[seat.restarts];
-    if (wasMember) this.#complaints = [];
+    member.cause = cause instanceof GpuError ? new GpuError(fullCause) : new ClusterError(fullCause);
+    member.state = restarting ? 'backoff' : 'lost';
+    member.awaited = false;
+    if (restarting) member.deadlineMs = this.#nowMs + RESTART_DELAYS_MS[member.restarts];
+    if (wasMember) this.#brokenLinks = [];
 
-    if (!this.#planner.robust && this.#wanted().includes(seat) && (wasMember || !seat.extra)) {
+    if (!this.#planner.robust && this.#needed().includes(member) && (wasMember || !member.extra)) {
       this.failure = new ClusterError(`${fullCause}\nThe run stops, since its config has robustness OFF.`);
     }
     const outlook = restarting ? 'It is being started again.' : 'The run goes on without it.';
     const message = [summary, details, outlook].filter(Boolean).join('\n');
-    this.#untold.push({ kind: 'lost', worker, restarting, message });
-    this.#review(wasMember, seat.cause);
+    this.#heldEvents.push({ kind: 'lost', worker, restarting, message });
+    this.#reconcile(wasMember, member.cause);
   }
 
   /** One worker cannot send to another, though both may still answer the coordinator. */
-  reportUnreachable(accuser: number, accused: number): void {
-    const [from, to] = [this.entries.get(accuser), this.entries.get(accused)];
+  reportUnreachable(sender: number, receiver: number): void {
+    const [from, to] = [this.entries.get(sender), this.entries.get(receiver)];
     if (from?.state !== 'ready' || to?.state !== 'ready') return;
-    this.#complaints.push({ accuser: from, accused: to, dueMs: this.#nowMs + COMPLAINT_PATIENCE_MS });
+    this.#brokenLinks.push({ sender: from, receiver: to, dueMs: this.#nowMs + BLAME_DELAY_MS });
   }
 
   tick(elapsedMs: number): void {
     this.#nowMs += elapsedMs;
-    for (const seat of this.entries.values()) {
-      if (seat.deadlineMs > this.#nowMs || this.failure) continue;
-      if (seat.state === 'resting') this.#restart(seat);
-      else if (seat.state === 'starting') this.markLost(seat.number, new ClusterError('it was not ready in time.'));
-      else this.markLost(seat.number, new ClusterError(`it has not answered for ${this.#silenceMs / 1000} s.`));
+    for (const member of this.entries.values()) {
+      if (member.deadlineMs > this.#nowMs || this.failure) continue;
+      if (member.state === 'backoff') this.#restart(member);
+      else if (member.state === 'starting') this.markLost(member.number, new ClusterError('it was not ready in time.'));
+      else this.markLost(member.number, new ClusterError(`it has not answered for ${this.#silenceMs / 1000} s.`));
     }
-    if (this.#complaints.some(({ dueMs }) => dueMs <= this.#nowMs)) this.#judge();
+    if (this.#brokenLinks.some(({ dueMs }) => dueMs <= this.#nowMs)) this.#blameBrokenLinks();
   }
 
   /**
-   * Either end of a broken link may be at fault. One that is silent towards the coordinator too goes first; else the
-   * one at the most broken links, and the receiver in a tie.
+   * Either end of a broken link may be at fault. This drops a receiver that does not answer the coordinator either;
+   * failing that, the worker with the most broken links, and in a tie the receiver.
    */
-  #judge(): void {
-    const accused = this.#complaints.map((complaint) => complaint.accused);
-    const silent = accused.find(({ deadlineMs: dueMs }) => this.#nowMs - (dueMs - this.#silenceMs) > SUSPECT_AFTER_MS);
+  #blameBrokenLinks(): void {
+    const receivers = this.#brokenLinks.map(({ receiver }) => receiver);
+    const silent = receivers.find(
+      ({ deadlineMs: dueMs }) => this.#nowMs - (dueMs - this.#silenceMs) > SUSPECT_AFTER_MS,
+    );
     if (silent)
       return this.markLost(silent.number, new ClusterError('it answers neither the coordinator nor other workers.'));
-    const ends = [...accused, ...this.#complaints.map(({ accuser }) => accuser)];
-    for (const seat of ends) seat.linkFailures++;
-    const culprit = ends.reduce((worst, seat) => (seat.linkFailures > worst.linkFailures ? seat : worst));
+    const ends = [...receivers, ...this.#brokenLinks.map(({ sender }) => sender)];
+    for (const member of ends) member.linkFailures++;
+    const culprit = ends.reduce((worst, member) => (member.linkFailures > worst.linkFailures ? member : worst));
     this.markLost(culprit.number, new ClusterError('tiles cannot pass between it and other workers.'));
   }
 
-  #wanted(): Member[] {
+  #needed(): Member[] {
     const { slots } = this.#planner;
     return [...this.entries.values()].filter(
       ({ number, extra }) => extra || (number < slots.length && !slots[number].idle),
     );
   }
 
-  #seat(number: number, name: string, traits: Partial<Member>): Member {
-    const fresh = {
+  #addMember(number: number, name: string, overrides: Partial<Member>): Member {
+    const defaults = {
       deadlineMs: 0,
       restarts: 0,
       awaited: false,
@@ -175,36 +191,36 @@ export class Membership {
       wasReady: false,
       linkFailures: 0,
     };
-    const seat: Member = { number, name, state: 'starting', ...fresh, ...traits };
-    this.entries.set(number, seat);
-    return seat;
+    const member: Member = { number, name, state: 'starting', ...defaults, ...overrides };
+    this.entries.set(number, member);
+    return member;
   }
 
-  #launch(seat: Member): void {
-    seat.state = 'starting';
-    seat.deadlineMs = this.#nowMs + (this.#planner.slots[seat.number]?.launchTimeoutMs ?? LAUNCH_TIMEOUT_MS);
-    seat.launched = this.#effects.launch(seat.number);
+  #launch(member: Member): void {
+    member.state = 'starting';
+    this.resetLaunchDeadline(member.number);
+    member.launched = this.#effects.launch(member.number);
   }
 
-  #restart(seat: Member): void {
-    seat.restarts++;
-    this.#launch(seat);
+  #restart(member: Member): void {
+    member.restarts++;
+    this.#launch(member);
   }
 
-  #review(memberLost: boolean, lastCause?: Error): void {
-    const wanted = this.#wanted();
-    if (wanted.every(({ state }) => state === 'lost')) {
-      const cause = lastCause ?? wanted.at(-1)?.cause ?? new ClusterError('The config uses no GPU.');
-      const everRan = wanted.some(({ wasReady }) => wasReady);
+  #reconcile(memberLost: boolean, lastCause?: Error): void {
+    const needed = this.#needed();
+    if (needed.every(({ state }) => state === 'lost')) {
+      const cause = lastCause ?? needed.at(-1)?.cause ?? new ClusterError('The config uses no GPU.');
+      const everRan = needed.some(({ wasReady }) => wasReady);
       this.failure ??= everRan ? new ClusterError(`No workers are left. ${cause.message}`) : cause;
     }
     if (!this.failure) {
-      const nobodyDraws = !wanted.some(({ state }) => state === 'ready');
-      for (const seat of wanted) {
-        if (seat.state === 'resting' && (nobodyDraws || seat.deadlineMs <= this.#nowMs)) this.#restart(seat);
+      const nobodyDraws = !needed.some(({ state }) => state === 'ready');
+      for (const member of needed) {
+        if (member.state === 'backoff' && (nobodyDraws || member.deadlineMs <= this.#nowMs)) this.#restart(member);
       }
-      if (wanted.some(({ wasReady }) => wasReady))
-        for (const event of this.#untold.splice(0)) this.#effects.emit(event);
+      if (needed.some(({ wasReady }) => wasReady))
+        for (const event of this.#heldEvents.splice(0)) this.#effects.emit(event);
     }
     this.#onChange(memberLost);
   }

@@ -12,10 +12,10 @@ export function allowedCores(): number[] {
   });
 }
 
-/** Shares are equal, so a few cores may be left over. More workers than cores take one each, in turn. */
-export function shareOfCores(cores: number[], turn: number, workerCount: number): number[] {
+/** Shares are equal, so a few cores may be left over. More workers than cores take one each, in rotation. */
+export function shareOfCores(cores: number[], localRank: number, workerCount: number): number[] {
   const size = Math.max(1, Math.floor(cores.length / workerCount));
-  return Array.from({ length: size }, (_, index) => cores[(turn * size + index) % cores.length]);
+  return Array.from({ length: size }, (_, index) => cores[(localRank * size + index) % cores.length]);
 }
 
 /** Mesa's software driver would otherwise start a thread for every core of the host. */

@@ -1,52 +1,40 @@
-// Looks for workers that did not land where they were meant to. Drivers say nothing when a choice of card fails.
+// Finds the workers that do not have a card to themselves although they could, and says why.
+import { groupBy } from '../common/collections.ts';
 import type { WorkerInfo } from './contract.ts';
 
-export interface WorkerPlacement extends Pick<WorkerInfo, 'name' | 'host' | 'adapter' | 'software' | 'cards'> {
-  /** Bus addresses; empty if unknown. */
-  cardChosen: string;
-  cardSeen: string;
+export interface WorkerPlacement extends Pick<
+  WorkerInfo,
+  'name' | 'host' | 'adapter' | 'software' | 'cards' | 'card' | 'cardProblem'
+> {
+  /** Whether the driver confirmed `card`. */
+  cardVerified: boolean;
 }
 
-const namesOf = (workers: WorkerPlacement[]): string => workers.map(({ name }) => name).join(', ');
+const listNames = (workers: WorkerPlacement[]): string => workers.map(({ name }) => name).join(', ');
 
-function warningsOfHost(host: string, workers: WorkerPlacement[]): string[] {
-  const onCards = workers.filter(({ software }) => !software);
-  const cardOf = ({ cardSeen, cardChosen }: WorkerPlacement): string => cardSeen || cardChosen;
-  const warnings = [...new Set(onCards.map(cardOf))].flatMap((card) => {
-    const sharing = onCards.filter((worker) => cardOf(worker) === card);
-    const idleCards = sharing[0].cards.length > new Set(onCards.map(cardOf)).size;
-    if (!card || sharing.length < 2 || !idleCards) return [];
-    return [`Workers ${namesOf(sharing)} share the card at ${card} on ${host}, while another card is idle.`];
-  });
-  for (const { name, cardChosen, cardSeen } of onCards) {
-    if (cardChosen && cardSeen && cardChosen !== cardSeen) {
-      warnings.push(
-        `Worker ${name} was meant for the card at ${cardChosen} on ${host}, but uses the one at ${cardSeen}. ` +
-          "Choosing a card needs Mesa's device-select layer for Vulkan.",
-      );
-    }
-  }
-  const unconfirmed = onCards.filter(({ cardSeen, cards }) => !cardSeen && cards.length > 1);
-  if (unconfirmed.length > 0 && onCards.length > 1) {
-    warnings.push(`The driver on ${host} does not say which card ${namesOf(unconfirmed)} got, so they may share one.`);
+function findSharedCards(host: string, workers: WorkerPlacement[]): string[] {
+  const onCards = workers.filter(({ card }) => card);
+  const byCard = groupBy(onCards, ({ card }) => card);
+  const warnings = [...byCard]
+    .filter(([, sharing]) => sharing.length > 1 && sharing[0].cards.length > byCard.size)
+    .map(
+      ([card, sharing]) => `Workers ${listNames(sharing)} share the card at ${card} on ${host}, while another is idle.`,
+    );
+  const unverified = onCards.filter(({ cardVerified }) => !cardVerified);
+  if (unverified.length > 0 && onCards.length > 1) {
+    warnings.push(`The driver on ${host} does not say which card ${listNames(unverified)} got, so they may share one.`);
   }
   return warnings;
 }
 
 export function placementWarnings(workers: WorkerPlacement[]): string[] {
   const anyHardware = workers.some(({ software }) => !software);
-  const fallen = workers.filter(({ software, cards }) => software && (anyHardware || cards.length > 0));
-  const hosts = [...new Set(workers.map(({ host }) => host))];
+  const troubled = workers.filter(({ software, cardProblem }) => cardProblem || (software && anyHardware));
   return [
-    ...fallen.map(
-      ({ name, host, adapter }) =>
-        `Worker ${name} on ${host} draws in software (${adapter}) although there are cards, and will slow every frame.`,
-    ),
-    ...hosts.flatMap((host) =>
-      warningsOfHost(
-        host,
-        workers.filter((worker) => worker.host === host),
-      ),
-    ),
+    ...troubled.map(({ name, host, adapter, software, cardProblem }) => {
+      const drawsOn = software ? `in software (${adapter})` : `on ${adapter}`;
+      return `Worker ${name} on ${host} draws ${drawsOn}. ${cardProblem ?? 'It will slow every frame.'}`;
+    }),
+    ...[...groupBy(workers, ({ host }) => host)].flatMap(([host, onHost]) => findSharedCards(host, onHost)),
   ];
 }

@@ -1,4 +1,4 @@
-// The processes of a run: starts one for a slot, knows which it is when it says hello, and sees all of them end.
+// Starts a process for each slot, matches it to the worker that then says hello, and ends it.
 import { cacheFolder } from '../common/cache-folder.ts';
 import { ClusterError } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
@@ -18,19 +18,24 @@ interface Launch {
   child: boolean;
 }
 
-const argumentsOf = (invitation: JoinInfo): string[] => ['--invitation', encodeJoinInfo(invitation)];
+const workerArguments = (joinInfo: JoinInfo): string[] => ['--join-info', encodeJoinInfo(joinInfo)];
+
+const rankAmong = (onHost: WorkerSlot[], slot: WorkerSlot) => ({
+  localRank: Math.max(0, onHost.indexOf(slot)),
+  localCount: onHost.length,
+});
 
 export class ProcessLauncher {
   readonly #options: CoordinatorOptions;
-  readonly #hub: WorkerListener;
+  readonly #listener: WorkerListener;
   readonly #onEnd: (worker: number, cause: Error) => void;
   readonly #running = new Map<number, Launch>();
   readonly #ending = new Set<Promise<void>>();
   #count = 0;
 
-  constructor(options: CoordinatorOptions, hub: WorkerListener, onEnd: (worker: number, cause: Error) => void) {
+  constructor(options: CoordinatorOptions, listener: WorkerListener, onEnd: (worker: number, cause: Error) => void) {
     this.#options = options;
-    this.#hub = hub;
+    this.#listener = listener;
     this.#onEnd = onEnd;
   }
 
@@ -41,17 +46,17 @@ export class ProcessLauncher {
     const child = isChildProcess(slot, this.#options);
     const command = child ? this.#childCommand(id, slot, slots) : this.#remoteCommand(id, slot, slots);
     if (!command) return false;
-    let announced = false;
+    let keyPrinted = false;
     const process = new LaunchedProcess(command, child ? undefined : slot.host, (line) => {
-      const key = announced ? undefined : KEY_LINE.exec(line)?.[1];
-      if (key) this.#hub.allowKey(key);
-      announced ||= key !== undefined;
+      const key = keyPrinted ? undefined : KEY_LINE.exec(line)?.[1];
+      if (key) this.#listener.allowKey(key);
+      keyPrinted ||= key !== undefined;
       return key !== undefined;
     });
     this.#running.set(worker, { id, process, child });
     void process.ended.then((failure) => {
       // A launch command may leave its worker running in the background. The link then tells when that has gone.
-      if (this.#running.get(worker)?.id !== id || (!failure && announced && !child)) return;
+      if (this.#running.get(worker)?.id !== id || (!failure && keyPrinted && !child)) return;
       this.#onEnd(worker, new ClusterError(`${child ? 'it' : 'its launch command'} ${failure ?? 'exited'}.`));
     });
     return true;
@@ -65,14 +70,19 @@ export class ProcessLauncher {
     return this.#running.get(worker)?.child ?? false;
   }
 
-  /** Returns what is known of how it was started and what it last said. */
-  end(worker: number, toldToStop: boolean): string {
+  /** The workers whose launch is waiting for its turn to log in. */
+  queuedWorkers(): number[] {
+    return [...this.#running].filter(([, { process }]) => process.queued).map(([worker]) => worker);
+  }
+
+  /** Returns its host and command, for a report, and with `lastWords` what it last printed. */
+  end(worker: number, { toldToStop, lastWords }: { toldToStop: boolean; lastWords: boolean }): string {
     const launch = this.#running.get(worker);
     if (!launch) return '';
     this.#running.delete(worker);
     const ending = launch.process.end(toldToStop).then(() => void this.#ending.delete(ending));
     this.#ending.add(ending);
-    return launch.process.describe();
+    return launch.process.describe({ lastWords });
   }
 
   async allEnded(): Promise<void> {
@@ -82,21 +92,23 @@ export class ProcessLauncher {
   #childCommand(launch: number, slot: WorkerSlot, slots: readonly WorkerSlot[]): LaunchCommand {
     const { local, memoryMb, pin } = this.#options;
     const children = slots.filter((other) => !other.idle && isChildProcess(other, this.#options));
-    const turn = Math.max(0, children.indexOf(slot));
-    const parent = { cacheFolder: this.#options.cacheFolder ?? cacheFolder(), socketFolder: this.#hub.socketFolder };
+    const rank = rankAmong(children, slot);
+    const { localEndpoint, socketFolder } = this.#listener;
+    const parent = { cacheFolder: this.#options.cacheFolder ?? cacheFolder(), socketFolder };
     const device = local ? undefined : slot.device;
     const words = [
       ...WORKER_COMMAND,
-      ...argumentsOf({ ...this.#hub.localEndpoint, launch, parent, device, localRank: turn, memoryMb }),
+      ...workerArguments({ ...localEndpoint, ...rank, launch, parent, device, memoryMb }),
     ];
-    return pin ? pinCommand(words, shareOfCores(allowedCores(), turn, children.length)) : { words };
+    return pin ? pinCommand(words, shareOfCores(allowedCores(), rank.localRank, rank.localCount)) : { words };
   }
 
   #remoteCommand(launch: number, slot: WorkerSlot, slots: readonly WorkerSlot[]): LaunchCommand | undefined {
-    const door = this.#hub.networkEndpoint;
-    if (!door) throw new ClusterError(`A cluster that was started on one host cannot grow to ${slot.host}.`);
-    const turn = Math.max(0, slots.filter(({ idle, host }) => !idle && host === slot.host).indexOf(slot));
-    const invitation = { ...door, launch, device: slot.device, localRank: turn, memoryMb: this.#options.memoryMb };
-    return buildRemoteCommand(slot, argumentsOf(invitation), this.#options);
+    const endpoint = this.#listener.networkEndpoint;
+    if (!endpoint) throw new ClusterError(`A cluster that was started on one host cannot grow to ${slot.host}.`);
+    const onHost = slots.filter(({ idle, host }) => !idle && host === slot.host);
+    const { memoryMb } = this.#options;
+    const joinInfo = { ...endpoint, ...rankAmong(onHost, slot), launch, device: slot.device, memoryMb };
+    return buildRemoteCommand(slot, workerArguments(joinInfo), this.#options);
   }
 }

@@ -1,6 +1,7 @@
 // The coordinator's side of the conversation with one worker, from its hello to its end.
 import { hostClockMs } from '../common/clock.ts';
 import { StorageError } from '../common/errors.ts';
+import { clamp } from '../common/math.ts';
 import type { Inbox } from '../proto/assignment.ts';
 import { deserializeError, serializeError } from '../proto/serialized-error.ts';
 import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
@@ -18,9 +19,9 @@ import type { ClusterState } from './cluster-state.ts';
 import type { WorkerPlacement } from './placement.ts';
 import type { ScenePublisher } from './scene-publisher.ts';
 
-/** What a worker has said of itself. It outlasts the link, and carries over to the slot's next worker. */
-export type WorkerReport = Omit<WorkerInfo, 'number' | 'name' | 'state' | 'restarts' | 'cause' | 'card'> &
-  Pick<WorkerPlacement, 'cardChosen' | 'cardSeen'>;
+/** What a worker has reported about itself. It outlives the link, and carries over when the worker is restarted. */
+export type WorkerReport = Omit<WorkerInfo, 'number' | 'name' | 'state' | 'restarts' | 'cause'> &
+  Pick<WorkerPlacement, 'cardVerified'>;
 
 export const emptyReport = (): WorkerReport => ({
   host: '',
@@ -28,8 +29,8 @@ export const emptyReport = (): WorkerReport => ({
   adapter: '',
   software: false,
   cards: [],
-  cardChosen: '',
-  cardSeen: '',
+  cardVerified: false,
+  memoryMb: 0,
   peakRssMb: 0,
   usage: { trianglesMax: 0, pagesRead: 0, bricksRead: 0 },
 });
@@ -38,12 +39,16 @@ export interface WorkerLinkServices {
   state: ClusterState;
   scene: ScenePublisher;
   blobs: BlobSource;
+  /** The text continues a sentence that begins with the worker's name. */
+  warn(text: string): void;
 }
 
 export class WorkerLink {
   readonly worker: number;
   readonly send: SendMessage;
   inbox?: Inbox;
+  /** It has said why it cannot go on, so what it printed adds nothing. */
+  reportedFailure = false;
   readonly #report: WorkerReport;
   readonly #services: WorkerLinkServices;
   /** What the slot's earlier workers had read. */
@@ -51,7 +56,7 @@ export class WorkerLink {
   readonly #preparing = new Map<number, () => void>();
   #prepareCount = 0;
   #fetchesInFlight = 0;
-  /** From the worker's clock to ours. This first guess is exact for a worker on this host. */
+  /** Converts the worker's clock to ours. This first guess is exact for a worker on this host. */
   #clockOffsetMs = performance.now() - hostClockMs();
 
   constructor(worker: number, send: SendMessage, report: WorkerReport, services: WorkerLinkServices) {
@@ -84,34 +89,36 @@ export class WorkerLink {
   /** Throws a ProtocolError for a message that a worker would not send. */
   handle({ kind, body, parts }: ReceivedMessage): void {
     const { worker } = this;
-    const { state: control } = this.#services;
-    control.membership.markAlive(worker);
+    const { state } = this.#services;
+    state.membership.markAlive(worker);
     switch (kind) {
       case 'ready':
-        return this.#takeReady(body);
+        this.#updateUsage(body.usage);
+        return this.#onReady(body);
       case 'pong':
-        return this.#takePong(body);
-      case 'piece':
-        return control.frames.onPresented(worker, decodeStamp(body.stamp), body.task, parts);
+        return this.#onPong(body);
+      case 'presented':
+        return state.frames.onPresented(worker, decodeStamp(body.stamp), body.task, parts);
       case 'tile':
-        return control.frames.onKeptTile(worker, decodeStamp(body.stamp), body.id, decodeTile(body, parts));
+        return state.frames.onKeptTile(worker, decodeStamp(body.stamp), body.id, decodeTile(body, parts));
       case 'done': {
-        this.#takeUsage(body.usage);
+        this.#updateUsage(body.usage);
         const spans = body.spans.map((span) => decodeSpan(span, this.#clockOffsetMs));
-        return control.frames.onDone(
-          worker,
-          decodeStamp(body.stamp),
-          spans,
-          body.hit ? decodeHit(body.hit) : undefined,
-        );
+        return state.frames.onDone(worker, decodeStamp(body.stamp), spans, body.hit ? decodeHit(body.hit) : undefined);
       }
       case 'failed': {
         const error = deserializeError(required(body.fault, 'fault'));
-        if (!body.stamp) return control.membership.markLost(worker, error);
-        return control.frames.onFailure(worker, decodeStamp(body.stamp), error);
+        if (body.stamp) return state.frames.onFailure(worker, decodeStamp(body.stamp), error);
+        this.reportedFailure = true;
+        return state.membership.markLost(worker, error);
       }
+      case 'budgetLowered':
+        return this.#services.warn(
+          `ran out of GPU memory, and goes on with a budget of ${body.memoryMb} MB. ` +
+            `--memory ${body.memoryMb} would start with that.`,
+        );
       case 'unreachable':
-        return control.reportUnreachable(worker, body.worker, body.epoch);
+        return state.reportUnreachable(worker, body.worker, body.epoch);
       case 'fetch':
         if (++this.#fetchesInFlight > FETCHES_IN_FLIGHT_MAX) throw new ProtocolError('too many requests at once');
         return void this.#serveBlob(body);
@@ -119,30 +126,33 @@ export class WorkerLink {
         this.#preparing.get(body.id)?.();
         return void this.#preparing.delete(body.id);
       default:
-        throw new ProtocolError(`a "${kind}" message out of turn`);
+        throw new ProtocolError(`a "${kind}" message, which only coordinators send`);
     }
   }
 
-  #takeReady({ inbox, adapter, software, cards, cardChosen, cardSeen }: MessageBody<'ready'>): void {
+  #onReady({ inbox, adapter, software, cards, card, cardVerified, cardProblem }: MessageBody<'ready'>): void {
     const { ipc, tcp } = required(inbox, 'inbox');
     this.inbox = { ipc, tcp };
-    Object.assign(this.#report, { adapter, software, cardChosen, cardSeen });
+    Object.assign(this.#report, { adapter, software, cardVerified });
+    this.#report.card = card || undefined;
+    this.#report.cardProblem = cardProblem || undefined;
     this.#report.cards = cards.map(({ name, address }) => ({ name, address }));
     this.ping();
     this.#services.state.membership.markReady(this.worker);
   }
 
-  /** The worker read its clock between our ping and now. Moving the offset no more than that demands also follows drift. */
-  #takePong({ sentMs, workerMs, usage }: MessageBody<'pong'>): void {
+  /** The worker read its clock between our ping and now. Clamping the offset to that interval also follows drift. */
+  #onPong({ sentMs, workerMs, usage }: MessageBody<'pong'>): void {
     if (!Number.isFinite(sentMs + workerMs)) throw new ProtocolError('a time that is no number');
-    this.#clockOffsetMs = Math.min(Math.max(this.#clockOffsetMs, sentMs - workerMs), performance.now() - workerMs);
-    this.#takeUsage(usage);
+    this.#clockOffsetMs = clamp(this.#clockOffsetMs, sentMs - workerMs, performance.now() - workerMs);
+    this.#updateUsage(usage);
   }
 
-  #takeUsage(usage: MessageBody<'pong'>['usage']): void {
-    const { peakRssMb, trianglesMax, pagesRead, bricksRead } = required(usage, 'usage');
+  #updateUsage(usage: MessageBody<'pong'>['usage']): void {
+    const { peakRssMb, memoryMb, trianglesMax, pagesRead, bricksRead } = required(usage, 'usage');
     const before = this.#usageBefore;
     this.#report.peakRssMb = Math.max(this.#report.peakRssMb, peakRssMb);
+    this.#report.memoryMb = memoryMb;
     this.#report.usage = {
       trianglesMax: Math.max(before.trianglesMax, trianglesMax),
       pagesRead: before.pagesRead + pagesRead,

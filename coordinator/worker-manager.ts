@@ -1,4 +1,4 @@
-// Carries out the control's decisions with real processes and sockets, and tells it what they do.
+// Carries out the decisions of ClusterState with real processes and sockets, and reports their events back to it.
 import { randomBytes } from 'node:crypto';
 import { curveKeyPair } from 'zeromq';
 import { ClusterError, messageOf } from '../common/errors.ts';
@@ -20,19 +20,20 @@ const TICK_MS = 1000;
 const EXIT_WAIT_MS = 300;
 
 function tileGuardOf(
-  hub: WorkerListener,
+  listener: WorkerListener,
   plain = false,
 ): Partial<NonNullable<MessageBody<'welcome'>['guard']>> | undefined {
-  if (!hub.networkEndpoint) return undefined;
+  if (!listener.networkEndpoint) return undefined;
   const secret = plain ? { password: randomBytes(24).toString('hex') } : curveKeyPair();
-  return { address: endpointHost(hub.networkEndpoint.endpoint), ...secret };
+  return { address: endpointHost(listener.networkEndpoint.endpoint), ...secret };
 }
 
 export class WorkerManager {
   readonly state: ClusterState;
   readonly scene: ScenePublisher;
   readonly #options: CoordinatorOptions;
-  readonly #launches: ProcessLauncher;
+  readonly #emit: ClusterEffects['emit'];
+  readonly #launcher: ProcessLauncher;
   readonly #guard: ReturnType<typeof tileGuardOf>;
   readonly #version = wireVersion();
   readonly #linksByConnection = new Map<string, WorkerLink>();
@@ -42,26 +43,28 @@ export class WorkerManager {
   readonly #slotsByWorker = new Map<number, readonly WorkerSlot[]>();
   readonly #warned = new Set<string>();
   readonly #ticker: NodeJS.Timeout;
-  #dismissed = false;
+  #stopped = false;
 
   constructor(
     options: CoordinatorOptions,
-    hub: WorkerListener,
+    listener: WorkerListener,
     owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>,
   ) {
     this.#options = options;
-    this.#guard = tileGuardOf(hub, options.plainTiles);
-    this.#launches = new ProcessLauncher(options, hub, (worker, cause) =>
+    this.#emit = owner.emit;
+    this.#guard = tileGuardOf(listener, options.plainTiles);
+    this.#launcher = new ProcessLauncher(options, listener, (worker, cause) =>
       this.state.membership.markLost(worker, cause),
     );
     this.state = new ClusterState(options.planner, this.#effects(owner), options.silenceMs);
     this.scene = new ScenePublisher(this.#broadcast, () => this.state.frames.oldestSceneVersion);
-    hub.serve({
-      onMessage: (connection, parts) => this.#take(connection, parts),
+    listener.serve({
+      onMessage: (connection, parts) => this.#onMessage(connection, parts),
       onDisconnect: () => setImmediate(() => this.#pingAll()),
     });
-    // Ticks count the time, not the clock: while this process was busy or suspended, no answer could have been heard.
+    // Deadlines count ticks, not clock time: while this process is busy or suspended, it cannot hear any answer.
     this.#ticker = setInterval(() => {
+      for (const worker of this.#launcher.queuedWorkers()) this.state.membership.resetLaunchDeadline(worker);
       this.state.membership.tick(TICK_MS);
       this.#pingAll();
     }, TICK_MS);
@@ -71,37 +74,28 @@ export class WorkerManager {
     for (const [worker, { idle }] of planner.slots.entries()) {
       if (!idle && !this.#slotsByWorker.has(worker)) this.#slotsByWorker.set(worker, planner.slots);
     }
-    if (!this.#dismissed) this.state.setPlanner(planner);
+    if (!this.#stopped) this.state.setPlanner(planner);
   }
 
   async prepare(path: string, options: PrepareOptions): Promise<void> {
-    const sharing = [...this.#links.values()].filter(({ worker }) => this.#launches.isChildProcess(worker));
+    const sharing = [...this.#links.values()].filter(({ worker }) => this.#launcher.isChildProcess(worker));
     const leastBusy = sharing.sort((a, b) => a.preparingCount - b.preparingCount).at(0);
     await leastBusy?.prepare(path, options);
   }
 
   workers(): WorkerInfo[] {
-    const seats = [...this.state.membership.entries.values()].sort((a, b) => a.number - b.number);
-    return seats.map(({ number, name, state, restarts, cause }) => {
-      const { cardSeen, cardChosen, ...report } = this.#reportOf(number);
-      const card = report.software ? undefined : cardSeen || cardChosen || undefined;
-      return {
-        number,
-        name,
-        state: state === 'resting' ? 'lost' : state,
-        restarts,
-        cause: cause?.message,
-        card,
-        ...report,
-      };
+    const members = [...this.state.membership.entries.values()].sort((a, b) => a.number - b.number);
+    return members.map(({ number, name, state, restarts, cause }) => {
+      const { cardVerified: _, ...report } = this.#reportOf(number);
+      return { number, name, state: state === 'backoff' ? 'lost' : state, restarts, cause: cause?.message, ...report };
     });
   }
 
   async stopAll(): Promise<void> {
-    this.#dismissed = true;
+    this.#stopped = true;
     clearInterval(this.#ticker);
     for (const worker of this.state.membership.entries.keys()) this.#drop(worker, '');
-    await this.#launches.allEnded();
+    await this.#launcher.allEnded();
   }
 
   #effects(owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>): ClusterEffects {
@@ -109,10 +103,10 @@ export class WorkerManager {
     return {
       ...owner,
       onReady: () => {
-        this.#checkPlacement(owner.emit);
+        this.#checkPlacement();
         owner.onReady();
       },
-      launch: (worker) => this.#launches.start(worker, this.#slotsByWorker.get(worker) ?? []),
+      launch: (worker) => this.#launcher.start(worker, this.#slotsByWorker.get(worker) ?? []),
       drop: (worker) => this.#drop(worker, 'The coordinator has given this worker up.'),
       assign: (worker, part) => this.#links.get(worker)?.send({ assignment: encodeAssignment(part, inboxOf) }),
       cancel: (epoch) => this.#broadcast({ cancel: { epoch } }),
@@ -138,15 +132,15 @@ export class WorkerManager {
     link?.close(reason);
     this.#links.delete(worker);
     for (const [id, other] of this.#linksByConnection) if (other === link) this.#linksByConnection.delete(id);
-    return this.#launches.end(worker, link !== undefined);
+    return this.#launcher.end(worker, { toldToStop: link !== undefined, lastWords: !link?.reportedFailure });
   }
 
-  #take(connection: WorkerConnection, parts: Uint8Array[]): void {
+  #onMessage(connection: WorkerConnection, parts: Uint8Array[]): void {
     const link = this.#linksByConnection.get(connection.id);
     try {
       const message = decodeMessage(parts);
       if (link) link.handle(message);
-      else if (message.kind === 'hello' && !this.#dismissed) this.#greet(connection, message.body);
+      else if (message.kind === 'hello' && !this.#stopped) this.#onHello(connection, message.body);
       else throw new ClusterError('The coordinator does not know this worker.');
     } catch (error) {
       const reason = error instanceof ProtocolError ? `it sent ${error.message}.` : messageOf(error);
@@ -155,23 +149,25 @@ export class WorkerManager {
     }
   }
 
-  #greet(connection: WorkerConnection, { version, launch, host, pid }: MessageBody<'hello'>): void {
-    const { membership: roster } = this.state;
-    const launched = this.#launches.findWorker(launch);
+  #onHello(connection: WorkerConnection, { version, launch, host, pid }: MessageBody<'hello'>): void {
+    const { membership } = this.state;
+    const launched = this.#launcher.findWorker(launch);
     if (version !== this.#version) {
       const mismatch = new ClusterError(`The worker is sortlast ${version}, but the coordinator is ${this.#version}.`);
-      if (launched !== undefined) roster.markLost(launched, mismatch);
+      if (launched !== undefined) membership.markLost(launched, mismatch);
       throw mismatch;
     }
     if (launch !== 0 && (launched === undefined || this.#links.has(launched))) {
       throw new ClusterError('The coordinator is no longer waiting for this worker.');
     }
-    const worker = launched ?? roster.join(`${host}:${pid}`, (number) => this.#links.has(number));
+    const worker = launched ?? membership.join(`${host}:${pid}`, (number) => this.#links.has(number));
     const loseIfLinked = () => {
-      if (this.#links.get(worker) === link) roster.markLost(worker, new ClusterError('its connection was closed.'));
+      if (this.#links.get(worker) === link) membership.markLost(worker, new ClusterError('its connection was closed.'));
     };
     const send = connection.sender(() => setTimeout(loseIfLinked, launched === undefined ? 0 : EXIT_WAIT_MS).unref());
-    const services = { state: this.state, scene: this.scene, blobs: this.#options.blobs };
+    const warn = (text: string) =>
+      this.#emit({ kind: 'warning', message: `Worker ${membership.entries.get(worker)?.name} ${text}` });
+    const services = { state: this.state, scene: this.scene, blobs: this.#options.blobs, warn };
     const link = new WorkerLink(worker, send, Object.assign(this.#reportOf(worker), { host, pid }), services);
     this.#links.set(worker, link);
     this.#linksByConnection.set(connection.id, link);
@@ -180,10 +176,10 @@ export class WorkerManager {
     this.scene.catchUp(send);
   }
 
-  #checkPlacement(tell: ClusterEffects['emit']): void {
+  #checkPlacement(): void {
     const ready = [...this.state.membership.entries.values()].filter(({ state }) => state === 'ready');
     for (const message of placementWarnings(ready.map(({ name, number }) => ({ name, ...this.#reportOf(number) })))) {
-      if (!this.#warned.has(message)) tell({ kind: 'warning', message });
+      if (!this.#warned.has(message)) this.#emit({ kind: 'warning', message });
       this.#warned.add(message);
     }
   }

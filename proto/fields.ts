@@ -5,7 +5,7 @@ import type { Camera, View } from '../common/view.ts';
 import type * as wire from './generated/wire.js';
 import { ProtocolError, type Decoded } from './message.ts';
 
-/** Names one attempt at a frame. */
+/** Identifies one attempt at a frame. The epoch rises whenever the frames in flight are abandoned and drawn again. */
 export interface FrameStamp {
   frame: number;
   sceneVersion: number;

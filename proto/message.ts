@@ -3,7 +3,7 @@ import { ClusterError, InputError, messageOf } from '../common/errors.ts';
 import { decompress, type Compressor } from './compression.ts';
 import * as wire from './generated/wire.js';
 
-/** Enough for a 16384x16384 picture in one piece. A socket drops the peer that announces a larger part. */
+/** Enough for a 16384x16384 picture in one part. A socket drops the peer that announces a larger part. */
 export const PART_BYTES_MAX = 2 ** 30;
 export const HEADER_BYTES_MAX = 2 ** 24;
 export const PARTS_MAX = 8;

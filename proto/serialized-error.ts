@@ -1,5 +1,13 @@
 // Errors as they cross to another process or thread.
-import { ClusterError, GpuError, InputError, messageOf, StorageError, type SortlastError } from '../common/errors.ts';
+import {
+  ClusterError,
+  GpuError,
+  GpuOutOfMemoryError,
+  InputError,
+  messageOf,
+  StorageError,
+  type SortlastError,
+} from '../common/errors.ts';
 
 export interface SerializedError {
   name: string;
@@ -11,7 +19,9 @@ export const serializeError = (error: unknown): SerializedError => ({
   message: messageOf(error),
 });
 
-/** An error of the class that was thrown over there, if that was one of ours. */
+/** Restores the error's class if it is one of ours. Any other becomes a ClusterError. */
 export function deserializeError({ name, message }: SerializedError): SortlastError {
-  return new ([InputError, StorageError, GpuError].find((known) => known.name === name) ?? ClusterError)(message);
+  return new (
+    [InputError, StorageError, GpuError, GpuOutOfMemoryError].find((known) => known.name === name) ?? ClusterError
+  )(message);
 }

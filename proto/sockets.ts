@@ -10,8 +10,8 @@ import type { CurveKeyPair } from './join-info.ts';
 import { encodeMessage, PART_BYTES_MAX, type SendMessage } from './message.ts';
 
 /**
- * A process may be too busy to run its JavaScript for minutes, as when it reads a model. Meanwhile its gate answers
- * no one, and a socket that had stopped reading would answer no heartbeat. Neither is a reason to hang up.
+ * A process may be too busy to run its JavaScript for minutes, as when it reads a model. Meanwhile it completes no
+ * handshake, and a socket with a full queue would answer no heartbeat. So neither has a limit that it could reach.
  */
 export const RECEIVER_OPTIONS = {
   linger: 0,
@@ -22,7 +22,7 @@ export const RECEIVER_OPTIONS = {
 
 /**
  * With no high-water mark and no timeout a send is queued at once or fails at once, so sends need no queue of ours.
- * What waits is bounded above the sockets, by the frames in flight and the fetches in flight.
+ * The limits on frames and fetches in flight bound what is queued.
  */
 export const SENDER_OPTIONS = { linger: 0, maxMessageSize: PART_BYTES_MAX, sendTimeout: 0, sendHighWaterMark: 0 };
 export const SOCKET_OPTIONS = { ...RECEIVER_OPTIONS, ...SENDER_OPTIONS };

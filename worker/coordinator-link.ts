@@ -1,4 +1,4 @@
-// A worker's link to its coordinator. It is never made twice: what was sent while it was down would be missing.
+// A worker's link to its coordinator. A broken link is final, since the messages sent meanwhile would be missing.
 import { curveKeyPair, Dealer } from 'zeromq';
 import { ClusterError } from '../common/errors.ts';
 import { Compressor } from '../proto/compression.ts';
@@ -19,17 +19,17 @@ export class CoordinatorLink {
   constructor({ endpoint, coordinatorKey, keys, parent }: JoinInfo) {
     const pair = coordinatorKey ? (keys ?? curveKeyPair()) : undefined;
     if (!keys) this.newPublicKey = pair?.publicKey;
-    const guard = coordinatorKey && pair && curveClientOptions(coordinatorKey, pair);
-    const socket = new Dealer({ ...SOCKET_OPTIONS, ...guard, ...(!parent && HEARTBEAT_OPTIONS) });
+    const curve = coordinatorKey && pair && curveClientOptions(coordinatorKey, pair);
+    const socket = new Dealer({ ...SOCKET_OPTIONS, ...curve, ...(!parent && HEARTBEAT_OPTIONS) });
     this.#socket = socket;
-    this.send = createSender(socket, { onBroken: () => {}, compressor: guard ? new Compressor() : undefined });
+    this.send = createSender(socket, { onBroken: () => {}, compressor: curve ? new Compressor() : undefined });
     this.lost = new Promise((resolve) => {
-      const give = (cause: string) => resolve(new ClusterError(`The coordinator at ${endpoint} ${cause}.`));
-      let cause = 'did not let this worker in: its run is over, or the invitation is for another';
-      const deadline = setTimeout(() => give('cannot be reached from this host'), CONNECT_TIMEOUT_MS).unref();
+      const lose = (cause: string) => resolve(new ClusterError(`The coordinator at ${endpoint} ${cause}.`));
+      let cause = 'did not let this worker in: its run is over, or the join file is of another run';
+      const deadline = setTimeout(() => lose('cannot be reached from this host'), CONNECT_TIMEOUT_MS).unref();
       socket.events.on('connect', () => clearTimeout(deadline));
       socket.events.on('handshake', () => (cause = 'has gone'));
-      socket.events.on('disconnect', () => give(cause));
+      socket.events.on('disconnect', () => lose(cause));
     });
     socket.connect(endpoint);
   }

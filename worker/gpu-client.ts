@@ -5,6 +5,7 @@ import { GpuError } from '../common/errors.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
 import { deserializeError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
+import type { GpuDescription } from './card-selection.ts';
 import type { DrawDevice } from './executor.ts';
 import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
 import type { FromGpuThread, GpuThreadSettings, ToGpuThread } from './gpu-messages.ts';
@@ -12,22 +13,25 @@ import type { Renderer } from '../render/contract.ts';
 import { watchForStall } from './watchdog.ts';
 
 export class GpuClient implements DrawDevice {
-  /** Resolves when the GPU is open and warm. It never rejects: see `broken`. */
-  readonly opened: Promise<{ adapter: string; software: boolean }>;
+  /** Resolves when the GPU is open and its common shaders are compiled. It never rejects: see `broken`. */
+  readonly opened: Promise<GpuDescription>;
   /** Resolves, to the cause, if the GPU does not open, is lost or hangs. */
   readonly broken: Promise<Error>;
   usage: Renderer['usage'] = { trianglesMax: 0, pagesRead: 0, bricksRead: 0 };
+  /** The memory budget in use. */
+  memoryMb = 0;
+  onBudgetLowered?: () => void;
   onFetch?: (id: number, blob: BlobRef) => void;
   readonly #thread: Worker;
   readonly #draws = new Map<string, { resolve(result: DrawResult): void; reject(error: Error): void }>();
 
-  constructor(settings: Omit<GpuThreadSettings, 'pulse'>) {
-    const pulse = new Int32Array(new SharedArrayBuffer(4));
-    const thread = new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, pulse } });
+  constructor(settings: Omit<GpuThreadSettings, 'heartbeat'>) {
+    const heartbeat = new Int32Array(new SharedArrayBuffer(4));
+    const thread = new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, heartbeat } });
     this.#thread = thread;
-    thread.on('message', (message: FromGpuThread) => this.#take(message));
+    thread.on('message', (message: FromGpuThread) => this.#onMessage(message));
     this.opened = new Promise((resolve) => {
-      thread.on('message', (message: FromGpuThread) => message.kind === 'opened' && resolve(message));
+      thread.on('message', (message: FromGpuThread) => message.kind === 'opened' && resolve(message.description));
     });
     this.broken = new Promise((resolve) => {
       thread.on(
@@ -36,7 +40,7 @@ export class GpuClient implements DrawDevice {
       );
       thread.on('error', resolve);
       thread.on('exit', () => resolve(new GpuError('its GPU thread ended.')));
-      void this.opened.then(() => watchForStall(pulse, () => resolve(new GpuError('its GPU driver hangs.'))));
+      void this.opened.then(() => watchForStall(heartbeat, () => resolve(new GpuError('its GPU driver hangs.'))));
     });
   }
 
@@ -58,12 +62,14 @@ export class GpuClient implements DrawDevice {
     this.post({ kind: 'cancel' });
   }
 
-  /** Resolves when the thread has ended, which it cannot while a driver holds it. */
+  /** Resolves when the thread has ended, which cannot happen while it is blocked in a driver. */
   async close(): Promise<void> {
     await this.#thread.terminate();
   }
 
-  #take(message: FromGpuThread): void {
+  #onMessage(message: FromGpuThread): void {
+    if (message.kind === 'opened' || message.kind === 'budgetLowered') this.memoryMb = message.memoryMb;
+    if (message.kind === 'budgetLowered') this.onBudgetLowered?.();
     if (message.kind === 'fetch') this.onFetch?.(message.id, message.blob);
     if (message.kind !== 'drawn' && message.kind !== 'failed') return;
     const draw = this.#draws.get(message.name);

@@ -5,12 +5,14 @@ import type { Assignment } from '../proto/assignment.ts';
 import type { SerializedError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
 import type { Renderer } from '../render/contract.ts';
+import type { CardSelection, GpuDescription } from './card-selection.ts';
 
 export interface GpuThreadSettings {
   cacheFolder: string;
   memoryMb?: number;
-  /** The thread adds to its one word whenever its event loop has a turn to spare. */
-  pulse: Int32Array;
+  card: CardSelection;
+  /** A shared counter that the thread raises every second, unless something blocks its event loop. */
+  heartbeat: Int32Array;
 }
 
 export interface DrawOrder extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
@@ -40,7 +42,8 @@ export type ToGpuThread =
   | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: SerializedError };
 
 export type FromGpuThread =
-  | { kind: 'opened'; adapter: string; software: boolean }
+  | { kind: 'opened'; description: GpuDescription; memoryMb: number }
+  | { kind: 'budgetLowered'; memoryMb: number }
   | { kind: 'drawn'; name: string; result: DrawResult; usage: Renderer['usage'] }
   | { kind: 'failed'; name: string; fault: SerializedError }
   | { kind: 'broken'; fault: SerializedError }

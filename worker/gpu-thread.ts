@@ -1,25 +1,25 @@
 // The entry point of the thread that has the GPU. Drivers may block it for a whole draw, so it has no socket.
 import { parentPort, workerData } from 'node:worker_threads';
-import { GpuError } from '../common/errors.ts';
 import type { Tile } from '../compositor/tile.ts';
 import { deserializeError, serializeError } from '../proto/serialized-error.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cachedBlobs } from '../scene/cache/copies.ts';
 import { withCustomRenderers } from '../render/custom/index.ts';
+import { openSelectedGpu } from './card-selection.ts';
 import { DrawQueue } from './draw-queue.ts';
 import type { FromGpuThread, GpuThreadSettings, ToGpuThread } from './gpu-messages.ts';
-import { openGpu } from '../render/gpu/open.ts';
 import { createRenderer } from '../render/renderer.ts';
+import { RecoveringRenderer } from './recovering-renderer.ts';
 import { SceneReplica } from './scene-replica.ts';
 
-const PULSE_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 const settings: GpuThreadSettings = workerData;
 const fetches = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
 let fetchCount = 0;
 
 const post = (message: FromGpuThread, transfer: ArrayBuffer[] = []): void => parentPort?.postMessage(message, transfer);
-const giveUp = (error: unknown): void => post({ kind: 'broken', fault: serializeError(error) });
+const reportFailure = (error: unknown): void => post({ kind: 'broken', fault: serializeError(error) });
 
 const coordinator: BlobSource = {
   read: (blob) =>
@@ -29,7 +29,7 @@ const coordinator: BlobSource = {
     }),
 };
 
-function takeBlob({ id, bytes, fault }: Extract<ToGpuThread, { kind: 'blob' }>): void {
+function onBlob({ id, bytes, fault }: Extract<ToGpuThread, { kind: 'blob' }>): void {
   if (fault) fetches.get(id)?.reject(deserializeError(fault));
   else fetches.get(id)?.resolve(bytes ?? new Uint8Array());
   fetches.delete(id);
@@ -42,10 +42,15 @@ function buffersOf(tile: Tile): ArrayBuffer[] {
 }
 
 async function serve(): Promise<void> {
-  const gpu = await openGpu();
-  void gpu.device.lost.then(({ message }) => giveUp(new GpuError(`its GPU was lost (${message}).`)));
+  const { gpu, description } = await openSelectedGpu(settings.card);
   const blobs = cachedBlobs(settings.cacheFolder, coordinator);
-  const renderer = withCustomRenderers(createRenderer(gpu, { memoryMb: settings.memoryMb, blobs }), gpu);
+  const renderer = new RecoveringRenderer(gpu, {
+    memoryMb: settings.memoryMb,
+    reopenGpu: async () => (await openSelectedGpu(settings.card)).gpu,
+    createRenderer: (opened, memoryMb) => withCustomRenderers(createRenderer(opened, { memoryMb, blobs }), opened),
+    onRecovered: (memoryMb) => post({ kind: 'budgetLowered', memoryMb }),
+    onFailure: reportFailure,
+  });
   const scene = new SceneReplica();
   const queue = new DrawQueue(renderer, scene, {
     drawn: (name, result) =>
@@ -53,15 +58,15 @@ async function serve(): Promise<void> {
     failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
   await renderer.warmUp();
-  post({ kind: 'opened', adapter: gpu.name, software: gpu.software });
+  post({ kind: 'opened', description, memoryMb: renderer.memoryMb });
   parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);
     else if (message.kind === 'draw') queue.draw(message.order, message.occluder);
     else if (message.kind === 'collect') queue.collect(message.order);
     else if (message.kind === 'cancel') queue.cancel();
-    else takeBlob(message);
+    else onBlob(message);
   });
 }
 
-setInterval(() => Atomics.add(settings.pulse, 0, 1), PULSE_MS);
-await serve().catch(giveUp);
+setInterval(() => Atomics.add(settings.heartbeat, 0, 1), HEARTBEAT_MS);
+await serve().catch(reportFailure);

@@ -1,7 +1,7 @@
 const inheritedKb = process.resourceUsage().maxRSS;
 let sampledBytes = 0;
 
-/** The system's figure starts at the peak of the process that started this one, so it counts only once it has risen. */
+/** maxRSS starts at the parent process's peak. Until it rises above that, samples of the current size are used. */
 export function peakRssMb(): number {
   const { maxRSS } = process.resourceUsage();
   if (maxRSS > inheritedKb) return maxRSS / 1024;

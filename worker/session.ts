@@ -1,7 +1,6 @@
-// A worker's main thread: joins the sockets, the executor and the GPU thread for the length of a run.
+// A worker's main thread: connects the sockets, the executor and the GPU thread for the length of a run.
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { cardInUse, type Card } from '../common/cards.ts';
 import { hostClockMs } from '../common/clock.ts';
 import { ClusterError, InputError, StorageError } from '../common/errors.ts';
 import { finalTilePlanes } from '../compositor/wire.ts';
@@ -20,16 +19,10 @@ import { PeerLinks } from './peer-links.ts';
 import { Preparer } from './preparer.ts';
 import { CoordinatorLink } from './coordinator-link.ts';
 
-export interface CardAssignment {
-  cards: Card[];
-  chosen?: Card;
-}
-
 export class WorkerSession {
-  readonly uplink: CoordinatorLink;
-  readonly #invitation: JoinInfo;
+  readonly coordinator: CoordinatorLink;
+  readonly #joinInfo: JoinInfo;
   readonly #gpu: GpuClient;
-  readonly #placement: CardAssignment;
   readonly #executor: Executor;
   readonly #peers: PeerLinks;
   readonly #fetches: FetchQueue;
@@ -37,52 +30,54 @@ export class WorkerSession {
   #ownSocketFolder?: string;
   #failure?: unknown;
 
-  constructor(invitation: JoinInfo, gpu: GpuClient, placement: CardAssignment) {
-    this.#invitation = invitation;
+  constructor(joinInfo: JoinInfo, gpu: GpuClient) {
+    this.#joinInfo = joinInfo;
     this.#gpu = gpu;
-    this.#placement = placement;
-    this.uplink = new CoordinatorLink(invitation);
-    this.#fetches = new FetchQueue(this.uplink.send);
-    this.#executor = new Executor(gpu, this.#outlet());
+    this.coordinator = new CoordinatorLink(joinInfo);
+    this.#fetches = new FetchQueue(this.coordinator.send);
+    this.#executor = new Executor(gpu, this.#executorOutput());
     this.#peers = new PeerLinks({
-      onMessage: (parts) => this.#takeTile(parts),
-      onUnreachable: (worker, epoch) => this.uplink.send({ unreachable: { worker, epoch } }),
+      onMessage: (parts) => this.#onPeerMessage(parts),
+      onUnreachable: (worker, epoch) => this.coordinator.send({ unreachable: { worker, epoch } }),
     });
+    gpu.onBudgetLowered = () => this.coordinator.send({ budgetLowered: { memoryMb: gpu.memoryMb } });
     gpu.onFetch = (id, blob) => this.#fetches.add(id, blob);
   }
 
   /** Resolves at the end of the run, and rejects if the coordinator sends this worker away. */
   async serve(): Promise<void> {
-    const { launch } = this.#invitation;
-    this.uplink.send({ hello: { version: wireVersion(), launch, host: hostname(), pid: process.pid } });
-    void this.#gpu.broken.then((error) => this.#giveUp(error));
-    for await (const message of this.uplink.messages()) {
+    const { launch } = this.#joinInfo;
+    this.coordinator.send({ hello: { version: wireVersion(), launch, host: hostname(), pid: process.pid } });
+    void this.#gpu.broken.then((error) => this.#reportFailure(error));
+    for await (const message of this.coordinator.messages()) {
       if (message.kind === 'stop') {
         if (!message.body.reason) return;
         throw this.#failure ?? new ClusterError(message.body.reason);
       }
-      this.#take(message);
+      this.#onCoordinatorMessage(message);
     }
   }
 
   close(): void {
-    this.uplink.close();
+    this.coordinator.close();
     this.#peers.close();
     if (this.#ownSocketFolder) rmSync(this.#ownSocketFolder, { recursive: true, force: true });
   }
 
   /** The worker stays until it is told to stop, so that the coordinator hears the cause before it sees an exit. */
-  #giveUp(error: unknown): void {
+  #reportFailure(error: unknown): void {
     this.#failure ??= error;
-    this.uplink.send({ failed: { fault: serializeError(error) } });
+    this.coordinator.send({ failed: { fault: serializeError(error) } });
   }
 
-  #take({ kind, body, parts }: ReceivedMessage): void {
+  #onCoordinatorMessage({ kind, body, parts }: ReceivedMessage): void {
     switch (kind) {
       case 'welcome':
-        return void this.#getReady(body).catch((error: unknown) => this.#giveUp(error));
+        return void this.#onWelcome(body).catch((error: unknown) => this.#reportFailure(error));
       case 'ping':
-        return void this.uplink.send({ pong: { sentMs: body.sentMs, workerMs: hostClockMs(), usage: this.#usage() } });
+        return void this.coordinator.send({
+          pong: { sentMs: body.sentMs, workerMs: hostClockMs(), usage: this.#usage() },
+        });
       case 'scene': {
         const { version, oldestVersion, key } = body;
         const bytes = required(parts.at(0), 'content');
@@ -102,26 +97,22 @@ export class WorkerSession {
         return this.#gpu.post({ kind: 'blob', id: body.id, bytes: parts.at(0), fault });
       }
       case 'prepare':
-        this.#preparer ??= new Preparer(required(this.#invitation.parent, 'cache folder').cacheFolder);
-        return void this.#preparer.prepare(body).then(() => this.uplink.send({ prepared: { id: body.id } }));
+        this.#preparer ??= new Preparer(required(this.#joinInfo.parent, 'cache folder').cacheFolder);
+        return void this.#preparer.prepare(body).then(() => this.coordinator.send({ prepared: { id: body.id } }));
       default:
         throw new ProtocolError(`The coordinator sent a "${kind}" message, which only workers send.`);
     }
   }
 
-  async #getReady({ guard }: MessageBody<'welcome'>): Promise<void> {
-    const { parent } = this.#invitation;
+  async #onWelcome({ guard }: MessageBody<'welcome'>): Promise<void> {
+    const { parent } = this.#joinInfo;
     if (!parent) this.#ownSocketFolder = makeSocketFolder();
     await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, guard);
-    const { adapter, software } = await this.#gpu.opened;
-    const { cards, chosen } = this.#placement;
-    const cardSeen = software || cards.length < 2 ? undefined : await cardInUse();
-    const cardChosen = chosen?.address;
-    this.uplink.send({ ready: { inbox: this.#peers.inbox, adapter, software, cards, cardChosen, cardSeen } });
+    this.coordinator.send({ ready: { ...(await this.#gpu.opened), inbox: this.#peers.inbox, usage: this.#usage() } });
   }
 
-  /** What cannot be read is dropped. If it names a frame, that frame fails instead of waiting for ever. */
-  #takeTile(parts: Uint8Array[]): void {
+  /** An unreadable message is dropped. If it names a frame, that frame fails instead of waiting for ever. */
+  #onPeerMessage(parts: Uint8Array[]): void {
     let stamp: FrameStamp | undefined;
     try {
       const message = decodeMessage(parts);
@@ -129,25 +120,25 @@ export class WorkerSession {
       stamp = decodeStamp(message.body.stamp);
       this.#executor.receive(stamp, message.body.id, decodeTile(message.body, message.parts));
     } catch (error) {
-      if (stamp) this.uplink.send({ failed: { stamp, fault: serializeError(error) } });
+      if (stamp) this.coordinator.send({ failed: { stamp, fault: serializeError(error) } });
     }
   }
 
   #usage() {
-    return { ...this.#gpu.usage, peakRssMb: peakRssMb() };
+    return { ...this.#gpu.usage, memoryMb: this.#gpu.memoryMb, peakRssMb: peakRssMb() };
   }
 
-  #outlet(): ExecutorOutput {
-    const { send } = this.uplink;
+  #executorOutput(): ExecutorOutput {
+    const { send } = this.coordinator;
     return {
       sendTransfer: (stamp, { id, worker }, tile) => sendTile(this.#peers.senderTo(worker), stamp, id, tile),
-      sendPresented: (stamp, task, patch) => send({ piece: { stamp, task } }, finalTilePlanes(patch)),
+      sendPresented: (stamp, task, patch) => send({ presented: { stamp, task } }, finalTilePlanes(patch)),
       keepTile: (stamp, task, tile) => sendTile(send, stamp, task, tile),
       done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
       failed: (stamp, error) => {
         const isFrameAtFault = error instanceof InputError || error instanceof StorageError;
         if (isFrameAtFault) send({ failed: { stamp, fault: serializeError(error) } });
-        else this.#giveUp(error);
+        else this.#reportFailure(error);
       },
     };
   }

@@ -1,17 +1,22 @@
-// Tells a GPU thread that hangs from one that is busy. The main thread answers the coordinator's pings in both cases.
+// Notices a GPU thread that is blocked in its driver for good. The coordinator cannot: the main thread still answers it.
 
 const CHECK_MS = 5000;
-const STILL_CHECKS_MAX = 5;
+const IDLE_CHECKS_MAX = 5;
 /** Answering pings costs far less than this share of a core, and a driver that draws on the CPU far more. */
-const WORKING_SHARE = 0.02;
+const WORKING_CPU_SHARE = 0.02;
 
-/** Calls back once the thread has had no turn, and the process has done no work, for 25 seconds. */
-export function watchForStall(pulse: Int32Array, onStall: () => void, checkMs = CHECK_MS): NodeJS.Timeout {
-  let [lastPulse, lastCpu, stillChecks] = [Atomics.load(pulse, 0), process.cpuUsage(), 0];
+/** Calls back once the thread's heartbeat has stood still, and the process has done no work, for 25 seconds. */
+export function watchForStall(heartbeat: Int32Array, onStall: () => void, checkMs = CHECK_MS): NodeJS.Timeout {
+  let lastBeat = Atomics.load(heartbeat, 0);
+  let lastCpu = process.cpuUsage();
+  let idleChecks = 0;
   return setInterval(() => {
+    const beat = Atomics.load(heartbeat, 0);
     const { user, system } = process.cpuUsage(lastCpu);
-    const alive = Atomics.load(pulse, 0) !== lastPulse || (user + system) / 1000 > checkMs * WORKING_SHARE;
-    [lastPulse, lastCpu, stillChecks] = [Atomics.load(pulse, 0), process.cpuUsage(), alive ? 0 : stillChecks + 1];
-    if (stillChecks === STILL_CHECKS_MAX) onStall();
+    const alive = beat !== lastBeat || (user + system) / 1000 > checkMs * WORKING_CPU_SHARE;
+    lastBeat = beat;
+    lastCpu = process.cpuUsage();
+    idleChecks = alive ? 0 : idleChecks + 1;
+    if (idleChecks === IDLE_CHECKS_MAX) onStall();
   }, checkMs).unref();
 }

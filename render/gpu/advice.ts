@@ -1,21 +1,20 @@
-// Why a machine cannot draw, and the command that mends it.
+// Why a machine cannot draw, and the command that fixes it.
 import { messageOf } from '../../common/errors.ts';
 import { DRIVER_FILES, driverFolder } from './environment.ts';
 
 /** Explains why Dawn's binary did not load. */
 export function explainLoadFailure(error: unknown): string {
   const cause = messageOf(error).split('\n')[0];
-  const missingVersion = /version [`'](GLIBC|GLIBCXX|CXXABI)_/.exec(cause)?.[1];
-  if (missingVersion === 'GLIBC') {
+  const outdated = /version [`'](GLIBC|GLIBCXX|CXXABI)_/.exec(cause)?.[1];
+  if (outdated) {
+    const need =
+      outdated === 'GLIBC'
+        ? 'C library is too old for Dawn, which needs glibc 2.34'
+        : 'C++ library is too old for Dawn, which needs that of GCC 12';
     return (
-      'This system is too old for Dawn, which needs glibc 2.34 (Debian 12, Ubuntu 22.04, RHEL 9). ' +
-      `Without root, run sortlast in a container of a newer system, such as with Apptainer. (${cause})`
-    );
-  }
-  if (missingVersion) {
-    return (
-      "This system's C++ library is too old for Dawn, which needs that of GCC 12 (GLIBCXX 3.4.30). " +
-      `Without root, load a newer compiler's module or put a newer libstdc++.so.6 in LD_LIBRARY_PATH. (${cause})`
+      `This system's ${need} (${cause}).\n` +
+      'Run "sortlast setup" once, without root, on a newer host or in a container that shares your home folder. ' +
+      'Or run "sortlast setup --from FOLDER" here, with an unpacked image of Debian 12 or Ubuntu 22.04.'
     );
   }
   return (

@@ -1,4 +1,4 @@
-// What drivers read from the process, and what they print on it. Nothing here loads Dawn.
+// The environment variables that drivers read. Nothing here loads Dawn.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';

@@ -1,10 +1,9 @@
 // Finds the best adapter: hardware first, then software Vulkan, then OpenGL ES.
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
-import { join } from 'node:path';
 import { GpuError, messageOf } from '../../common/errors.ts';
 import { explainLoadFailure, explainNoDriver } from './advice.ts';
-import { DRIVER_FILES, driverFolder, prepareGpuEnvironment } from './environment.ts';
+import { prepareGpuEnvironment } from './environment.ts';
+import { loadEgl, loadVulkan } from './libraries.ts';
 import { DeviceStatus } from './wait.ts';
 
 export type GpuBackend = 'vulkan' | 'opengles' | 'metal' | 'd3d12';
@@ -30,38 +29,38 @@ type Dawn = typeof import('webgpu');
 
 const WANTED_FEATURES = new Set(['float32-filterable', 'subgroups', 'timestamp-query', 'atomic-vec2u-min-max']);
 const SOFTWARE_NAMES = /llvmpipe|lavapipe|softpipe|swiftshader|basic.render/i;
-const RTLD_NODELETE = 0x1000;
 
 /** A device crashes the process once the instance it came from has been collected. */
 const instances: GPU[] = [];
 
 /**
- * Opens this process's GPU, and defines WebGPU's globals, such as `GPUBufferUsage`. A worker thread that calls it
- * must have been started with `SHARE_ENV`. `SORTLAST_BACKEND` limits the search to one back end.
+ * Opens this process's GPU, and defines WebGPU's globals, such as `GPUBufferUsage`. Before a worker thread calls
+ * it, the main thread must call `prepareGpuEnvironment`. `SORTLAST_BACKEND` limits the search to one back end.
  */
-export async function openGpu(): Promise<Gpu> {
+export async function openGpu({ softwareOnly = false } = {}): Promise<Gpu> {
   prepareGpuEnvironment();
   const dawn = await import('webgpu').catch((error: unknown) => {
     throw new GpuError(explainLoadFailure(error), { cause: error });
   });
   Object.assign(globalThis, dawn.globals);
-  const { adapter, ...description } = await bestCandidate(dawn);
+  const { adapter, ...description } = await findBestAdapter(dawn, softwareOnly);
   try {
     const device = await requestDevice(adapter);
     return { device, status: new DeviceStatus(device), ...description };
   } catch (error) {
-    throw new GpuError(`${description.name} did not open: ${messageOf(error)}`, { cause: error });
+    const cause = /universal queue/i.test(messageOf(error)) ? 'it has no graphics queue.' : messageOf(error);
+    throw new GpuError(`${description.name} did not open: ${cause}`, { cause: error });
   }
 }
 
-async function bestCandidate(dawn: Dawn): Promise<Candidate> {
+async function findBestAdapter(dawn: Dawn, softwareOnly: boolean): Promise<Candidate> {
   let software: Candidate | undefined;
   for (const backend of backends()) {
-    // Asking a second driver costs time and memory, which only a card could repay.
-    if (software && !hasCard()) break;
-    const candidate = await candidateOf(dawn, backend);
-    if (candidate && !candidate.software) return candidate;
-    software ??= candidate;
+    // Loading a second driver costs time and memory, and is worth it only if it may offer a card.
+    if (software && (softwareOnly || !hasCard())) break;
+    const candidate = await requestAdapter(dawn, backend);
+    if (candidate?.software) software ??= candidate;
+    else if (candidate && !softwareOnly) return candidate;
   }
   if (!software) throw new GpuError(explainNoDriver());
   return software;
@@ -79,7 +78,7 @@ function backends(): GpuBackend[] {
   return [backend];
 }
 
-async function candidateOf(dawn: Dawn, backend: GpuBackend): Promise<Candidate | undefined> {
+async function requestAdapter(dawn: Dawn, backend: GpuBackend): Promise<Candidate | undefined> {
   if (!loadBackend(backend)) return undefined;
   const instance = dawn.create([`backend=${backend}`]);
   instances.push(instance);
@@ -93,20 +92,8 @@ async function candidateOf(dawn: Dawn, backend: GpuBackend): Promise<Candidate |
 
 /** Dawn prints a warning with a stack trace for a library that is absent, so it is asked only for those that load. */
 function loadBackend(backend: GpuBackend): boolean {
-  if (backend === 'opengles') return loadLibrary('libEGL.so.1');
-  if (backend !== 'vulkan') return true;
-  return loadLibrary(join(driverFolder(), DRIVER_FILES.loader)) || loadLibrary(DRIVER_FILES.loader);
-}
-
-/** Loads a shared library for good. Dawn then finds it by name, wherever it lies, with no LD_LIBRARY_PATH. */
-function loadLibrary(path: string): boolean {
-  try {
-    process.dlopen({ exports: {} }, path, constants.dlopen.RTLD_LAZY | RTLD_NODELETE);
-    return true;
-  } catch (error) {
-    // This is Node's complaint about a library that loaded but is not an addon.
-    return messageOf(error).includes('did not self-register');
-  }
+  if (backend === 'opengles') return loadEgl();
+  return backend !== 'vulkan' || loadVulkan();
 }
 
 function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { bytesOf } from '../../common/collections.ts';
 import { finalTilePlanes } from '../../compositor/wire.ts';
-import { ClusterError, GpuError, InputError } from '../../common/errors.ts';
+import { ClusterError, GpuError, GpuOutOfMemoryError, InputError } from '../../common/errors.ts';
 import { fanPlanner, World } from './simulation.ts';
 
 function seeded(seed) {
@@ -134,6 +134,13 @@ describe('the coordinator, on a simulated network', () => {
     expect(workersOf(world.settled[0])).to.deep.equal([0]);
   });
 
+  it('does not start a worker again that had too little memory for any budget', () => {
+    const world = started(2);
+    world.control.membership.markLost(1, new GpuOutOfMemoryError('full'));
+    world.runFor(60_000);
+    expect(world.launches).to.deep.equal([0, 1]);
+  });
+
   it('drops the one worker that no other can exchange tiles with', () => {
     const world = started(5);
     world.processes.get(4).cutFrom = new Set(world.processes.values());
@@ -187,7 +194,7 @@ describe('the coordinator, on a simulated network', () => {
     expect(losses(world)).to.deep.equal([]);
   });
 
-  it('does not take the word of a worker that has left a piece out', () => {
+  it('refuses a wrong tile, and "done" from a worker that has left one out', () => {
     const world = started(1);
     world.request();
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
@@ -198,6 +205,6 @@ describe('the coordinator, on a simulated network', () => {
     expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
     expect(take(1, 5, 0, 1)).to.throw(/leaves its rectangle/);
     expect(take(1)).to.throw(/color has 1 numbers/);
-    expect(() => world.control.frames.onDone(0, stamp, [])).to.throw(/piece missing/);
+    expect(() => world.control.frames.onDone(0, stamp, [])).to.throw(/tile missing/);
   });
 });

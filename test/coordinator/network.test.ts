@@ -47,10 +47,10 @@ function client(endpoint, options) {
 onPosix('a cluster with launched and joining workers', () => {
   const HELLO = { hello: { version: wireVersion(), host: 'test', pid: 1 } };
   const clients = [];
-  let [rig, expected, folder, joinFile, invitation, joiner] = [];
+  let [rig, expected, folder, joinFile, joinInfo, joiner] = [];
 
   function visit(keys) {
-    clients.push(client(invitation.endpoint, keys && curveClientOptions(invitation.coordinatorKey, keys)));
+    clients.push(client(joinInfo.endpoint, keys && curveClientOptions(joinInfo.coordinatorKey, keys)));
     return clients.at(-1);
   }
 
@@ -71,7 +71,7 @@ onPosix('a cluster with launched and joining workers', () => {
     const launchCommand = `env XDG_CACHE_HOME=${folder}/far %c`;
     const slots = [{ name: 'near' }, { name: 'far', host: '127.0.0.1', launchCommand }];
     rig = await startRig({ slots, joinFile, listen: '127.0.0.1' });
-    invitation = decodeJoinInfo(readFileSync(joinFile, 'utf8'), joinFile);
+    joinInfo = decodeJoinInfo(readFileSync(joinFile, 'utf8'), joinFile);
   });
   afterEach(() => clients.splice(0).forEach((each) => each.close()));
   after(async () => {
@@ -97,14 +97,14 @@ onPosix('a cluster with launched and joining workers', () => {
   it('puts no secret on a command line', function () {
     if (process.platform !== 'linux') this.skip();
     const words = readFileSync(`/proc/${rig.cluster.workers()[1].pid}/cmdline`, 'utf8').split('\0');
-    const given = decodeJoinInfo(words[words.indexOf('--invitation') + 1], 'the command line');
-    expect(given).to.have.all.keys('endpoint', 'coordinatorKey', 'launch', 'localRank');
+    const given = decodeJoinInfo(words[words.indexOf('--join-info') + 1], 'the command line');
+    expect(given).to.have.all.keys('endpoint', 'coordinatorKey', 'launch', 'localRank', 'localCount');
   });
 
   it('gives nothing to a client with no key or a wrong key, and is not disturbed by them or by garbage', async () => {
     const strangers = [visit(), visit(curveKeyPair())];
     for (const stranger of strangers) await stranger.send(HELLO);
-    const { hostname, port } = new URL(invitation.endpoint);
+    const { hostname, port } = new URL(joinInfo.endpoint);
     const greeting = Buffer.concat([
       Buffer.of(255, 0, 0, 0, 0, 0, 0, 0, 0, 127, 3, 0),
       Buffer.from('CURVE'),
@@ -117,7 +117,7 @@ onPosix('a cluster with launched and joining workers', () => {
       await new Promise((resolve) => socket.on('close', resolve));
     }
     // One who has the key and comes later is answered, so the strangers have had their time.
-    const guest = visit(invitation.keys);
+    const guest = visit(joinInfo.keys);
     await guest.send({ ping: {} });
     await guest.reply('stop');
     await expectUndisturbed();
@@ -126,7 +126,7 @@ onPosix('a cluster with launched and joining workers', () => {
   });
 
   it('tells a worker of another version so', async () => {
-    const old = visit(invitation.keys);
+    const old = visit(joinInfo.keys);
     await old.send({ hello: { version: '0.0.1 (protocol 0)' } });
     expect((await old.reply('stop')).body.reason)
       .to.include('0.0.1 (protocol 0)')
@@ -134,7 +134,7 @@ onPosix('a cluster with launched and joining workers', () => {
   });
 
   it('serves a worker only the blobs of the scene, and sends it away when it talks nonsense', async () => {
-    const worker = visit(invitation.keys);
+    const worker = visit(joinInfo.keys);
     const [blob] = listBlobs(rig.asset);
     await worker.send(HELLO);
     for (const fetch of [{ ...blob, file: '../../run.join' }, { ...blob, offset: blob.offset + 8 }, blob])

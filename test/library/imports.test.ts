@@ -22,8 +22,9 @@ const ALLOWED = {
 /** What the package exports, and so all that the commands and the viewer may use of the folders below them. */
 const ENTRIES = ['library/index.ts', 'library/replica.ts', 'compositor/index.ts'];
 
-/** `sortlast worker` is a worker, and no user of the library. */
-const isWorkerCommand = ({ file, path }) => file === 'cli/worker.ts' && /^(proto|worker)\//.test(path);
+/** `sortlast worker` is a worker and `sortlast setup` prepares for one, so they are no users of the library. */
+const isWorkerCommand = ({ file, path }) =>
+  /^cli\/(worker|setup)\.ts$/.test(file) && /^(proto|worker|render\/gpu)\//.test(path);
 
 function importsOf(folder) {
   const names = readdirSync(new URL(folder, ROOT), { recursive: true }).filter((name) => /\.tsx?$/.test(name));

@@ -88,18 +88,18 @@ describe('messages', () => {
     const flat = new Uint8Array(65536).fill(7);
     const noise = createHash('shake256', { outputLength: 65536 }).digest();
     const compressor = new Compressor();
-    const sent = encodeMessage({ piece: {} }, [flat, noise], compressor);
+    const sent = encodeMessage({ presented: {} }, [flat, noise], compressor);
     expect(sent[1].length).to.be.below(1000);
     expect(sent[2]).to.equal(noise);
     expect(decodeMessage(sent).parts.map((part, index) => Buffer.compare(part, [flat, noise][index]))).to.eql([0, 0]);
-    expect(encodeMessage({ piece: {} }, [flat, flat], compressor)[2]).to.equal(flat);
+    expect(encodeMessage({ presented: {} }, [flat, flat], compressor)[2]).to.equal(flat);
   });
 
-  it('makes an invitation one plain word, and does not quote a broken one', () => {
-    const invitation = { endpoint: "ipc:///it's a/path", launch: 3 };
-    expect(encodeJoinInfo(invitation)).to.match(/^\w[\w-]*$/);
-    expect(decodeJoinInfo(encodeJoinInfo(invitation), 'x')).to.deep.equal(invitation);
+  it('makes join info one plain word, and does not quote a broken one', () => {
+    const joinInfo = { endpoint: "ipc:///it's a/path", launch: 3 };
+    expect(encodeJoinInfo(joinInfo)).to.match(/^\w[\w-]*$/);
+    expect(decodeJoinInfo(encodeJoinInfo(joinInfo), 'x')).to.deep.equal(joinInfo);
     const broken = Buffer.from('{"secretKey": hush').toString('base64url');
-    expect(() => decodeJoinInfo(broken, 'run.join')).to.throw(/^run.join is not an invitation from a sortlast \w+\.$/);
+    expect(() => decodeJoinInfo(broken, 'run.join')).to.throw(/^run.join was not written by a sortlast coordinator\.$/);
   });
 });

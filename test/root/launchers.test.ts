@@ -16,7 +16,7 @@ describe('a site with three hosts', () => {
   const at = (...names) => join(site.home, ...names);
   const framesIn = (name) => readdirSync(at(name)).filter((file) => /^\d+\.png$/.test(file));
   const workersOf = (name) => JSON.parse(readFileSync(at(name, 'stats.json'), 'utf8')).workers;
-  const workersLeft = (hosts = HOSTS) => hosts.flatMap((host) => site.processesOn(host, '--invitation'));
+  const workersLeft = (hosts = HOSTS) => hosts.flatMap((host) => site.processesOn(host, '--join-info'));
 
   function film(name, frames) {
     mkdirSync(at(name));
