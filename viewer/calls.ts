@@ -1,4 +1,4 @@
-// The server's answer to each question that a browser can ask.
+// The server's side of each remote call that a browser can make.
 import type { Choice, Cluster } from '../library/index.ts';
 import type { CallRequest, RemoteCalls, CallMethod } from './protocol.ts';
 import { saveScene } from './save.ts';
@@ -8,41 +8,43 @@ export interface ViewerContext {
   /** What the page and the saved files are named after. */
   title: string;
   saveFolder: string;
-  /** Tells every browser of another strategy or layout. */
+  /** Tells every browser that the strategy or the layout has changed. */
   onReconfigured(): void;
 }
 
-interface Answer {
-  gets?: RemoteCalls[CallMethod]['gets'];
+interface Reply {
+  result?: RemoteCalls[CallMethod]['result'];
   picture?: Buffer;
 }
 
 export async function handleCall(
-  host: ViewerContext,
-  { topic, asks }: CallRequest,
+  context: ViewerContext,
+  { method, params }: CallRequest,
   signal: AbortSignal,
-): Promise<Answer> {
-  const { cluster } = host;
-  switch (topic) {
-    case 'aim': {
-      const camera = await cluster.scene.camera({ size: asks.size, view: asks.side, camera: asks.camera });
+): Promise<Reply> {
+  const { cluster } = context;
+  switch (method) {
+    case 'frameScene': {
+      const camera = await cluster.scene.camera({ size: params.size, view: params.side, camera: params.camera });
       const bounds = await cluster.scene.bounds();
-      return { gets: { camera, bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined } };
+      return { result: { camera, bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined } };
     }
     case 'inspect': {
-      const { triangles, lines, points, color, scalar, volume } = await cluster.scene.inspect(asks.node);
-      return { gets: { counts: { triangles, lines, points }, color, mapped: scalar !== undefined, volume } };
+      const { triangles, lines, points, color, scalar, volume } = await cluster.scene.inspect(params.node);
+      return { result: { counts: { triangles, lines, points }, color, mapped: scalar !== undefined, volume } };
     }
     case 'pick':
-      return { gets: await cluster.pick(asks.pixel, { ...asks.viewpoint, signal }) };
-    case 'arrange':
+      return { result: await cluster.pick(params.pixel, { ...params.viewpoint, signal }) };
+    case 'reconfigure':
       // The library checks the names.
-      cluster.reconfigure(asks as Choice);
-      host.onReconfigured();
+      cluster.reconfigure(params as Choice);
+      context.onReconfigured();
       return {};
     case 'picture':
-      return { picture: await (await cluster.render({ ...asks.viewpoint, samples: asks.samples, signal })).encode() };
+      return {
+        picture: await (await cluster.render({ ...params.viewpoint, samples: params.samples, signal })).encode(),
+      };
     case 'save':
-      return { gets: await saveScene(cluster.scene, asks, host.saveFolder, host.title) };
+      return { result: await saveScene(cluster.scene, params, context.saveFolder, context.title) };
   }
 }

@@ -8,28 +8,28 @@ import { ReadAhead } from './read-ahead.ts';
 import type { EditSession } from './edit-session.ts';
 import { encodeFrame, renderPreview, renderExact, type RenderedView } from './frame-encoder.ts';
 
-/** One browser: its seat in the room, its own view, and its frames. */
+/** The server's state for one browser: its part in the edit session, its own view, and its stream of frames. */
 export class ViewerClient {
   readonly connection: BrowserConnection;
-  readonly #host: ViewerContext;
-  readonly #room: EditSession;
+  readonly #context: ViewerContext;
+  readonly #session: EditSession;
   readonly #peer: PeerId;
   readonly #frames: FrameStream<ViewRequest, RenderedView>;
   readonly #readAhead: ReadAhead;
-  readonly #gone = new AbortController();
-  #questionsPending = 0;
+  readonly #disconnected = new AbortController();
+  #pendingCalls = 0;
 
-  constructor(line: BrowserConnection, host: ViewerContext, room: EditSession) {
-    this.connection = line;
-    this.#host = host;
-    this.#room = room;
-    this.#peer = room.join((news) => line.send(news));
-    this.#readAhead = new ReadAhead(host.cluster);
+  constructor(connection: BrowserConnection, context: ViewerContext, session: EditSession) {
+    this.connection = connection;
+    this.#context = context;
+    this.#session = session;
+    this.#peer = session.join((message) => connection.send(message));
+    this.#readAhead = new ReadAhead(context.cluster);
     this.#frames = new FrameStream({
-      preview: (view, signal) => renderPreview(host.cluster, view, signal),
-      refine: (shot, signal) => renderExact(host.cluster, shot, signal),
-      send: async (shot, lossless) => line.send(...(await encodeFrame(shot, lossless))),
-      fail: (error) => line.send({ type: 'event', kind: 'failure', message: messageOf(error) }),
+      preview: (view, signal) => renderPreview(context.cluster, view, signal),
+      refine: (rendered, signal) => renderExact(context.cluster, rendered, signal),
+      send: async (rendered, lossless) => connection.send(...(await encodeFrame(rendered, lossless))),
+      fail: (error) => connection.send({ type: 'event', kind: 'failure', message: messageOf(error) }),
     });
   }
 
@@ -37,40 +37,40 @@ export class ViewerClient {
     this.#frames.invalidate();
   }
 
-  handle(request: ClientMessage): void {
-    switch (request.type) {
+  handle(message: ClientMessage): void {
+    switch (message.type) {
       case 'view':
-        this.#frames.invalidate(request);
-        return this.#readAhead.follow(request.viewpoint.step);
+        this.#frames.invalidate(message);
+        return this.#readAhead.follow(message.viewpoint.step);
       case 'hold':
-        return this.#frames.hold(request.held);
+        return this.#frames.hold(message.held);
       case 'shown':
         return this.#frames.acknowledge();
       case 'edit':
       case 'release':
-        return this.#room.handle(this.#peer, request);
-      case 'question':
-        return void this.#answer(request);
+        return this.#session.handle(this.#peer, message);
+      case 'call':
+        return void this.#handleCall(message);
       case 'alive':
     }
   }
 
   leave(): void {
-    this.#gone.abort();
+    this.#disconnected.abort();
     this.#frames.close();
     this.#readAhead.close();
-    this.#room.leave(this.#peer);
+    this.#session.leave(this.#peer);
   }
 
-  async #answer(question: CallRequest): Promise<void> {
-    const { id } = question;
+  async #handleCall(call: CallRequest): Promise<void> {
+    const { id } = call;
     try {
-      if (++this.#questionsPending > PENDING_CALLS_MAX) throw new Error('The cluster is busy. Try again soon.');
-      const { gets, picture } = await handleCall(this.#host, question, this.#gone.signal);
-      this.connection.send({ type: 'answer', id, gets }, picture);
+      if (++this.#pendingCalls > PENDING_CALLS_MAX) throw new Error('The cluster is busy. Try again soon.');
+      const { result, picture } = await handleCall(this.#context, call, this.#disconnected.signal);
+      this.connection.send({ type: 'reply', id, result }, picture);
     } catch (error) {
-      this.connection.send({ type: 'answer', id, error: messageOf(error) });
+      this.connection.send({ type: 'reply', id, error: messageOf(error) });
     }
-    this.#questionsPending--;
+    this.#pendingCalls--;
   }
 }

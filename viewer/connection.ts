@@ -1,4 +1,4 @@
-// One browser's WebSocket, held to the limits.
+// One browser's WebSocket. It validates each message, and enforces the limits of limits.ts.
 import type { WebSocket } from 'ws';
 import {
   BACKLOG_BYTES_MAX,
@@ -13,64 +13,64 @@ import { parseClientMessage } from './message-schema.ts';
 const POLICY_VIOLATION = 1008;
 
 export interface ConnectionHandlers {
-  request: (request: ClientMessage) => void;
+  onMessage: (message: ClientMessage) => void;
   /** Called once. */
-  closed: () => void;
+  onClose: () => void;
 }
 
 export class BrowserConnection {
   readonly #socket: WebSocket;
-  #allowance = MESSAGE_BURST_MAX;
-  #heardMs = performance.now();
+  #tokens = MESSAGE_BURST_MAX;
+  #lastHeardMs = performance.now();
 
   constructor(socket: WebSocket) {
     this.#socket = socket;
   }
 
-  listen({ request, closed }: ConnectionHandlers): void {
+  listen({ onMessage, onClose }: ConnectionHandlers): void {
     const socket = this.#socket;
     let open = true;
-    // A browser that has been turned away need not say goodbye for its locks to end.
+    // A refused browser's locks end at once, without waiting for it to finish the closing handshake.
     const end = (): void => {
       clearInterval(heartbeat);
-      if (open) closed();
+      if (open) onClose();
       open = false;
     };
     const refuse = (reason: string): void => {
       socket.close(POLICY_VIOLATION, reason);
       end();
     };
-    const admit = (): boolean => {
-      if (open && !this.#spend()) refuse('too many messages');
+    const isWithinRateLimit = (): boolean => {
+      if (open && !this.#takeToken()) refuse('too many messages');
       return open;
     };
     const heartbeat = setInterval(() => {
-      if (performance.now() - this.#heardMs > SILENCE_MS_MAX) socket.terminate();
+      if (performance.now() - this.#lastHeardMs > SILENCE_MS_MAX) socket.terminate();
       else socket.ping();
     }, HEARTBEAT_MS);
 
-    socket.on('close', end).on('error', end).on('ping', admit).on('pong', admit);
+    socket.on('close', end).on('error', end).on('ping', isWithinRateLimit).on('pong', isWithinRateLimit);
     socket.on('message', (data: Buffer) => {
-      if (!admit()) return;
+      if (!isWithinRateLimit()) return;
       const parsed = parseClientMessage(data.toString());
-      if (parsed) request(parsed);
+      if (parsed) onMessage(parsed);
       else refuse('not a valid message');
     });
   }
 
-  send(news: ServerMessage, picture?: Buffer): void {
+  send(message: ServerMessage, picture?: Buffer): void {
     if (this.#socket.bufferedAmount > BACKLOG_BYTES_MAX) return this.#socket.terminate();
-    const envelope: ServerEnvelope = picture ? { ...news, attached: true } : news;
+    const envelope: ServerEnvelope = picture ? { ...message, attached: true } : message;
     this.#socket.send(JSON.stringify(envelope));
     if (picture) this.#socket.send(picture);
   }
 
-  /** Takes one message from an allowance that refills with time. */
-  #spend(): boolean {
+  /** Rate limiting by a token bucket: each message takes a token, and tokens come back with time. */
+  #takeToken(): boolean {
     const nowMs = performance.now();
-    const earned = ((nowMs - this.#heardMs) / 1000) * MESSAGES_PER_SECOND_MAX;
-    this.#heardMs = nowMs;
-    this.#allowance = Math.min(this.#allowance + earned, MESSAGE_BURST_MAX) - 1;
-    return this.#allowance >= 0;
+    const earned = ((nowMs - this.#lastHeardMs) / 1000) * MESSAGES_PER_SECOND_MAX;
+    this.#lastHeardMs = nowMs;
+    this.#tokens = Math.min(this.#tokens + earned, MESSAGE_BURST_MAX) - 1;
+    return this.#tokens >= 0;
   }
 }

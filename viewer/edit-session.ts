@@ -1,4 +1,4 @@
-// Who may edit what in the shared scene. It has no socket and no clock.
+// Shared editing of one scene, with a lock for each node and setting. It has no socket and no clock, so tests can drive it.
 import { messageOf } from '../common/errors.ts';
 import type { Edit, Operation, SceneGraph } from '../library/index.ts';
 import type { PeerId, SessionMessage, EditRequest } from './protocol.ts';
@@ -6,13 +6,13 @@ import { peerName, requiredLocks, type LockKey } from './locks.ts';
 
 export interface SharedScene {
   readonly graph: SceneGraph;
-  /** Its operations must reach `publish` before it returns. It throws to refuse. */
+  /** It must have passed the resulting operations to `publish` by the time it returns. It throws to refuse an edit. */
   edit(edits: Edit[]): unknown;
 }
 
 export class EditSession {
   readonly #scene: SharedScene;
-  readonly #peers = new Map<PeerId, (news: SessionMessage) => void>();
+  readonly #peers = new Map<PeerId, (message: SessionMessage) => void>();
   readonly #owners = new Map<LockKey, PeerId>();
   #lastPeer = 0;
 
@@ -21,11 +21,11 @@ export class EditSession {
   }
 
   /** Sends a newcomer a snapshot, and from then on every operation after it. */
-  join(send: (news: SessionMessage) => void): PeerId {
+  join(send: (message: SessionMessage) => void): PeerId {
     const self = ++this.#lastPeer;
     this.#peers.set(self, send);
     send({ type: 'snapshot', self, snapshot: this.#scene.graph.snapshot() });
-    this.#announce();
+    this.#broadcastPresence();
     return self;
   }
 
@@ -34,44 +34,44 @@ export class EditSession {
     this.#release(peer);
   }
 
-  /** Passes on the scene's operations, whoever made them. */
+  /** Sends the scene's operations to every browser, whoever made them. */
   publish(operations: readonly Operation[]): void {
     this.#broadcast({ type: 'operations', operations });
   }
 
   handle(peer: PeerId, request: EditRequest): void {
     if (request.type === 'release') return this.#release(peer);
-    const refusal = this.#attempt(peer, request.edit);
-    this.#peers.get(peer)?.({ type: 'verdict', refusal });
+    const refusal = this.#tryEdit(peer, request.edit);
+    this.#peers.get(peer)?.({ type: 'editResult', refusal });
   }
 
-  /** Makes an edit and leaves its author the owner of what it touched, or says why not. */
-  #attempt(peer: PeerId, edit: Edit): string | undefined {
-    let subjects: LockKey[];
+  /** Applies an edit and gives its author the locks that it needs. If it is refused, this gives the reason. */
+  #tryEdit(peer: PeerId, edit: Edit): string | undefined {
+    let locks: LockKey[];
     try {
-      subjects = requiredLocks(edit, this.#scene.graph);
-      const rival = subjects.map((subject) => this.#owners.get(subject)).find((owner) => owner && owner !== peer);
-      if (rival) return `${peerName(rival)} is editing this.`;
+      locks = requiredLocks(edit, this.#scene.graph);
+      const holder = locks.map((lock) => this.#owners.get(lock)).find((owner) => owner && owner !== peer);
+      if (holder) return `${peerName(holder)} is editing this.`;
       this.#scene.edit([edit]);
     } catch (error) {
       return messageOf(error);
     }
-    const gained = subjects.filter((subject) => !this.#owners.has(subject));
-    for (const subject of gained) this.#owners.set(subject, peer);
-    if (gained.length > 0) this.#announce();
+    const acquired = locks.filter((lock) => !this.#owners.has(lock));
+    for (const lock of acquired) this.#owners.set(lock, peer);
+    if (acquired.length > 0) this.#broadcastPresence();
     return undefined;
   }
 
   #release(peer: PeerId): void {
-    for (const [subject, owner] of this.#owners) if (owner === peer) this.#owners.delete(subject);
-    this.#announce();
+    for (const [lock, owner] of this.#owners) if (owner === peer) this.#owners.delete(lock);
+    this.#broadcastPresence();
   }
 
-  #announce(): void {
+  #broadcastPresence(): void {
     this.#broadcast({ type: 'presence', peers: [...this.#peers.keys()], owners: [...this.#owners] });
   }
 
-  #broadcast(news: SessionMessage): void {
-    for (const send of this.#peers.values()) send(news);
+  #broadcast(message: SessionMessage): void {
+    for (const send of this.#peers.values()) send(message);
   }
 }

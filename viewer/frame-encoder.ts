@@ -1,12 +1,12 @@
-// A browser's view, drawn and packed for the wire.
+// Draws a browser's view, and encodes the frame for sending.
 import sharp from 'sharp';
 import type { Cluster, Frame, RenderOptions } from '../library/index.ts';
 import type { FrameMessage, TimelineLane, ViewRequest } from './protocol.ts';
 
 /** Optimised Huffman tables would take twice as long, for a tenth fewer bytes. */
 const PREVIEW_JPEG = { quality: 80, optimiseCoding: false };
-const RESTING_PNG = { compressionLevel: 2 };
-const SLOW_FRAME_PIECES = 16;
+const EXACT_PNG = { compressionLevel: 2 };
+const SLOW_FRAME_REGIONS = 16;
 
 export interface RenderedView {
   frame: Frame;
@@ -18,38 +18,38 @@ export interface RenderedView {
 
 const hasFullDetail = ({ quality }: Frame): boolean => quality.errorPixels === 0 && quality.resolution === 1;
 
-async function shoot(cluster: Cluster, view: ViewRequest, options: RenderOptions): Promise<RenderedView> {
+async function renderView(cluster: Cluster, view: ViewRequest, options: RenderOptions): Promise<RenderedView> {
   const sceneVersion = cluster.scene.graph.version;
   const frame = await cluster.render({ ...view.viewpoint, ...options });
   return { frame, view, sceneVersion, exact: hasFullDetail(frame) && !options.size };
 }
 
-/** A dense screen gets one pixel for each of the page's, and `--fps` may lower the detail. */
+/** A quick frame for a moving view. It has one pixel for each CSS pixel, and `--fps` may lower its detail. */
 export function renderPreview(cluster: Cluster, view: ViewRequest, signal: AbortSignal): Promise<RenderedView> {
   const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / view.density));
-  return shoot(cluster, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
+  return renderView(cluster, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
 }
 
-/** Workers finish what they have begun, so a frame that is known to be slow is drawn in pieces, and can be given up. */
+/** A draw cannot be cancelled once it has started. So a frame that will be slow is drawn in regions, to stop between them. */
 export function renderExact(
   cluster: Cluster,
   { frame, view }: RenderedView,
   signal: AbortSignal,
 ): Promise<RenderedView> {
   const [width, height] = view.viewpoint.size;
-  const piecePixels = hasFullDetail(frame) ? undefined : Math.ceil((width * height) / SLOW_FRAME_PIECES);
-  return shoot(cluster, view, { piecePixels, signal });
+  const piecePixels = hasFullDetail(frame) ? undefined : Math.ceil((width * height) / SLOW_FRAME_REGIONS);
+  return renderView(cluster, view, { piecePixels, signal });
 }
 
-/** A lane for each channel that draws. What a worker assembles for other channels goes into its first lane. */
-function lanesOf(frame: Frame): TimelineLane[] {
+/** A timeline lane for each channel that draws. A worker's compositing for other channels is shown in its first lane. */
+function buildTimelineLanes(frame: Frame): TimelineLane[] {
   const { timeline } = frame;
   const lanes = new Map<string, TimelineLane>();
   const draws = timeline.filter(({ phase }) => phase === 'draw');
-  const ownChannels = new Map(draws.toReversed().map(({ worker, channel }) => [worker, channel]));
+  const firstChannels = new Map(draws.toReversed().map(({ worker, channel }) => [worker, channel]));
   const drawing = new Set(draws.map(({ worker, channel }) => `${worker} ${channel}`));
-  for (const { worker, channel: named, phase, startMs, endMs } of timeline) {
-    const channel = drawing.has(`${worker} ${named}`) ? named : (ownChannels.get(worker) ?? named);
+  for (const { worker, channel: taskChannel, phase, startMs, endMs } of timeline) {
+    const channel = drawing.has(`${worker} ${taskChannel}`) ? taskChannel : (firstChannels.get(worker) ?? taskChannel);
     const key = `${worker} ${channel}`;
     const lane = lanes.get(key) ?? { worker, channel, spans: [] };
     lane.spans.push({ phase, startMs: startMs - frame.startMs, endMs: endMs - frame.startMs });
@@ -63,15 +63,15 @@ export async function encodeFrame(
   lossless: boolean,
 ): Promise<[FrameMessage, Buffer]> {
   const image = sharp(frame.pixels, { raw: { width: frame.width, height: frame.height, channels: 4 } });
-  const picture = await (lossless ? image.png(RESTING_PNG) : image.jpeg(PREVIEW_JPEG)).toBuffer();
-  const news: FrameMessage = {
+  const picture = await (lossless ? image.png(EXACT_PNG) : image.jpeg(PREVIEW_JPEG)).toBuffer();
+  const message: FrameMessage = {
     type: 'frame',
     serial: view.serial,
     sceneVersion,
     exact: lossless,
     drawMs: frame.endMs - frame.startMs,
     tileBytes: frame.bytes,
-    lanes: view.timeline ? lanesOf(frame) : [],
+    lanes: view.timeline ? buildTimelineLanes(frame) : [],
   };
-  return [news, picture];
+  return [message, picture];
 }

@@ -1,8 +1,8 @@
-// When one browser's frames are drawn and sent. It knows nothing of what they show.
+// Decides when one browser's frames are drawn and sent: previews while the view moves, then an exact frame once it is idle.
 
-/** How long after the last change the view counts as resting. */
+/** How long after the last change the view counts as idle. */
 export const IDLE_MS = 150;
-/** Enough to keep a distant link busy, and few enough that a slow one never shows an old camera for long. */
+/** The flow-control window. It keeps a high-latency link busy, yet a slow link never lags far behind the camera. */
 export const UNACKNOWLEDGED_FRAMES_MAX = 3;
 
 export interface FrameSource<View, Frame extends { exact: boolean }> {
@@ -16,20 +16,20 @@ export interface FrameSource<View, Frame extends { exact: boolean }> {
 
 /**
  * Draws one frame at a time, always of the newest view, and only while the browser keeps up. So a browser never has
- * more than one frame in the cluster's queue, and one that is slow or at rest has none.
+ * more than one frame in the cluster's queue, and one that is slow or idle has none.
  */
 export class FrameStream<View, Frame extends { exact: boolean }> {
   readonly #source: FrameSource<View, Frame>;
   #view: View | undefined;
   /** Whether the view has changed since the last draw began. */
   #stale = false;
-  #restTimer: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
   #held = false;
   #drawing: { moving: boolean; abort: AbortController } | undefined;
-  /** The last frame, until an exact and lossless one of its view has been sent. */
-  #unfinished: Frame | undefined;
-  #unseen = 0;
-  /** Keeps frames in order, while the next is drawn. */
+  /** The last preview, kept until its view has been sent exactly and without loss. */
+  #awaitingExact: Frame | undefined;
+  #unacknowledged = 0;
+  /** Frames are encoded and sent in order, while the next is drawn. */
   #sending = Promise.resolve();
   #closed = false;
 
@@ -37,22 +37,22 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
     this.#source = source;
   }
 
-  /** The scene has changed, or the view if one is given. */
+  /** Call this when the scene has changed, or with the new view when that has. */
   invalidate(view?: View): void {
     if (this.#closed) return;
     this.#view = view ?? this.#view;
     this.#stale = true;
-    // An exact frame can take seconds. A moving one is finished, or steady input would never show a picture.
+    // An exact frame can take seconds, so it is cancelled. A preview is not, or steady input would never show a picture.
     if (this.#drawing && !this.#drawing.moving) this.#drawing.abort.abort();
-    clearTimeout(this.#restTimer);
-    this.#restTimer = setTimeout(() => {
-      this.#restTimer = undefined;
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => {
+      this.#idleTimer = undefined;
       this.#advance();
     }, IDLE_MS);
     this.#advance();
   }
 
-  /** While it is held, the view does not come to rest. */
+  /** While it is held, as during a drag, the view does not count as idle. */
   hold(held: boolean): void {
     this.#held = held;
     this.#advance();
@@ -60,22 +60,23 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
 
   /** The browser has shown a frame. */
   acknowledge(): void {
-    this.#unseen = Math.max(0, this.#unseen - 1);
+    this.#unacknowledged = Math.max(0, this.#unacknowledged - 1);
     this.#advance();
   }
 
   close(): void {
     this.#closed = true;
-    clearTimeout(this.#restTimer);
+    clearTimeout(this.#idleTimer);
     this.#drawing?.abort.abort();
   }
 
   #advance(): void {
-    if (this.#closed || this.#view === undefined || this.#drawing || this.#unseen >= UNACKNOWLEDGED_FRAMES_MAX) return;
-    const resting = this.#restTimer === undefined && !this.#held;
+    if (this.#closed || this.#view === undefined || this.#drawing || this.#unacknowledged >= UNACKNOWLEDGED_FRAMES_MAX)
+      return;
+    const isIdle = this.#idleTimer === undefined && !this.#held;
     if (this.#stale) void this.#draw(this.#view);
-    else if (resting && this.#unfinished?.exact) this.#send(this.#unfinished, true);
-    else if (resting && this.#unfinished) void this.#draw(this.#view, this.#unfinished);
+    else if (isIdle && this.#awaitingExact?.exact) this.#send(this.#awaitingExact, true);
+    else if (isIdle && this.#awaitingExact) void this.#draw(this.#view, this.#awaitingExact);
   }
 
   async #draw(view: View, preview?: Frame): Promise<void> {
@@ -83,7 +84,7 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
     const abort = new AbortController();
     this.#drawing = { moving, abort };
     this.#stale = false;
-    this.#unfinished = undefined;
+    this.#awaitingExact = undefined;
     try {
       const frame = await (moving
         ? this.#source.preview(view, abort.signal)
@@ -97,8 +98,8 @@ export class FrameStream<View, Frame extends { exact: boolean }> {
   }
 
   #send(frame: Frame, lossless: boolean): void {
-    this.#unfinished = lossless ? undefined : frame;
-    this.#unseen++;
+    this.#awaitingExact = lossless ? undefined : frame;
+    this.#unacknowledged++;
     this.#sending = this.#sending
       .then(() => this.#source.send(frame, lossless))
       .catch((error: unknown) => {

@@ -12,7 +12,7 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="
 <path d="m8 7 8 4-8 4-8-4z" opacity=".5"/><path d="m8 1 8 4-8 4-8-4z"/></svg>`;
 
 const readBundle = (name: string): Promise<string> => readFile(builtFile(`viewer/page/${name}`), 'utf8');
-const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+const cspHash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 export async function loadPage(): Promise<HtmlPage> {
   const [script, style] = await Promise.all([readBundle('main.js'), readBundle('main.css')]);
@@ -30,8 +30,8 @@ export async function loadPage(): Promise<HtmlPage> {
 `;
   const securityPolicy = [
     "default-src 'none'",
-    `script-src ${allow(script)}`,
-    `style-src ${allow(style)}`,
+    `script-src ${cspHash(script)}`,
+    `style-src ${cspHash(style)}`,
     "connect-src 'self'",
     'img-src data:',
     "base-uri 'none'",

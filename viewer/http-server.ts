@@ -1,4 +1,4 @@
-// The HTTP side: who gets the page, and who gets a WebSocket.
+// The HTTP server. It serves the page and accepts WebSockets, both only to requests that carry the token.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -10,7 +10,7 @@ import { loadPage, type HtmlPage } from './html.ts';
 import { BROWSERS_MAX, MESSAGE_BYTES_MAX } from './limits.ts';
 
 export interface ViewerServer {
-  /** Carries the token. */
+  /** The address for a browser, with the token. */
   url: string;
   close(): Promise<void>;
 }
@@ -30,15 +30,15 @@ const PRIVATE_HEADERS = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-const digestOf = (text: string): Buffer => createHash('sha256').update(text).digest();
+const sha256 = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-function checkAddress(request: IncomingMessage, token: string): Refusal | undefined {
+function checkTokenAndPath(request: IncomingMessage, token: string): Refusal | undefined {
   const url = URL.parse(request.url ?? '', 'http://viewer');
-  if (!timingSafeEqual(digestOf(url?.searchParams.get('token') ?? ''), digestOf(token))) return 401;
+  if (!timingSafeEqual(sha256(url?.searchParams.get('token') ?? ''), sha256(token))) return 401;
   return url?.pathname === '/' ? undefined : 404;
 }
 
-/** The origin is held against the Host header, since a tunnel changes the port. Only programs send no origin. */
+/** The origin is compared with the Host header, since a tunnel changes the port. Browsers always send an origin. */
 function checkOrigin({ headers }: IncomingMessage): Refusal | undefined {
   return headers.origin === undefined || URL.parse(headers.origin)?.host === headers.host ? undefined : 403;
 }
@@ -57,21 +57,21 @@ function hostForUrl({ address }: AddressInfo): string {
   return isIPv6(address) ? `[${address}]` : address;
 }
 
-/** Listens, and hands on each WebSocket that shows the token. Port 0 is any free one. */
+/** Listens, and calls `onConnection` with each WebSocket that is accepted. Port 0 is any free one. */
 export async function startHttpServer(
   host: string,
   port: number,
-  admit: (socket: WebSocket) => void,
+  onConnection: (socket: WebSocket) => void,
 ): Promise<ViewerServer> {
   const token = randomBytes(24).toString('base64url');
   const page = await loadPage();
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MESSAGE_BYTES_MAX });
-  const server = createServer((request, response) => respond(response, page, checkAddress(request, token)));
+  const server = createServer((request, response) => respond(response, page, checkTokenAndPath(request, token)));
 
   server.on('upgrade', (request, stream, head) => {
     const full = sockets.clients.size >= BROWSERS_MAX;
-    const refusal = checkAddress(request, token) ?? checkOrigin(request) ?? (full ? 503 : undefined);
-    if (!refusal) return sockets.handleUpgrade(request, stream, head, admit);
+    const refusal = checkTokenAndPath(request, token) ?? checkOrigin(request) ?? (full ? 503 : undefined);
+    if (!refusal) return sockets.handleUpgrade(request, stream, head, onConnection);
     stream.on('error', () => stream.destroy());
     stream.end(`HTTP/1.1 ${refusal} ${STATUS_CODES[refusal]}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
   });

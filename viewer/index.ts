@@ -27,7 +27,7 @@ function describeCluster(cluster: Cluster): ClusterMessage {
     workers: cluster.stats().workers.map(({ number, name, state, restarts, host, pid, adapter }) => {
       return { number, name, state, restarts, host, pid, adapter };
     }),
-    arrangement: { transparency, compositing, layout },
+    choice: { transparency, compositing, layout },
     choices: { transparency: TRANSPARENCIES, compositing: COMPOSITINGS, layout: layouts },
   };
 }
@@ -35,27 +35,27 @@ function describeCluster(cluster: Cluster): ClusterMessage {
 /** Serves a cluster until `close` is called, which leaves the cluster running. */
 export async function startViewer(cluster: Cluster, options: ViewerOptions = {}): Promise<ViewerServer> {
   const { address = '127.0.0.1', port = 0, title = 'scene', saveFolder = '.' } = options;
-  const room = new EditSession(cluster.scene);
-  const visitors = new Set<ViewerClient>();
-  const broadcast = (news: ServerMessage): void => visitors.forEach(({ connection: line }) => line.send(news));
-  const redraw = (): void => visitors.forEach((visitor) => visitor.redraw());
-  const rearranged = (): void => {
+  const session = new EditSession(cluster.scene);
+  const clients = new Set<ViewerClient>();
+  const broadcast = (message: ServerMessage): void => clients.forEach(({ connection }) => connection.send(message));
+  const redraw = (): void => clients.forEach((client) => client.redraw());
+  const onReconfigured = (): void => {
     broadcast(describeCluster(cluster));
     redraw();
   };
-  const host: ViewerContext = { cluster, title, saveFolder, onReconfigured: rearranged };
+  const context: ViewerContext = { cluster, title, saveFolder, onReconfigured };
 
-  const admit = (socket: WebSocket): void => {
-    const line = new BrowserConnection(socket);
-    line.send({ type: 'welcome', title, colormaps: COLORMAPS, background: DEFAULT_BACKGROUND });
-    line.send(describeCluster(cluster));
-    const visitor = new ViewerClient(line, host, room);
-    visitors.add(visitor);
-    line.listen({
-      request: (request) => visitor.handle(request),
-      closed: () => {
-        visitors.delete(visitor);
-        visitor.leave();
+  const onConnection = (socket: WebSocket): void => {
+    const connection = new BrowserConnection(socket);
+    connection.send({ type: 'welcome', title, colormaps: COLORMAPS, background: DEFAULT_BACKGROUND });
+    connection.send(describeCluster(cluster));
+    const client = new ViewerClient(connection, context, session);
+    clients.add(client);
+    connection.listen({
+      onMessage: (message) => client.handle(message),
+      onClose: () => {
+        clients.delete(client);
+        client.leave();
       },
     });
   };
@@ -63,20 +63,20 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
   const onEvent = (event: SortlastEvent): void => {
     if (event.kind === 'progress') return;
     if (event.kind === 'change') {
-      room.publish(event.operations);
+      session.publish(event.operations);
       return redraw();
     }
     if (event.kind !== 'joined' || event.again) broadcast({ type: 'event', kind: event.kind, message: event.message });
-    if (event.kind !== 'warning') rearranged();
+    if (event.kind !== 'warning') onReconfigured();
   };
 
-  const gate = await startHttpServer(address, port, admit);
+  const server = await startHttpServer(address, port, onConnection);
   const unsubscribe = cluster.subscribe(onEvent);
   return {
-    url: gate.url,
+    url: server.url,
     close() {
       unsubscribe();
-      return gate.close();
+      return server.close();
     },
   };
 }

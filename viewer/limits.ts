@@ -7,9 +7,9 @@ export const BROWSERS_MAX = 32;
 export const VIEW_SIDE_PIXELS_MAX = 4096;
 export const PICTURE_SIDE_PIXELS_MAX = 8192;
 export const PICTURE_SAMPLES_MAX = 16;
-/** Picks, saves and other questions of one browser that may be unanswered. */
+/** How many picks, saves and other remote calls of one browser may be in progress. */
 export const PENDING_CALLS_MAX = 8;
-/** A browser that lets this much pile up unread is dropped, and reconnects to a snapshot. */
+/** A browser with this much unsent data is disconnected. It reconnects, and starts from a new snapshot. */
 export const BACKLOG_BYTES_MAX = 256 * 1024 * 1024;
 export const HEARTBEAT_MS = 5000;
 /** A browser that is silent for this long has left, and its locks end. */

@@ -1,4 +1,4 @@
-// Everything that a browser may send. No key here names a file or a module.
+// Validates every message from a browser. No key here can name a file or a module.
 import * as z from 'zod';
 import { VIEW_NAMES } from '../library/index.ts';
 import { PICTURE_SAMPLES_MAX, PICTURE_SIDE_PIXELS_MAX, VIEW_SIDE_PIXELS_MAX } from './limits.ts';
@@ -22,7 +22,7 @@ function viewpoint(sidePixelsMax: number) {
 
 /** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
 const change = z.record(z.string(), z.unknown());
-/** Choosing another array reads a file again, and one that failed would stop everyone's frames. */
+/** `array` is refused: another array means reading the file again, and a failure there would stop everyone's frames. */
 const state = change.refine((keys) => !('array' in keys));
 
 const edit = z.discriminatedUnion('op', [
@@ -42,10 +42,10 @@ const edit = z.discriminatedUnion('op', [
 const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.strictObject({ type: z.literal(type), ...shape });
 
-const question = <Topic extends string, Shape extends z.ZodRawShape>(topic: Topic, asks: Shape) =>
-  message('question', { id: count, topic: z.literal(topic), asks: z.strictObject(asks) });
+const call = <Method extends string, Shape extends z.ZodRawShape>(method: Method, params: Shape) =>
+  message('call', { id: count, method: z.literal(method), params: z.strictObject(params) });
 
-const request: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
+const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
   message('view', {
     serial: count,
     viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX),
@@ -57,27 +57,27 @@ const request: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
   message('alive', {}),
   message('edit', { edit }),
   message('release', {}),
-  z.discriminatedUnion('topic', [
-    question('aim', {
+  z.discriminatedUnion('method', [
+    call('frameScene', {
       size: viewpoint(VIEW_SIDE_PIXELS_MAX).shape.size,
       side: z.enum(VIEW_NAMES).optional(),
       camera: camera.partial().optional(),
     }),
-    question('inspect', { node: name }),
-    question('pick', { viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX), pixel: z.tuple([count, count]) }),
-    question('arrange', { transparency: name.nullish(), compositing: name.nullish(), layout: name.nullish() }),
-    question('picture', {
+    call('inspect', { node: name }),
+    call('pick', { viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX), pixel: z.tuple([count, count]) }),
+    call('reconfigure', { transparency: name.nullish(), compositing: name.nullish(), layout: name.nullish() }),
+    call('picture', {
       viewpoint: viewpoint(PICTURE_SIDE_PIXELS_MAX),
       samples: count.min(1).max(PICTURE_SAMPLES_MAX),
     }),
-    question('save', { camera, step: count }),
+    call('save', { camera, step: count }),
   ]),
 ]);
 
-/** Undefined for anything but a whole, valid request. */
+/** Gives undefined for anything but a valid message. */
 export function parseClientMessage(text: string): ClientMessage | undefined {
   try {
-    return request.parse(JSON.parse(text));
+    return clientMessage.parse(JSON.parse(text));
   } catch {
     return undefined;
   }

@@ -11,29 +11,32 @@ import {
   unit,
   type Vec3,
 } from '../common/geometry.ts';
+import { clamp } from '../common/math.ts';
 import type { Camera } from '../common/view.ts';
 
-/** Straight above the target, `up` would lie along the line of sight. */
+/** Orbiting stops short of the poles, where `up` would lie along the line of sight. */
 const ELEVATION_MAX = radians(89.9);
 
 export const targetDistance = ({ position, target }: Camera): number => length(subtract(position, target));
 export const forwardAxis = ({ position, target }: Camera): Vec3 => unit(subtract(target, position));
 export const rightAxis = (camera: Camera): Vec3 => unit(cross(forwardAxis(camera), camera.up));
-const turned = (from: Vec3, towards: Vec3, angle: number): Vec3 =>
+const rotateTowards = (from: Vec3, towards: Vec3, angle: number): Vec3 =>
   add(scale(from, Math.cos(angle)), scale(towards, Math.sin(angle)));
 
 /** Moves the eye around the target as around a turntable, to the right and upwards. Angles are in radians. */
 export function orbit(camera: Camera, sceneUp: Vec3, rightwards: number, upwards: number): Camera {
   const up = unit(sceneUp);
   const back = scale(forwardAxis(camera), -1);
-  const rise = Math.min(Math.max(dot(back, up), -1), 1);
-  const level = unit(Math.abs(rise) < 1 - 1e-9 ? perpendicularPart(back, up) : cross(rightAxis(camera), up));
-  const elevation = Math.min(Math.max(Math.asin(rise) + upwards, -ELEVATION_MAX), ELEVATION_MAX);
-  const direction = turned(turned(level, cross(up, level), rightwards), up, elevation);
+  const sineOfElevation = clamp(dot(back, up), -1, 1);
+  const horizontal = unit(
+    Math.abs(sineOfElevation) < 1 - 1e-9 ? perpendicularPart(back, up) : cross(rightAxis(camera), up),
+  );
+  const elevation = clamp(Math.asin(sineOfElevation) + upwards, -ELEVATION_MAX, ELEVATION_MAX);
+  const direction = rotateTowards(rotateTowards(horizontal, cross(up, horizontal), rightwards), up, elevation);
   return { ...camera, up: sceneUp, position: add(camera.target, scale(direction, targetDistance(camera))) };
 }
 
-/** Slides what is at the target's distance across the picture, by shares of the picture's height. */
+/** Moves the camera sideways, so that the target shifts by these fractions of the picture's height. */
 export function pan(camera: Camera, rightwards: number, upwards: number): Camera {
   const height = 2 * targetDistance(camera) * Math.tan(radians(camera.fov) / 2);
   const right = rightAxis(camera);
@@ -44,8 +47,8 @@ export function pan(camera: Camera, rightwards: number, upwards: number): Camera
 /** Multiplies the distance to the target. It stops where the scene would be a speck, or precision would run out. */
 export function zoom(camera: Camera, factor: number, sceneRadius: number): Camera {
   const distance = targetDistance(camera);
-  const [least, most] = [Math.min(distance, sceneRadius * 1e-3), Math.max(distance, sceneRadius * 1e3)];
-  const wanted = Math.min(Math.max(distance * factor, least), most);
+  const [nearest, farthest] = [Math.min(distance, sceneRadius * 1e-3), Math.max(distance, sceneRadius * 1e3)];
+  const wanted = clamp(distance * factor, nearest, farthest);
   return { ...camera, position: subtract(camera.target, scale(forwardAxis(camera), wanted)) };
 }
 

@@ -1,10 +1,11 @@
-// A browser's copy of the shared scene. It runs in the page, so it uses nothing of Node.
+// A browser's replica of the shared scene, with optimistic updates: its own edits show at once, and are rolled back if
+// the server refuses them. It runs in the page, so it uses nothing of Node.
 import { InputError } from '../common/errors.ts';
 import { SceneGraph, type Edit } from '../library/replica.ts';
 import type { PeerId, SessionMessage, EditRequest } from './protocol.ts';
 import type { LockKey } from './locks.ts';
 
-/** An edit that others have made impossible shows nothing, and is about to be refused. */
+/** An edit that others have made impossible, as by deleting its node, is skipped. The server is about to refuse it. */
 function tryEdit(graph: SceneGraph, edit: Edit): SceneGraph {
   try {
     return graph.apply(graph.number([edit]));
@@ -18,37 +19,37 @@ export class OptimisticScene {
   self: PeerId = 0;
   peers: readonly PeerId[] = [];
   owners: ReadonlyMap<LockKey, PeerId> = new Map();
-  /** The scene as the server has it, with this browser's unanswered edits on top. */
+  /** The scene as the server has it, with this browser's pending edits on top. */
   graph = SceneGraph.empty();
   #confirmed = this.graph;
-  /** The server answers edits in order, so a verdict is always on the first. */
-  #unanswered: Edit[] = [];
+  /** The server handles edits in order, so a result is always for the first of these. */
+  #pending: Edit[] = [];
 
   /** Shows an edit at once, and gives the request to send for it. */
   propose(edit: Edit): EditRequest {
-    this.#unanswered.push(edit);
+    this.#pending.push(edit);
     this.graph = tryEdit(this.graph, edit);
     return { type: 'edit', edit };
   }
 
-  receive(news: SessionMessage): void {
-    switch (news.type) {
+  receive(message: SessionMessage): void {
+    switch (message.type) {
       case 'presence':
-        this.peers = news.peers;
-        this.owners = new Map(news.owners);
+        this.peers = message.peers;
+        this.owners = new Map(message.owners);
         return;
       case 'snapshot':
-        this.self = news.self;
-        this.#confirmed = SceneGraph.from(news.snapshot);
-        this.#unanswered = [];
+        this.self = message.self;
+        this.#confirmed = SceneGraph.from(message.snapshot);
+        this.#pending = [];
         break;
       case 'operations':
-        this.#confirmed = this.#confirmed.apply(news.operations);
+        this.#confirmed = this.#confirmed.apply(message.operations);
         break;
-      case 'verdict':
+      case 'editResult':
         // An accepted edit has come as an operation by now. A refused one is rolled back by leaving it out.
-        this.#unanswered.shift();
+        this.#pending.shift();
     }
-    this.graph = this.#unanswered.reduce(tryEdit, this.#confirmed);
+    this.graph = this.#pending.reduce(tryEdit, this.#confirmed);
   }
 }

@@ -14,7 +14,7 @@ import type {
 } from '../library/replica.ts';
 import type { LockKey } from './locks.ts';
 
-/** Counts from 1, and is never used again. */
+/** Identifies a connected browser. It counts from 1, and is never reused. */
 export type PeerId = number;
 
 /** What one browser looks at. */
@@ -33,7 +33,7 @@ export interface ClusterChoice {
 
 export interface NodeDetails {
   counts: Record<Primitive, number>;
-  /** What it is drawn in, if it is a surface. */
+  /** Its colour, if it is a surface. */
   color?: Vec3;
   /** Whether an array is shown through a colour map. */
   mapped: boolean;
@@ -47,38 +47,38 @@ export interface PickResult {
   point: Vec3;
 }
 
-/** Each question that a browser can ask, and its answer. */
+/** The remote procedure calls that a browser can make. */
 export interface RemoteCalls {
-  /** Without a side, the scene's own camera. An empty scene has no bounds. */
-  aim: {
-    asks: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
-    gets: { camera: Camera; bounds?: Box };
+  /** A camera that frames the scene from a side or, without one, the scene's own. An empty scene has no bounds. */
+  frameScene: {
+    params: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
+    result: { camera: Camera; bounds?: Box };
   };
-  inspect: { asks: { node: NodeId }; gets: NodeDetails };
-  pick: { asks: { viewpoint: Viewpoint; pixel: [number, number] }; gets: PickResult | undefined };
-  arrange: { asks: Change<ClusterChoice>; gets: void };
-  /** The answer has a PNG. */
-  picture: { asks: { viewpoint: Viewpoint; samples: number }; gets: void };
-  /** The server chooses the files, and answers with their paths. `film` is there if the scene has one. */
-  save: { asks: Pick<Viewpoint, 'camera' | 'step'>; gets: { still: string; film?: string } };
+  inspect: { params: { node: NodeId }; result: NodeDetails };
+  pick: { params: { viewpoint: Viewpoint; pixel: [number, number] }; result: PickResult | undefined };
+  reconfigure: { params: Change<ClusterChoice>; result: void };
+  /** The reply comes with a PNG. */
+  picture: { params: { viewpoint: Viewpoint; samples: number }; result: void };
+  /** The server chooses the files, and replies with their paths. `film` is there if the scene has one. */
+  save: { params: Pick<Viewpoint, 'camera' | 'step'>; result: { still: string; film?: string } };
 }
 
 export type CallMethod = keyof RemoteCalls;
 export type CallRequest = {
-  [T in CallMethod]: { type: 'question'; id: number; topic: T; asks: RemoteCalls[T]['asks'] };
+  [T in CallMethod]: { type: 'call'; id: number; method: T; params: RemoteCalls[T]['params'] };
 }[CallMethod];
 
-/** An edit makes its author the owner of what it touches, until a release. */
+/** An edit locks what it touches for its author, who holds those locks until sending `release`. */
 export type EditRequest = { type: 'edit'; edit: Edit } | { type: 'release' };
 
 export interface ViewRequest {
   type: 'view';
-  /** Frames name the view that they show by this. */
+  /** Counts the views. A frame carries the serial of the view that it shows. */
   serial: number;
   viewpoint: Viewpoint;
-  /** The screen's pixels to one of the page's. */
+  /** The device pixel ratio. */
   density: number;
-  /** Whether frames should come with their lanes. */
+  /** Whether frames should come with their timeline. */
   timeline: boolean;
 }
 
@@ -86,15 +86,17 @@ export type ClientMessage =
   | EditRequest
   | CallRequest
   | ViewRequest
-  /** While a hand is on a control or a film plays, a pause is not yet a rest. */
+  /** While a pointer is down or a film plays, a pause does not count as idle, so no exact frame is started. */
   | { type: 'hold'; held: boolean }
+  /** Acknowledges a frame. */
   | { type: 'shown' }
+  /** A heartbeat. */
   | { type: 'alive' };
 
 export type SessionMessage =
   | { type: 'snapshot'; self: PeerId; snapshot: Snapshot }
   | { type: 'operations'; operations: readonly Operation[] }
-  | { type: 'verdict'; refusal?: string }
+  | { type: 'editResult'; refusal?: string }
   | { type: 'presence'; peers: PeerId[]; owners: [LockKey, PeerId][] };
 
 export interface TimelineLane {
@@ -127,7 +129,7 @@ export interface ClusterMessage {
     pid: number;
     adapter: string;
   }[];
-  arrangement: ClusterChoice;
+  choice: ClusterChoice;
   choices: Record<keyof ClusterChoice, readonly string[]>;
 }
 
@@ -143,7 +145,7 @@ export type ServerMessage =
   | ClusterMessage
   | EventMessage
   | { type: 'welcome'; title: string; colormaps: readonly string[]; background: Rgba }
-  | { type: 'answer'; id: number; gets?: unknown; error?: string };
+  | { type: 'reply'; id: number; result?: unknown; error?: string };
 
 /** `attached` announces that the next message is the bytes of a picture. */
 export type ServerEnvelope = ServerMessage & { attached?: boolean };

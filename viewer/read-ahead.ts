@@ -12,7 +12,7 @@ export class ReadAhead {
     this.#cluster = cluster;
   }
 
-  /** Only a step that follows the one before says what comes next. A film starts again after its last. */
+  /** It reads ahead only while the steps come in order, as they do in play. Playing wraps round after the last step. */
   follow(step: number): void {
     if (step === this.#step) return;
     const count = this.#cluster.scene.stepCount;

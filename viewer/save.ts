@@ -12,10 +12,10 @@ import type { RemoteCalls } from './protocol.ts';
  */
 export async function saveScene(
   scene: Scene,
-  { camera, step }: RemoteCalls['save']['asks'],
+  { camera, step }: RemoteCalls['save']['params'],
   folder: string,
   title: string,
-): Promise<RemoteCalls['save']['gets']> {
+): Promise<RemoteCalls['save']['result']> {
   await mkdir(folder, { recursive: true }).catch((error: unknown) => {
     throw new StorageError(`${folder}: cannot be made: ${systemReason(error)}`);
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { startCommand, succeed } from '../support/command.ts';
 import { differingPixels, expectSamePicture, readPicture } from '../support/pictures.ts';
-import { CAMERA, MARKUP_NAME, writeStageSet } from '../viewer/stage-set.ts';
+import { CAMERA, MARKUP_NAME, writeTestScene } from '../viewer/test-scene.ts';
 import { launchChromium } from './chromium.ts';
 import { until, ViewerPage } from './viewer-page.ts';
 
@@ -19,7 +19,7 @@ const [ON_RED, RED_OVER_BLUE, ON_CHOICE, IN_CLOUD] = [
 ];
 
 describe('the viewer in Chromium', () => {
-  let set, options, server, url, browser, first;
+  let files, options, server, url, browser, first;
   let others = [];
 
   async function visit(more) {
@@ -35,7 +35,7 @@ describe('the viewer in Chromium', () => {
   }
 
   async function renderLike(picture, path, ...more) {
-    const out = join(set.folder, 'rendered.png');
+    const out = join(files.folder, 'rendered.png');
     const size = `${picture.width}x${picture.height}`;
     await succeed(['render', path, '--workers', '1', '--size', size, '--out', out, ...more], options);
     return readPicture(out);
@@ -48,9 +48,9 @@ describe('the viewer in Chromium', () => {
     );
 
   before(async () => {
-    set = writeStageSet();
-    options = { cwd: set.folder, env: { XDG_CACHE_HOME: set.cacheFolder } };
-    server = startCommand(['serve', set.path, '--workers', '2'], options);
+    files = writeTestScene();
+    options = { cwd: files.folder, env: { XDG_CACHE_HOME: files.cacheFolder } };
+    server = startCommand(['serve', files.path, '--workers', '2'], options);
     browser = await launchChromium();
     await until(
       () => server,

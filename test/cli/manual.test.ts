@@ -1,4 +1,4 @@
-// Runs what the README and the manual show, a page at a time in a folder of stand-in files.
+// Runs what the README and the manual show, a page at a time in a folder of sample files.
 // - In an `sh` block, lines that start with `sortlast`, `npx sortlast` or `node NAME.js` are run.
 // - A `js` block is run as a program.
 // - A block whose fence says `file=NAME` is only written to that file, and one that says `norun` is left alone.
@@ -16,7 +16,7 @@ const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(ROOT, 'docs')
   (page) => page.endsWith('.md') && existsSync(join(ROOT, page)),
 );
 
-function standIns() {
+function writeSampleFiles() {
   const steps = [0, 1, 2].map((step) => [`step_000${step}.nrrd`, nrrdOf(8, ballSamples(8, 100 + 50 * step))]);
   const folder = folderWith({
     ...Object.fromEntries(steps),
@@ -32,7 +32,7 @@ function standIns() {
   return folder;
 }
 
-function commandOf(line) {
+function parseCommand(line) {
   const [, program, rest] = /^(?:npx )?(sortlast|node(?= [^\s/]+\.js| examples\/)) (.*)/.exec(line) ?? [];
   if (!program) return [];
   const words = parse(rest).filter((word) => !word.comment);
@@ -41,7 +41,7 @@ function commandOf(line) {
   return [{ shown: line, args, output: redirected ? words.at(-1) : undefined }];
 }
 
-function stepsOf(text) {
+function parseSteps(text) {
   return [...text.matchAll(/^```(\w+)(.*)\n([^]*?)^```/gm)].flatMap(([, language, marks, body]) => {
     const file = /file=(\S+)/.exec(marks)?.[1];
     if (marks.includes('norun')) return [];
@@ -51,14 +51,14 @@ function stepsOf(text) {
         { file: 'shown.js', body },
         { shown: body, args: ['shown.js'] },
       ];
-    return language === 'sh' ? body.replaceAll('\\\n', ' ').split('\n').flatMap(commandOf) : [];
+    return language === 'sh' ? body.replaceAll('\\\n', ' ').split('\n').flatMap(parseCommand) : [];
   });
 }
 
 describe('the manual', () => {
   for (const page of PAGES) {
     const text = readFileSync(join(ROOT, page), 'utf8');
-    const steps = stepsOf(text);
+    const steps = parseSteps(text);
 
     it(`links only to files that exist, in ${page}`, () => {
       const targets = [...text.matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) => target);
@@ -67,7 +67,7 @@ describe('the manual', () => {
 
     if (!steps.some(({ args }) => args)) continue;
     it(`shows commands and programs that run, in ${page}`, async () => {
-      const cwd = standIns();
+      const cwd = writeSampleFiles();
       for (const { file, body, shown, args, output } of steps) {
         if (file) writeFileSync(join(cwd, file), body);
         if (!args) continue;

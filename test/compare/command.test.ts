@@ -16,7 +16,7 @@ async function compare(files, args) {
 }
 
 describe('sortlast compare', () => {
-  it('runs every strategy that suits a scene, and writes a report that stands alone', async () => {
+  it('runs every strategy that suits a scene, and writes a self-contained report', async () => {
     const name = '&lt;b&gt;.json';
     const transfer = [0, 255].map((value) => ({ value, color: [1, 0.5, 0], opacity: value / 600 }));
     const nodes = [

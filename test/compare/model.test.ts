@@ -63,7 +63,7 @@ describe('which workers share a device', () => {
     planTrials(['tiled'], [workers.length], workers, pinnedHost).at(-1).sharesDevice;
   const on = (host, card) => ({ host, card, software: card === 'cpu' });
 
-  it('takes them to, unless their hosts or cards differ', () => {
+  it('assumes that they do, unless their hosts or cards differ', () => {
     expect(shares([on('a', '1'), on('a', '2'), on('b', '1')])).to.equal(false);
     expect(shares([on('a', 'cpu'), on('b', 'cpu')])).to.equal(false);
     expect(shares([on('a', '1'), on('a', '1')])).to.equal(true);

@@ -7,9 +7,9 @@ export async function connect(url, options) {
   const unread = [];
   let announced;
   socket.on('message', (data, isBinary) => {
-    const news = isBinary ? { ...announced, picture: data } : JSON.parse(data);
-    if (news.attached && !isBinary) announced = news;
-    else unread.push(news);
+    const message = isBinary ? { ...announced, picture: data } : JSON.parse(data);
+    if (message.attached && !isBinary) announced = message;
+    else unread.push(message);
   });
   const closed = new Promise((resolve) => socket.on('close', resolve));
   await once(socket, 'open');
@@ -17,14 +17,14 @@ export async function connect(url, options) {
   const send = (request) => socket.send(JSON.stringify(request));
   async function next(type, fits = () => true) {
     for (;;) {
-      const index = unread.findIndex((news) => news.type === type && fits(news));
+      const index = unread.findIndex((message) => message.type === type && fits(message));
       if (index >= 0) return unread.splice(index, 1)[0];
       await once(socket, 'message');
     }
   }
-  function ask(topic, asks) {
-    send({ type: 'question', id: 1, topic, asks });
-    return next('answer');
+  function call(method, params) {
+    send({ type: 'call', id: 1, method, params });
+    return next('reply');
   }
-  return { socket, unread, closed, send, next, ask };
+  return { socket, unread, closed, send, next, call };
 }

@@ -5,7 +5,7 @@ import { folderWith } from '../support/folder.ts';
 import { plyOf, torus } from '../support/models.ts';
 import { connect } from './client.ts';
 
-const BRITTLE_CONFIG = `#Equalizer 1.2 ascii
+const NOT_ROBUST_CONFIG = `#Equalizer 1.2 ascii
 server { config {
   attributes { robustness OFF }
   appNode { pipe { window { viewport [ 0 0 64 48 ] channel { name "only" } } } }
@@ -13,7 +13,7 @@ server { config {
 } }`;
 
 describe('sortlast serve', () => {
-  const cwd = folderWith({ 'ring.ply': plyOf(torus()), 'brittle.eqc': BRITTLE_CONFIG });
+  const cwd = folderWith({ 'ring.ply': plyOf(torus()), 'brittle.eqc': NOT_ROBUST_CONFIG });
   const options = { cwd, env: { XDG_CACHE_HOME: folderWith() } };
   let server;
 
@@ -26,11 +26,11 @@ describe('sortlast serve', () => {
 
   afterEach(() => server?.child.kill());
 
-  it('prints only its address, starts from the view options, and ends well at Ctrl-C', async () => {
+  it('prints only its address, starts from the view options, and exits with 0 at Ctrl-C', async () => {
     const client = await serve('--workers', '1', '--up', 'z', '--view', 'front', '--background', 'white');
     expect((await client.next('welcome')).title).to.equal('ring');
     expect((await client.next('snapshot')).snapshot.settings.background).to.deep.equal([1, 1, 1, 1]);
-    const { up, position } = (await client.ask('aim', { size: [64, 48] })).gets.camera;
+    const { up, position } = (await client.call('frameScene', { size: [64, 48] })).result.camera;
     expect([up, position[1] < -1]).to.deep.equal([[0, 0, 1], true]);
     server.child.kill('SIGINT');
     expect((await server.ended).status).to.equal(0);
@@ -43,7 +43,7 @@ describe('sortlast serve', () => {
     expect([status, stderr.includes('robustness OFF')]).to.deep.equal([1, true]);
   });
 
-  it('refuses a port that there is not, and an empty address', async () => {
+  it('refuses a port out of range, and an empty address', async () => {
     for (const wrong of ['--port=70000', '--address=']) {
       expect((await runCommand(['serve', 'ring.ply', wrong], options)).status, wrong).to.equal(2);
     }

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { UNACKNOWLEDGED_FRAMES_MAX, FrameStream, IDLE_MS } from '../../viewer/frame-stream.ts';
 
-/** Lets promises run, but no timer, so that the view cannot come to rest by chance. */
+/** Lets promises run, but no timer, so that the view cannot become idle by chance. */
 async function settle() {
   for (let turn = 0; turn < 20; turn++) await Promise.resolve();
 }
 
-const rest = () => sleep(IDLE_MS + 5);
+const untilIdle = () => sleep(IDLE_MS + 5);
 
 /** A stream whose draws end when the test says so. */
 function openStream() {
@@ -38,23 +38,23 @@ describe("a browser's frames", () => {
     expect(sent).to.deep.equal(['a cheap', 'd cheap']);
   });
 
-  it('send an exact frame again without loss at rest, and then draw nothing', async () => {
+  it('send an exact frame again without loss when idle, and then draw nothing', async () => {
     const { stream, draws, sent, finish } = openStream();
     stream.invalidate('a');
     await finish();
-    await rest();
+    await untilIdle();
     stream.acknowledge();
-    await rest();
+    await untilIdle();
     expect(sent).to.deep.equal(['a cheap', 'a lossless']);
     expect(draws).to.have.length(1);
   });
 
-  it('draw again at rest if detail was given up, but not while the view is held', async () => {
+  it('draw again when idle if detail was given up, but not while the view is held', async () => {
     const { stream, draws, sent, finish } = openStream();
     stream.hold(true);
     stream.invalidate('a');
     await finish({ exact: false });
-    await rest();
+    await untilIdle();
     expect(draws).to.have.length(1);
     stream.hold(false);
     await finish();
@@ -62,11 +62,11 @@ describe("a browser's frames", () => {
     expect(sent).to.deep.equal(['a cheap', 'a lossless']);
   });
 
-  it('give up an exact frame when the view moves on', async () => {
+  it('cancel an exact frame when the view moves on', async () => {
     const { stream, draws, sent, failures, finish } = openStream();
     stream.invalidate('a');
     await finish({ exact: false });
-    await rest();
+    await untilIdle();
     stream.invalidate('b');
     draws[1].reject(draws[1].signal.reason);
     await settle();
@@ -90,7 +90,7 @@ describe("a browser's frames", () => {
     const { stream, draws, sent, failures, finish } = openStream();
     stream.invalidate('a');
     draws[0].reject(new Error('no workers'));
-    await rest();
+    await untilIdle();
     expect([failures, draws.length]).to.deep.equal([['no workers'], 1]);
     stream.invalidate();
     await finish();
@@ -102,7 +102,7 @@ describe("a browser's frames", () => {
     stream.invalidate();
     stream.close();
     stream.invalidate('a');
-    await rest();
+    await untilIdle();
     expect(draws).to.deep.equal([]);
   });
 });

@@ -18,7 +18,7 @@ describe('reading ahead for a browser', () => {
     expect(reads.map(({ step }) => step)).to.deep.equal([6, 7, 8, 9, 0, 1]);
   });
 
-  it('reads nothing at rest, and lets go on a jump and on leaving', () => {
+  it('reads nothing while paused, and releases the steps on a jump and on leaving', () => {
     expect(heldAfter(0, 0)).to.deep.equal([]);
     expect(heldAfter(1, 7)).to.deep.equal([]);
     expect(heldAfter(8)).to.have.length(5);

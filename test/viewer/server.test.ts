@@ -11,32 +11,39 @@ import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '../../viewer
 import { configText, divided } from '../compounds/configs.ts';
 import { expectSamePicture, readPicture } from '../support/pictures.ts';
 import { connect } from './client.ts';
-import { CAMERA, writeStageSet } from './stage-set.ts';
+import { CAMERA, writeTestScene } from './test-scene.ts';
 
 const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
-const viewOf = (serial, more) => ({ type: 'view', serial, viewpoint: VIEWPOINT, density: 1, timeline: true, ...more });
-const failureOf = (promise) =>
+const viewMessage = (serial, more) => ({
+  type: 'view',
+  serial,
+  viewpoint: VIEWPOINT,
+  density: 1,
+  timeline: true,
+  ...more,
+});
+const failureMessage = (promise) =>
   promise.then(
     () => 'it succeeded',
     ({ message }) => message,
   );
 
 describe("the viewer's server", () => {
-  let set, cluster, viewer;
-  const idOf = (name) => cluster.scene.graph.subtree().find(({ state }) => state.name === name).id;
+  let files, cluster, viewer;
+  const findId = (name) => cluster.scene.graph.subtree().find(({ state }) => state.name === name).id;
 
   before(async () => {
-    set = writeStageSet();
-    cluster = await launch(set.path, { workers: 2, cacheFolder: set.cacheFolder });
+    files = writeTestScene();
+    cluster = await launch(files.path, { workers: 2, cacheFolder: files.cacheFolder });
     await cluster.ready();
   });
   beforeEach(
-    async () => (viewer = await startViewer(cluster, { title: 'set', saveFolder: join(set.folder, 'saved') })),
+    async () => (viewer = await startViewer(cluster, { title: 'set', saveFolder: join(files.folder, 'saved') })),
   );
   afterEach(() => viewer.close());
   after(() => cluster?.close());
 
-  describe('keeps strangers out', () => {
+  describe('controls access', () => {
     it('listens on loopback, with a token of its own', async () => {
       const other = await startViewer(cluster);
       await other.close();
@@ -48,7 +55,7 @@ describe("the viewer's server", () => {
       for (const path of ['/', '/?token=', '/?token=wrong', '/main.js', '/favicon.ico']) {
         const url = new URL(path, viewer.url);
         expect((await fetch(url)).status, path).to.equal(401);
-        expect(await failureOf(connect(url)), path).to.include('401');
+        expect(await failureMessage(connect(url)), path).to.include('401');
       }
     });
 
@@ -62,7 +69,7 @@ describe("the viewer's server", () => {
 
     it('refuses a foreign origin, and takes its own through a tunnel', async () => {
       for (const origin of ['https://example.com', 'http://127.0.0.1:1', 'null']) {
-        expect(await failureOf(connect(viewer.url, { origin })), origin).to.include('403');
+        expect(await failureMessage(connect(viewer.url, { origin })), origin).to.include('403');
       }
       const client = await connect(viewer.url, {
         origin: 'http://localhost:9000',
@@ -73,19 +80,19 @@ describe("the viewer's server", () => {
 
     it('refuses one browser too many', async () => {
       await Promise.all(Array.from({ length: BROWSERS_MAX }, () => connect(viewer.url)));
-      expect(await failureOf(connect(viewer.url))).to.include('503');
+      expect(await failureMessage(connect(viewer.url))).to.include('503');
     });
 
     it('says so when its port is taken', async () => {
       const port = Number(new URL(viewer.url).port);
-      expect(await failureOf(startViewer(cluster, { port }))).to.include(`cannot listen on port ${port}`);
+      expect(await failureMessage(startViewer(cluster, { port }))).to.include(`cannot listen on port ${port}`);
     });
   });
 
   describe('checks messages', () => {
     it('drops a client for an oversized message, and ends its lock', async () => {
       const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
-      client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: {} } });
+      client.send({ type: 'edit', edit: { op: 'set', id: findId('red'), state: {} } });
       await witness.next('presence', ({ owners }) => owners.length === 1);
       client.socket.send(' '.repeat(MESSAGE_BYTES_MAX + 1));
       expect(await client.closed).to.equal(1009);
@@ -105,21 +112,21 @@ describe("the viewer's server", () => {
     const invalid = {
       'is not JSON': () => undefined,
       'has an unknown type': () => ({ type: 'open' }),
-      'names a model': () => creating({ kind: 'model', path: set.path }),
+      'names a model': () => creating({ kind: 'model', path: files.path }),
       'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
-      'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { array: 'a' } } }),
+      'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: findId('red'), state: { array: 'a' } } }),
       'names a file to save': () => ({
-        type: 'question',
+        type: 'call',
         id: 1,
-        topic: 'save',
-        asks: { camera: CAMERA, step: 0, path: 'a' },
+        method: 'save',
+        params: { camera: CAMERA, step: 0, path: 'a' },
       }),
-      'asks for a huge picture': () => viewOf(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
+      'asks for a huge picture': () => viewMessage(1, { viewpoint: { ...VIEWPOINT, size: [30000, 30000] } }),
     };
-    for (const [fault, messageOf] of Object.entries(invalid)) {
+    for (const [fault, makeMessage] of Object.entries(invalid)) {
       it(`drops a client whose message ${fault}`, async () => {
         const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
-        client.socket.send(JSON.stringify(messageOf()) ?? '{"type":');
+        client.socket.send(JSON.stringify(makeMessage()) ?? '{"type":');
         expect(await client.closed).to.equal(1008);
         expect(cluster.scene.graph.version).to.equal(version);
       });
@@ -127,26 +134,26 @@ describe("the viewer's server", () => {
 
     it('refuses an edit with a wrong value or an unknown key, and says why', async () => {
       const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
-      for (const [key, value] of Object.entries({ opacity: 2, model: set.path, selected: 1 })) {
-        client.send({ type: 'edit', edit: { op: 'set', id: idOf('red'), state: { [key]: value } } });
-        expect((await client.next('verdict')).refusal).to.include(key);
+      for (const [key, value] of Object.entries({ opacity: 2, model: files.path, selected: 1 })) {
+        client.send({ type: 'edit', edit: { op: 'set', id: findId('red'), state: { [key]: value } } });
+        expect((await client.next('editResult')).refusal).to.include(key);
       }
       expect(cluster.scene.graph.version).to.equal(version);
     });
 
     it('explains a camera that gives no view, and goes on', async () => {
       const client = await connect(viewer.url);
-      client.send(viewOf(1, { viewpoint: { ...VIEWPOINT, camera: { ...CAMERA, target: CAMERA.position } } }));
+      client.send(viewMessage(1, { viewpoint: { ...VIEWPOINT, camera: { ...CAMERA, target: CAMERA.position } } }));
       expect((await client.next('event')).message).to.include('the same point');
-      client.send(viewOf(2));
+      client.send(viewMessage(2));
       expect((await client.next('frame')).serial).to.equal(2);
     });
   });
 
   describe('streams frames', () => {
-    it('sends a JPEG at once, the exact picture at rest, and then draws nothing', async () => {
+    it('sends a JPEG at once, the exact picture when idle, and then draws nothing', async () => {
       const client = await connect(viewer.url);
-      client.send(viewOf(1, { density: 2 }));
+      client.send(viewMessage(1, { density: 2 }));
       const [moving, resting] = [await client.next('frame'), await client.next('frame')];
       expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
       expect(await sharp(resting.picture).metadata()).to.include({ format: 'png' });
@@ -160,17 +167,17 @@ describe("the viewer's server", () => {
     });
 
     it('gives up detail for a frame rate only while the view moves', async () => {
-      const hurried = await launch(cluster.scene, { workers: 1, fps: 1e9 });
-      await hurried.ready();
-      const other = await startViewer(hurried);
+      const withFps = await launch(cluster.scene, { workers: 1, fps: 1e9 });
+      await withFps.ready();
+      const other = await startViewer(withFps);
       try {
         const client = await connect(other.url);
-        client.send(viewOf(1));
+        client.send(viewMessage(1));
         const { picture } = await client.next('frame', ({ exact }) => exact);
-        expect(hurried.stats().frames, 'a preview, and then its view again').to.equal(2);
+        expect(withFps.stats().frames, 'a preview, and then its view again').to.equal(2);
         await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
       } finally {
-        await Promise.all([other.close(), hurried.close()]);
+        await Promise.all([other.close(), withFps.close()]);
       }
     });
 
@@ -179,19 +186,19 @@ describe("the viewer's server", () => {
       const { frames } = cluster.stats();
       slow.socket.pause();
       for (let serial = 1; serial <= 10; serial++) {
-        for (const client of [slow, quick]) client.send(viewOf(serial));
+        for (const client of [slow, quick]) client.send(viewMessage(serial));
         for (let shown = 0; shown < serial; quick.send({ type: 'shown' })) shown = (await quick.next('frame')).serial;
       }
       expect(cluster.stats().frames - frames).to.be.within(10, 10 + UNACKNOWLEDGED_FRAMES_MAX);
       slow.socket.terminate();
     });
 
-    it('tells everyone of another strategy, and refuses one that there is not', async () => {
+    it('tells everyone of another strategy, and refuses an unknown one', async () => {
       const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
-      expect((await client.ask('arrange', { transparency: 'tilde' })).error).to.include('tiled');
-      await client.ask('arrange', { transparency: 'tiled' });
-      await witness.next('cluster', ({ arrangement }) => arrangement.transparency === 'tiled');
-      await client.ask('arrange', { transparency: null });
+      expect((await client.call('reconfigure', { transparency: 'tilde' })).error).to.include('tiled');
+      await client.call('reconfigure', { transparency: 'tiled' });
+      await witness.next('cluster', ({ choice }) => choice.transparency === 'tiled');
+      await client.call('reconfigure', { transparency: null });
       expect(cluster.setup.transparency).to.equal('channels');
     });
 
@@ -199,7 +206,7 @@ describe("the viewer's server", () => {
       const display = `layout { name "alone" view {} } layout { name "pair" view {} }
         canvas { layout 0 layout 1 segment { channel "c0" } }`;
       const pair = divided(['viewport [ 0 0 .5 1 ]', 'viewport [ .5 0 .5 1 ]']).replace('view 0', 'layout "pair"');
-      const config = join(set.folder, 'layouts.eqc');
+      const config = join(files.folder, 'layouts.eqc');
       await writeFile(config, configText(pair, { pipes: 2, display }));
       const configured = await launch(cluster.scene, { config, local: true });
       await configured.ready();
@@ -207,9 +214,9 @@ describe("the viewer's server", () => {
       try {
         const client = await connect(other.url);
         expect((await client.next('cluster')).choices.layout).to.deep.equal(['alone', 'pair']);
-        await client.ask('arrange', { layout: 'pair' });
+        await client.call('reconfigure', { layout: 'pair' });
         await client.next('cluster', ({ workers }) => workers[1]?.state === 'ready');
-        client.send(viewOf(1));
+        client.send(viewMessage(1));
         const { picture, lanes } = await client.next('frame', ({ exact }) => exact);
         expect(lanes.map(({ worker }) => worker)).to.deep.equal([0, 1]);
         await expectSamePicture(await readPicture(picture), await cluster.render(VIEWPOINT), { levels: 5 });
@@ -224,16 +231,16 @@ describe("the viewer's server", () => {
     const camera = { ...CAMERA, position: [1, 2, 3] };
     const keyframes = [0, 5].map((frame) => ({ ...CAMERA, frame }));
     cluster.scene.configure({ keyframes });
-    const { gets: first } = await client.ask('save', { camera, step: 1 });
+    const { result: first } = await client.call('save', { camera, step: 1 });
     cluster.scene.configure({ keyframes: null });
-    const { gets: second } = await client.ask('save', { camera: CAMERA, step: 0 });
+    const { result: second } = await client.call('save', { camera: CAMERA, step: 0 });
     expect([first.still, first.film, second.still]).to.deep.equal(
-      ['set-1.json', 'set-1-film.json', 'set-2.json'].map((name) => join(set.folder, 'saved', name)),
+      ['set-1.json', 'set-1-film.json', 'set-2.json'].map((name) => join(files.folder, 'saved', name)),
     );
     const film = JSON.parse(await readFile(first.film, 'utf8'));
     expect([film.keyframes, film.step, film.nodes[0].model]).to.deep.equal([keyframes, undefined, '../square.ply']);
 
-    const reopened = await launch(first.still, { workers: 1, cacheFolder: set.cacheFolder });
+    const reopened = await launch(first.still, { workers: 1, cacheFolder: files.cacheFolder });
     try {
       const frames = [];
       for await (const frame of reopened.frames({ size: VIEWPOINT.size })) frames.push(frame);

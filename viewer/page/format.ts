@@ -1,4 +1,5 @@
 import type { Vec3 } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import { workerColor } from '../../common/palette.ts';
 
 export const toHexColor = (color: readonly number[]): string =>
@@ -14,12 +15,12 @@ export const toHexColor = (color: readonly number[]): string =>
 export const parseHexColor = (hex: string): Vec3 =>
   [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255) as Vec3;
 
-/** People take their colours from the same wheel as workers, but from its far side. */
+/** People's colours come from the workers' palette, counted backwards so that the two differ. */
 export const peerColor = (peer: number): string => toHexColor(workerColor(-peer));
 
-/** A number with about four digits to a length of `extent`, so that places far from the origin still differ. */
+/** Rounds to about a thousandth of `extent`, however large the value, so that places far from the origin still differ. */
 export const rounded = (value: number, extent = value): number =>
-  Number(value.toFixed(Math.min(Math.max(3 - Math.floor(Math.log10(Math.abs(extent) || 1)), 0), 100)));
+  Number(value.toFixed(clamp(3 - Math.floor(Math.log10(Math.abs(extent) || 1)), 0, 100)));
 
 export function bytesText(bytes: number): string {
   if (bytes < 1e3) return `${bytes} B`;

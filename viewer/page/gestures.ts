@@ -3,12 +3,12 @@ import { orbit, pan, zoom } from '../navigation.ts';
 import { picked, pickAt, type PicturePosition } from './state/picking.ts';
 import { frameScene, moveCamera, sceneRadius, sceneUp } from './state/view.ts';
 
-/** A press that travels no further is a click. */
+/** A press that moves no further than this is a click, not a drag. */
 const CLICK_PIXELS = 4;
 const DOUBLE_CLICK = { ms: 400, pixels: 24 };
 const ZOOM_PER_WHEEL_PIXEL = 0.0015;
 const WHEEL_LINE_PIXELS = 30;
-/** As a share of the viewport's height. */
+/** How far an arrow key drags, as a fraction of the viewport's height. */
 const KEY_STEP = 0.04;
 
 interface Point {
@@ -16,7 +16,7 @@ interface Point {
   y: number;
 }
 
-const gap = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
+const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
 // Drags are in heights of the viewport, with y down. One height is half a turn.
 const turnBy = (x: number, y: number) =>
@@ -66,7 +66,8 @@ export function attachGestures(element: HTMLElement): void {
   const click = ({ x, y, timeStamp }: PointerEvent): void => {
     const { left, top, width, height } = element.getBoundingClientRect();
     const place: PicturePosition = [(x - left) / width, (y - top) / height];
-    const double = timeStamp - lastClick.timeStamp < DOUBLE_CLICK.ms && gap(lastClick, { x, y }) < DOUBLE_CLICK.pixels;
+    const double =
+      timeStamp - lastClick.timeStamp < DOUBLE_CLICK.ms && distance(lastClick, { x, y }) < DOUBLE_CLICK.pixels;
     lastClick = { x, y, timeStamp: double ? -Infinity : timeStamp };
     void pickAt(place, double);
   };
@@ -79,14 +80,14 @@ export function attachGestures(element: HTMLElement): void {
 
   element.onpointermove = (event) => {
     const before = pointers.get(event.pointerId);
-    if (!before || (press && gap(press, event) <= CLICK_PIXELS)) return;
+    if (!before || (press && distance(press, event) <= CLICK_PIXELS)) return;
     press = undefined;
     const other = [...pointers.values()].find((pointer) => pointer !== before);
     pointers.set(event.pointerId, event);
     const [x, y] = [event.x - before.x, event.y - before.y].map((pixels) => pixels / element.clientHeight);
     if (other) {
       panBy(x / 2, y / 2);
-      zoomBy(Math.max(gap(before, other), 1) / Math.max(gap(event, other), 1));
+      zoomBy(Math.max(distance(before, other), 1) / Math.max(distance(event, other), 1));
     } else if (event.shiftKey || event.buttons > 1) panBy(x, y);
     else turnBy(x, y);
   };

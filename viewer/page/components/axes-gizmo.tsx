@@ -2,7 +2,7 @@ import { AXES, cross } from '../../../common/geometry.ts';
 import { forwardAxis, rightAxis } from '../../navigation.ts';
 import { camera } from '../state/view.ts';
 
-const REACH = 24;
+const AXIS_LENGTH = 24;
 
 /** The world's axes as the camera sees them, the farthest first. */
 export function AxesGizmo() {
@@ -12,7 +12,7 @@ export function AxesGizmo() {
   return (
     <svg class="gizmo" viewBox="-36 -36 72 72" aria-hidden="true">
       {AXES.toSorted((a, b) => forward[b] - forward[a]).map((axis) => {
-        const [x, y] = [right[axis] * REACH, -up[axis] * REACH];
+        const [x, y] = [right[axis] * AXIS_LENGTH, -up[axis] * AXIS_LENGTH];
         return (
           <g class={'xyz'[axis]}>
             <line x2={x} y2={y} />

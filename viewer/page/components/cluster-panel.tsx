@@ -10,7 +10,7 @@ import { Select, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 import { Timeline } from './timeline.tsx';
 
-const ARRANGED: (keyof ClusterChoice)[] = ['transparency', 'compositing', 'layout'];
+const CHOICE_KEYS: (keyof ClusterChoice)[] = ['transparency', 'compositing', 'layout'];
 
 function Figures() {
   const frame = shownFrame.value;
@@ -32,14 +32,14 @@ function Figures() {
   );
 }
 
-const Strategy = ({ arrangement, choices }: ClusterMessage) => (
+const Strategy = ({ choice, choices }: ClusterMessage) => (
   <Section title="Strategy">
-    {ARRANGED.filter((key) => choices[key].length > 1).map((key) => (
+    {CHOICE_KEYS.filter((key) => choices[key].length > 1).map((key) => (
       <Select
         label={capitalised(key)}
-        value={arrangement[key] ?? ''}
+        value={choice[key] ?? ''}
         choices={[{ value: '', label: 'default' }, ...choices[key]]}
-        onChange={(name) => void call('arrange', { [key]: name || null }).catch(notifyError)}
+        onChange={(name) => void call('reconfigure', { [key]: name || null }).catch(notifyError)}
       />
     ))}
     <Toggle label="Tint each worker’s share" value={tint.value} onChange={(on) => (tint.value = on)} />

@@ -1,4 +1,4 @@
-// The page's few kinds of control. Each has a label that both eyes and screen readers get.
+// The page's basic controls. Each has a label, which screen readers get too.
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
@@ -81,7 +81,7 @@ export const ColorInput = ({ label, value, onChange }: Omit<ControlProps<Vec3>, 
   />
 );
 
-/** Keeps what is being typed from being overwritten, and hands it on at Enter or when the focus leaves. */
+/** It calls `onChange` at Enter or when the focus leaves. Until then, a new `value` does not overwrite what is typed. */
 export function TextInput({ label, value, onChange, numeric }: ControlProps<string> & { numeric?: boolean }) {
   const [draft, setDraft] = useState<string>();
   return (
@@ -122,7 +122,7 @@ export const Select = ({ label, value, onChange, choices }: ControlProps<string>
       value={value}
       onChange={({ currentTarget }) => {
         const chosen = currentTarget.value;
-        // The choice shows only once it has been taken.
+        // The list goes back to the current value, and shows the new one only when that comes back as `value`.
         currentTarget.value = value;
         onChange(chosen);
       }}

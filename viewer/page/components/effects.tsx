@@ -9,21 +9,21 @@ import { bounds, camera, refreshBounds, sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
-const backgroundOf = (): number[] => settings.value.background ?? serverInfo.value.background;
+const currentBackground = (): number[] => settings.value.background ?? serverInfo.value.background;
 
 /** Cuts through the middle of the scene, and takes away the half that `normal` points to. */
 const clipAcross = (normal: Vec3): void =>
   setSettings({ clip: { normal, offset: dot(normal, centreOf(bounds.peek())) } });
 
-/** So that the cut faces the eye. */
+/** The normal of a clipping plane whose cut faces the camera. */
 function towardsEye(): Vec3 {
-  const seen = camera.peek();
-  return seen ? scale(forwardAxis(seen), -1) : [0, 0, 1];
+  const current = camera.peek();
+  return current ? scale(forwardAxis(current), -1) : [0, 0, 1];
 }
 
 function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
   const middle = dot(normal, centreOf(bounds.value));
-  const reach = dot(normal.map(Math.abs) as Vec3, subtract(bounds.value.max, bounds.value.min)) / 2 || 1;
+  const halfExtent = dot(normal.map(Math.abs) as Vec3, subtract(bounds.value.max, bounds.value.min)) / 2 || 1;
   return (
     <>
       <Field label="Across">
@@ -45,10 +45,10 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
       <Slider
         label="Offset"
         value={offset}
-        min={middle - reach}
-        max={middle + reach}
-        step={reach / 250}
-        text={rounded(offset, 10 * reach)}
+        min={middle - halfExtent}
+        max={middle + halfExtent}
+        step={halfExtent / 250}
+        text={rounded(offset, 10 * halfExtent)}
         onChange={(value) => setSettings({ clip: { normal, offset: value } })}
       />
     </>
@@ -59,7 +59,7 @@ export function ClipSection() {
   const { clip } = settings.value;
   useEffect(refreshBounds, []);
   return (
-    <Section title="Clipping plane" subject={settingLock('clip')}>
+    <Section title="Clipping plane" lock={settingLock('clip')}>
       <Toggle
         label="Cut the scene open"
         value={clip !== undefined}
@@ -78,7 +78,7 @@ export function HazeSection() {
   const gap = max / 100;
   const fitted = { start: Math.max(distance - radius / 2, 0), end: distance + radius };
   return (
-    <Section title="Haze" subject={settingLock('haze')}>
+    <Section title="Haze" lock={settingLock('haze')}>
       <Toggle label="Fade with distance" value={!!haze} onChange={(on) => setSettings({ haze: on ? fitted : null })} />
       {haze && (
         <>
@@ -100,7 +100,7 @@ export function HazeSection() {
           <Field label="Colour">
             <ColorInput
               label="Colour of the haze"
-              value={haze.color ?? backgroundOf()}
+              value={haze.color ?? currentBackground()}
               onChange={(color) => setSettings({ haze: { ...haze, color } })}
             />
           </Field>
@@ -111,11 +111,11 @@ export function HazeSection() {
 }
 
 export const BackgroundSection = () => (
-  <Section title="Background" subject={settingLock('background')}>
+  <Section title="Background" lock={settingLock('background')}>
     <Field label="Colour">
       <ColorInput
         label="Colour of the background"
-        value={backgroundOf()}
+        value={currentBackground()}
         onChange={(color) => setSettings({ background: [...color, 1] })}
       />
       {settings.value.background && (

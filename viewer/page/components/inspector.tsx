@@ -18,32 +18,32 @@ interface NodeProps {
   node: SceneNode;
 }
 
-/** What the server knows of a node's files. One question is out at a time, however fast the node changes. */
-function useFacts({ id, state }: SceneNode): NodeDetails | undefined {
-  const [facts, setFacts] = useState<NodeDetails>();
-  const asking = useRef(Promise.resolve());
+/** Fetches what the server knows of a node's files. One call is in progress at a time, however fast the node changes. */
+function useNodeDetails({ id, state }: SceneNode): NodeDetails | undefined {
+  const [details, setDetails] = useState<NodeDetails>();
+  const lastCall = useRef(Promise.resolve());
   useEffect(() => {
     let wanted = true;
-    asking.current = asking.current
+    lastCall.current = lastCall.current
       .then(async () => {
-        if (wanted) setFacts((await call('inspect', { node: id })).gets);
+        if (wanted) setDetails((await call('inspect', { node: id })).result);
       })
-      // The node has just been deleted, or the connection is down; both show by themselves.
+      // The node has just been deleted, or the connection is down. The page shows either without a notice.
       .catch(() => undefined);
     return () => (wanted = false);
   }, [id, state, connection.value]);
-  return facts;
+  return details;
 }
 
-function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: NodeDetails }) {
+function Appearance({ node: { id, state, content }, details }: NodeProps & { details?: NodeDetails }) {
   const opacity = state.opacity ?? 1;
   return (
     <>
-      {!facts?.volume && content.kind !== 'volume' && (
+      {!details?.volume && content.kind !== 'volume' && (
         <Field label="Colour">
           <ColorInput
             label="Colour"
-            value={state.color ?? facts?.color ?? [1, 1, 1]}
+            value={state.color ?? details?.color ?? [1, 1, 1]}
             onChange={(color) => setState(id, { color })}
           />
           {state.color && (
@@ -57,7 +57,7 @@ function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: Nod
         text={percentText(opacity)}
         onChange={(value) => setState(id, { opacity: value })}
       />
-      {facts?.mapped && (
+      {details?.mapped && (
         <Select
           label="Colour map"
           value={state.colormap ?? ''}
@@ -70,7 +70,7 @@ function Look({ node: { id, state, content }, facts }: NodeProps & { facts?: Nod
 }
 
 const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeDetails, 'volume'>>) => (
-  <Section title="Transfer function" subject={nodeLock(id)}>
+  <Section title="Transfer function" lock={nodeLock(id)}>
     <TransferEditor
       {...volume}
       points={state.transfer ?? volume.transfer}
@@ -89,11 +89,13 @@ const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<Nod
 function Placement({ node }: NodeProps) {
   const { id, state } = node;
   const translate = state.translate ?? [0, 0, 0];
-  const below = new Set(graph.value.subtree(id));
-  const groups = [...graph.value.nodes.values()].filter((other) => other.content.kind === 'group' && !below.has(other));
+  const subtree = new Set(graph.value.subtree(id));
+  const groups = [...graph.value.nodes.values()].filter(
+    (other) => other.content.kind === 'group' && !subtree.has(other),
+  );
   const parents = new Set([...groups.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
   return (
-    <Section title="Place in the scene" subject={nodeLock(id)}>
+    <Section title="Place in the scene" lock={nodeLock(id)}>
       <Field label="Name">
         <TextInput label="Name" value={displayName(node)} onChange={(name) => setState(id, { name: name || null })} />
       </Field>
@@ -121,8 +123,8 @@ function Placement({ node }: NodeProps) {
 
 export function Inspector({ node }: NodeProps) {
   const { id, state, content, children } = node;
-  const facts = useFacts(node);
-  const counts = Object.entries(facts?.counts ?? {}).filter(([, count]) => count > 0);
+  const details = useNodeDetails(node);
+  const counts = Object.entries(details?.counts ?? {}).filter(([, count]) => count > 0);
   const remove = (): void => {
     if (confirm(`Delete “${displayName(node)}” for everyone? Its files are not touched.`)) edit({ op: 'delete', id });
   };
@@ -130,7 +132,7 @@ export function Inspector({ node }: NodeProps) {
     <>
       <Section
         title={displayName(node)}
-        subject={nodeLock(id)}
+        lock={nodeLock(id)}
         actions={<Button bare label="Delete the node" icon={Trash2} onClick={remove} />}
       >
         <p class="hint">
@@ -147,10 +149,10 @@ export function Inspector({ node }: NodeProps) {
             onChange={(index) => setState(id, { selected: Number(index) })}
           />
         )}
-        {/* A module chooses its own colours and opacity. */}
-        {(content.kind !== 'custom' || children.length > 0) && <Look node={node} facts={facts} />}
+        {/* A custom renderer chooses its own colours and opacity. */}
+        {(content.kind !== 'custom' || children.length > 0) && <Appearance node={node} details={details} />}
       </Section>
-      {facts?.volume && <Transfer node={node} volume={facts.volume} />}
+      {details?.volume && <Transfer node={node} volume={details.volume} />}
       <Placement node={node} />
     </>
   );

@@ -11,7 +11,7 @@ import { Section } from './section.tsx';
 const FRAMES_APART = 30;
 const LISTED_MAX = 100;
 
-/** Takes one keyframe off the path, and puts another in its place in time, over any that is there. */
+/** Removes `old` from the path and adds `fresh`, which replaces any keyframe at the same frame. */
 function replace(old?: Keyframe, fresh?: Keyframe): void {
   const kept = keyframes.peek().filter((keyframe) => keyframe !== old && keyframe.frame !== fresh?.frame);
   const path = (fresh ? [...kept, fresh] : kept).toSorted((a, b) => a.frame - b.frame);
@@ -19,21 +19,21 @@ function replace(old?: Keyframe, fresh?: Keyframe): void {
 }
 
 function addKeyframe(): void {
-  const [seen, path] = [camera.peek(), keyframes.peek()];
-  if (!seen) return;
+  const [view, path] = [camera.peek(), keyframes.peek()];
+  if (!view) return;
   const taken = path.some(({ frame }) => frame === time.peek());
   const frame = taken ? Math.max(path[path.length - 1].frame + FRAMES_APART, stepCount.peek() - 1) : time.peek();
-  replace(undefined, { ...seen, frame });
+  replace(undefined, { ...view, frame });
   seek(frame);
 }
 
-function goTo({ frame, ...seen }: Keyframe): void {
+function goTo({ frame, ...view }: Keyframe): void {
   seek(frame);
-  moveCamera(() => seen);
+  moveCamera(() => view);
 }
 
 export const KeyframesSection = () => (
-  <Section title="Camera path" subject={settingLock('keyframes')}>
+  <Section title="Camera path" lock={settingLock('keyframes')}>
     {keyframes.value.slice(0, LISTED_MAX).map((keyframe, index) => (
       <div key={keyframe.frame} class="keyframe">
         <Button label={`Keyframe ${index + 1}`} icon={Diamond} onClick={() => goTo(keyframe)} />

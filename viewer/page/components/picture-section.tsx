@@ -8,15 +8,15 @@ const SIZES: [number, number][] = [
   [7680, 4320],
 ];
 
-const labelOf = (size?: [number, number]): string => size?.join(' × ') ?? 'as shown';
+const sizeLabel = (size?: [number, number]): string => size?.join(' × ') ?? 'as shown';
 
 export const PictureSection = () => (
   <Section title="Saved pictures">
     <Select
       label="Size"
-      value={labelOf(pictureSize.value)}
-      choices={[undefined, ...SIZES].map(labelOf)}
-      onChange={(label) => (pictureSize.value = SIZES.find((size) => labelOf(size) === label))}
+      value={sizeLabel(pictureSize.value)}
+      choices={[undefined, ...SIZES].map(sizeLabel)}
+      onChange={(label) => (pictureSize.value = SIZES.find((size) => sizeLabel(size) === label))}
     />
     <Toggle label="Antialias" value={antialias.value} onChange={(on) => (antialias.value = on)} />
   </Section>

@@ -1,6 +1,7 @@
 import { Box, ChevronDown, ChevronRight, Cloud, Code, Eye, EyeOff, Film, Folder, FolderPlus } from 'lucide-preact';
 import { Ruler, Signpost, Split, type LucideIcon } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { clamp } from '../../../common/math.ts';
 import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../library/replica.ts';
 import { nodeLock } from '../../locks.ts';
 import { toHexColor, percentText } from '../format.ts';
@@ -23,15 +24,15 @@ const ICONS: Record<NodeContent['kind'], LucideIcon> = {
   custom: Code,
 };
 
-function isAbove(id: NodeId, node: SceneNode | undefined): boolean {
-  return node?.parent !== undefined && (node.parent === id || isAbove(id, graph.value.node(node.parent)));
+function isAncestor(id: NodeId, node: SceneNode | undefined): boolean {
+  return node?.parent !== undefined && (node.parent === id || isAncestor(id, graph.value.node(node.parent)));
 }
 
 function Row({ node }: { node: SceneNode }) {
   const { id, state, children } = node;
   const [open, setOpen] = useState(graph.value.nodes.size <= ROWS_AT_ONCE && children.length <= UNFOLDED_CHILDREN_MAX);
   const ref = useRef<HTMLDivElement>(null);
-  const [current, holdsCurrent] = [selected.value?.id === id, isAbove(id, selected.value)];
+  const [current, holdsCurrent] = [selected.value?.id === id, isAncestor(id, selected.value)];
   useEffect(() => {
     if (holdsCurrent) setOpen(true);
   }, [holdsCurrent]);
@@ -39,10 +40,7 @@ function Row({ node }: { node: SceneNode }) {
     const [row, tree] = [ref.current, ref.current?.closest('.tree')];
     if (!current || !row || !tree) return;
     // Only the tree scrolls. On a narrow screen, scrollIntoView would take the picture out of sight.
-    tree.scrollTop = Math.min(
-      Math.max(tree.scrollTop, row.offsetTop + row.offsetHeight - tree.clientHeight),
-      row.offsetTop,
-    );
+    tree.scrollTop = clamp(tree.scrollTop, row.offsetTop + row.offsetHeight - tree.clientHeight, row.offsetTop);
   }, [current]);
 
   const [name, Icon, visible] = [displayName(node), ICONS[node.content.kind], state.visible !== false];
@@ -63,7 +61,7 @@ function Row({ node }: { node: SceneNode }) {
           <Icon style={{ color: state.color && toHexColor(state.color) }} />
           <span>{name}</span>
         </button>
-        <OwnerBadge subject={nodeLock(id)} />
+        <OwnerBadge lock={nodeLock(id)} />
         {(state.opacity ?? 1) < 1 && <span class="reading">{percentText(state.opacity ?? 1)}</span>}
         <Button
           bare

@@ -5,34 +5,34 @@ import { peerColor } from '../format.ts';
 import { connection } from '../state/connection.ts';
 import { otherLockOwner } from '../state/scene.ts';
 
-export function OwnerBadge({ subject }: { subject: LockKey }) {
-  const rival = otherLockOwner(subject);
-  if (!rival) return null;
+export function OwnerBadge({ lock }: { lock: LockKey }) {
+  const holder = otherLockOwner(lock);
+  if (!holder) return null;
   return (
-    <span class="owner" style={{ color: peerColor(rival) }} title={`${peerName(rival)} is editing this`}>
+    <span class="owner" style={{ color: peerColor(holder) }} title={`${peerName(holder)} is editing this`}>
       <Lock />
-      {peerName(rival)}
+      {peerName(holder)}
     </span>
   );
 }
 
 interface SectionProps {
   title: string;
-  /** What its controls edit. They are disabled while someone else owns it. */
-  subject?: LockKey;
+  /** The lock that its controls need. They are disabled while someone else holds it. */
+  lock?: LockKey;
   actions?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export const Section = ({ title, subject, actions, children }: SectionProps) => (
+export const Section = ({ title, lock, actions, children }: SectionProps) => (
   <fieldset
     class="section"
     aria-label={title}
-    disabled={connection.value !== 'open' || (subject && otherLockOwner(subject) !== undefined)}
+    disabled={connection.value !== 'open' || (lock && otherLockOwner(lock) !== undefined)}
   >
     <div class="heading">
       <h2>{title}</h2>
-      {subject && <OwnerBadge subject={subject} />}
+      {lock && <OwnerBadge lock={lock} />}
       {actions}
     </div>
     {children}

@@ -9,7 +9,7 @@ const PHASES: Phase[] = ['draw', 'readback', 'send', 'wait', 'assemble'];
 export function Timeline() {
   const lanes = shownFrame.value?.lanes ?? [];
   const totalMs = lanes.flatMap(({ spans }) => spans).reduce((latest, { endMs }) => Math.max(latest, endMs), 0);
-  const shareOf = (ms: number): string => `${(100 * ms) / totalMs}%`;
+  const toPercent = (ms: number): string => `${(100 * ms) / totalMs}%`;
   return (
     <div class="timeline">
       <ul aria-label="Channels">
@@ -23,7 +23,7 @@ export function Timeline() {
               {spans.map(({ phase, startMs, endMs }) => (
                 <div
                   class={phase}
-                  style={{ left: shareOf(startMs), width: shareOf(endMs - startMs) }}
+                  style={{ left: toPercent(startMs), width: toPercent(endMs - startMs) }}
                   title={`${phase}: ${millisecondsText(endMs - startMs)}`}
                 />
               ))}

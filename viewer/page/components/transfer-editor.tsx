@@ -1,6 +1,7 @@
 import { Minus, Plus } from 'lucide-preact';
 import { useRef, useState } from 'preact/hooks';
 import { vec3Of } from '../../../common/geometry.ts';
+import { clamp } from '../../../common/math.ts';
 import type { TransferPoint } from '../../../library/replica.ts';
 import { toHexColor, percentText, rounded } from '../format.ts';
 import { Button, ColorInput, Field, NumberInput, Slider } from './controls.tsx';
@@ -22,10 +23,8 @@ interface Props {
   onChange: (points: TransferPoint[]) => void;
 }
 
-const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
-
-/** The function at a value, and where among the points that value belongs. */
-function sample(points: TransferPoint[], value: number): { index: number; point: TransferPoint } {
+/** Evaluates the transfer function at a value, and gives the index at which a point for that value belongs. */
+function evaluate(points: TransferPoint[], value: number): { index: number; point: TransferPoint } {
   const index = points.findLastIndex((point) => point.value <= value) + 1;
   const [left, right] = [points[Math.max(index - 1, 0)], points[Math.min(index, points.length - 1)]];
   const share = left === right ? 0 : (value - left.value) / (right.value - left.value);
@@ -34,7 +33,7 @@ function sample(points: TransferPoint[], value: number): { index: number; point:
   return { index, point: { value, color, opacity: mix(left.opacity, right.opacity) } };
 }
 
-/** In a unit square. Counts are on a logarithmic scale, or the empty background would flatten all else. */
+/** An SVG path in a unit square. Counts are on a logarithmic scale, or the empty background would dwarf all else. */
 function histogramOutline(histogram: number[], from: number, to: number): string {
   const tallest = Math.log1p(Math.max(...histogram, 1));
   const width = (to - from) / histogram.length;
@@ -53,7 +52,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
     Math.max(ends.current[1], range[1], points[points.length - 1].value),
   ]);
   const span = high - low || 1;
-  const placeOf = (value: number): number => (value - low) / span;
+  const toFraction = (value: number): number => (value - low) / span;
 
   const change = (changes: Partial<TransferPoint>): void => {
     const { value, color, opacity } = { ...current, ...changes };
@@ -62,14 +61,14 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
   };
   const add = (value: number, opacity?: number): void => {
     if (points.length >= POINTS_MAX) return;
-    const { index: at, point } = sample(points, value);
+    const { index: at, point } = evaluate(points, value);
     onChange(points.toSpliced(at, 0, { ...point, opacity: opacity ?? point.opacity }));
     choose(at);
   };
   const remove = (): void => {
     if (points.length > 1) onChange(points.toSpliced(index, 1));
   };
-  const under = ({ x, y }: PointerEvent) => {
+  const pointUnder = ({ x, y }: PointerEvent) => {
     const { left, bottom, width, height } = plot.current?.getBoundingClientRect() ?? new DOMRect();
     return { value: low + span * clamp((x - left) / width, 0, 1), opacity: clamp((bottom - y) / height, 0, 1) };
   };
@@ -77,7 +76,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
   const onPointerDown = (event: PointerEvent): void => {
     if (event.button !== 0 || plot.current?.closest(':disabled')) return;
     plot.current?.setPointerCapture(event.pointerId);
-    if (!(event.target instanceof HTMLButtonElement)) add(under(event).value, under(event).opacity);
+    if (!(event.target instanceof HTMLButtonElement)) add(pointUnder(event).value, pointUnder(event).opacity);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const arrow = ARROWS[event.key];
@@ -88,7 +87,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
   };
 
   const line = [{ ...points[0], value: low }, ...points, { ...points[points.length - 1], value: high }]
-    .map(({ value, opacity }) => `${placeOf(value)},${1 - opacity}`)
+    .map(({ value, opacity }) => `${toFraction(value)},${1 - opacity}`)
     .join(' ');
   return (
     <>
@@ -96,16 +95,16 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
         ref={plot}
         class="transfer"
         onPointerDown={onPointerDown}
-        onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && change(under(event))}
+        onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && change(pointUnder(event))}
         onKeyDown={onKeyDown}
       >
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
           <linearGradient id="transfer-colors">
             {points.map(({ value, color }) => (
-              <stop offset={placeOf(value)} stop-color={toHexColor(color)} />
+              <stop offset={toFraction(value)} stop-color={toHexColor(color)} />
             ))}
           </linearGradient>
-          <path class="histogram" d={histogramOutline(histogram, placeOf(range[0]), placeOf(range[1]))} />
+          <path class="histogram" d={histogramOutline(histogram, toFraction(range[0]), toFraction(range[1]))} />
           <polygon points={`0,1 ${line} 1,1`} fill="url(#transfer-colors)" opacity="0.6" />
           <polyline points={line} />
           <rect y="1.07" width="1" height="0.07" fill="url(#transfer-colors)" />
@@ -114,7 +113,7 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
           <button
             aria-label={`Point at ${rounded(value, span)}, ${percentText(opacity)} opaque`}
             aria-current={at === index}
-            style={{ left: `${100 * placeOf(value)}%`, bottom: `${100 * opacity}%`, background: toHexColor(color) }}
+            style={{ left: `${100 * toFraction(value)}%`, bottom: `${100 * opacity}%`, background: toHexColor(color) }}
             onPointerDown={() => choose(at)}
             onFocus={() => choose(at)}
           />

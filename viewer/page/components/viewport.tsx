@@ -12,7 +12,7 @@ import { Button } from './controls.tsx';
 import { Notices } from './notices.tsx';
 import { PickCard } from './pick-card.tsx';
 
-const CURTAINS = {
+const STATUS_TEXTS = {
   connecting: 'Connecting…',
   open: 'Drawing the first picture…',
   lost: 'The connection was lost. Trying again…',
@@ -22,17 +22,17 @@ const CURTAINS = {
 function measure(element: HTMLElement): void {
   const { width, height } = element.getBoundingClientRect();
   const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
-  const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
-  if (size.peek()?.join() !== [across, down].join()) size.value = [across, down];
+  const [pixelWidth, pixelHeight] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
+  if (size.peek()?.join() !== [pixelWidth, pixelHeight].join()) size.value = [pixelWidth, pixelHeight];
 }
 
-function Curtain() {
+function StatusOverlay() {
   if (connection.value === 'open' && shownFrame.value) return null;
   const failure = connection.value === 'open' ? events.value.find(({ kind }) => kind === 'failure') : undefined;
   return (
-    <div class="curtain" role="status">
+    <div class="status-overlay" role="status">
       {failure || connection.value === 'expired' ? <CircleAlert /> : <LoaderCircle />}
-      {failure?.message ?? CURTAINS[connection.value]}
+      {failure?.message ?? STATUS_TEXTS[connection.value]}
     </div>
   );
 }
@@ -54,7 +54,7 @@ export function Viewport() {
     canvas.value = element;
     attachGestures(element);
     new ResizeObserver(() => measure(element)).observe(element);
-    // On another screen, the same size may have more pixels.
+    // Moving the window to another screen may change the device pixel ratio and not the element's size.
     addEventListener('resize', () => measure(element));
     element.focus({ preventScroll: true });
   }, []);
@@ -71,7 +71,7 @@ export function Viewport() {
       </div>
       <AxesGizmo />
       <PickCard />
-      <Curtain />
+      <StatusOverlay />
       <Notices />
     </div>
   );

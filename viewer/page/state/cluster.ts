@@ -9,9 +9,9 @@ export const cluster = signal<ClusterMessage>();
 /** The newest first. */
 export const events = signal<(EventMessage & { at: Date })[]>([]);
 
-listen((news) => {
-  if (news.type === 'cluster') cluster.value = news;
-  if (news.type !== 'event') return;
-  events.value = [{ ...news, at: new Date() }, ...events.peek()].slice(0, EVENTS_KEPT);
-  notify(news.kind === 'joined' ? 'good' : 'bad', news.message);
+listen((message) => {
+  if (message.type === 'cluster') cluster.value = message;
+  if (message.type !== 'event') return;
+  events.value = [{ ...message, at: new Date() }, ...events.peek()].slice(0, EVENTS_KEPT);
+  notify(message.kind === 'joined' ? 'good' : 'bad', message.message);
 });

@@ -10,19 +10,19 @@ import type {
   CallMethod,
 } from '../../protocol.ts';
 
-const RETRY_MS = { first: 250, most: 4000 };
+const RETRY_MS = { first: 250, max: 4000 };
 
-type Listener = (news: ServerMessage, picture?: Blob) => void;
-type Answer<T extends CallMethod> = { gets: RemoteCalls[T]['gets']; picture?: Blob };
+type Listener = (message: ServerMessage, picture?: Blob) => void;
+type Reply<T extends CallMethod> = { result: RemoteCalls[T]['result']; picture?: Blob };
 
 /** `expired` means that another run of the server, with another token, has taken the address. */
 export const connection = signal<'connecting' | 'open' | 'lost' | 'expired'>('connecting');
 
 const listeners: Listener[] = [];
-const waiting = new Map<number, { resolve: (answer: unknown) => void; reject: (error: Error) => void }>();
+const pendingCalls = new Map<number, { resolve: (reply: unknown) => void; reject: (error: Error) => void }>();
 let socket: WebSocket | undefined;
 let retryMs = RETRY_MS.first;
-let lastQuestion = 0;
+let lastCallId = 0;
 
 export const listen = (listener: Listener): void => void listeners.push(listener);
 
@@ -30,35 +30,35 @@ export function send(request: ClientMessage): void {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
 }
 
-export function call<T extends CallMethod>(topic: T, asks: RemoteCalls[T]['asks']): Promise<Answer<T>> {
+export function call<T extends CallMethod>(method: T, params: RemoteCalls[T]['params']): Promise<Reply<T>> {
   if (connection.peek() !== 'open') return Promise.reject(new Error('The server cannot be reached.'));
-  const id = ++lastQuestion;
-  send({ type: 'question', id, topic, asks } as CallRequest);
-  return new Promise<unknown>((resolve, reject) => waiting.set(id, { resolve, reject })) as Promise<Answer<T>>;
+  const id = ++lastCallId;
+  send({ type: 'call', id, method, params } as CallRequest);
+  return new Promise<unknown>((resolve, reject) => pendingCalls.set(id, { resolve, reject })) as Promise<Reply<T>>;
 }
 
-function deliver(news: ServerMessage, picture?: Blob): void {
-  for (const listener of listeners) listener(news, picture);
-  if (news.type === 'snapshot') {
+function deliver(message: ServerMessage, picture?: Blob): void {
+  for (const listener of listeners) listener(message, picture);
+  if (message.type === 'snapshot') {
     connection.value = 'open';
     retryMs = RETRY_MS.first;
   }
-  if (news.type === 'answer') {
-    if (news.error === undefined) waiting.get(news.id)?.resolve({ gets: news.gets, picture });
-    else waiting.get(news.id)?.reject(new Error(news.error));
-    waiting.delete(news.id);
+  if (message.type === 'reply') {
+    if (message.error === undefined) pendingCalls.get(message.id)?.resolve({ result: message.result, picture });
+    else pendingCalls.get(message.id)?.reject(new Error(message.error));
+    pendingCalls.delete(message.id);
   }
 }
 
 async function reconnect(): Promise<void> {
   connection.value = 'lost';
-  for (const { reject } of waiting.values()) reject(new Error('The connection was lost.'));
-  waiting.clear();
-  // A WebSocket is never told why it was refused.
+  for (const { reject } of pendingCalls.values()) reject(new Error('The connection was lost.'));
+  pendingCalls.clear();
+  // A WebSocket cannot see the HTTP status that refused it, so a plain request finds that out.
   const response = await fetch(location.href, { method: 'HEAD' }).catch(() => undefined);
   if (response?.status === 401) connection.value = 'expired';
   else setTimeout(connect, retryMs);
-  retryMs = Math.min(2 * retryMs, RETRY_MS.most);
+  retryMs = Math.min(2 * retryMs, RETRY_MS.max);
 }
 
 export function connect(): void {
@@ -73,5 +73,5 @@ export function connect(): void {
   socket.onclose = reconnect;
 }
 
-// The server's pings can wait long behind a large picture on a slow link.
+// The page sends heartbeats of its own, since on a slow link the server's pings may queue behind a large picture.
 setInterval(() => send({ type: 'alive' }), HEARTBEAT_MS);

@@ -1,4 +1,4 @@
-// Time: the steps of sequences and the camera path share one count of frames, as they do in `render`.
+// The time slider and playback. Sequences and the camera path share one count of frames, as they do in `render`.
 import { batch, computed, effect, signal } from '@preact/signals';
 import { cameraOnPath, stepCountOf } from '../../../library/replica.ts';
 import { upToDate } from './frames.ts';
@@ -16,10 +16,10 @@ export const keyframes = computed(() => settings.value.keyframes ?? []);
 export const stepCount = computed(() => stepCountOf(graph.value));
 export const lastFrame = computed(() => Math.max(stepCount.value - 1, Math.ceil(keyframes.value.at(-1)?.frame ?? 0)));
 
-let soughtMs = 0;
+let lastSeekMs = 0;
 
 export function seek(frame: number): void {
-  soughtMs = performance.now();
+  lastSeekMs = performance.now();
   batch(() => {
     time.value = frame;
     step.value = Math.min(Math.floor(frame), stepCount.peek() - 1);
@@ -28,17 +28,17 @@ export function seek(frame: number): void {
 }
 
 // A scene that was saved at a step opens at it.
-const heldStep = computed(() => settings.value.step);
+const savedStep = computed(() => settings.value.step);
 effect(() => {
-  if (heldStep.value !== undefined) time.value = step.value = Math.min(heldStep.value, stepCount.peek() - 1);
+  if (savedStep.value !== undefined) time.value = step.value = Math.min(savedStep.value, stepCount.peek() - 1);
 });
 
-// A film waits for each frame to be seen, so it skips none, however slow the cluster is.
+// Playback waits for each frame to be shown, so it skips none, however slow the cluster is.
 effect(() => {
   if (lastFrame.value === 0) playing.value = false;
   if (!playing.value || !upToDate.value) return undefined;
   const next = time.value < lastFrame.value ? Math.floor(time.value) + 1 : 0;
-  const timer = setTimeout(() => seek(next), soughtMs + FRAME_MS_MIN - performance.now());
+  const timer = setTimeout(() => seek(next), lastSeekMs + FRAME_MS_MIN - performance.now());
   return () => clearTimeout(timer);
 });
 

@@ -1,4 +1,4 @@
-// Frames from the server, on their way to the screen.
+// Decodes the frames from the server, and paints them.
 import { computed, signal } from '@preact/signals';
 import type { FrameMessage } from '../../protocol.ts';
 import { listen, send } from './connection.ts';
@@ -11,14 +11,14 @@ const RATE_WINDOW_MS = 2000;
 
 export const canvas = signal<HTMLCanvasElement | null>(null);
 export const shownFrame = signal<FrameMessage & { pictureBytes: number }>();
-/** While the view last moved. */
+/** The rate of previews while the view last moved. */
 export const framesPerSecond = signal<number>();
 export const upToDate = computed(
   () => shownFrame.value?.serial === newestSerial.value && shownFrame.value.sceneVersion === graph.value.version,
 );
 
 let arrivalsMs: number[] = [];
-/** Pictures are decoded side by side, but must be painted in order. */
+/** Pictures are decoded concurrently, but must be painted in order. */
 let painting = Promise.resolve();
 
 function countFrame({ drawMs }: FrameMessage): void {
@@ -35,15 +35,15 @@ function paint(bitmap: ImageBitmap): void {
   target.getContext('bitmaprenderer')?.transferFromImageBitmap(bitmap);
 }
 
-listen((news, picture) => {
-  if (news.type !== 'frame' || !picture) return;
+listen((message, picture) => {
+  if (message.type !== 'frame' || !picture) return;
   const decoding = createImageBitmap(picture, { colorSpaceConversion: 'none' });
   painting = painting
     .then(async () => {
       paint(await decoding);
-      shownFrame.value = { ...news, pictureBytes: picture.size };
-      if (news.exact) arrivalsMs = [];
-      else countFrame(news);
+      shownFrame.value = { ...message, pictureBytes: picture.size };
+      if (message.exact) arrivalsMs = [];
+      else countFrame(message);
     })
     .catch(notifyError)
     // A hidden tab gets no animation frames, so the cluster stops drawing for it.

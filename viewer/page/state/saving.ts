@@ -19,12 +19,12 @@ function download(file: Blob, name: string): void {
 }
 
 export async function savePicture(): Promise<void> {
-  const seen = viewpoint.peek();
-  if (!seen) return;
+  const current = viewpoint.peek();
+  if (!current) return;
   savingPicture.value = true;
   try {
     const { picture } = await call('picture', {
-      viewpoint: { ...seen, size: pictureSize.peek() ?? seen.size },
+      viewpoint: { ...current, size: pictureSize.peek() ?? current.size },
       samples: antialias.peek() ? ANTIALIAS_SAMPLES : 1,
     });
     if (picture) download(new Blob([picture], { type: 'image/png' }), `${serverInfo.peek().title}.png`);
@@ -35,9 +35,9 @@ export async function savePicture(): Promise<void> {
 }
 
 export function saveScene(): void {
-  const seen = viewpoint.peek();
-  if (!seen) return;
-  call('save', { camera: seen.camera, step: seen.step }).then(({ gets: { still, film } }) => {
+  const current = viewpoint.peek();
+  if (!current) return;
+  call('save', { camera: current.camera, step: current.step }).then(({ result: { still, film } }) => {
     notify('good', `Saved on the server as ${still}${film ? `, and the film as ${film}` : ''}`);
   }, notifyError);
 }

@@ -17,7 +17,7 @@ import { pointerDown } from './pointer.ts';
 import { connection, listen, send } from './connection.ts';
 import { notify } from './notices.ts';
 
-/** A lock outlasts an edit by this long, so that a run of key presses keeps it. */
+/** Locks are released this long after the last edit, so that a run of key presses keeps them. */
 const RELEASE_MS = 1000;
 
 const replica = new OptimisticScene();
@@ -45,9 +45,9 @@ export function edit(change: Edit): void {
 export const setState = (id: NodeId, state: Change<NodeState>): void => edit({ op: 'set', id, state });
 export const setSettings = (change: Change<SceneSettings>): void => edit({ op: 'settings', settings: change });
 
-/** Who else is editing something. */
-export function otherLockOwner(subject: LockKey): PeerId | undefined {
-  const owner = presence.value.owners.get(subject);
+/** Who holds a lock, unless nobody or this browser does. */
+export function otherLockOwner(lock: LockKey): PeerId | undefined {
+  const owner = presence.value.owners.get(lock);
   return owner === presence.value.self ? undefined : owner;
 }
 
@@ -67,23 +67,23 @@ effect(() => {
   return () => clearTimeout(timer);
 });
 
-listen((news) => {
-  switch (news.type) {
+listen((message) => {
+  switch (message.type) {
     case 'welcome':
-      serverInfo.value = news;
-      document.title = `${news.title} – sortlast`;
+      serverInfo.value = message;
+      document.title = `${message.title} – sortlast`;
       return;
     case 'snapshot':
     case 'operations':
-    case 'verdict':
+    case 'editResult':
     case 'presence':
-      replica.receive(news);
+      replica.receive(message);
       batch(() => {
         graph.value = replica.graph;
         const { self, peers, owners } = replica;
-        if (news.type === 'presence') presence.value = { self, peers, owners };
+        if (message.type === 'presence') presence.value = { self, peers, owners };
       });
-      if (news.type === 'verdict' && news.refusal) notify('bad', `${news.refusal} Your change was undone.`);
+      if (message.type === 'editResult' && message.refusal) notify('bad', `${message.refusal} Your change was undone.`);
       return;
     default:
   }

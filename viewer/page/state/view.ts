@@ -7,12 +7,12 @@ import type { Viewpoint } from '../../protocol.ts';
 import { call, connection, send } from './connection.ts';
 import { notifyError } from './notices.ts';
 
-/** Input devices can report faster than the server lets a browser talk. */
-const SEND_GAP_MS = 8;
-const GLIDE_MS = 300;
+/** Views are throttled, since input devices can report faster than the server's rate limit. */
+const SEND_INTERVAL_MS = 8;
+const ANIMATION_MS = 300;
 
 export const camera = signal<Camera>();
-/** In the screen's own pixels. */
+/** The viewport's size, in device pixels. */
 export const size = signal<[number, number]>();
 export const step = signal(0);
 export const tint = signal(false);
@@ -26,13 +26,13 @@ export const viewpoint = computed<Viewpoint | undefined>(
   () => camera.value && size.value && { camera: camera.value, size: size.value, step: step.value, tint: tint.value },
 );
 
-/** The number of the newest view. */
+/** The serial of the view that was sent last. */
 export const newestSerial = signal(0);
 
-let glideFrame = 0;
+let animationRequest = 0;
 
 export function moveCamera(change: (from: Camera) => Camera): void {
-  cancelAnimationFrame(glideFrame);
+  cancelAnimationFrame(animationRequest);
   const from = camera.peek();
   if (from) camera.value = change(from);
 }
@@ -43,9 +43,9 @@ export function animateCameraTo(to: Camera): void {
   const path = [from, to].map((end, frame) => ({ ...end, frame }));
   const startMs = performance.now();
   const advance = (): void => {
-    const share = Math.min((performance.now() - startMs) / GLIDE_MS, 1);
+    const share = Math.min((performance.now() - startMs) / ANIMATION_MS, 1);
     moveCamera(() => cameraOnPath(path, 1 - (1 - share) ** 3));
-    if (share < 1) glideFrame = requestAnimationFrame(advance);
+    if (share < 1) animationRequest = requestAnimationFrame(advance);
   };
   advance();
 }
@@ -55,12 +55,12 @@ export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<
   const sides = size.peek() ?? [1, 1];
   const { fov, orthographic } = camera.peek() ?? {};
   try {
-    const { gets } = await call('aim', { size: sides, side, camera: side && { up, fov, orthographic } });
-    cancelAnimationFrame(glideFrame);
+    const { result } = await call('frameScene', { size: sides, side, camera: side && { up, fov, orthographic } });
+    cancelAnimationFrame(animationRequest);
     batch(() => {
-      camera.value = gets.camera;
-      sceneUp.value = side ? up : gets.camera.up;
-      if (gets.bounds) bounds.value = gets.bounds;
+      camera.value = result.camera;
+      sceneUp.value = side ? up : result.camera.up;
+      if (result.bounds) bounds.value = result.bounds;
     });
   } catch (error) {
     notifyError(error);
@@ -69,7 +69,10 @@ export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<
 
 /** The scene's bounds change as its nodes are moved and hidden. */
 export function refreshBounds(): void {
-  call('aim', { size: [1, 1] }).then(({ gets }) => (bounds.value = gets.bounds ?? bounds.peek()), notifyError);
+  call('frameScene', { size: [1, 1] }).then(
+    ({ result }) => (bounds.value = result.bounds ?? bounds.peek()),
+    notifyError,
+  );
 }
 
 const needsCamera = computed(() => connection.value === 'open' && size.value && !camera.value);
@@ -88,7 +91,7 @@ effect(() => {
     sentMs = performance.now();
     send(request);
   };
-  const waitMs = sentMs + SEND_GAP_MS - performance.now();
+  const waitMs = sentMs + SEND_INTERVAL_MS - performance.now();
   if (waitMs <= 0) return sendView();
   const timer = setTimeout(sendView, waitMs);
   return () => clearTimeout(timer);

@@ -1,4 +1,4 @@
-// Ownership and replicas, over a network that delivers each browser's messages in order but at any time.
+// Locks and replicas, over a network that delivers each browser's messages in order but at any time.
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { ROOT, SceneGraph } from '../../library/index.ts';
@@ -9,64 +9,64 @@ const group = (id, parent = ROOT) => ({ op: 'create', id, parent, content: { kin
 const fade = (id, opacity) => ({ op: 'set', id, state: { opacity } });
 const overWire = (message) => JSON.parse(JSON.stringify(message));
 
-function openRoom() {
+function openSession() {
   const scene = {
     graph: SceneGraph.empty(),
     edit(edits) {
       const operations = scene.graph.number(edits);
       scene.graph = scene.graph.apply(operations);
-      room.publish(operations);
+      session.publish(operations);
     },
   };
-  const room = new EditSession(scene);
+  const session = new EditSession(scene);
   scene.edit([group('a'), group('b'), group('inner', 'a')]);
 
   function join() {
-    const [inbox, outbox, heard, replica] = [[], [], [], new OptimisticScene()];
-    const peer = room.join((news) => inbox.push(overWire(news)));
+    const [inbox, outbox, received, replica] = [[], [], [], new OptimisticScene()];
+    const peer = session.join((message) => inbox.push(overWire(message)));
     const browser = {
       replica,
-      heard,
+      received,
       edit: (edit) => outbox.push(overWire(replica.propose(edit))),
       release: () => outbox.push({ type: 'release' }),
-      leave: () => room.leave(peer),
-      speak: (count = Infinity) => outbox.splice(0, count).forEach((request) => room.handle(peer, request)),
-      hear(count = Infinity) {
-        for (const news of inbox.splice(0, count)) {
-          heard.push(news);
-          replica.receive(news);
+      leave: () => session.leave(peer),
+      sendQueued: (count = Infinity) => outbox.splice(0, count).forEach((request) => session.handle(peer, request)),
+      receiveQueued(count = Infinity) {
+        for (const message of inbox.splice(0, count)) {
+          received.push(message);
+          replica.receive(message);
         }
       },
     };
-    browser.hear(1);
+    browser.receiveQueued(1);
     return browser;
   }
   return { scene, join };
 }
 
 function settle(...browsers) {
-  for (const browser of browsers) browser.speak();
-  for (const browser of browsers) browser.hear();
+  for (const browser of browsers) browser.sendQueued();
+  for (const browser of browsers) browser.receiveQueued();
 }
 
 const opacityAt = ({ replica }, id) => replica.graph.node(id).state.opacity;
-const refusalsOf = ({ heard }) => heard.flatMap(({ refusal }) => refusal ?? []);
+const listRefusals = ({ received }) => received.flatMap(({ refusal }) => refusal ?? []);
 
 describe('a shared scene', () => {
   it('shows an edit at once, and rolls it back for the second of two who grab a node', () => {
-    const { join } = openRoom();
+    const { join } = openSession();
     const [first, second] = [join(), join()];
     first.edit(fade('a', 0.25));
     second.edit(fade('a', 0.75));
     expect([opacityAt(first, 'a'), opacityAt(second, 'a')]).to.deep.equal([0.25, 0.75]);
     settle(first, second);
     expect([opacityAt(first, 'a'), opacityAt(second, 'a')]).to.deep.equal([0.25, 0.25]);
-    expect([refusalsOf(first), refusalsOf(second)]).to.deep.equal([[], ['Viewer 1 is editing this.']]);
+    expect([listRefusals(first), listRefusals(second)]).to.deep.equal([[], ['Viewer 1 is editing this.']]);
     expect(second.replica.owners.get('node:a')).to.equal(first.replica.self);
   });
 
   it('lets two people edit different nodes and settings at once', () => {
-    const { scene, join } = openRoom();
+    const { scene, join } = openSession();
     const [first, second] = [join(), join()];
     first.edit(fade('a', 0.25));
     first.edit({ op: 'settings', settings: { legend: false } });
@@ -79,7 +79,7 @@ describe('a shared scene', () => {
 
   for (const ending of ['release', 'leave']) {
     it(`ends a lock at its holder's ${ending}`, () => {
-      const { join } = openRoom();
+      const { join } = openSession();
       const [first, second] = [join(), join()];
       first.edit(fade('a', 0.25));
       settle(first);
@@ -91,7 +91,7 @@ describe('a shared scene', () => {
   }
 
   it('keeps a node that someone is editing from being deleted with its parent', () => {
-    const { join } = openRoom();
+    const { join } = openSession();
     const [first, second] = [join(), join()];
     first.edit(fade('inner', 0.5));
     second.edit({ op: 'delete', id: 'a' });
@@ -101,13 +101,13 @@ describe('a shared scene', () => {
   });
 
   it('sends a late joiner one snapshot, and then only operations', () => {
-    const { scene, join } = openRoom();
+    const { scene, join } = openSession();
     scene.edit([fade('a', 0.5)]);
     const late = join();
     scene.edit([fade('b', 0.25)]);
-    late.hear();
-    expect(late.heard.map(({ type }) => type)).to.deep.equal(['snapshot', 'presence', 'operations']);
-    expect(late.heard[2].operations).to.deep.equal([{ ...fade('b', 0.25), version: 5 }]);
+    late.receiveQueued();
+    expect(late.received.map(({ type }) => type)).to.deep.equal(['snapshot', 'presence', 'operations']);
+    expect(late.received[2].operations).to.deep.equal([{ ...fade('b', 0.25), version: 5 }]);
     expect(opacityAt(late, 'a')).to.equal(0.5);
   });
 
@@ -119,15 +119,25 @@ describe('a shared scene', () => {
       delete: (browser, id) => browser.edit({ op: 'delete', id }),
       settings: (browser, _id, _other, end) => browser.edit({ op: 'settings', settings: { haze: { start: 0, end } } }),
       release: (browser) => browser.release(),
-      speak: (browser, _id, _other, number) => browser.speak(number % 4),
-      hear: (browser, _id, _other, number) => browser.hear(number % 6),
+      sendQueued: (browser, _id, _other, number) => browser.sendQueued(number % 4),
+      receiveQueued: (browser, _id, _other, number) => browser.receiveQueued(number % 6),
     };
-    const kinds = [...Object.keys(actions), 'set', 'create', 'speak', 'speak', 'hear', 'hear', 'join', 'leave'];
+    const kinds = [
+      ...Object.keys(actions),
+      'set',
+      'create',
+      'sendQueued',
+      'sendQueued',
+      'receiveQueued',
+      'receiveQueued',
+      'join',
+      'leave',
+    ];
     const step = fc.tuple(fc.constantFrom(...kinds), ...Array(4).fill(fc.nat(100)));
     const seen = { operations: 0, refusals: 0 };
 
     const converges = (steps) => {
-      const { scene, join } = openRoom();
+      const { scene, join } = openSession();
       const browsers = [join(), join(), join()];
       for (const [kind, who, first, second, number] of steps) {
         const browser = browsers[who % browsers.length];
@@ -144,7 +154,7 @@ describe('a shared scene', () => {
         expect(peers).to.deep.equal(present);
         expect(owners).to.deep.equal(browsers[0].replica.owners);
         expect(present).to.include.members([...owners.values()]);
-        seen.refusals += refusalsOf(browser).length;
+        seen.refusals += listRefusals(browser).length;
       }
       seen.operations += scene.graph.version;
     };

@@ -39,7 +39,7 @@ const SCENE = {
 };
 
 /** Writes the scene into a new temporary folder. */
-export function writeStageSet() {
+export function writeTestScene() {
   const clouds = { 'cloud-0.nrrd': cubeOf(100), 'cloud-1.nrrd': cubeOf(250) };
   const folder = folderWith({ 'set.json': SCENE, 'square.ply': SQUARE, ...clouds });
   return { folder, path: join(folder, 'set.json'), cacheFolder: join(folder, 'cache') };
