@@ -31,6 +31,8 @@ export interface HeldResult {
 interface QueuedJob extends JobPlacement, Omit<BuildRequest, 'threads'> {
   order: JobOrder;
   losses: number;
+  /** The workers that have failed at it, and what each said. */
+  failures: { state: BuilderState; warning: string }[];
   resolve(held: HeldResult): void;
   reject(error: unknown): void;
 }
@@ -39,7 +41,7 @@ interface BuilderState {
   running: Set<QueuedJob>;
   /** The folders in which it has not seen a file as the coordinator does. */
   unseenFolders: Set<string>;
-  /** It has failed at a job through no fault of the files, and is given no more. */
+  /** It has failed at a job, as when its disk is full, and is given no more. */
   hasFailed: boolean;
 }
 
@@ -96,10 +98,15 @@ export class JobScheduler {
 
   run(order: JobOrder, placement: JobPlacement, request: Omit<BuildRequest, 'threads'>): Promise<HeldResult> {
     return new Promise((resolve, reject) => {
-      const job = { order, ...placement, ...request, losses: 0, resolve, reject };
+      const giveUp = (error: unknown): void => {
+        // No one has done better, so the workers that failed at it were not to blame.
+        for (const { state } of job.failures.splice(0)) state.hasFailed = false;
+        reject(error);
+      };
+      const job: QueuedJob = { order, ...placement, ...request, losses: 0, failures: [], resolve, reject: giveUp };
       request.hold.addEventListener('abort', () => {
         for (const queue of [this.#queue, this.#localQueue]) queue.delete(job);
-        reject(request.hold.reason);
+        giveUp(request.hold.reason);
       });
       this.#enqueue(job);
     });
@@ -207,8 +214,10 @@ export class JobScheduler {
     if (outcome.kind === 'failed') {
       if (isLocal) throw new StorageError(outcome.message);
       const state = this.#workers.get(builder);
-      if (state?.hasFailed === false) this.#warn(`${builder.name} reads no more pieces: ${outcome.message}`);
-      if (state) state.hasFailed = true;
+      if (state?.hasFailed === false) {
+        state.hasFailed = true;
+        job.failures.push({ state, warning: `${builder.name} reads no more pieces: ${outcome.message}` });
+      }
       return this.#enqueue(Object.assign(job, { host: undefined }));
     }
     // Side files are known only once the job has run, so here the coordinator compares them with its own.
@@ -220,6 +229,7 @@ export class JobScheduler {
       builder.readCount.piecesRead++;
       builder.readCount.bytesRead += order.bytes + sum(sideStamps.map(([, stamp]) => sizeInStamp(stamp)));
     }
+    for (const { warning } of job.failures.splice(0)) this.#warn(warning);
     job.resolve({ result: outcome.result, holder: builder });
   }
 
