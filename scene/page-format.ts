@@ -3,14 +3,15 @@
  *
  * | Section  | For each | Holds                                                                                 |
  * | -------- | -------- | ------------------------------------------------------------------------------------- |
- * | clusters | cluster  | 8 floats: least x, y, z; the longest edge's length; greatest x, y, z; 0                |
+ * | meshlets | meshlet  | 8 floats: least x, y, z; the longest edge's length; greatest x, y, z; 0               |
  * | vertices | slot     | x, y, z as floats, and a word of normal and flags                                     |
  * | indices  | slot     | the index in the part of the primitive that the slot completes                        |
  * | colors   | slot     | bytes red, green, blue and straight alpha, if the part has colours                    |
  * | coords   | slot     | 2 floats, if the part has coordinates                                                 |
  *
- * A cluster is LANES strips of LANE_SLOTS slots, and one GPU thread walks each strip, so that nearly every vertex is
- * read and transformed once a triangle. Step s of lane l in cluster c is slot c × CLUSTER_SLOTS + s × LANES + l.
+ * A meshlet, the unit of culling, is LANES generalised triangle strips of LANE_SLOTS slots. One GPU thread walks each
+ * strip, so about one vertex is read and transformed for each triangle. Step s of lane l in meshlet m is slot
+ * m × MESHLET_SLOTS + s × LANES + l.
  *
  * The thread holds three corners a, b and c. At each slot: a = b, unless KEEP_OLDEST is set; b = c; c = the slot's
  * vertex. If COMPLETES is set, it then draws the triangle (a, b, c), the line (b, c) or the point c. So a strip can
@@ -18,23 +19,14 @@
  * kept, since both faces are drawn; the three normals of a triangle point to the same side. Unused slots complete
  * nothing and hold any finite position.
  */
-export const LANES = 4;
-export const LANE_SLOTS = 32;
-export const MESHLET_SLOTS = LANES * LANE_SLOTS;
-export const PAGE_MESHLETS_MAX = 256;
+import { MESHLET_SLOTS } from './page-constants.ts';
 
-/**
- * Bits 0 to 14 and 15 to 29 of the word are the normal's octahedral x and y, as round((v + 1) × NORMAL_SCALE).
- * Both zero stands for no normal, as on points and lines that came without one; such a vertex is not lit.
- */
-export const NORMAL_SCALE = 16383;
-export const KEEP_OLDEST = 1 << 30;
-export const COMPLETES = 1 << 31;
+export * from './page-constants.ts';
 
 /** Where each section of a page starts, and where the page ends, in bytes. */
-export function pageSections(clusters: number, hasColors: boolean, hasCoords: boolean) {
-  const slots = clusters * MESHLET_SLOTS;
-  const vertices = clusters * 32;
+export function pageSections(meshlets: number, hasColors: boolean, hasCoords: boolean) {
+  const slots = meshlets * MESHLET_SLOTS;
+  const vertices = meshlets * 32;
   const indices = vertices + slots * 16;
   const colors = indices + slots * 4;
   const coords = colors + (hasColors ? slots * 4 : 0);

@@ -33,7 +33,7 @@ if (isStale('dist/proto/generated/wire.js', ['proto/wire.proto']) || !existsSync
 
 for (const folder of ['compositor/kernels', 'scene/pages/kernel']) {
   const sources = readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
-  if (!isStale(`dist/${folder}.wasm`, sources)) continue;
+  if (!isStale(`dist/${folder}.wasm`, [...sources, 'scene/page-constants.ts'])) continue;
   const options = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
   run('assemblyscript', 'asc', [`${folder}/index.ts`, ...options, '--outFile', `dist/${folder}.wasm`]);
 }

@@ -1,19 +1,20 @@
+// Out-of-core gathering: copies the vertex attributes that a batch of indices names, with few and sequential reads.
 import { Spool, type Scratch } from './scratch.ts';
 
 const BLOCK_SHIFT = 14;
 /** Elements this close together are fetched with one read. */
 const NEAR_ELEMENTS = 1 << 20;
 
-/** Which elements a batch of indices needs, arranged so that each stretch of a column is read once. */
+/** Which elements a batch of indices needs, arranged so that each span of a column is read once. */
 export interface GatherPlan {
   indices: Uint32Array;
-  /** Places in `indices`, sorted by stretch; absent if there is only one. */
+  /** Positions in `indices`, sorted by span. It is absent if there is only one span. */
   order?: Uint32Array;
-  /** Each has elements `low` to `high`, for the places from the last one's `end` to its own. */
-  stretches: { low: number; high: number; end: number }[];
+  /** Each reads elements `low` to `high`, and serves the entries of `order` from the previous span's `end` to its own. */
+  spans: { low: number; high: number; end: number }[];
 }
 
-/** The lookup of indices that lie close together, as those of most files do. */
+/** The plan for indices that lie close together, as those of most files do. Nothing, if these do not. */
 export function planNearGather(indices: Uint32Array): GatherPlan | undefined {
   let [low, high] = [indices[0], indices[0]];
   for (let at = 1; at < indices.length; at++) {
@@ -22,22 +23,22 @@ export function planNearGather(indices: Uint32Array): GatherPlan | undefined {
     if (index > high) high = index;
   }
   const isNear = high - low < Math.min(NEAR_ELEMENTS, 16 * indices.length + (1 << BLOCK_SHIFT));
-  return isNear ? { indices, stretches: [{ low, high, end: indices.length }] } : undefined;
+  return isNear ? { indices, spans: [{ low, high, end: indices.length }] } : undefined;
 }
 
-/** The lookup of any indices below `count`, by a counting sort into blocks. */
+/** The plan for any indices below `count`, by a counting sort into blocks. */
 export function planScatteredGather(indices: Uint32Array, count: number, order: Uint32Array): GatherPlan {
-  const places = new Uint32Array((count >>> BLOCK_SHIFT) + 1);
-  for (let at = 0; at < indices.length; at++) places[indices[at] >>> BLOCK_SHIFT]++;
-  const stretches: GatherPlan['stretches'] = [];
-  for (let block = 0, end = 0; block < places.length; block++) {
-    const [low, wanted] = [block * 2 ** BLOCK_SHIFT, places[block]];
-    places[block] = end;
+  const offsets = new Uint32Array((count >>> BLOCK_SHIFT) + 1);
+  for (let at = 0; at < indices.length; at++) offsets[indices[at] >>> BLOCK_SHIFT]++;
+  const spans: GatherPlan['spans'] = [];
+  for (let block = 0, end = 0; block < offsets.length; block++) {
+    const [low, wanted] = [block * 2 ** BLOCK_SHIFT, offsets[block]];
+    offsets[block] = end;
     end += wanted;
-    if (wanted > 0) stretches.push({ low, high: Math.min(count, low + 2 ** BLOCK_SHIFT) - 1, end });
+    if (wanted > 0) spans.push({ low, high: Math.min(count, low + 2 ** BLOCK_SHIFT) - 1, end });
   }
-  for (let at = 0; at < indices.length; at++) order[places[indices[at] >>> BLOCK_SHIFT]++] = at;
-  return { indices, order, stretches };
+  for (let at = 0; at < indices.length; at++) order[offsets[indices[at] >>> BLOCK_SHIFT]++] = at;
+  return { indices, order, spans };
 }
 
 /** One attribute of many vertices or corners, of `width` 32-bit words each. */
@@ -75,19 +76,19 @@ export class Gatherer {
   /** Writes the element of index i to `rows` at i × stride + offset. */
   gather(
     column: AttributeColumn,
-    { indices, order, stretches }: GatherPlan,
+    { indices, order, spans }: GatherPlan,
     rows: Int32Array,
     stride: number,
     offset: number,
   ): void {
     const { width } = column;
     let next = 0;
-    for (const { low, high, end } of stretches) {
+    for (const { low, high, end } of spans) {
       const elements = this.#read(column, low, high - low + 1);
       for (; next < end; next++) {
-        const place = order ? order[next] : next;
-        const from = (indices[place] - low) * width;
-        const to = place * stride + offset;
+        const position = order ? order[next] : next;
+        const from = (indices[position] - low) * width;
+        const to = position * stride + offset;
         rows[to] = elements[from];
         if (width > 1) rows[to + 1] = elements[from + 1];
         if (width > 2) rows[to + 2] = elements[from + 2];
@@ -96,7 +97,7 @@ export class Gatherer {
   }
 
   /** Writes consecutive elements to all of `rows`. */
-  spread(column: AttributeColumn, first: number, rows: Int32Array, stride: number, offset: number): void {
+  interleave(column: AttributeColumn, first: number, rows: Int32Array, stride: number, offset: number): void {
     const { width } = column;
     const elements = this.#read(column, first, rows.length / stride);
     for (let from = 0, to = offset; to < rows.length; to += stride) {

@@ -1,4 +1,4 @@
-// Looks up the vertices of a part's primitives, a batch at a time, however large the pool and scattered the indices.
+// Turns an indexed part into a soup, a batch at a time, however large its vertex pool and scattered its indices.
 import { Gatherer, planNearGather, ReusableBuffer, planScatteredGather, type GatherPlan } from './column.ts';
 import type { SpooledPart } from './spooled.ts';
 import { asFloats, rowLayout, type RowLayout, type Soup } from './soup.ts';
@@ -14,43 +14,43 @@ export function chooseRowLayout({ header, corners, pool }: SpooledPart): RowLayo
   return rowLayout(header.primitive, { normals: has('normals'), colors: has('colors'), coords });
 }
 
-/** The part's finite primitives in the file's order. Each batch takes the memory of the one before. */
-export function* expandBatches(draft: SpooledPart, layout: RowLayout): Generator<Soup> {
+/** The part's finite primitives in the file's order. Each batch overwrites the one before. */
+export function* expandBatches(part: SpooledPart, layout: RowLayout): Generator<Soup> {
   const gatherer = new Gatherer();
   const [indices, order, rows, ids] = Array.from({ length: 4 }, () => new ReusableBuffer());
-  const { positions } = draft.pool.stored;
+  const { positions } = part.pool.stored;
   const { corners, stride } = layout;
   const scatteredMax = Math.floor(SCATTERED_BATCH_BYTES / (4 * (corners * (stride + 2) + 1)));
   const scatteredCount = Math.max(NEAR_BATCH_PRIMITIVES, Math.min(scatteredMax, positions.count >>> 3));
-  for (let first = 0; first < draft.count;) {
-    const lengthOf = (count: number): number => Math.min(count, draft.count - first) * corners;
-    const read = (count: number) => draft.indices.read(first * corners * 4, indices.takeUnsigned(lengthOf(count)));
-    const lookup =
+  for (let first = 0; first < part.count;) {
+    const lengthOf = (count: number): number => Math.min(count, part.count - first) * corners;
+    const read = (count: number) => part.indices.read(first * corners * 4, indices.takeUnsigned(lengthOf(count)));
+    const plan =
       planNearGather(read(NEAR_BATCH_PRIMITIVES)) ??
       planScatteredGather(read(scatteredCount), positions.count, order.takeUnsigned(lengthOf(scatteredCount)));
-    const count = lookup.indices.length / corners;
+    const count = plan.indices.length / corners;
     const soup = { layout, rows: rows.take(count * corners * stride), ids: ids.take(count) };
-    fillRows(draft, lookup, first * corners, soup, gatherer);
+    fillRows(part, plan, first * corners, soup, gatherer);
     for (let at = 0; at < count; at++) soup.ids[at] = first + at;
-    yield draft.pool.isFinite ? soup : keepFinite(soup);
+    yield part.pool.isFinite ? soup : keepFinite(soup);
     first += count;
   }
 }
 
 function fillRows(
-  draft: SpooledPart,
-  lookup: GatherPlan,
+  part: SpooledPart,
+  plan: GatherPlan,
   firstCorner: number,
   { layout, rows }: Soup,
   gatherer: Gatherer,
 ) {
-  gatherer.gather(draft.pool.stored.positions, lookup, rows, layout.stride, 0);
+  gatherer.gather(part.pool.stored.positions, plan, rows, layout.stride, 0);
   const offsets = { normals: layout.normal, colors: layout.color, coords: layout.coords };
   for (const name of ['normals', 'colors', 'coords'] as const) {
     if (offsets[name] === 0) continue;
-    const [own, shared] = [draft.corners[name], draft.pool.attributes[name]];
-    if (own) gatherer.spread(own, firstCorner, rows, layout.stride, offsets[name]);
-    else if (shared) gatherer.gather(shared, lookup, rows, layout.stride, offsets[name]);
+    const [own, shared] = [part.corners[name], part.pool.attributes[name]];
+    if (own) gatherer.interleave(own, firstCorner, rows, layout.stride, offsets[name]);
+    else if (shared) gatherer.gather(shared, plan, rows, layout.stride, offsets[name]);
   }
 }
 
@@ -75,15 +75,15 @@ function keepFinite({ layout, rows, ids }: Soup): Soup {
   return { layout, rows: rows.subarray(0, kept * size), ids: ids.subarray(0, kept) };
 }
 
-/** The finite ones among the positions of `count` corners from all over the part, in four floats each. */
-export function samplePositions(draft: SpooledPart, count: number): Float32Array {
-  const { positions } = draft.pool.stored;
+/** A stratified sample of `count` corners' positions, in four floats each, less those that are not finite. */
+export function samplePositions(part: SpooledPart, count: number): Float32Array {
+  const { positions } = part.pool.stored;
   const indices = new Uint32Array(count);
-  const step = draft.indices.bytes / 4 / count;
+  const step = part.indices.bytes / 4 / count;
   for (let at = 0; at < count; at++) {
-    // Uneven steps, since even ones could keep to one line of a grid.
+    // Without jitter, all samples of a regular grid could fall on one line.
     const jitter = (Math.imul(at * at, 0x9e3779b1) >>> 0) / 2 ** 32;
-    draft.indices.read(Math.floor((at + jitter) * step) * 4, indices.subarray(at, at + 1));
+    part.indices.read(Math.floor((at + jitter) * step) * 4, indices.subarray(at, at + 1));
   }
   const rows = new Int32Array(count * 4);
   new Gatherer().gather(positions, planScatteredGather(indices, positions.count, new Uint32Array(count)), rows, 4, 0);

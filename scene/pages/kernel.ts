@@ -1,4 +1,4 @@
-// The bridge to `kernel/`. In WebAssembly it is twice as fast, and needs no warming up on each thread.
+// Calls the WebAssembly that `kernel/` compiles to. It is twice as fast as JavaScript, and needs no warming up.
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../../common/package-files.ts';
 import { compactGroups } from './median-split.ts';
@@ -12,21 +12,21 @@ interface Kernel {
   allocate(words: number): number;
   encodeNormals(directions: number, count: number, codes: number): void;
   decodeNormals(codes: number, count: number, directions: number): void;
-  /** A job starts with these three, in this order. */
+  /** A task starts with these three, in this order. */
   setLayout(corners: number, stride: number, normal: number, color: number, coords: number): void;
-  setPrimitives(rows: number, ids: number, count: number, countWithGuests: number): void;
+  setPrimitives(rows: number, ids: number, count: number, countWithHalo: number): void;
   /** Returns the address of the normals, by corner. */
   findNormals(seams: number, seamWords: number): number;
   countPositions(): number;
   countOpenEdges(): number;
-  /** Writes consistently wound indices of distinct vertices, and a row that holds each. Returns their number. */
+  /** Writes an index buffer with consistent winding, and the first row of each vertex. Returns the number of vertices. */
   indexTriangles(indices: number, firstRows: number): number;
-  /** Returns their number. */
-  findClusters(): number;
-  /** Writes the first section of a page for all clusters. */
-  measureClusters(heads: number): void;
-  /** Writes one cluster's slots to each of the other sections, and returns its number of primitives. */
-  writeCluster(cluster: number, vertices: number, indices: number, colors: number, coords: number): number;
+  /** Groups the primitives into meshlets, and returns how many there are. */
+  findMeshlets(): number;
+  /** Writes the first section of a page for all meshlets. */
+  measureMeshlets(headers: number): void;
+  /** Writes one meshlet's slots to each of the other sections, and returns its number of primitives. */
+  writeMeshlet(meshlet: number, vertices: number, indices: number, colors: number, coords: number): number;
 }
 
 /** Node's types leave it out. */
@@ -56,19 +56,19 @@ export const floatsAt = (address: number, length: number): Float32Array =>
   new Float32Array(kernel.memory.buffer, address, length);
 
 /** Copies words into the kernel's memory, and returns their address. */
-function place(words: Int32Array | Float32Array): number {
+function copyIn(words: Int32Array | Float32Array): number {
   const address = kernel.allocate(words.length);
   (words instanceof Int32Array ? wordsAt : floatsAt)(address, words.length).set(words);
   return address;
 }
 
-/** Gives the kernel a job's primitives, and returns their normals by corner. */
+/** Gives the kernel a task's primitives, and returns their normals by corner. */
 export function loadSoup({ layout, rows, ids }: Soup, seamNormals: Int32Array = new Int32Array(0)): Int32Array {
   const total = rows.length / (layout.corners * layout.stride);
   kernel.reset();
   kernel.setLayout(layout.corners, layout.stride, layout.normal, layout.color, layout.coords);
-  kernel.setPrimitives(place(rows), place(ids), ids.length, total);
-  return wordsAt(kernel.findNormals(place(seamNormals), seamNormals.length), 4 * total);
+  kernel.setPrimitives(copyIn(rows), copyIn(ids), ids.length, total);
+  return wordsAt(kernel.findNormals(copyIn(seamNormals), seamNormals.length), 4 * total);
 }
 
 /** The codes that pages store. Directions that are zero or not finite get 0. */
@@ -78,7 +78,7 @@ export function encodeNormals(directions: Float32Array): Int32Array {
     kernel.reset();
     const count = Math.min(BATCH_NORMALS, codes.length - first);
     const target = kernel.allocate(count);
-    kernel.encodeNormals(place(directions.subarray(3 * first, 3 * (first + count))), count, target);
+    kernel.encodeNormals(copyIn(directions.subarray(3 * first, 3 * (first + count))), count, target);
     codes.set(wordsAt(target, count), first);
   }
   return codes;
@@ -87,6 +87,6 @@ export function encodeNormals(directions: Float32Array): Int32Array {
 export function decodeNormals(codes: Int32Array): Float32Array {
   kernel.reset();
   const target = kernel.allocate(3 * codes.length);
-  kernel.decodeNormals(place(codes), codes.length, target);
+  kernel.decodeNormals(copyIn(codes), codes.length, target);
   return floatsAt(target, 3 * codes.length).slice();
 }

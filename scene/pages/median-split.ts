@@ -1,4 +1,4 @@
-// Sorting points into compact groups, by cutting the longest side of their bounds again and again.
+// Sorts points into compact groups by recursive median splits along the longest axis, as in a k-d tree.
 // A point is four floats, of which the last is not read.
 
 export function identityOrder(order: Int32Array): Int32Array {
@@ -21,7 +21,7 @@ function longestAxis(points: Float32Array, order: Int32Array, from: number, to: 
   return longest;
 }
 
-/** Reorders a stretch of `order` so that no point before `middle` is past any after it, and returns on which axis. */
+/** Quickselect: reorders a range of `order` so that no point before `middle` is past any after it. Returns the axis. */
 export function splitAt(points: Float32Array, order: Int32Array, from: number, middle: number, to: number): number {
   const axis = longestAxis(points, order, from, to);
   let [low, high] = [from, to - 1];
@@ -44,7 +44,7 @@ export function splitAt(points: Float32Array, order: Int32Array, from: number, m
   return axis;
 }
 
-/** Sorts the points into groups of `size`, which may be fractional, with neighbours in space mostly next in turn. */
+/** Sorts the points into groups of `size`, which may be fractional. Consecutive groups are mostly neighbours. */
 export function compactGroups(points: Float32Array, size: number): Int32Array[] {
   const order = identityOrder(new Int32Array(points.length / 4));
   const startOf = (group: number): number => Math.min(order.length, Math.round(group * size));

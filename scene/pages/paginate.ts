@@ -6,8 +6,8 @@ import { compactGroups } from './median-split.ts';
 import type { RowLayout, Soup } from './soup.ts';
 
 const PAGE_PRIMITIVES = 8192;
-/** For triangles that share no vertices, which take three slots each. */
-const PAGE_CLUSTERS = 128;
+/** This limits a page only if its triangles share no vertices, and so take three slots each. */
+const PAGE_MESHLETS = 128;
 
 export interface PackedPage {
   bytes: Uint8Array;
@@ -17,49 +17,49 @@ export interface PackedPage {
 }
 
 export interface Paginated {
-  /** They share one new buffer. */
+  /** They all lie in one new buffer. */
   pages: PackedPage[];
-  /** Four words for each triangle that is not the bucket's own: the normals of its corners, and a gap. */
+  /** Four words for each halo triangle: the normals of its corners, and a gap. */
   haloNormals: Int32Array;
 }
 
-function writePage(group: Int32Array, heads: Float32Array, layout: RowLayout, address: number) {
+function writePage(group: Int32Array, headers: Float32Array, layout: RowLayout, address: number) {
   const { vertices, indices, colors, coords, end } = pageSections(group.length, layout.color > 0, layout.coords > 0);
   const bounds = emptyBox();
   let primitives = 0;
-  group.forEach((cluster, place) => {
-    const head = heads.subarray(8 * cluster, 8 * cluster + 8);
-    floatsAt(address + 32 * place, 8).set(head);
+  group.forEach((meshlet, index) => {
+    const header = headers.subarray(8 * meshlet, 8 * meshlet + 8);
+    floatsAt(address + 32 * index, 8).set(header);
     for (let axis = 0; axis < 3; axis++) {
-      bounds.min[axis] = Math.min(bounds.min[axis], head[axis]);
-      bounds.max[axis] = Math.max(bounds.max[axis], head[4 + axis]);
+      bounds.min[axis] = Math.min(bounds.min[axis], header[axis]);
+      bounds.max[axis] = Math.max(bounds.max[axis], header[4 + axis]);
     }
-    const at = (section: number, slotBytes: number): number => address + section + place * MESHLET_SLOTS * slotBytes;
-    primitives += kernel.writeCluster(cluster, at(vertices, 16), at(indices, 4), at(colors, 4), at(coords, 8));
+    const at = (section: number, slotBytes: number): number => address + section + index * MESHLET_SLOTS * slotBytes;
+    primitives += kernel.writeMeshlet(meshlet, at(vertices, 16), at(indices, 4), at(colors, 4), at(coords, 8));
   });
   return { length: end, bounds, meshlets: group.length, primitives };
 }
 
-function writePages(clusters: number, primitives: number, layout: RowLayout): PackedPage[] {
-  const totalBytes = pageSections(clusters, layout.color > 0, layout.coords > 0).end;
-  const [headsAddress, address] = [kernel.allocate(8 * clusters), kernel.allocate(totalBytes / 4)];
-  kernel.measureClusters(headsAddress);
-  const heads = floatsAt(headsAddress, 8 * clusters);
-  const centres = new Float32Array(4 * clusters).map((_, at) => {
+function writePages(meshlets: number, primitives: number, layout: RowLayout): PackedPage[] {
+  const totalBytes = pageSections(meshlets, layout.color > 0, layout.coords > 0).end;
+  const [headersAddress, address] = [kernel.allocate(8 * meshlets), kernel.allocate(totalBytes / 4)];
+  kernel.measureMeshlets(headersAddress);
+  const headers = floatsAt(headersAddress, 8 * meshlets);
+  const centres = new Float32Array(4 * meshlets).map((_, at) => {
     const low = 2 * at - (at % 4);
-    return heads[low] / 2 + heads[low + 4] / 2;
+    return headers[low] / 2 + headers[low + 4] / 2;
   });
-  const pageCount = Math.ceil(Math.max(primitives / PAGE_PRIMITIVES, clusters / PAGE_CLUSTERS));
+  const pageCount = Math.ceil(Math.max(primitives / PAGE_PRIMITIVES, meshlets / PAGE_MESHLETS));
   const all = new Uint8Array(totalBytes);
   let start = 0;
-  return compactGroups(centres, clusters / pageCount).map((group) => {
-    const { length, ...page } = writePage(group, heads, layout, address);
+  return compactGroups(centres, meshlets / pageCount).map((group) => {
+    const { length, ...page } = writePage(group, headers, layout, address);
     all.set(new Uint8Array(kernel.memory.buffer, address, length), start);
     return { ...page, bytes: all.subarray(start, (start += length)) };
   });
 }
 
 export function paginate(soup: Soup, seamNormals?: Int32Array): Paginated {
-  const guestNormals = loadSoup(soup, seamNormals).slice(4 * soup.ids.length);
-  return { pages: writePages(kernel.findClusters(), soup.ids.length, soup.layout), haloNormals: guestNormals };
+  const haloNormals = loadSoup(soup, seamNormals).slice(4 * soup.ids.length);
+  return { pages: writePages(kernel.findMeshlets(), soup.ids.length, soup.layout), haloNormals };
 }

@@ -15,7 +15,7 @@ export function writeAll(descriptor: number, bytes: Uint8Array, position: number
   }
 }
 
-/** Kept bytes, or their position in the file. */
+/** Bytes that are kept in memory, or their position in the file. */
 type Stored = Uint8Array | number;
 
 export class Scratch {
@@ -51,7 +51,7 @@ export class Scratch {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
   }
 
-  /** The file loses its name at once, so that even a killed process leaves nothing behind. */
+  /** The file is unlinked at once, so that even a killed process leaves nothing behind. */
   #file(): number {
     if (this.#descriptor === undefined) {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -63,11 +63,11 @@ export class Scratch {
   }
 }
 
-/** Bytes that are appended in pieces, and read back from anywhere. */
+/** Bytes that are appended in chunks, and read back from any offset. */
 export class Spool {
   readonly #scratch: Scratch;
-  readonly #pieces: Stored[] = [];
-  /** Where each piece starts, and where the last one ends. */
+  readonly #chunks: Stored[] = [];
+  /** Where each chunk starts, and where the last one ends. */
   readonly #starts = [0];
 
   constructor(scratch: Scratch) {
@@ -75,29 +75,29 @@ export class Spool {
   }
 
   get bytes(): number {
-    return this.#starts[this.#pieces.length];
+    return this.#starts[this.#chunks.length];
   }
 
   append(data: ArrayBufferView): void {
     if (data.byteLength === 0) return;
     const end = this.bytes + data.byteLength;
-    this.#pieces.push(this.#scratch.store(bytesOf(data)));
+    this.#chunks.push(this.#scratch.store(bytesOf(data)));
     this.#starts.push(end);
   }
 
   /** Fills `into` from a byte offset, and returns it. */
   read<View extends ArrayBufferView>(offset: number, into: View): View {
     const target = bytesOf(into);
-    for (let piece = this.#pieceAt(offset), done = 0; done < target.length; piece++) {
-      const end = Math.min(target.length, this.#starts[piece + 1] - offset);
-      this.#scratch.load(this.#pieces[piece], offset + done - this.#starts[piece], target.subarray(done, end));
+    for (let chunk = this.#chunkAt(offset), done = 0; done < target.length; chunk++) {
+      const end = Math.min(target.length, this.#starts[chunk + 1] - offset);
+      this.#scratch.load(this.#chunks[chunk], offset + done - this.#starts[chunk], target.subarray(done, end));
       done = end;
     }
     return into;
   }
 
-  #pieceAt(offset: number): number {
-    let [low, high] = [0, this.#pieces.length - 1];
+  #chunkAt(offset: number): number {
+    let [low, high] = [0, this.#chunks.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
       if (this.#starts[middle] <= offset) low = middle;

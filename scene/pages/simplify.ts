@@ -1,4 +1,5 @@
 // Makes coarser pages of a group of pages, with about a quarter of their primitives and the same outer border.
+// Triangles are simplified by meshoptimizer's edge collapses, and points are thinned out.
 import { MeshoptSimplifier, type SimplifierFlags } from 'meshoptimizer/simplifier';
 import { bytesOf } from '../../common/collections.ts';
 import type { Part } from '../asset.ts';
@@ -11,9 +12,9 @@ import { unpackPages } from './unpack.ts';
 const REDUCTION = 4;
 /** A level that keeps more than this share of its primitives is not worth having. */
 const KEPT_SHARE_MAX = 0.7;
-/** With this few vertices to a position, creases are too rare to be worth the time that weighing normals takes. */
+/** With fewer vertices than this for each position, creases are too rare to be worth the time of minding normals. */
 const SMOOTH_VERTICES_PER_POSITION = 1.02;
-/** The share of thinned-out points that are within the error of a kept one. Strays would otherwise set it. */
+/** The share of thinned-out points that are within the error of a kept one. Outliers would otherwise set the error. */
 const COVERED_POINTS = 0.9;
 
 export interface PageGroup {
@@ -62,18 +63,18 @@ function thinPoints(soup: Soup): Selection {
       points[4 * a + 2] - points[4 * b + 2],
     );
   const groups = compactGroups(points, REDUCTION);
-  const reaches = Float32Array.from(groups, (group) =>
+  const radii = Float32Array.from(groups, (group) =>
     group.reduce((most, point) => Math.max(most, distance(point, group[0])), 0),
   );
-  const error = reaches.sort()[Math.floor(COVERED_POINTS * reaches.length)];
+  const error = radii.sort()[Math.floor(COVERED_POINTS * radii.length)];
   return { rows: Int32Array.from(groups, (group) => group[0]), error };
 }
 
 /**
- * What the simplifier should keep besides shape. Weights are shares of the group's size: a whole step of colour
+ * The attributes that the simplifier should preserve besides shape. Weights are shares of the group's size: a whole step of colour
  * counts as the length of one edge of the result, and a texture may slip about as far as the surface may.
  */
-function channelsOf({ layout, rows }: Soup, coords: Part['coords']): { values: Float32Array; weights: number[] } {
+function weighAttributes({ layout, rows }: Soup, coords: Part['coords']): { values: Float32Array; weights: number[] } {
   const { stride } = layout;
   const count = rows.length / stride;
   const edge = Math.sqrt(REDUCTION / count);
@@ -103,13 +104,15 @@ function simplifyTriangles(soup: Soup, { hasColors, coords }: PageGroup['part'])
   const [indicesAddress, rowsAddress] = [kernel.allocate(corners), kernel.allocate(corners)];
   const count = kernel.indexTriangles(indicesAddress, rowsAddress);
   const isPlain = !hasColors && coords === 'none' && count < SMOOTH_VERTICES_PER_POSITION * kernel.countPositions();
-  // Each edge of the locked border needs a triangle. Without that allowance, the inside would pay for it.
+  // Each edge of the locked border needs a triangle. Without that allowance, the inside would be made too coarse.
   const border = Math.min(kernel.countOpenEdges(), soup.ids.length);
   const target = 3 * Math.ceil(border + (soup.ids.length - border) / REDUCTION);
   const [indices, rowOf] = [new Uint32Array(wordsAt(indicesAddress, corners)), wordsAt(rowsAddress, count).slice()];
   const vertices = select({ ...soup, layout: { ...soup.layout, corners: 1 } }, rowOf);
   const positions = leadingFloats(vertices, 3);
-  const { values, weights } = isPlain ? { values: new Float32Array(0), weights: [] } : channelsOf(vertices, coords);
+  const { values, weights } = isPlain
+    ? { values: new Float32Array(0), weights: [] }
+    : weighAttributes(vertices, coords);
   // Edges may collapse across a crease or a change of colour, but not across a texture's seam.
   const flags: SimplifierFlags[] = ['LockBorder', 'ErrorAbsolute'];
   if (!isPlain && coords !== 'texture') flags.push('Permissive');

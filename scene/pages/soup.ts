@@ -1,4 +1,4 @@
-// Primitives with their vertices written out, which is how they travel between the passes of a build.
+// A triangle soup, or one of lines or points: primitives without indices. Each pass of a build hands these to the next.
 import type { Primitive } from '../asset.ts';
 
 export const CORNERS_OF: Record<Primitive, number> = { triangles: 3, lines: 2, points: 1 };
@@ -26,7 +26,7 @@ export function rowLayout(
 export interface Soup {
   layout: RowLayout;
   rows: Int32Array;
-  /** Each primitive's index in its part. Rows past those of the last are neighbours, there only to smooth normals. */
+  /** Each primitive's index in its part. Any further rows are halo triangles, which serve only to smooth normals. */
   ids: Int32Array;
 }
 

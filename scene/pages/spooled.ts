@@ -1,4 +1,4 @@
-// Vertices and primitives as a reader gave them, put aside until the whole file has been read.
+// Vertices and primitives as a reader gave them, spooled until the whole file has been read.
 import { mat4n } from 'wgpu-matrix';
 import { centreOf, isEmptyBox, emptyBox, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
 import type { VertexAttributes, PartHeader, PartSink, VertexPool } from '../../formats/sink.ts';
@@ -20,7 +20,7 @@ class AttributeColumns {
   normals?: AttributeColumn;
   colors?: AttributeColumn;
   coords?: AttributeColumn;
-  /** Whether some of the normals are of no use. */
+  /** Whether some normals are zero or not finite, and so have to be computed. */
   lacksNormals = false;
   readonly #scratch: Scratch;
 
@@ -91,7 +91,7 @@ export class SpooledPool implements VertexPool {
     return this.#stored;
   }
 
-  /** For 32-bit positions it is a 32-bit float itself, so that subtracting it loses nothing. */
+  /** The centre of a model that lies far out. For 32-bit positions it is rounded, so that subtracting it is exact. */
   #origin(): Vec3 {
     if (isEmptyBox(this.#bounds)) return [0, 0, 0];
     const [centre, far] = [centreOf(this.#bounds), FAR_RADII * radiusOf(this.#bounds)];

@@ -6,9 +6,9 @@ import { VolumeDraft } from './sample-spool.ts';
 import { Spool, type Scratch } from './scratch.ts';
 import type { SpooledTexture } from './texture.ts';
 
-/** The sink of a build. It only puts things aside, since a reader may give them in any order. */
+/** The sink of a build. It only spools what it is given, since a reader may give it in any order. */
 export class SpoolingSink implements AssetSink {
-  readonly placements: { draft: SpooledPart; matrix: Matrix; namedPart?: number }[] = [];
+  readonly placements: { spooled: SpooledPart; matrix: Matrix; namedPart?: number }[] = [];
   readonly namedParts: NamedPart[] = [];
   /** The least and greatest finite value given to `coverValues`. */
   readonly coveredRange: [number, number] = [Infinity, -Infinity];
@@ -34,10 +34,10 @@ export class SpoolingSink implements AssetSink {
   }
 
   part(header: PartHeader): SpooledPart {
-    const draft = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
-      this.placements.push({ draft, matrix, namedPart }),
+    const spooled = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
+      this.placements.push({ spooled, matrix, namedPart }),
     );
-    return draft;
+    return spooled;
   }
 
   texture(name: string, encoded: Uint8Array, wrap: [Wrap, Wrap], filter?: 'nearest'): number {

@@ -1,4 +1,4 @@
-// The work that can run on any thread: plain data in, and plain data out.
+// The steps of building pages that can run on any thread: plain data in, and plain data out.
 import type { PaginateInput } from './buckets.ts';
 import { paginate, type Paginated } from './paginate.ts';
 import type { PageGroup, Simplified } from './simplify.ts';
@@ -18,7 +18,7 @@ export interface PageTask<Kind extends keyof PageTaskInputs> {
   input: PageTaskInputs[Kind];
 }
 
-const JOBS: { [Kind in keyof PageTaskInputs]: (input: PageTaskInputs[Kind]) => Promise<PageTaskOutputs[Kind]> } = {
+const TASKS: { [Kind in keyof PageTaskInputs]: (input: PageTaskInputs[Kind]) => Promise<PageTaskOutputs[Kind]> } = {
   paginate: async (bucket) => paginate(bucket, bucket.seamNormals),
   simplify: async (group) => (await import('./simplify.ts')).simplify(group),
 };
@@ -26,4 +26,4 @@ const JOBS: { [Kind in keyof PageTaskInputs]: (input: PageTaskInputs[Kind]) => P
 export const runPageTask = <Kind extends keyof PageTaskInputs>({
   kind,
   input,
-}: PageTask<Kind>): Promise<PageTaskOutputs[Kind]> => JOBS[kind](input);
+}: PageTask<Kind>): Promise<PageTaskOutputs[Kind]> => TASKS[kind](input);

@@ -30,8 +30,8 @@ async function decode({ image }: SpooledTexture): Promise<Image> {
 }
 
 /**
- * Colours are weighted by alpha, so that those of holes do not bleed. The weight is never quite 0, as it would be in
- * sharp's resizing, because an opaque material ignores alpha and shows them.
+ * The next mipmap, by a box filter. Colours are weighted by alpha, so that those of transparent texels do not bleed.
+ * Unlike in sharp's resizing the weight is never quite 0, because an opaque material ignores alpha and shows them.
  */
 function halve(image: Image): Image {
   const [width, height] = [Math.max(1, image.width >> 1), Math.max(1, image.height >> 1)];
@@ -65,12 +65,15 @@ function hasAlpha(colors: Uint8Array): boolean {
 }
 
 /** Writes an image's mipmaps. */
-export async function buildTexture(draft: SpooledTexture, site: BuildContext): Promise<[Texture, hasAlpha: boolean]> {
-  const full = await decode(draft).catch((error: unknown) => {
+export async function buildTexture(
+  spooled: SpooledTexture,
+  context: BuildContext,
+): Promise<[Texture, hasAlpha: boolean]> {
+  const full = await decode(spooled).catch((error: unknown) => {
     const reason = messageOf(error).split('\n')[0];
-    throw new InputError(`${draft.name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);
+    throw new InputError(`${spooled.name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);
   });
-  const levels = [site.write(full.pixels)];
-  for (let image = full; image.width * image.height > 1;) levels.push(site.write((image = halve(image)).pixels));
-  return [{ width: full.width, height: full.height, wrap: draft.wrap, levels }, hasAlpha(full.pixels)];
+  const levels = [context.write(full.pixels)];
+  for (let image = full; image.width * image.height > 1;) levels.push(context.write((image = halve(image)).pixels));
+  return [{ width: full.width, height: full.height, wrap: spooled.wrap, levels }, hasAlpha(full.pixels)];
 }

@@ -42,7 +42,7 @@ describe('normals', () => {
     expect(least(cosines)).to.be.above(0.99999);
   });
 
-  it('have no seam between cells or pages, and agree within a triangle, whatever the winding', async () => {
+  it('have no seam between buckets or pages, and agree within a triangle, whatever the winding', async () => {
     // Rough enough for a normal that lacks one of its triangles to be far off, and too gentle for creases.
     const mesh = torus(560, 190, (u, v) => 0.3 + 0.0008 * Math.sin(140 * u) * Math.sin(61 * v));
     scrambleWinding(mesh, seeded(3));

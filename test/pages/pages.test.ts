@@ -24,7 +24,7 @@ async function expectExact(store, part, { positions, indices, attributes = {} })
     const primitives = await decodePage(store, part, page);
     expect(primitives).to.have.length(page.primitives);
     expect(page.meshlets).to.be.within(1, PAGE_MESHLETS_MAX);
-    for (const { index, head, corners: found } of primitives) {
+    for (const { index, header, corners: found } of primitives) {
       seen[index]++;
       const left = [...found];
       for (const vertex of indices.subarray(index * corners, (index + 1) * corners)) {
@@ -33,9 +33,9 @@ async function expectExact(store, part, { positions, indices, attributes = {} })
         else left.splice(match, 1);
       }
       found.forEach(({ position }, k) => {
-        if (!isInside(position, head, head.slice(4)) || !isInside(position, page.bounds.min, page.bounds.max))
+        if (!isInside(position, header, header.slice(4)) || !isInside(position, page.bounds.min, page.bounds.max))
           faults.outside++;
-        if (distance(position, found[(k + 1) % corners].position) > head[3] * 1.00001) faults.longer++;
+        if (distance(position, found[(k + 1) % corners].position) > header[3] * 1.00001) faults.longer++;
       });
     }
   }
@@ -73,7 +73,7 @@ describe('pages', () => {
     await fc.assert(fc.asyncProperty(tangles, holds), { seed: 7, numRuns: 120 });
   });
 
-  it('hold a mesh of several cells exactly, in full and compact clusters, when its indices have no order', async () => {
+  it('hold a mesh of several buckets exactly, in full and compact meshlets, when its indices have no order', async () => {
     const ring = torus(560, 190);
     const [random, spread] = [seeded(1), 11];
     const places = Array.from({ length: ring.positions.length / 3 }, (_, at) => [random(), at * spread])
@@ -89,8 +89,10 @@ describe('pages', () => {
     expect(part.bounds.max[0]).to.be.closeTo(1.3, 1e-6, 'unused vertices do not count');
     expect(total(part.pages, 'primitives') / total(part.pages, 'meshlets')).to.be.above(110);
     expect(Math.max(...part.pages.map((page) => page.primitives))).to.be.below(8500);
-    const heads = (await decodePage(context.store, part, part.pages[3])).map(({ head }) => head);
-    expect(heads.filter((head) => distance(head, head.slice(4)) < 16 * head[3]).length / heads.length).to.be.above(0.9);
+    const headers = (await decodePage(context.store, part, part.pages[3])).map(({ header }) => header);
+    expect(
+      headers.filter((header) => distance(header, header.slice(4)) < 16 * header[3]).length / headers.length,
+    ).to.be.above(0.9);
   });
 
   it('weld a soup of triangles into strips', async () => {
@@ -102,22 +104,22 @@ describe('pages', () => {
     expect(total(pages, 'primitives') / total(pages, 'meshlets')).to.be.above(105);
   });
 
-  it('hold more primitives at one point than a cell takes at once', async () => {
+  it('hold more primitives at one point than a bucket takes at once', async () => {
     const mesh = { primitive: 'points', positions: Float32Array.of(1, 0, 0), indices: new Uint32Array(600_000) };
     expect(total((await build(mesh)).parts[0].pages, 'primitives')).to.equal(600_000);
   });
 
   it('come out of threads as they do out of this one', async () => {
     const { positions, indices } = torus(40, 20);
-    const pagesFrom = async (crew) => {
+    const pagesFrom = async (threads) => {
       const words = new Int32Array(positions.buffer);
       const rows = Int32Array.from([...indices].flatMap((at) => [...words.subarray(3 * at, 3 * at + 3)]));
       const layout = { corners: 3, stride: 3, normal: 0, color: 0, coords: 0 };
       const bucket = { layout, rows, ids: new Int32Array(1600).map((_, at) => at), seamNormals: new Int32Array(0) };
       const pages = [];
-      await crew.start('paginate', bucket, [rows], (result) => pages.push(...result.pages));
-      await crew.finishUntil();
-      await crew.close();
+      await threads.start('paginate', bucket, [rows], (result) => pages.push(...result.pages));
+      await threads.finishUntil();
+      await threads.close();
       return pages;
     };
     const alone = await pagesFrom(await PageThreads.create(0, 2));

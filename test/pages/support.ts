@@ -70,7 +70,7 @@ function normalOf(word) {
   return [x / length, y / length, z / length];
 }
 
-/** A page's primitives, each with its index, its cluster's 8 floats, and its corners. */
+/** A page's primitives, each with its index, its meshlet's 8 floats, and its corners. */
 export async function decodePage(store, part, page) {
   const { buffer, byteOffset, length } = await store.read(page.blob);
   const [words, floats] = [Int32Array, Float32Array].map((Type) => new Type(buffer, byteOffset, length / 4));
@@ -78,11 +78,11 @@ export async function decodePage(store, part, page) {
   const floatsAt = (at, count) => Array.from({ length: count }, (_, k) => floats[at / 4 + k]);
   const primitives = [];
   for (let strip = 0; strip < page.meshlets * format.LANES; strip++) {
-    const cluster = Math.floor(strip / format.LANES);
-    const head = floatsAt(32 * cluster, 8);
+    const meshlet = Math.floor(strip / format.LANES);
+    const header = floatsAt(32 * meshlet, 8);
     let held = [];
     for (let step = 0; step < format.LANE_SLOTS; step++) {
-      const slot = cluster * format.MESHLET_SLOTS + step * format.LANES + (strip % format.LANES);
+      const slot = meshlet * format.MESHLET_SLOTS + step * format.LANES + (strip % format.LANES);
       const at = sections.vertices / 4 + 4 * slot;
       const corner = { position: [floats[at], floats[at + 1], floats[at + 2]], normal: normalOf(words[at + 3]) };
       if (part.hasColors) corner.color = words[sections.colors / 4 + slot] >>> 0;
@@ -91,7 +91,7 @@ export async function decodePage(store, part, page) {
       if ((words[at + 3] & format.COMPLETES) === 0) continue;
       primitives.push({
         index: words[sections.indices / 4 + slot],
-        head,
+        header,
         corners: held.slice(-CORNERS[part.primitive]),
       });
     }

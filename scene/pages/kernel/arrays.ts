@@ -1,11 +1,11 @@
-// Arrays that are bare addresses: not cleared, not checked, and all freed at once when the next job starts.
+// Arrays that are bare addresses in an arena: not cleared, not checked, and all freed at once when the next task starts.
 
 export const NONE = -1;
 
 @unmanaged
 @final
 export class List<T> {
-  /** Loading a vector at the last element stays inside the memory. */
+  /** It is padded, so that loading a whole vector at the last element stays inside the memory. */
   static of<T>(length: i32): List<T> {
     return changetype<List<T>>(heap.alloc(<usize>length * sizeof<T>() + 16));
   }
@@ -43,23 +43,23 @@ export class Vector {
     return f32x4.mul(a, f32x4.splat(by));
   }
 
-  /** The greatest size of a component. */
+  /** The greatest absolute value of a component. */
   @inline
-  static reach(a: v128): f32 {
+  static maxNorm(a: v128): f32 {
     const sizes = f32x4.abs(a);
     return max(max(f32x4.extract_lane(sizes, 0), f32x4.extract_lane(sizes, 1)), f32x4.extract_lane(sizes, 2));
   }
 
   @inline
   static cross(a: v128, b: v128): v128 {
-    const turnedA = v128.shuffle<f32>(a, a, 1, 2, 0, 3);
-    const turnedB = v128.shuffle<f32>(b, b, 1, 2, 0, 3);
-    const turned = f32x4.sub(f32x4.mul(a, turnedB), f32x4.mul(turnedA, b));
-    return v128.shuffle<f32>(turned, turned, 1, 2, 0, 3);
+    const rotatedA = v128.shuffle<f32>(a, a, 1, 2, 0, 3);
+    const rotatedB = v128.shuffle<f32>(b, b, 1, 2, 0, 3);
+    const rotated = f32x4.sub(f32x4.mul(a, rotatedB), f32x4.mul(rotatedA, b));
+    return v128.shuffle<f32>(rotated, rotated, 1, 2, 0, 3);
   }
 }
 
-/** Primitive p has the corners 4p, 4p + 1 and 4p + 2, which spares a division. Lists by corner have gaps. */
+/** As in a corner table, but primitive p has the corners 4p to 4p + 2, which saves a division. Entry 4p + 3 is unused. */
 export class Corner {
   @inline
   static next(corner: i32): i32 {

@@ -1,11 +1,12 @@
-// Turns primitives into clusters, in AssemblyScript with SIMD. `../kernel.ts` says how it is called.
+// Turns primitives into meshlets, in AssemblyScript with SIMD. `../kernel.ts` says how it is called.
+import { FLAG_SHIFT, LANE_SLOTS, LANES, MESHLET_SLOTS } from '../../page-constants';
 import { List, NONE, Vector } from './arrays';
 import { Normal } from './normal-code';
 import { givenNormals, triangleNormals } from './normals';
-import { CLUSTER_SLOTS, clusterLines, clusterPoints, COMPLETES, LANE_SLOTS, LANES, Slots } from './slots';
+import { packLines, packPoints, SLOT_COMPLETES, Slots } from './slots';
 import { Row, soup } from './soup';
-import { clusterTriangles } from './strips';
-import { connect, findSides, findTwins, mesh, weld } from './topology';
+import { packTriangles } from './strips';
+import { connect, findWindings, findRepresentatives, mesh, weld } from './topology';
 
 let normals = changetype<List<i32>>(0);
 
@@ -53,37 +54,38 @@ export function countPositions(): i32 {
 
 export function countOpenEdges(): i32 {
   let count = 0;
-  for (let corner = 0; corner < 4 * soup.count; corner++) count += i32((corner & 3) < 3 && mesh.across[corner] == NONE);
+  for (let corner = 0; corner < 4 * soup.count; corner++)
+    count += i32((corner & 3) < 3 && mesh.opposite[corner] == NONE);
   return count;
 }
 
 export function indexTriangles(indices: List<i32>, firstRows: List<i32>): i32 {
-  const twins = findTwins(normals);
-  const sides = findSides();
+  const representatives = findRepresentatives(normals);
+  const windings = findWindings();
   const numbers = List.of<i32>(4 * soup.count);
   let count = 0;
   for (let triangle = 0; triangle < soup.count; triangle++) {
-    for (let place = 0, corner = 4 * triangle; place < 3; place++, corner++) {
-      if (twins[corner] == corner) {
-        firstRows[count] = 3 * triangle + place;
+    for (let index = 0, corner = 4 * triangle; index < 3; index++, corner++) {
+      if (representatives[corner] == corner) {
+        firstRows[count] = 3 * triangle + index;
         numbers[corner] = count++;
       }
-      indices[3 * triangle + 1 + sides[triangle] * (place - 1)] = numbers[twins[corner]];
+      indices[3 * triangle + 1 + windings[triangle] * (index - 1)] = numbers[representatives[corner]];
     }
   }
   return count;
 }
 
-export function findClusters(): i32 {
-  if (soup.corners == 3) clusterTriangles(findTwins(normals));
-  else if (soup.corners == 2) clusterLines(findTwins(normals));
-  else clusterPoints();
-  Slots.pad(CLUSTER_SLOTS);
-  return Slots.length / CLUSTER_SLOTS;
+export function findMeshlets(): i32 {
+  if (soup.corners == 3) packTriangles(findRepresentatives(normals));
+  else if (soup.corners == 2) packLines(findRepresentatives(normals));
+  else packPoints();
+  Slots.pad(MESHLET_SLOTS);
+  return Slots.length / MESHLET_SLOTS;
 }
 
-/** The square of the longest edge of the primitive that a slot completes. */
 class Edges {
+  /** The square of the longest edge of the primitive that a slot completes. */
   @inline
   static longestSquared(slot: i32): f32 {
     const row = Row.of((slot >> 4) << 2);
@@ -95,40 +97,40 @@ class Edges {
   }
 }
 
-export function measureClusters(heads: List<v128>): void {
-  for (let first = 0, head = 0; first < Slots.length; first += CLUSTER_SLOTS) {
+export function measureMeshlets(headers: List<v128>): void {
+  for (let first = 0, header = 0; first < Slots.length; first += MESHLET_SLOTS) {
     let low = f32x4.splat(Infinity);
     let high = f32x4.splat(-Infinity);
     let longest: f32 = 0;
-    for (let at = first; at < first + CLUSTER_SLOTS; at++) {
+    for (let at = first; at < first + MESHLET_SLOTS; at++) {
       const slot = Slots.values[at];
       const position = Row.position(Row.of(slot >> 2));
       low = f32x4.min(low, position);
       high = f32x4.max(high, position);
       longest = max(longest, Edges.longestSquared(slot));
     }
-    heads[head++] = f32x4.replace_lane(low, 3, sqrt(longest));
-    heads[head++] = f32x4.replace_lane(high, 3, 0);
+    headers[header++] = f32x4.replace_lane(low, 3, sqrt(longest));
+    headers[header++] = f32x4.replace_lane(high, 3, 0);
   }
 }
 
-export function writeCluster(
-  cluster: i32,
+export function writeMeshlet(
+  meshlet: i32,
   vertices: List<v128>,
   ids: List<i32>,
   colors: List<i32>,
   coords: List<i64>,
 ): i32 {
   let primitives = 0;
-  for (let step = 0; step < CLUSTER_SLOTS; step++) {
-    const slot = Slots.values[cluster * CLUSTER_SLOTS + step];
-    const place = (step & (LANE_SLOTS - 1)) * LANES + <u32>step / LANE_SLOTS;
+  for (let step = 0; step < MESHLET_SLOTS; step++) {
+    const slot = Slots.values[meshlet * MESHLET_SLOTS + step];
+    const index = (step & (LANE_SLOTS - 1)) * LANES + <u32>step / LANE_SLOTS;
     const row = Row.of(slot >> 2);
-    vertices[place] = i32x4.replace_lane(Row.position(row), 3, normals[slot >> 2] | (slot << 30));
-    ids[place] = soup.ids[slot >> 4];
-    if (soup.color > 0) colors[place] = soup.rows[row + soup.color];
-    if (soup.coords > 0) coords[place] = load<i64>(changetype<usize>(soup.rows) + <usize>(row + soup.coords) * 4);
-    primitives += (slot & COMPLETES) >> 1;
+    vertices[index] = i32x4.replace_lane(Row.position(row), 3, normals[slot >> 2] | (slot << FLAG_SHIFT));
+    ids[index] = soup.ids[slot >> 4];
+    if (soup.color > 0) colors[index] = soup.rows[row + soup.color];
+    if (soup.coords > 0) coords[index] = load<i64>(changetype<usize>(soup.rows) + <usize>(row + soup.coords) * 4);
+    primitives += (slot & SLOT_COMPLETES) >> 1;
   }
   return primitives;
 }

@@ -1,18 +1,17 @@
-// Normals for triangles that came without: smooth across gentle edges, and creased at sharp ones.
+// Vertex normals for triangles that came without: smooth across gentle edges, and creased at sharp ones.
 import { Corner, List, NONE, Vector } from './arrays';
-import { NO_NORMAL, Normal } from './normal-code';
+import { NO_NORMAL, Normal, PLUS_Z } from './normal-code';
 import { Row, soup } from './soup';
-import { findSides, mesh } from './topology';
+import { findWindings, mesh } from './topology';
 
-/** Of 40°: below a chamfer, and above both the facets of a ten-sided cylinder and nearly all the noise of a scan. */
+/** The crease angle is 40°: below a chamfer, and above both the facets of a ten-sided cylinder and nearly all the noise of a scan. */
 const CREASE_COSINE: f32 = 0.766;
-/** Of 65°. A face this far from the mean of its fan, as at the tip of a sharp cone, keeps its own normal there. */
-const STRAY_COSINE: f32 = 0.42;
-const PLUS_Z = 16383 | (16383 << 15);
+/** A face more than 65° from the mean of its fan, as at the tip of a sharp cone, keeps its own normal there. */
+const OWN_NORMAL_COSINE: f32 = 0.42;
 
-/** For each triangle: of unit length, or zero if it has no area. */
+/** Each triangle's normal: of unit length, or zero if it has no area. */
 let faces = changetype<List<v128>>(0);
-/** For each corner. */
+/** Each corner's weight in the mean normal of its fan. */
 let weights = changetype<List<f32>>(0);
 /** For each corner, its fan: the corners around one vertex that no crease divides. */
 let fans = changetype<List<i32>>(0);
@@ -29,23 +28,23 @@ function measureFaces(): void {
     let u = f32x4.replace_lane(f32x4.sub(Row.position(row + soup.stride), a), 3, 0);
     let v = f32x4.replace_lane(f32x4.sub(Row.position(row + 2 * soup.stride), a), 3, 0);
     // Brought to a size of 1 first, since fourth powers of a model's units can leave the range of a float.
-    const size = Vector.reach(f32x4.max(f32x4.abs(u), f32x4.abs(v)));
+    const size = Vector.maxNorm(f32x4.max(f32x4.abs(u), f32x4.abs(v)));
     u = Vector.scale(u, 1 / size);
     v = Vector.scale(v, 1 / size);
     const w = f32x4.sub(v, u);
     const normal = Vector.cross(u, v);
     const area = sqrt(Vector.dot(normal, normal));
     const squares = f32x4(Vector.dot(w, w), Vector.dot(v, v), Vector.dot(u, u), 0);
-    const weight = (area * size * size) / Vector.reach(squares);
+    const weight = (area * size * size) / Vector.maxNorm(squares);
     faces[triangle] = area > 0 ? Vector.scale(normal, 1 / area) : f32x4.splat(0);
     changetype<List<v128>>(weights)[triangle] = area > 0 ? Vector.scale(squares, weight) : f32x4.splat(0);
   }
 }
 
 function orient(): void {
-  const sides = findSides();
+  const windings = findWindings();
   for (let triangle = 0; triangle < soup.total; triangle++) {
-    faces[triangle] = Vector.scale(faces[triangle], <f32>sides[triangle]);
+    faces[triangle] = Vector.scale(faces[triangle], <f32>windings[triangle]);
   }
 }
 
@@ -53,7 +52,7 @@ class Edge {
   /** Whether the surface ends or is creased at the edge opposite a corner. */
   @inline
   static isSharp(corner: i32): bool {
-    const other = mesh.across[corner];
+    const other = mesh.opposite[corner];
     return other == NONE || Vector.dot(faces[corner >> 2], faces[other >> 2]) < CREASE_COSINE;
   }
 }
@@ -61,7 +60,7 @@ class Edge {
 /** Gives a corner's fan to the corners around its vertex, going first across the edge opposite `exit`. */
 function spreadFan(start: i32, exit: i32): void {
   while (!Edge.isSharp(exit)) {
-    const entry = mesh.across[exit];
+    const entry = mesh.opposite[exit];
     const isNext = mesh.vertexOf[Corner.next(entry)] == mesh.vertexOf[start];
     const corner = isNext ? Corner.next(entry) : Corner.previous(entry);
     if (fans[corner] != NONE) return;
@@ -70,12 +69,12 @@ function spreadFan(start: i32, exit: i32): void {
   }
 }
 
-/** Returns their number. Most vertices have no sharp edge, and are one fan without any search. */
+/** Returns the number of fans. Most vertices have no sharp edge, and are one fan without any search. */
 function findFans(): i32 {
   const isSharp = List.filled<bool>(mesh.vertexCount, 0);
   for (let first = 0; first < 4 * soup.total; first += 4) {
     for (let corner = first; corner < first + 3; corner++) {
-      if (mesh.across[corner] > corner || !Edge.isSharp(corner)) continue;
+      if (mesh.opposite[corner] > corner || !Edge.isSharp(corner)) continue;
       isSharp[mesh.vertexOf[Corner.next(corner)]] = true;
       isSharp[mesh.vertexOf[Corner.previous(corner)]] = true;
     }
@@ -106,7 +105,7 @@ function smooth(fanCount: i32): List<i32> {
     }
   }
   for (let fan = 0; fan < fanCount; fan++) {
-    const sum = Vector.scale(means[fan], 1 / Vector.reach(means[fan]));
+    const sum = Vector.scale(means[fan], 1 / Vector.maxNorm(means[fan]));
     means[fan] = i32x4.replace_lane(Vector.scale(sum, 1 / sqrt(Vector.dot(sum, sum))), 3, Normal.encode(sum));
   }
   const codes = List.of<i32>(4 * soup.total);
@@ -114,7 +113,7 @@ function smooth(fanCount: i32): List<i32> {
     const face = faces[first >> 2];
     for (let corner = first; corner < first + 3; corner++) {
       const mean = means[fans[corner]];
-      const code = Vector.dot(mean, face) >= STRAY_COSINE ? i32x4.extract_lane(mean, 3) : Normal.encode(face);
+      const code = Vector.dot(mean, face) >= OWN_NORMAL_COSINE ? i32x4.extract_lane(mean, 3) : Normal.encode(face);
       codes[corner] = code == NO_NORMAL ? PLUS_Z : code;
     }
   }

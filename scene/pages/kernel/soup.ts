@@ -1,10 +1,10 @@
-// The primitives of the job in hand, laid out as `../soup.ts` describes.
+// The primitives of the current task, laid out as `../soup.ts` describes.
 import { List, Vector } from './arrays';
 
 export namespace soup {
   export let rows = changetype<List<i32>>(0);
   export let ids = changetype<List<i32>>(0);
-  /** The primitives that go into pages, and those together with the guests. */
+  /** The primitives that go into pages, and those together with the halo. */
   export let count = 0;
   export let total = 0;
   export let corners = 0;
@@ -20,7 +20,7 @@ export class Row {
     return ((corner >> 2) * soup.corners + (corner & 3)) * soup.stride;
   }
 
-  /** The last lane is whatever follows. */
+  /** The fourth lane holds whatever word follows the position. */
   @inline
   static position(row: i32): v128 {
     return v128.load(changetype<usize>(soup.rows) + <usize>row * 4);
@@ -28,9 +28,9 @@ export class Row {
 
   /** Sets to 0 the coordinates that are -0, or at most a share of the greatest, and returns the position. */
   @inline
-  static settle(row: i32, share: v128): v128 {
+  static snapToZero(row: i32, share: v128): v128 {
     const given = Row.position(row);
-    const isZero = f32x4.le(f32x4.abs(given), Vector.scale(share, Vector.reach(given)));
+    const isZero = f32x4.le(f32x4.abs(given), Vector.scale(share, Vector.maxNorm(given)));
     if ((i32x4.bitmask(isZero) & 7) == 0) return given;
     const position = v128.andnot(given, i32x4.replace_lane(isZero, 3, 0));
     v128.store(changetype<usize>(soup.rows) + <usize>row * 4, position);

@@ -1,20 +1,20 @@
-// Which corners are one vertex, and which triangles meet along an edge.
+// Vertex welding and a corner table: which corners are one vertex, and which triangles meet along an edge.
 import { Corner, List, NONE } from './arrays';
 import { Row, soup } from './soup';
 
-/** Searches at one vertex give up after this many, so that the hub of a huge fan takes no quadratic time. */
+/** Searches at one vertex give up after this many, so that the centre of a huge fan takes no quadratic time. */
 const SEARCH_MAX = 32;
-/** Where one side of a seam has sin(0) and the other sin(2π), a coordinate this small beside the others means 0. */
+/** A coordinate below this share of its vertex's greatest is taken as 0. That welds sin(2π) to sin(0) at a seam. */
 const NOISE_SHARE: f32 = 1e-10;
 /** 2^64 over the golden ratio. */
-const MIXER = ((<i64>0x9e3779b9) << 32) | 0x7f4a7c15;
+const HASH_MULTIPLIER = ((<i64>0x9e3779b9) << 32) | 0x7f4a7c15;
 
 export namespace mesh {
   /** For each corner. Vertices are numbered as they first appear. */
   export let vertexOf = changetype<List<i32>>(0);
   export let vertexCount = 0;
   /** For each corner, the corner that faces it from the other side of the opposite edge, or NONE. */
-  export let across = changetype<List<i32>>(0);
+  export let opposite = changetype<List<i32>>(0);
   /** Whether all neighbours agree on which side is the front. */
   export let isOriented = true;
 }
@@ -30,11 +30,11 @@ export function weld(): void {
   let count = 0;
   for (let first = 0, row = 0; first < 4 * soup.total; first += 4) {
     for (let corner = first; corner < first + soup.corners; corner++, row += soup.stride) {
-      const position = Row.settle(row, noise);
+      const position = Row.snapToZero(row, noise);
       const xy = i64x2.extract_lane(position, 0);
       const z = i32x4.extract_lane(position, 2);
-      const mixed = (xy ^ (xy >>> 29)) * MIXER + <i64>z;
-      const hash = <i32>(((mixed ^ (mixed >>> 31)) * MIXER) >>> (32 + shift));
+      const mixed = (xy ^ (xy >>> 29)) * HASH_MULTIPLIER + <i64>z;
+      const hash = <i32>(((mixed ^ (mixed >>> 31)) * HASH_MULTIPLIER) >>> (32 + shift));
       let found = heads[hash];
       while (found != NONE) {
         const other = vertices[found];
@@ -55,7 +55,7 @@ export function weld(): void {
 /** Pairs up the triangles along each edge, whatever their winding. */
 export function connect(): void {
   const vertexOf = mesh.vertexOf;
-  const across = (mesh.across = List.filled<i32>(4 * soup.total, NONE));
+  const opposite = (mesh.opposite = List.filled<i32>(4 * soup.total, NONE));
   // An unpaired edge waits in a list at its later vertex, as its opposite corner.
   const heads = List.filled<i32>(mesh.vertexCount, NONE);
   const links = List.of<i32>(4 * soup.total);
@@ -82,8 +82,8 @@ export function connect(): void {
         links[corner] = heads[later];
         heads[later] = corner;
       } else {
-        across[corner] = other;
-        across[other] = corner;
+        opposite[corner] = other;
+        opposite[other] = corner;
         if (ends[other] == end) mesh.isOriented = false;
         if (before == NONE) heads[later] = links[other];
         else links[before] = links[other];
@@ -96,54 +96,54 @@ export function connect(): void {
   }
 }
 
-/** For each triangle: 1 if it is wound like the first of its connected piece, and -1 if the other way. */
-export function findSides(): List<i32> {
-  const sides = List.filled<i32>(soup.total, 0);
+/** For each triangle: 1 if it is wound like the first of its connected component, and -1 if the other way. */
+export function findWindings(): List<i32> {
+  const windings = List.filled<i32>(soup.total, 0);
   const queue = List.of<i32>(soup.total);
   for (let seed = 0, head = 0, tail = 0; seed < soup.total; seed++) {
-    if (sides[seed] != 0) continue;
-    sides[seed] = 1;
+    if (windings[seed] != 0) continue;
+    windings[seed] = 1;
     for (queue[tail++] = seed; head < tail; head++) {
       const triangle = queue[head];
       for (let corner = 4 * triangle; corner < 4 * triangle + 3; corner++) {
-        const other = mesh.across[corner];
-        if (other == NONE || sides[other >> 2] != 0) continue;
+        const other = mesh.opposite[corner];
+        if (other == NONE || windings[other >> 2] != 0) continue;
         const agrees = mesh.vertexOf[Corner.next(corner)] == mesh.vertexOf[Corner.previous(other)];
-        sides[other >> 2] = agrees ? sides[triangle] : -sides[triangle];
+        windings[other >> 2] = agrees ? windings[triangle] : -windings[triangle];
         queue[tail++] = other >> 2;
       }
     }
   }
-  return sides;
+  return windings;
 }
 
-function haveSameLook(one: i32, other: i32): bool {
+function haveSameAttributes(one: i32, other: i32): bool {
   for (let word = soup.color ? soup.color : soup.coords; word < soup.stride; word++) {
     if (soup.rows[Row.of(one) + word] != soup.rows[Row.of(other) + word]) return false;
   }
   return true;
 }
 
-/** For each corner, the first one with the same position, normal, colour and coordinates, which can stand for it. */
-export function findTwins(normals: List<i32>): List<i32> {
+/** For each corner, its representative: the first corner with the same position, normal, colour and coordinates. */
+export function findRepresentatives(normals: List<i32>): List<i32> {
   const heads = List.filled<i32>(mesh.vertexCount, NONE);
   const links = List.of<i32>(4 * soup.count);
-  const twins = List.of<i32>(4 * soup.count);
+  const representatives = List.of<i32>(4 * soup.count);
   const isPlain = (soup.color | soup.coords) == 0;
   for (let first = 0; first < 4 * soup.count; first += 4) {
     for (let corner = first; corner < first + soup.corners; corner++) {
       const vertex = mesh.vertexOf[corner];
-      let twin = heads[vertex];
-      for (let tries = 1; twin != NONE; twin = tries++ < SEARCH_MAX ? links[twin] : NONE) {
-        if (normals[twin] == normals[corner] && (isPlain || haveSameLook(twin, corner))) break;
+      let found = heads[vertex];
+      for (let tries = 1; found != NONE; found = tries++ < SEARCH_MAX ? links[found] : NONE) {
+        if (normals[found] == normals[corner] && (isPlain || haveSameAttributes(found, corner))) break;
       }
-      if (twin == NONE) {
-        twin = corner;
+      if (found == NONE) {
+        found = corner;
         links[corner] = heads[vertex];
         heads[vertex] = corner;
       }
-      twins[corner] = twin;
+      representatives[corner] = found;
     }
   }
-  return twins;
+  return representatives;
 }
