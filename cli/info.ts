@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DataArray, Description, PartTreeNode } from '../library/index.ts';
 import { interruptSignal } from './interrupt.ts';
 import { showEvent } from './messages.ts';
-import { addExamples } from './options.ts';
+import { addAllowPathOption, addExamples } from './options.ts';
 
 const LABEL_WIDTH = 11;
 const PART_LINES_MAX = 100;
@@ -36,6 +36,7 @@ function linesOf(description: Description): Record<string, string[]> {
     triangles: counted(description.triangles),
     lines: counted(description.lines),
     points: counted(description.points),
+    cells: counted(description.cells, ' solid'),
     skipped: counted(description.skipped, ', for a corner that is not finite'),
     parts: counted(parts, uses + (transparentInstances > 0 ? ` (${whole(transparentInstances)} transparent)` : '')),
     'part tree': listParts(description.partTree),
@@ -66,13 +67,15 @@ export function register(program: Command): void {
     .argument('<input...>', 'the files, which are described together')
     .option('--json', 'print JSON')
     .option('--array <name>', 'the point or cell array to give the range of');
+  addAllowPathOption(command);
   addExamples(command, {
     'Counts, bounds and arrays': 'info result.vtu',
     'The range of one array, for a script': 'info result.vtu --array pressure --json',
   });
-  command.action(async (inputs: string[], { json, array }: { json?: boolean; array?: string }) => {
+  command.action(async (inputs: string[], flags: { json?: boolean; array?: string; allowPath?: string[] }) => {
+    const { json, array, allowPath: allowPaths } = flags;
     const { describe } = await import('../library/index.ts');
-    const description = await describe(inputs, { array, signal: interruptSignal(), onEvent: showEvent });
+    const description = await describe(inputs, { array, allowPaths, signal: interruptSignal(), onEvent: showEvent });
     console.log(json ? JSON.stringify(description, null, 2) : asText(description));
   });
 }

@@ -4,7 +4,7 @@ import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, Vec3, ViewOptio
 import { showEvent } from './messages.ts';
 
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
-export type SceneFlags = NodeStyle & { allowCode?: boolean };
+export type SceneFlags = NodeStyle & { allowCode?: boolean; allowPath?: string[] };
 export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples'> & { up?: Vec3; ortho?: boolean };
 
 export function parseNumber(text: string): number {
@@ -65,8 +65,15 @@ export function addClusterOptions(command: Command, leftOut: readonly string[] =
   return command.optionsGroup('Options:');
 }
 
+export const addAllowPathOption = (command: Command): Command =>
+  command.option(
+    '--allow-path <folder>',
+    "a folder in which a model's textures, materials and raw data may also lie (repeat it for more)",
+    (folder: string, earlier: string[] = []) => [...earlier, folder],
+  );
+
 export function addSceneOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup('Scene:')
     .option('--color <color>', 'the colour of the inputs: a name, #rrggbb or r,g,b from 0 to 1', parseColor)
     .option('--opacity <fraction>', 'their opacity, from 0 to 1', parseNumber)
@@ -74,8 +81,8 @@ export function addSceneOptions(command: Command): Command {
     .option('--array <name>', 'the point or cell array to show')
     .option('--colormap <name>', 'viridis (default), inferno, magma, plasma, cividis, turbo, red-blue, …')
     .option('--range <low,high>', 'the values at the ends of the colour map', parseNumbers)
-    .option('--allow-code', 'let a scene file run the renderer modules that it names')
-    .optionsGroup('Options:');
+    .option('--allow-code', 'let a scene file run the renderer modules that it names');
+  return addAllowPathOption(command).optionsGroup('Options:');
 }
 
 /** The view options that hold for a picture of any size. */
@@ -113,7 +120,14 @@ export function toNodeStyle({ color, opacity, pointSize, array, colormap, range 
 
 /** What `launch` takes for these flags. Progress, warnings and lost workers go to standard error. */
 export function toLaunchOptions(flags: ClusterFlags & SceneFlags, signal?: AbortSignal): LaunchOptions {
-  return { ...flags, memoryMb: flags.memory, style: toNodeStyle(flags), signal, onEvent: showEvent };
+  return {
+    ...flags,
+    memoryMb: flags.memory,
+    allowPaths: flags.allowPath,
+    style: toNodeStyle(flags),
+    signal,
+    onEvent: showEvent,
+  };
 }
 
 /** Starts the workers while the inputs are read. Closing the cluster closes its scene. */

@@ -1,26 +1,35 @@
 // The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
 import { InputError } from '../common/errors.ts';
 import { findArray } from './writers/arrays.ts';
-import type { ReadOptions, AssetSink } from './sink.ts';
+import type { GridPiece } from './grid/dataset.ts';
+import type { Piece } from './pieces.ts';
+import type { AssetSink, ReadListener, ReadOptions } from './sink.ts';
 import { withReader, ByteReader, fileStart } from './io/byte-reader.ts';
 import type { CollectionStep } from './vtk/collection.ts';
 
 export type FileKind = 'model' | 'volume';
 export type { CollectionStep };
 
+type GridListener = ReadListener & Pick<AssetSink, 'progress'>;
+
 interface Format {
   extensions: string[];
   kind: FileKind | ((path: string) => Promise<FileKind>);
   /** Whether its files can hold named arrays. */
   hasArrays?: boolean;
+  /** Whether its module has `listPieces`. */
+  hasPieces?: boolean;
   /** Whether one file can hold several time steps. Its module then has `readTimes`. */
   hasSteps?: boolean;
   load: () => Promise<{
     read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void>;
+    listPieces?: (path: string, listener: ReadListener, options: ReadOptions) => Promise<Piece[]>;
+    openGrid?: (path: string, listener: GridListener, options: ReadOptions) => Promise<GridPiece[]>;
     readTimes?: (path: string, options: ReadOptions) => Promise<number[]>;
   }>;
 }
 
+const GRID = { hasArrays: true, hasPieces: true };
 const loadVtkXml = () => import('./vtk/xml.ts');
 const loadLegacyVtk = () => import('./vtk/legacy.ts');
 const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
@@ -30,10 +39,10 @@ const FORMATS: Format[] = [
   { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
   { extensions: ['.stl'], kind: 'model', load: () => import('./stl/index.ts') },
   { extensions: ['.gltf', '.glb'], kind: 'model', load: () => import('./gltf/index.ts') },
-  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', hasArrays: true, load: loadVtkXml },
-  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', hasArrays: true, load: loadVtkXml },
-  { extensions: ['.vtk'], kind: kindOfLegacyVtk, hasArrays: true, load: loadLegacyVtk },
-  { extensions: ['.vti', '.pvti'], kind: 'volume', hasArrays: true, load: loadVtkXml },
+  { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', ...GRID, load: loadVtkXml },
+  { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', ...GRID, load: loadVtkXml },
+  { extensions: ['.vtk'], kind: kindOfLegacyVtk, ...GRID, load: loadLegacyVtk },
+  { extensions: ['.vti', '.pvti'], kind: 'volume', ...GRID, load: loadVtkXml },
   { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
   { extensions: ['.nii', '.nii.gz'], kind: 'volume', load: () => import('./nifti/index.ts') },
   { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer/index.ts') },
@@ -54,14 +63,14 @@ const ADVICE: [RegExp, string][] = [
   [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
 ];
 
-const formatNamed = (path: string): Format | undefined =>
+const findFormat = (path: string): Format | undefined =>
   FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
 
-export const mayHoldArrays = (path: string): boolean => formatNamed(path)?.hasArrays ?? false;
+export const mayHoldArrays = (path: string): boolean => findFormat(path)?.hasArrays ?? false;
 
-async function formatOf(path: string): Promise<Format> {
+async function requireFormat(path: string): Promise<Format> {
   const size = await withReader(new ByteReader(fileStart(path)), (source) => source.size);
-  const format = formatNamed(path);
+  const format = findFormat(path);
   if (format === undefined) {
     const advice = ADVICE.find(([pattern]) => pattern.test(path.toLowerCase()))?.[1];
     const known = FORMATS.flatMap(({ extensions }) => extensions).join(' ');
@@ -73,7 +82,7 @@ async function formatOf(path: string): Promise<Format> {
 
 /** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
 export async function readModelFile(path: string, sink: AssetSink, options: ReadOptions = {}): Promise<void> {
-  const { hasArrays, load } = await formatOf(path);
+  const { hasArrays, load } = await requireFormat(path);
   if (!hasArrays) findArray(path, [], options.array);
   const { read } = await load();
   try {
@@ -85,15 +94,31 @@ export async function readModelFile(path: string, sink: AssetSink, options: Read
   sink.progress(1);
 }
 
+/** The shares of a file that can be read apart, in the order of the scene. Only headers are read. */
+export async function listPieces(path: string, listener: ReadListener, options: ReadOptions = {}): Promise<Piece[]> {
+  const format = await requireFormat(path);
+  const loaded = format.hasPieces ? await format.load() : undefined;
+  return (await loaded?.listPieces?.(path, listener, options)) ?? [{ files: [path] }];
+}
+
+/** The grids of a file, or of `options.piece`. Undefined if its format holds no grids. */
+export async function openGridFile(
+  path: string,
+  listener: GridListener,
+  options: ReadOptions = {},
+): Promise<GridPiece[] | undefined> {
+  return (await (await requireFormat(path)).load()).openGrid?.(path, listener, options);
+}
+
 /** Says what a file holds, from its name and at most its header. */
 export async function kindOfFile(path: string): Promise<FileKind> {
-  const { kind } = await formatOf(path);
+  const { kind } = await requireFormat(path);
   return typeof kind === 'string' ? kind : kind(path);
 }
 
 /** The time of each step that a file holds, from its header. It is empty for a format without steps. */
 export async function readFileTimes(path: string, options: ReadOptions = {}): Promise<number[]> {
-  const format = formatNamed(path);
+  const format = findFormat(path);
   return (format?.hasSteps && (await (await format.load()).readTimes?.(path, options))) || [];
 }
 

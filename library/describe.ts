@@ -25,6 +25,8 @@ export interface VolumeDescription extends Pick<VolumeAsset, 'samples' | 'range'
 
 /** Primitives are counted after splitting polygons, once for each use, and without those that were skipped. */
 export interface Description extends Record<Primitive, number> {
+  /** The solid cells of the grids whose surfaces are shown, without ghost and hidden ones. */
+  cells: number;
   volumes: VolumeDescription[];
   /** Null if there is nothing to draw. */
   bounds: Box | null;
@@ -54,10 +56,11 @@ function describeVolume({ asset: { levels, samples, range }, matrix }: VolumeIte
 const boundsOfVolume = ({ asset, matrix }: VolumeItem): Box =>
   transformBox(mat4n.multiply(matrix, mat4n.inverse(asset.matrix)), asset.bounds);
 
-function describeAssets(assets: Asset[]): Pick<Description, 'textures' | 'arrays' | 'scalar' | 'skipped'> {
+function describeAssets(assets: Asset[]): Pick<Description, 'cells' | 'textures' | 'arrays' | 'scalar' | 'skipped'> {
   const models = assets.filter((asset) => asset.kind === 'model');
   const arrays = assets.flatMap((asset) => asset.arrays);
   return {
+    cells: sum(models.map(({ solidCells = 0 }) => solidCells)),
     textures: models.flatMap(({ textures }) => textures.map(({ width, height }) => ({ width, height }))),
     arrays: [...new Map(arrays.map((array) => [`${array.on} ${array.name}`, array])).values()],
     scalar: models.find(({ scalar }) => scalar)?.scalar,

@@ -36,7 +36,7 @@ export async function compare(inputs: string[], flags: CompareFlags): Promise<vo
   checkView(toViewOptions(flags));
   await prepareFolder(flags.out);
   const signal = interruptSignal();
-  const scene = new Scene({ allowCode: flags.allowCode, onEvent: showEvent });
+  const scene = new Scene({ allowCode: flags.allowCode, allowPaths: flags.allowPath, onEvent: showEvent });
   let comparison: Comparison;
   try {
     if (inputs.length > 0) await scene.open(inputs, toNodeStyle(flags), signal);

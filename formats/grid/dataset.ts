@@ -1,15 +1,16 @@
-// What the XML and the legacy readers both make of a file: pieces whose arrays are read only when they are needed.
+// What the reader of any grid format makes of a file: pieces whose points, cells and arrays are read only on demand.
 import type { Vec3 } from '../../common/geometry.ts';
+import { collect, type Batches, type NumberArray, type NumberType } from '../io/numbers.ts';
 import type { DataArray } from '../types.ts';
 import { findArray } from '../writers/arrays.ts';
-import { collect, type NumberArray, type NumberType, type Batches } from '../io/numbers.ts';
 import type { CellBlock } from './cells.ts';
 
+/** Marks ghost and hidden points and cells. `readCellFlags` interprets it. */
 export const GHOST_ARRAY = 'vtkGhostType';
 
 export interface StoredArray {
   type: NumberType;
-  /** Yields exactly `count` numbers, or refuses. */
+  /** Yields exactly `count` numbers, with the components of each tuple together, or throws an `InputError`. */
   read: (count: number) => Batches<NumberArray>;
 }
 
@@ -18,14 +19,21 @@ export interface StoredField extends DataArray, StoredArray {
   role?: 'scalars' | 'normals';
 }
 
-interface Piece {
+interface PieceBase {
+  /** For messages. */
   path: string;
   fields: StoredField[];
+  /** The names of the part that it belongs to and of that part's ancestors, outermost first. */
+  part?: string[];
+  /** For a structured piece: whether each side (-x, +x, -y, +y, -z, +z) is known to lie inside the data set. */
+  innerSides?: boolean[];
 }
 
-export interface MeshPiece extends Piece {
+export interface MeshPiece extends PieceBase {
   /** Set if its kind of data set cannot have solid cells. */
   isPolygonal?: boolean;
+  /** Set on a curvilinear grid, and with `axes` on a rectilinear one. `dims` counts points. */
+  lattice?: { dims: Vec3; axes?: () => Promise<NumberArray[]> };
   points: () => Promise<NumberArray>;
   /** In the order that cell arrays count them. */
   cells: () => Promise<CellBlock[]>;
@@ -37,7 +45,7 @@ export interface IndexExtent {
   last: Vec3;
 }
 
-export interface ImagePiece extends Piece {
+export interface ImagePiece extends PieceBase {
   extent: IndexExtent;
   /** Where index 0, 0, 0 lies. */
   origin: Vec3;
@@ -46,18 +54,23 @@ export interface ImagePiece extends Piece {
   direction: number[];
 }
 
+export type GridPiece = MeshPiece | ImagePiece;
+
+/** The `direction` of an image whose axes are x, y and z. */
+export const AXIS_ALIGNED = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+
 export const readAll = (array: StoredArray, count: number): Promise<NumberArray> =>
   collect(count > 0 ? array.read(count) : [], count);
 
 /** A piece's own copy of an array that was chosen for the whole file. */
-export const fieldIn = ({ fields }: Piece, like: DataArray | undefined): StoredField | undefined =>
+export const fieldIn = ({ fields }: Pick<GridPiece, 'fields'>, like: DataArray | undefined): StoredField | undefined =>
   like &&
   fields.find(({ name, on, components }) => name === like.name && on === like.on && components === like.components);
 
 /** The file's arrays, those on points first, and the named one or else the active scalars. */
 export function chooseField(
   path: string,
-  pieces: Piece[],
+  pieces: GridPiece[],
   name?: string,
 ): { fields: StoredField[]; chosen?: StoredField } {
   const all = pieces.flatMap(({ fields }) => fields);

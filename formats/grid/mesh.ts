@@ -1,145 +1,109 @@
-// Draws VTK cells: points, lines and polygons as they are, and solids by their outer faces.
-import { listArrays } from '../writers/arrays.ts';
-import {
-  colorsAsBytes,
-  CornerList,
-  MeshWriter,
-  packColor,
-  partsByPrimitive,
-  plainMaterial,
-} from '../writers/mesh-writer.ts';
-import type { PolygonContext } from '../writers/mesh-writer.ts';
-import { collect, magnitudes, type NumberArray } from '../io/numbers.ts';
-import type { VertexAttributes, ReadOptions, AssetSink } from '../sink.ts';
+// Gives a sink the surface of each piece of a grid, coloured by one of its arrays.
+import { crc32 } from 'node:zlib';
+import { getOrInsert } from '../../common/collections.ts';
 import { reportProgress } from '../io/byte-reader.ts';
-import { CellWalker, type FaceVisitor } from './cell-walker.ts';
-import { chooseField, fieldIn, GHOST_ARRAY, readAll, type StoredField, type MeshPiece } from './dataset.ts';
-import { findOuterFaces } from './outer-faces.ts';
-import { hashFace, buildWallTests, type InterfaceTest } from './interfaces.ts';
+import type { AssetSink, ReadOptions, VertexAttributes } from '../sink.ts';
+import { findArray, listArrays } from '../writers/arrays.ts';
+import { colorsAsBytes, MeshWriter, partsByPrimitive, plainMaterial } from '../writers/mesh-writer.ts';
+import type { PolygonContext } from '../writers/mesh-writer.ts';
+import { readHiddenPoints } from './cell-flags.ts';
+import { chooseField, fieldIn, type GridPiece, type StoredField } from './dataset.ts';
+import { faceKey } from './face-key.ts';
+import { holdsColors, readColors, readNormals, readScalars } from './surface-values.ts';
+import { extractSurface, type GridSurface } from './surface.ts';
 
-/** A copy of another piece's cell: it hides its neighbours' faces, and its owner draws it. */
-const DUPLICATE_CELL = 1;
-/** Blanked, or replaced by finer cells. */
-const ABSENT_CELL = 32 | 8;
-
-/** A colour or a value for each point, or for each cell. */
-interface Paint {
-  colors?: Uint32Array;
-  scalars?: NumberArray;
-}
-
-const holdsColors = ({ type, components }: StoredField): boolean =>
-  type === 'uint8' && (components === 3 || components === 4);
-
-async function readPaint(field: StoredField | undefined, on: StoredField['on'], count: number): Promise<Paint> {
-  if (field?.on !== on || count === 0) return {};
-  const { components } = field;
-  if (!holdsColors(field))
-    return { scalars: await collect(magnitudes(field.read(count * components), components), count) };
-  const bytes = await readAll(field, count * components);
-  const colorAt = (at: number) =>
-    packColor(bytes[at], bytes[at + 1], bytes[at + 2], components > 3 ? bytes[at + 3] : 255);
-  return { colors: new Uint32Array(count).map((_, i) => colorAt(i * components)) };
-}
-
-async function pointAttributes(
-  piece: MeshPiece,
-  field: StoredField | undefined,
-  count: number,
-): Promise<VertexAttributes> {
-  const attributes: VertexAttributes = {};
-  const normals = piece.fields.find(
-    ({ role, on, components }) => role === 'normals' && on === 'points' && components === 3,
-  );
-  if (normals) attributes.normals = new Float32Array(await readAll(normals, 3 * count));
-  const { colors, scalars } = await readPaint(field, 'points', count);
-  if (colors) attributes.colors = colorsAsBytes(colors);
-  if (scalars) attributes.coords = new Float32Array(2 * count).map((_, i) => (i & 1 ? 0 : scalars[i / 2]));
-  return attributes;
-}
-
-/** Visits the faces that would show if the piece were alone. */
-async function walkSurface(piece: MeshPiece, walker: CellWalker, visit: FaceVisitor): Promise<void> {
-  const ghostField = fieldIn(piece, { name: GHOST_ARRAY, on: 'cells', components: 1 });
-  const ghosts = ghostField && (await readAll(ghostField, walker.cellCount));
-  const isPresent = (cell: number) => !ghosts || (ghosts[cell] & ABSENT_CELL) === 0;
-  const isOuter = walker.hasSolids ? findOuterFaces(walker, isPresent) : undefined;
-  walker.walk((kind, cell) => {
-    if (ghosts && ghosts[cell] & (DUPLICATE_CELL | ABSENT_CELL)) return;
-    if (kind !== 'solid' || isOuter?.()) visit(kind, cell);
-  });
-}
-
-async function outerPrintsOf(piece: MeshPiece): Promise<BigInt64Array> {
-  const prints: bigint[] = [];
-  const points = await piece.points();
-  const walker = new CellWalker(piece.path, await piece.cells(), points.length / 3, new CornerList(16));
-  await walkSurface(piece, walker, (kind) => kind === 'solid' && prints.push(hashFace(walker.face, points)));
-  return BigInt64Array.from(prints).sort();
-}
-
-/** This reads every piece once more, which is the price of holding only one at a time. */
-async function findWalls(pieces: MeshPiece[], sink: AssetSink): Promise<InterfaceTest[]> {
-  if (pieces.length < 2 || pieces.every(({ isPolygonal }) => isPolygonal)) return [];
-  const prints: BigInt64Array[] = [];
-  for (const piece of pieces) {
-    prints.push(await outerPrintsOf(piece));
-    await reportProgress(sink, 0);
-  }
-  return buildWallTests(prints);
-}
-
-async function writePiece(
-  piece: MeshPiece,
+async function readPointAttributes(
+  piece: GridPiece,
+  surface: GridSurface,
   field: StoredField | undefined,
   sink: AssetSink,
-  isWall?: InterfaceTest,
-): Promise<void> {
-  const points = await piece.points();
-  const pointCount = points.length / 3;
-  const writer = new MeshWriter(sink);
-  const walker = new CellWalker(piece.path, await piece.cells(), pointCount, writer.face);
-  if (pointCount === 0 && walker.cellCount === 0) return;
-  const pool = sink.pool();
-  const positions =
-    points instanceof Float32Array || points instanceof Float64Array ? points : new Float64Array(points);
-  pool.append(positions, await pointAttributes(piece, field, pointCount));
+): Promise<VertexAttributes> {
+  const attributes: VertexAttributes = {};
+  const normals = await readNormals(piece, surface);
+  if (normals) attributes.normals = normals;
+  if (field?.on !== 'points') return attributes;
+  if (holdsColors(field)) return { ...attributes, colors: colorsAsBytes(await readColors(field, surface)) };
+  const scalars = await readScalars(piece, field, surface, sink);
+  const coords = new (scalars instanceof Float64Array ? Float64Array : Float32Array)(2 * scalars.length);
+  for (let point = 0; point < scalars.length; point++) coords[2 * point] = scalars[point];
+  return { ...attributes, coords };
+}
 
-  const { colors, scalars } = await readPaint(field, 'cells', walker.cellCount);
+/** Returns whether the piece has any points. */
+async function writePiece(
+  piece: GridPiece,
+  field: StoredField | undefined,
+  sink: AssetSink,
+  namedPart: number | undefined,
+): Promise<boolean> {
+  const writer = new MeshWriter(sink);
+  const { face } = writer;
+  const surface = await extractSurface(piece, face);
+  const { positions, pointCount, cellCount, solidCellCount } = surface;
+  if (pointCount === 0) return false;
+  sink.solidCells(solidCellCount);
+  const pool = sink.pool();
+  pool.append(positions, await readPointAttributes(piece, surface, field, sink));
+
+  const cellField = field?.on === 'cells' && cellCount > 0 ? field : undefined;
+  const colors = cellField && holdsColors(cellField) ? await readColors(cellField, surface) : undefined;
+  const scalars = cellField && !colors ? await readScalars(piece, cellField, surface, sink) : undefined;
   const parts = partsByPrimitive({
     pool,
     material: plainMaterial('blend'),
-    coords: field && !holdsColors(field) && (field.on === 'points' || scalars) ? 'scalar' : 'none',
+    coords: scalars || (field?.on === 'points' && !holdsColors(field)) ? 'scalar' : 'none',
     corners: { colors: colors !== undefined, coords: scalars !== undefined },
   });
-  const lookup = { values: positions, locate: (index: number) => 3 * index };
-  const polygons: PolygonContext = { positions: () => lookup, error: (cause) => walker.error(cause) };
+  parts.triangles.hasFaceKeys = solidCellCount > 0;
 
-  await walkSurface(piece, walker, (kind, cell) => {
-    if (kind === 'solid' && isWall?.(writer.face, positions)) return;
-    if (colors) writer.face.colors.fill(colors[cell], 0, writer.face.count);
-    if (scalars) writer.face.fillScalar(scalars[cell]);
+  // Faces between two named parts stay, so that each part is closed when the other is hidden.
+  const salt = piece.part?.length ? crc32(JSON.stringify(piece.part)) | 0 : 0;
+  const lookup = { values: positions, locate: (index: number) => 3 * index };
+  const polygons: PolygonContext = { positions: () => lookup, error: surface.error };
+  surface.walk((kind, cell) => {
+    if (colors) face.colors.fill(colors[cell], 0, face.count);
+    if (scalars) face.fillScalar(scalars[cell]);
+    writer.faceKey = kind === 'solid' ? faceKey(positions, face.indices, face.count, salt) : 0;
     if (kind === 'points') writer.points(parts.points);
     else if (kind === 'polyline') writer.polyline(parts.lines);
     else if (kind === 'strip') writer.strip(parts.triangles);
     else writer.polygon(parts.triangles, polygons);
   });
+
   // Particle codes often write points and no cells.
-  if (walker.cellCount === 0) writer.sequence(parts.points, pointCount);
-  for (const part of writer.finish()) part.place();
+  if (cellCount === 0) {
+    const hidden = await readHiddenPoints(piece, pointCount);
+    const shown = hidden && Uint32Array.from(hidden.keys()).filter((point) => !hidden[point]);
+    if (shown) writer.primitives(parts.points, shown);
+    else writer.sequence(parts.points, pointCount);
+  }
+  for (const part of writer.finish()) part.place(undefined, namedPart);
+  return true;
 }
 
 export async function writeMesh(
   path: string,
-  pieces: MeshPiece[],
+  pieces: GridPiece[],
   sink: AssetSink,
-  options: ReadOptions,
+  { array, piece: onePiece }: ReadOptions,
 ): Promise<void> {
-  const { fields, chosen } = chooseField(path, pieces, options.array);
+  const isLacking = array !== undefined && !pieces.some(({ fields }) => fields.some(({ name }) => name === array));
+  const { fields, chosen: found } = chooseField(path, pieces, isLacking ? undefined : array);
+  const chosen = isLacking ? undefined : found;
   sink.arrays(listArrays(fields), chosen && !holdsColors(chosen) ? chosen.name : undefined);
-  const wallTests = await findWalls(pieces, sink);
+
+  const namedParts = new Map<string, number>();
+  const declarePart = (names: string[]): number | undefined =>
+    names.length === 0
+      ? undefined
+      : getOrInsert(namedParts, JSON.stringify(names), () =>
+          sink.namedPart(names[names.length - 1], declarePart(names.slice(0, -1))),
+        );
+
   for (const [done, piece] of pieces.entries()) {
-    await writePiece(piece, fieldIn(piece, chosen), sink, wallTests[done]);
+    const hasPoints = await writePiece(piece, fieldIn(piece, chosen), sink, declarePart(piece.part ?? []));
+    // An empty step has no arrays at all, and one piece may lack what the others have.
+    if (isLacking && hasPoints && !onePiece) findArray(path, fields, array);
     await reportProgress(sink, (done + 1) / pieces.length);
   }
 }

@@ -1,60 +1,95 @@
-// Finds the faces that belong to only one solid cell, in eight bytes a face.
-import type { CornerList } from '../writers/mesh-writer.ts';
-import type { CellWalker } from './cell-walker.ts';
+// Finds the faces that only one solid cell has. Each face goes into a hash table, and the matching face of its neighbour
+// takes it out again. Files list neighbours close together, so the table stays small enough for the CPU's cache.
 
-/** Around a point with more faces than this, a search beats a scan. */
-const SCANNED_FACES_MAX = 64;
+/** A face is named by its cell times this, plus its place among that cell's faces. */
+export const CELL_FACES_MAX = 1 << 20;
 
-function leastPoint({ indices, count }: CornerList): number {
-  let least = indices[0];
-  for (let corner = 1; corner < count; corner++) least = Math.min(least, indices[corner]);
-  return least;
-}
+/** The two words of a face's hash, its cell plus 1 (0 in a free slot), and its place in the cell. */
+const SLOT_WORDS = 4;
 
-export function scramble(value: number, multiplier: number): number {
+/** An integer hash in which every bit of `value` affects every bit of the result. */
+function scramble(value: number, multiplier: number): number {
   const mixed = Math.imul(value ^ (value >>> 16), multiplier);
   const again = Math.imul(mixed ^ (mixed >>> 15), multiplier);
   return again ^ (again >>> 16);
 }
 
-/** 53 bits that depend on a face's points and not on their order. Only faces with one least point are compared. */
-function fingerprint({ indices, count }: CornerList): number {
-  let high = 0;
-  let low = 0;
-  for (let corner = 0; corner < count; corner++) {
-    high = (high + scramble(indices[corner] + 1, 0x7feb352d)) | 0;
-    low = (low + scramble(indices[corner] + 1, 0x846ca68b)) | 0;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
-}
+/** A face's hash is the sum of its points' hashes, and so does not depend on their order. */
+export class OuterFaceSet {
+  #slots = new Int32Array(SLOT_WORDS << 8);
+  #size = 0;
+  #pointHashes = new Int32Array(32);
 
-/** Returns a test for the walker's current face. Cells for which `counts` is false hide nothing. */
-export function findOuterFaces(walker: CellWalker, counts: (cell: number) => boolean): () => boolean {
-  const { face, pointCount } = walker;
-  const eachFace = (visit: () => void) => walker.walk((kind, cell) => kind === 'solid' && counts(cell) && visit());
-
-  // A counting sort by least point, after which the faces of point p are those from starts[p] to starts[p + 1].
-  const starts = new Uint32Array(pointCount + 1);
-  eachFace(() => starts[leastPoint(face)]++);
-  for (let point = 1; point <= pointCount; point++) starts[point] += starts[point - 1];
-  const prints = new Float64Array(starts[pointCount]);
-  eachFace(() => (prints[--starts[leastPoint(face)]] = fingerprint(face)));
-  for (let point = 0; point < pointCount; point++) {
-    if (starts[point + 1] - starts[point] > SCANNED_FACES_MAX) prints.subarray(starts[point], starts[point + 1]).sort();
-  }
-
-  return () => {
-    const [point, print] = [leastPoint(face), fingerprint(face)];
-    let start = starts[point];
-    let end = starts[point + 1];
-    while (end - start > SCANNED_FACES_MAX) {
-      const middle = (start + end) >>> 1;
-      if (prints[middle] === print) return prints[middle - 1] !== print && prints[middle + 1] !== print;
-      if (prints[middle] < print) start = middle + 1;
-      else end = middle;
+  /** Adds a cell whose points start at `start` in `items`. `faces` holds places among its first `corners` points. */
+  addCell(cell: number, items: ArrayLike<number>, start: number, corners: number, faces: number[][]): void {
+    if (this.#pointHashes.length < 2 * corners) this.#pointHashes = new Int32Array(2 * corners);
+    const hashes = this.#pointHashes;
+    for (let corner = 0; corner < corners; corner++) {
+      const point = (items[start + corner] + 1) | 0;
+      hashes[2 * corner] = scramble(point, 0x7feb352d);
+      hashes[2 * corner + 1] = scramble(point, 0x846ca68b | 0);
     }
-    let matches = 0;
-    for (let at = start; at < end; at++) if (prints[at] === print) matches++;
-    return matches === 1;
-  };
+    for (let face = 0; face < faces.length; face++) {
+      const places = faces[face];
+      let high = 0;
+      let low = 0;
+      let distinct = 0;
+      // Solvers store wedges and pyramids as hexahedra with repeated points, which must match their true neighbours.
+      for (let k = 0, previous = hashes[2 * places[places.length - 1]]; k < places.length; k++) {
+        const hash = hashes[2 * places[k]];
+        if (hash === previous) continue;
+        previous = hash;
+        high = (high + hash) | 0;
+        low = (low + hashes[2 * places[k] + 1]) | 0;
+        distinct++;
+      }
+      if (distinct >= 3) this.#toggle(high, low, cell + 1, face);
+    }
+  }
+
+  /** The faces that found no match, in order. */
+  finish(): Float64Array {
+    const [slots, faces] = [this.#slots, new Float64Array(this.#size)];
+    for (let at = 0, count = 0; at < slots.length; at += SLOT_WORDS) {
+      if (slots[at + 2] !== 0) faces[count++] = (slots[at + 2] - 1) * CELL_FACES_MAX + slots[at + 3];
+    }
+    return faces.sort();
+  }
+
+  /** Open addressing with linear probing. */
+  #toggle(high: number, low: number, owner: number, face: number): void {
+    const slots = this.#slots;
+    const mask = slots.length - SLOT_WORDS;
+    let at = low & mask;
+    for (; slots[at + 2] !== 0; at = (at + SLOT_WORDS) & mask) {
+      if (slots[at] === high && slots[at + 1] === low) return this.#remove(at);
+    }
+    slots[at] = high;
+    slots[at + 1] = low;
+    slots[at + 2] = owner;
+    slots[at + 3] = face;
+    if (++this.#size * 2 * SLOT_WORDS > slots.length) this.#grow();
+  }
+
+  /** Backward-shift deletion: entries that had to probe past the gap move into it. */
+  #remove(gap: number): void {
+    const slots = this.#slots;
+    const mask = slots.length - SLOT_WORDS;
+    for (let at = (gap + SLOT_WORDS) & mask; slots[at + 2] !== 0; at = (at + SLOT_WORDS) & mask) {
+      if (((at - (slots[at + 1] & mask)) & mask) < ((at - gap) & mask)) continue;
+      for (let word = 0; word < SLOT_WORDS; word++) slots[gap + word] = slots[at + word];
+      gap = at;
+    }
+    slots[gap + 2] = 0;
+    this.#size--;
+  }
+
+  #grow(): void {
+    const old = this.#slots;
+    this.#slots = new Int32Array(2 * old.length);
+    this.#size = 0;
+    for (let at = 0; at < old.length; at += SLOT_WORDS) {
+      if (old[at + 2] !== 0) this.#toggle(old[at], old[at + 1], old[at + 2], old[at + 3]);
+    }
+  }
 }

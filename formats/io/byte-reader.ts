@@ -5,6 +5,8 @@ import { InputError, messageOf } from '../../common/errors.ts';
 import type { AssetSink } from '../sink.ts';
 
 export const WINDOW_BYTES = 1 << 20;
+/** Reads start this small and double, so that looking at a header reads little of a large file. */
+const FIRST_READ_BYTES = 1 << 12;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
 /** Where something starts in a file. `line` counts from 1, and is 0 where lines mean nothing. */
@@ -19,7 +21,7 @@ export const fileStart = (path: string): FilePosition => ({ path, offset: 0, lin
 export const errorAt = ({ path, offset, line }: FilePosition, cause: string): InputError =>
   new InputError(line > 0 ? `${path}:${line}: ${cause}` : `${path}: at byte ${offset}: ${cause}`);
 
-/** A file's own words in a message: short, and with nothing that a terminal would act on. */
+/** Quotes text from a file for a message: shortened, and without control characters that a terminal would act on. */
 export const quote = (text: string): string =>
   `"${(text.length > 80 ? `${text.slice(0, 80)}…` : text).replace(/\p{Cc}/gu, '?')}"`;
 
@@ -46,6 +48,7 @@ export class ByteReader {
   line: number;
   readonly #file: number;
   #windowOffset: number;
+  #readBytes = FIRST_READ_BYTES;
 
   constructor({ path, offset, line }: FilePosition) {
     const { file, size } = openRegularFile(path);
@@ -87,7 +90,8 @@ export class ByteReader {
     this.end -= this.at;
     this.at = 0;
     while (this.end < count) {
-      const room = this.bytes.length - 1 - this.end;
+      const room = Math.min(this.bytes.length - 1 - this.end, Math.max(count - this.end, this.#readBytes));
+      this.#readBytes = Math.min(2 * this.#readBytes, WINDOW_BYTES);
       const got = readSync(this.#file, this.bytes, this.end, room, this.#windowOffset + this.end);
       if (got === 0) break;
       this.end += got;
@@ -119,6 +123,7 @@ export class ByteReader {
       return;
     }
     this.#windowOffset = this.offset + count;
+    this.#readBytes = FIRST_READ_BYTES;
     this.at = this.end = this.bytes[0] = 0;
   }
 
@@ -145,30 +150,30 @@ export class ByteReader {
   }
 }
 
-/** Runs `use` and then closes the source, whatever happens. */
-export async function withReader<S extends ByteReader, T>(source: S, use: (source: S) => T | Promise<T>): Promise<T> {
+/** Runs `use` and then closes the reader, whatever happens. */
+export async function withReader<S extends ByteReader, T>(reader: S, use: (reader: S) => T | Promise<T>): Promise<T> {
   try {
-    return await use(source);
+    return await use(reader);
   } finally {
-    source.close();
+    reader.close();
   }
 }
 
-/** Yields what `use` makes of a source, which is open only from the first item until the caller stops. */
+/** Yields what `use` makes of a reader, which is open only from the first item until the caller stops. */
 export async function* streamFrom<S extends ByteReader, T>(
   open: () => S,
-  use: (source: S) => Iterable<T> | AsyncIterable<T>,
+  use: (reader: S) => Iterable<T> | AsyncIterable<T>,
 ): AsyncGenerator<T> {
-  const source = open();
+  const reader = open();
   try {
-    yield* use(source);
+    yield* use(reader);
   } finally {
-    source.close();
+    reader.close();
   }
 }
 
-/** Files are read without waiting, which is fastest, so between batches timers and cancellation get their turn. */
-export async function reportProgress(sink: AssetSink, fraction: number): Promise<void> {
+/** Reads are synchronous, which is fastest. So readers call this between batches, to let timers and cancellation run. */
+export async function reportProgress(sink: Pick<AssetSink, 'progress'>, fraction: number): Promise<void> {
   await nextTurn();
   sink.progress(Math.min(1, fraction));
 }

@@ -2,30 +2,40 @@
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
 import type { FileKind } from '../index.ts';
 import type { NumberArray } from '../io/numbers.ts';
-import type { ReadOptions, AssetSink } from '../sink.ts';
 import { withReader, quote, errorAt, fileStart, type FilePosition } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 import { countSamples } from '../writers/volume-writer.ts';
 import * as cells from '../grid/cells.ts';
-import { readAll, type StoredField, type ImagePiece, type MeshPiece } from '../grid/dataset.ts';
-import { writeImage } from '../grid/image.ts';
+import { GhostType } from '../grid/cell-flags.ts';
+import { CellType } from '../grid/cell-shapes.ts';
+import {
+  AXIS_ALIGNED,
+  GHOST_ARRAY,
+  readAll,
+  type GridPiece,
+  type IndexExtent,
+  type StoredField,
+} from '../grid/dataset.ts';
+import { gridReader } from '../grid/format.ts';
+import { countExtentPoints, curvilinearGeometry, rectilinearGeometry } from '../grid/lattice.ts';
+import { withLagrangeLayout } from './lagrange.ts';
 import { LegacyArrays } from './legacy-arrays.ts';
-import { writeMesh } from '../grid/mesh.ts';
 
 const IMAGE = 'structured_points';
 const DATASETS = [IMAGE, 'polydata', 'unstructured_grid', 'structured_grid', 'rectilinear_grid'];
 /** In the order that cell arrays count them, whatever their order in the file. */
 const POLY_SECTIONS = {
-  vertices: cells.POLY_VERTEX,
-  lines: cells.POLY_LINE,
-  polygons: cells.POLYGON,
-  triangle_strips: cells.TRIANGLE_STRIP,
+  vertices: CellType.polyVertex,
+  lines: CellType.polyLine,
+  polygons: CellType.polygon,
+  triangle_strips: CellType.triangleStrip,
 };
 
-function readPreamble(source: TextReader): { dataset: string; isBinary: boolean } {
+function readPreamble(source: TextReader): { dataset: string; isBinary: boolean; version: number } {
   source.refuseUtf16();
   while (source.nextOnLine() < 0 && source.has(1)) source.skipLine();
-  if (!/^#\s*vtk/i.test(source.restOfLine())) {
+  const firstLine = source.restOfLine();
+  if (!/^#\s*vtk/i.test(firstLine)) {
     throw source.error('this is not a legacy VTK file: it does not start with "# vtk DataFile"');
   }
   source.skipLine();
@@ -38,12 +48,12 @@ function readPreamble(source: TextReader): { dataset: string; isBinary: boolean 
   }
   if (!DATASETS.includes(dataset))
     throw source.error(`the data set ${quote(dataset)} is none of ${DATASETS.join(', ')}`);
-  return { dataset, isBinary: encoding === 'binary' };
+  return { dataset, isBinary: encoding === 'binary', version: Number(/\d+\.\d+/.exec(firstLine)?.[0] ?? 0) };
 }
 
 /** Splits the older form of a cell section, in which each list follows its length. */
-function splitLists(stream: NumberArray, count: number, place: FilePosition): cells.PackedLists {
-  const mismatch = () => errorAt(place, `these ${stream.length} numbers do not make ${count} cells`);
+function splitLists(stream: NumberArray, count: number, position: FilePosition): cells.PackedLists {
+  const mismatch = () => errorAt(position, `these ${stream.length} numbers do not make ${count} cells`);
   if (count > stream.length) throw mismatch();
   const ends = new Uint32Array(count);
   for (let cell = 0, from = 0, to = 0; cell < count; ends[cell++] = to) {
@@ -55,39 +65,55 @@ function splitLists(stream: NumberArray, count: number, place: FilePosition): ce
 }
 
 class LegacyFile {
-  readonly dataset: string;
+  readonly #dataset: string;
+  readonly #version: number;
   readonly #source: TextReader;
   readonly #arrays: LegacyArrays;
   readonly #fields: StoredField[] = [];
   readonly #numbers = new Map<string, () => Promise<NumberArray>>();
   readonly #lists = new Map<string, () => Promise<cells.PackedLists>>();
   readonly #triples = new Map<string, Vec3>();
-  #direction = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+  #direction = AXIS_ALIGNED;
+  #givenExtent: number[] | undefined;
   #section: { on: StoredField['on']; tuples: number } | undefined;
 
   constructor(source: TextReader) {
-    const { dataset, isBinary } = readPreamble(source);
+    const { dataset, isBinary, version } = readPreamble(source);
     if (isBinary) source.line = 0;
-    this.dataset = dataset;
+    this.#dataset = dataset;
+    this.#version = version;
     this.#source = source;
     this.#arrays = new LegacyArrays(source, isBinary);
     while (source.more()) this.#readStatement(source.word().toLowerCase());
   }
 
-  asImage(): ImagePiece {
-    const dims = this.#dims();
+  open(): GridPiece {
+    const common = { path: this.#source.path, fields: this.#fields };
+    const read = (keyword: string) => this.#required(this.#numbers, keyword)();
+    const points = () => read('points');
+    if (this.#dataset === 'polydata') return { ...common, isPolygonal: true, points, cells: () => this.#polyCells() };
+    if (this.#dataset === 'unstructured_grid') return { ...common, points, cells: () => this.#mixedCells() };
+    const extent = this.#extent();
+    const dims = countExtentPoints(extent);
+    const readExactly = async (keyword: string, count: number) => {
+      const numbers = await read(keyword);
+      if (numbers.length === count) return numbers;
+      throw this.#source.error(`${keyword.toUpperCase()} do not fill DIMENSIONS ${dims.join(' ')}`);
+    };
+    if (this.#dataset === 'structured_grid') {
+      return { ...common, ...curvilinearGeometry(dims, () => readExactly('points', 3 * countSamples(dims))) };
+    }
+    if (this.#dataset === 'rectilinear_grid') {
+      const axes = () => Promise.all(dims.map((count, axis) => readExactly(`${'xyz'[axis]}_coordinates`, count)));
+      return { ...common, ...rectilinearGeometry(dims, axes) };
+    }
     return {
-      path: this.#source.path,
-      fields: this.#fields,
-      extent: { first: [0, 0, 0], last: vec3Of((k) => dims[k] - 1) },
+      ...common,
+      extent,
       origin: this.#triples.get('origin') ?? [0, 0, 0],
       spacing: this.#triples.get('spacing') ?? this.#triples.get('aspect_ratio') ?? [1, 1, 1],
       direction: this.#direction,
     };
-  }
-
-  asMesh(): MeshPiece {
-    return { path: this.#source.path, fields: this.#fields, points: () => this.#points(), cells: () => this.#cells() };
   }
 
   #readStatement(keyword: string): void {
@@ -96,15 +122,27 @@ class LegacyFile {
     if (['dimensions', 'spacing', 'aspect_ratio', 'origin'].includes(keyword)) {
       this.#triples.set(keyword, numbers(3) as Vec3);
     } else if (keyword === 'direction') this.#direction = numbers(9);
+    else if (keyword === 'extent') this.#givenExtent = numbers(6);
+    else if (keyword === 'blanking') this.#readBlanking();
     else if (/^(points|[xyz]_coordinates|cell_types)$/.test(keyword)) {
       const components = keyword === 'points' ? 3 : 1;
       const count = components * source.count(keyword);
-      this.#numbers.set(keyword, this.#later(keyword === 'cell_types' ? 'int' : source.word(), count, components));
+      this.#numbers.set(keyword, this.#readLater(keyword === 'cell_types' ? 'int' : source.word(), count, components));
     } else if (keyword === 'cells' || Object.hasOwn(POLY_SECTIONS, keyword))
       this.#lists.set(keyword, this.#readLists());
     else if (keyword === 'point_data' || keyword === 'cell_data') {
       this.#section = { on: keyword === 'point_data' ? 'points' : 'cells', tuples: source.count('values') };
     } else this.#readAttribute(keyword);
+  }
+
+  /** Before VTK 6, a structured grid gave 1 for each visible point and 0 for each blanked one. */
+  #readBlanking(): void {
+    const count = this.#source.count('values');
+    const visibility = this.#arrays.numbers(this.#source.word(), count);
+    async function* read(wanted: number) {
+      yield Uint8Array.from(await readAll(visibility, wanted), (visible) => (visible ? 0 : GhostType.hiddenPoint));
+    }
+    this.#fields.push({ name: GHOST_ARRAY, on: 'points', components: 1, type: 'uint8', read });
   }
 
   /** Field data that comes before any section belongs to the data set as a whole, and is of no use here. */
@@ -116,7 +154,7 @@ class LegacyFile {
     if (section) this.#fields.push(...fields.map((field) => ({ ...field, on: section.on })));
   }
 
-  #later(type: string, count: number, components?: number): () => Promise<NumberArray> {
+  #readLater(type: string, count: number, components?: number): () => Promise<NumberArray> {
     const array = this.#arrays.numbers(type, count, components);
     return () => readAll(array, count);
   }
@@ -124,15 +162,15 @@ class LegacyFile {
   #readLists(): () => Promise<cells.PackedLists> {
     const source = this.#source;
     const [count, size] = [source.count('cells'), source.count('indices')];
-    const { position: place } = source;
+    const { position } = source;
     if (!/^\s*offsets/i.test(source.peek(32))) {
-      const stream = this.#later('int', size);
-      return async () => splitLists(await stream(), count, place);
+      const stream = this.#readLater('int', size);
+      return async () => splitLists(await stream(), count, position);
     }
     source.skipWord();
-    const offsets = this.#later(source.word(), count);
+    const offsets = this.#readLater(source.word(), count);
     if (!this.#arrays.skipWord('connectivity')) throw source.error('the file is cut off, or has no CONNECTIVITY here');
-    const items = this.#later(source.word(), size);
+    const items = this.#readLater(source.word(), size);
     return async () => ({ ends: (await offsets()).subarray(1), items: await items() });
   }
 
@@ -142,39 +180,30 @@ class LegacyFile {
     return section;
   }
 
-  #dims(): Vec3 {
-    const dims = this.#required(this.#triples, 'dimensions');
-    if (dims.every((side) => Number.isSafeInteger(side) && side >= 0)) return dims;
-    throw this.#source.error(`DIMENSIONS ${dims.join(' ')} are not counts`);
+  #extent(): IndexExtent {
+    const bounds = this.#givenExtent ?? this.#required(this.#triples, 'dimensions').flatMap((side) => [0, side - 1]);
+    const extent = { first: vec3Of((k) => bounds[2 * k]), last: vec3Of((k) => bounds[2 * k + 1]) };
+    if (bounds.every(Number.isSafeInteger) && extent.last.every((last, k) => last >= extent.first[k] - 1))
+      return extent;
+    throw this.#source.error('its DIMENSIONS or EXTENT are not counts');
   }
 
-  async #points(): Promise<NumberArray> {
-    const read = (keyword: string) => this.#required(this.#numbers, keyword)();
-    const isRectilinear = this.dataset === 'rectilinear_grid';
-    const points = isRectilinear
-      ? cells.gridPoints(await Promise.all(['x', 'y', 'z'].map((axis) => read(`${axis}_coordinates`))))
-      : await read('points');
-    if ((isRectilinear || this.dataset === 'structured_grid') && points.length !== 3 * countSamples(this.#dims())) {
-      throw this.#source.error(`${points.length / 3} points do not fill DIMENSIONS ${this.#dims().join(' ')}`);
-    }
-    return points;
+  #polyCells(): Promise<cells.CellBlock[]> {
+    const present = Object.entries(POLY_SECTIONS).filter(([keyword]) => this.#lists.has(keyword));
+    return Promise.all(
+      present.map(async ([keyword, types]) => ({ ...(await this.#required(this.#lists, keyword)()), types })),
+    );
   }
 
-  async #cells(): Promise<cells.CellBlock[]> {
-    if (this.dataset === 'polydata') {
-      const present = Object.entries(POLY_SECTIONS).filter(([keyword]) => this.#lists.has(keyword));
-      return Promise.all(
-        present.map(async ([keyword, types]) => ({ ...(await this.#required(this.#lists, keyword)()), types })),
-      );
-    }
-    if (this.dataset !== 'unstructured_grid') return [cells.gridCells(this.#dims())];
+  async #mixedCells(): Promise<cells.CellBlock[]> {
     const lists = await this.#lists.get('cells')?.();
     if (!lists?.ends.length) return [];
     const types = await this.#required(this.#numbers, 'cell_types')();
-    const refusal = (cause: string) => this.#source.error(cause);
+    const error = (cause: string) => this.#source.error(cause);
     if (types.length !== lists.ends.length)
-      throw refusal(`there are ${lists.ends.length} cells, but ${types.length} types`);
-    return [{ ...lists, types, facesOf: (cell) => cells.facesInStream(cells.listAt(lists, cell), refusal) }];
+      throw error(`there are ${lists.ends.length} cells, but ${types.length} types`);
+    const facesOf = (cell: number) => cells.facesInStream(cells.listAt(lists, cell), error);
+    return [await withLagrangeLayout({ ...lists, types, facesOf }, this.#fields, this.#version < 5.1)];
   }
 }
 
@@ -183,8 +212,11 @@ export async function detectKind(path: string): Promise<FileKind> {
   return dataset === IMAGE ? 'volume' : 'model';
 }
 
-export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
-  const file = await withReader(new TextReader(fileStart(path)), (source) => new LegacyFile(source));
-  if (file.dataset === IMAGE) await writeImage(path, [file.asImage()], sink, options);
-  else await writeMesh(path, [file.asMesh()], sink, options);
-}
+export const openLegacyFile = (path: string): Promise<GridPiece[]> =>
+  withReader(new TextReader(fileStart(path)), (source) => [new LegacyFile(source).open()]);
+
+export const { read, listPieces, openGrid } = gridReader<null>({
+  detectKind,
+  list: async (path) => [{ files: [path], select: null }],
+  open: openLegacyFile,
+});

@@ -4,74 +4,79 @@ import type { NumberArray } from '../io/numbers.ts';
 import { errorAt } from '../io/byte-reader.ts';
 import { countSamples } from '../writers/volume-writer.ts';
 import * as cells from '../grid/cells.ts';
-import { readAll, type IndexExtent, type StoredField, type ImagePiece, type MeshPiece } from '../grid/dataset.ts';
-import { extentDims } from '../grid/image.ts';
+import { CellType } from '../grid/cell-shapes.ts';
+import { AXIS_ALIGNED, readAll, type GridPiece, type IndexExtent, type StoredField } from '../grid/dataset.ts';
+import { countExtentPoints, curvilinearGeometry, rectilinearGeometry } from '../grid/lattice.ts';
+import { withLagrangeLayout } from './lagrange.ts';
 import type { XmlStorage } from './xml-data.ts';
 import { childNamed, countAttribute, numbersAttribute, type XmlElement } from '../io/xml-tree.ts';
 
 const POLY_SECTIONS = {
-  Verts: cells.POLY_VERTEX,
-  Lines: cells.POLY_LINE,
-  Polys: cells.POLYGON,
-  Strips: cells.TRIANGLE_STRIP,
+  Verts: CellType.polyVertex,
+  Lines: CellType.polyLine,
+  Polys: CellType.polygon,
+  Strips: CellType.triangleStrip,
 };
 
 const arraysIn = (section: XmlElement | undefined): XmlElement[] =>
   section?.children.filter(({ name }) => name === 'DataArray' || name === 'Array') ?? [];
 
+/** The attributes of a parallel file's elements. They win over those of its pieces. */
+export type ParallelSummary = Partial<Record<'dataset' | 'PointData' | 'CellData', XmlElement['attributes']>>;
+
 export class XmlPiece {
   readonly #element: XmlElement;
   readonly #dataset: XmlElement;
   readonly #storage: XmlStorage;
+  readonly #summary: ParallelSummary;
+  readonly #version: number;
 
-  constructor(element: XmlElement, dataset: XmlElement, storage: XmlStorage) {
+  constructor(
+    root: XmlElement,
+    dataset: XmlElement,
+    element: XmlElement,
+    storage: XmlStorage,
+    summary: ParallelSummary = {},
+  ) {
     this.#element = element;
-    this.#dataset = dataset;
+    this.#dataset = { ...dataset, attributes: { ...dataset.attributes, ...summary.dataset } };
     this.#storage = storage;
+    this.#summary = summary;
+    this.#version = Number(root.attributes.version ?? 0);
   }
 
-  asImage(): ImagePiece {
+  open(): GridPiece {
+    const kind = this.#dataset.name;
+    const fields = [...this.#fields('PointData', 'points'), ...this.#fields('CellData', 'cells')];
+    const common = { path: this.#element.position.path, fields };
+    const points = () => this.#points(countAttribute(this.#element, 'NumberOfPoints', NaN));
+    if (kind === 'PolyData') return { ...common, isPolygonal: true, points, cells: () => this.#polyCells() };
+    if (kind === 'UnstructuredGrid') return { ...common, points, cells: () => this.#mixedCells(fields) };
+    const extent = this.#extent();
+    const dims = countExtentPoints(extent);
+    if (kind === 'StructuredGrid')
+      return { ...common, ...curvilinearGeometry(dims, () => this.#points(countSamples(dims))) };
+    if (kind === 'RectilinearGrid') {
+      const axes = () => Promise.all(dims.map((count, axis) => this.#read('Coordinates', axis, count)));
+      return { ...common, ...rectilinearGeometry(dims, axes) };
+    }
     return {
-      ...this.#common(),
-      extent: this.#extent(),
+      ...common,
+      extent,
       origin: numbersAttribute(this.#dataset, 'Origin', [0, 0, 0]) as Vec3,
       spacing: numbersAttribute(this.#dataset, 'Spacing', [1, 1, 1]),
-      direction: numbersAttribute(this.#dataset, 'Direction', [1, 0, 0, 0, 1, 0, 0, 0, 1]),
+      direction: numbersAttribute(this.#dataset, 'Direction', AXIS_ALIGNED),
     };
   }
 
-  asMesh(): MeshPiece {
-    const kind = this.#dataset.name;
-    if (kind === 'PolyData' || kind === 'UnstructuredGrid') {
-      const points = () => this.#points(countAttribute(this.#element, 'NumberOfPoints', NaN));
-      const isPolygonal = kind === 'PolyData';
-      return {
-        ...this.#common(),
-        isPolygonal,
-        points,
-        cells: () => (isPolygonal ? this.#polyCells() : this.#mixedCells()),
-      };
-    }
-    const dims = extentDims(this.#extent());
-    const axis = (count: number, k: number) => this.#read('Coordinates', k, count);
-    const points = async () =>
-      kind === 'StructuredGrid'
-        ? this.#points(countSamples(dims))
-        : cells.gridPoints(await Promise.all(dims.map(axis)));
-    return { ...this.#common(), points, cells: async () => [cells.gridCells(dims)] };
-  }
-
-  #common(): { path: string; fields: StoredField[] } {
-    const fields = [...this.#fields('PointData', 'points'), ...this.#fields('CellData', 'cells')];
-    return { path: this.#element.position.path, fields };
-  }
-
-  #fields(sectionName: string, on: StoredField['on']): StoredField[] {
+  #fields(sectionName: 'PointData' | 'CellData', on: StoredField['on']): StoredField[] {
     const section = childNamed(this.#element, sectionName);
+    const { PointData, CellData } = this.#summary;
+    const active = { ...section?.attributes, ...this.#summary[sectionName] };
+    if (PointData?.Scalars ?? CellData?.Scalars) active.Scalars = this.#summary[sectionName]?.Scalars;
     return arraysIn(section).flatMap((element) => {
       const [array, { Name: name = '' }] = [this.#storage.openArray(element), element.attributes];
-      const role =
-        name === section?.attributes.Scalars ? 'scalars' : name === section?.attributes.Normals ? 'normals' : undefined;
+      const role = name === active.Scalars ? 'scalars' : name === active.Normals ? 'normals' : undefined;
       return array
         ? [{ ...array, name, on, role, components: countAttribute(element, 'NumberOfComponents', 1) || 1 }]
         : [];
@@ -84,7 +89,7 @@ export class XmlPiece {
     return { first: vec3Of((k) => bounds[2 * k]), last: vec3Of((k) => bounds[2 * k + 1]) };
   }
 
-  /** An array of a section, by its name or its place. */
+  /** An array of a section, by its name or its position. */
   #find(section: string, which: string | number): XmlElement | undefined {
     const arrays = arraysIn(childNamed(this.#element, section));
     return typeof which === 'number' ? arrays[which] : arrays.find(({ attributes }) => attributes.Name === which);
@@ -127,11 +132,12 @@ export class XmlPiece {
     return blocks;
   }
 
-  async #mixedCells(): Promise<cells.CellBlock[]> {
+  async #mixedCells(fields: StoredField[]): Promise<cells.CellBlock[]> {
     const count = countAttribute(this.#element, 'NumberOfCells', NaN);
     const types = await this.#read('Cells', 'types', count);
-    const facesOf = types.includes(cells.POLYHEDRON) ? await this.#polyhedra(count) : undefined;
-    return [{ ...(await this.#lists('Cells', count)), types, facesOf }];
+    const facesOf = types.includes(CellType.polyhedron) ? await this.#polyhedra(count) : undefined;
+    const block = { ...(await this.#lists('Cells', count)), types, facesOf };
+    return [await withLagrangeLayout(block, fields, this.#version < 2.1)];
   }
 
   /** Since VTK 9.4 the faces are lists of their own. Before, each cell had a run of numbers, or an offset of -1. */

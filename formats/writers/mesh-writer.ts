@@ -17,23 +17,25 @@ export const plainMaterial = (alpha: Material['alpha'] = 'opaque'): Material => 
 export interface LazyPart extends PartHeader {
   /** Which attributes its corners have. */
   corners: { [Name in keyof VertexAttributes]?: boolean };
+  /** Whether its triangles carry the writer's `faceKey`. */
+  hasFaceKeys?: boolean;
   made?: PartSink;
 }
 
-/** Indices, and the attributes that go with each. */
+/** The corners of a face or a batch: a vertex index for each, and its own attributes. */
 export class CornerList {
   count = 0;
   indices: Uint32Array;
   normals: Float32Array;
   /** Red, green, blue and alpha in one word, as `packColor` makes it. */
   colors: Uint32Array;
-  coords: Float32Array;
+  coords: Float64Array;
 
   constructor(capacity: number) {
     this.indices = new Uint32Array(capacity);
     this.normals = new Float32Array(3 * capacity);
     this.colors = new Uint32Array(capacity);
-    this.coords = new Float32Array(2 * capacity);
+    this.coords = new Float64Array(2 * capacity);
   }
 
   /** Adds a corner, and returns its number. */
@@ -43,7 +45,7 @@ export class CornerList {
     return this.count++;
   }
 
-  /** Gives every corner the value of an array on the face. */
+  /** Gives every corner the value that a cell array has on this face. */
   fillScalar(value: number): void {
     for (let corner = 0; corner < this.count; corner++) this.coords[2 * corner] = value;
   }
@@ -76,7 +78,7 @@ export interface PositionLookup {
   locate(index: number): number;
 }
 
-/** What splitting a polygon of more than three corners takes. */
+/** What is needed to triangulate a polygon of more than three corners. */
 export interface PolygonContext {
   positions: () => PositionLookup;
   error: (cause: string) => Error;
@@ -85,6 +87,9 @@ export interface PolygonContext {
 /** A reader fills `face`, and then says what kind of thing it is and which part it belongs to. */
 export class MeshWriter {
   readonly face = new CornerList(16);
+  /** For the outer face of a solid cell, its key (see `PartSink.append`); otherwise 0. */
+  faceKey = 0;
+  readonly #faceKeys = new Float64Array(BATCH_CORNERS / 3);
   readonly #batch = new CornerList(BATCH_CORNERS);
   readonly #sink: AssetSink;
   readonly #made: PartSink[] = [];
@@ -134,7 +139,7 @@ export class MeshWriter {
   primitives(part: LazyPart, indices: Uint32Array): void {
     this.#select(part);
     this.#flush();
-    this.#sinkOf(part).append(indices);
+    this.#openPart(part).append(indices);
   }
 
   /** Adds the pool's first `count` vertices, in their order, as primitives. */
@@ -157,28 +162,30 @@ export class MeshWriter {
     this.#part = part;
   }
 
-  #emit({ corners }: LazyPart, corner: number): void {
+  #emit({ corners, hasFaceKeys }: LazyPart, corner: number): void {
     const [face, batch] = [this.face, this.#batch];
     const to = batch.add(face.indices[corner]);
     if (corners.normals) for (let k = 0; k < 3; k++) batch.normals[3 * to + k] = face.normals[3 * corner + k];
     if (corners.coords) for (let k = 0; k < 2; k++) batch.coords[2 * to + k] = face.coords[2 * corner + k];
     if (corners.colors) batch.colors[to] = face.colors[corner];
+    if (hasFaceKeys && to % 3 === 0) this.#faceKeys[to / 3] = this.faceKey;
     if (batch.count === BATCH_CORNERS) this.#flush();
   }
 
   #flush(): void {
     const { count, indices, normals, colors, coords } = this.#batch;
     if (this.#part === undefined || count === 0) return;
-    const { corners } = this.#part;
+    const { corners, hasFaceKeys } = this.#part;
     const attributes: VertexAttributes = {};
     if (corners.normals) attributes.normals = normals.subarray(0, 3 * count);
     if (corners.colors) attributes.colors = colorsAsBytes(colors, count);
     if (corners.coords) attributes.coords = coords.subarray(0, 2 * count);
-    this.#sinkOf(this.#part).append(indices.subarray(0, count), attributes);
+    const faceKeys = hasFaceKeys ? this.#faceKeys.subarray(0, count / 3) : undefined;
+    this.#openPart(this.#part).append(indices.subarray(0, count), attributes, faceKeys);
     this.#batch.count = 0;
   }
 
-  #sinkOf(part: LazyPart): PartSink {
+  #openPart(part: LazyPart): PartSink {
     if (part.made === undefined) {
       const { pool, primitive, material, coords } = part;
       part.made = this.#sink.part({ pool, primitive, material, coords });
@@ -202,7 +209,7 @@ export class MeshWriter {
   }
 }
 
-/** Parts of each kind of primitive that are alike in all else. */
+/** One part for each kind of primitive, with the same pool, material and attributes. */
 export const partsByPrimitive = (like: Omit<LazyPart, 'primitive'>): Record<Primitive, LazyPart> => ({
   triangles: { ...like, primitive: 'triangles' },
   lines: { ...like, primitive: 'lines' },

@@ -1,4 +1,5 @@
 // Which jobs make the asset of a source. This runs on the coordinator, which reads nothing but headers here.
+import { listPieces } from '../../formats/index.ts';
 import type { Piece } from '../../formats/pieces.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray } from '../../formats/writers/arrays.ts';
@@ -50,7 +51,7 @@ export const buildPieces = async (runner: JobRunner, plans: PiecePlan[]): Promis
   joinPieces(await buildEach(runner, plans));
 
 export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
-  const pieces: Piece[] = [{ files: [path] }];
+  const pieces = await listPieces(path, runner, options);
   const planFor = (array: string | undefined) => (piece: Piece) => {
     const { files, bytes, solid } = piece;
     return { fill: 'file', input: { path, options: { ...options, array, piece } }, files, bytes, solid } as const;

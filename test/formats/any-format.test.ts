@@ -143,6 +143,8 @@ describe('any file', () => {
       volume: ignore,
       texture: () => 0,
       arrays() {},
+      solidCells() {},
+      coverValues() {},
       zUp() {},
       dependsOn() {},
       progress,

@@ -18,13 +18,15 @@ function addBatch(columns, batch, count) {
 
 class RecordedPart {
   columns = {};
+  faceKeys = [];
 
   constructor(header, placements) {
     Object.assign(this, header);
     this.place = (matrix, namedPart) => placements.push({ part: this, matrix, namedPart });
   }
 
-  append(indices, corners = {}) {
+  append(indices, corners = {}, faceKeys = []) {
+    this.faceKeys.push(...faceKeys);
     expect(indices.length % CORNERS[this.primitive]).to.equal(0);
     addBatch(this.columns, { indices, ...corners }, indices.length);
   }
@@ -100,4 +102,13 @@ export async function record(path, options = {}) {
   }
   if (result.volume) expect(result.volume.samples).to.have.length(result.volume.dims.reduce((a, b) => a * b));
   return result;
+}
+
+/** The triangles that are left once those that lie against a face of another pool have been dropped. */
+export function countOuterTriangles({ parts }) {
+  const isWall = (key, pool) => key && parts.some((other) => other.pool !== pool && other.faceKeys.includes(-key));
+  const counts = parts
+    .filter(({ primitive }) => primitive === 'triangles')
+    .map(({ count, faceKeys, pool }) => count - faceKeys.filter((key) => isWall(key, pool)).length);
+  return counts.reduce((sum, count) => sum + count, 0);
 }

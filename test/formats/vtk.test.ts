@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { transformPoint } from '../../common/geometry.ts';
 import { kindOfFile, readCollection } from '../../formats/index.ts';
 import { areaOf, expectRefusal, L_SHAPE, read, TRIANGLE, upTo, write } from './files.ts';
+import { countOuterTriangles } from './recording-sink.ts';
 import { legacyVtk, vti, vtkXml, vtp, vtu } from './writers.ts';
 
 /** Two unit cubes side by side. */
@@ -129,7 +130,7 @@ describe('VTK surfaces', () => {
   const secondCubes = {
     hexahedron: [HEXAHEDRA[1]],
     voxel: [[11, 4, 5, 7, 6, 8, 9, 11, 10]],
-    'quadratic hexahedron': [[25, ...upTo(12).slice(4), ...upTo(12)]],
+    'convex point set': [[41, 4, 10, 5, 9, 6, 8, 7, 11]],
     'pair of wedges': [
       [13, 4, 5, 9, 7, 6, 10],
       [13, 4, 9, 8, 7, 10, 11],
@@ -173,10 +174,85 @@ describe('VTK surfaces', () => {
   it('leaves out the wall between two pieces, but not a piece that is named twice', async () => {
     const cube = (points) => vtu(points, [HEXAHEDRA[0]]);
     const pieces = { 'left.vtu': cube(POINTS.slice(0, 8)), 'right.vtu': cube(POINTS.slice(4)) };
-    const areasOf = async (...names) =>
-      (await read({ 'a.pvtu': pieceList('UnstructuredGrid', ...names), ...pieces })).parts.map(areaOf);
-    expect(await areasOf('left.vtu', 'right.vtu')).to.deep.equal([5, 5]);
-    expect(await areasOf('left.vtu', 'left.vtu')).to.deep.equal([6, 6]);
+    const count = async (...names) =>
+      countOuterTriangles(await read({ 'a.pvtu': pieceList('UnstructuredGrid', ...names), ...pieces }));
+    expect([await count('left.vtu', 'right.vtu'), await count('left.vtu', 'left.vtu')]).to.deep.equal([20, 24]);
+  });
+
+  it('matches walls whichever way a wedge, a hexahedron or a structured grid is wound', async () => {
+    const lattice = (order) =>
+      vtkXml((array) => {
+        const points = array(
+          'p',
+          'Float32',
+          order.map((point) => POINTS[point]),
+        );
+        return `<StructuredGrid><Piece Extent="0 1 0 1 0 1"><Points>${points}</Points></Piece></StructuredGrid>`;
+      });
+    for (const [cell, triangles] of [
+      [[13, 4, 5, 9, 7, 6, 10], 16],
+      [[13, 7, 6, 10, 4, 5, 9], 16],
+      [[12, 8, 9, 10, 11, 4, 5, 6, 7], 20],
+    ]) {
+      const pieces = { '0.vtu': vtu(POINTS, [HEXAHEDRA[0]]), '1.vtu': vtu(POINTS, [cell]) };
+      const result = await read({ 'a.pvtu': pieceList('UnstructuredGrid', '0.vtu', '1.vtu'), ...pieces });
+      expect(countOuterTriangles(result)).to.equal(triangles);
+    }
+    const grids = { '0.vts': lattice([0, 4, 1, 5, 3, 7, 2, 6]), '1.vts': lattice([8, 4, 9, 5, 11, 7, 10, 6]) };
+    const result = await read({ 'a.pvts': pieceList('StructuredGrid', '0.vts', '1.vts'), ...grids });
+    expect(countOuterTriangles(result)).to.equal(20);
+  });
+
+  it('takes the active array of a parallel file from its summary', async () => {
+    const summary = '<PPolyData><PCellData Scalars="région"/><Piece Source="0.vtp"/></PPolyData>';
+    const { chosen } = await read({
+      'a.pvtp': vtkXml(() => summary),
+      '0.vtp': vtp(L_SHAPE, sections, data('Scalars="flow"')),
+    });
+    expect(chosen).to.equal('région');
+  });
+
+  it('counts solid cells, and covers their values but for hidden ones', async () => {
+    const values = (array) =>
+      `<CellData Scalars="v">${array('v', 'Float64', [1e9 + 0.5, -7])}${array('vtkGhostType', 'UInt8', [0, 32])}</CellData>`;
+    const { solidCells, covered, parts } = await read({ 'a.vtu': vtu(POINTS, HEXAHEDRA, { data: values }) });
+    expect([solidCells, covered, parts[0].at('coords')[0][0]]).to.deep.equal([1, [1e9 + 0.5], 1e9 + 0.5]);
+  });
+
+  it('does not ask a file with no points for an array', async () => {
+    for (const files of [
+      { 'a.vtu': vtkXml(() => '<UnstructuredGrid><Piece NumberOfPoints="0" NumberOfCells="0"/></UnstructuredGrid>') },
+      { 'a.vti': vti('0 -1 0 -1 0 -1', () => '') },
+    ]) {
+      expect((await read(files, { array: 'v' })).parts).to.deep.equal([]);
+    }
+  });
+
+  it('honours older ghost arrays, and hides the cells of a blanked point', async () => {
+    const marked = (section, name, marks) =>
+      surfaceOf({
+        'a.vtu': vtu(POINTS, HEXAHEDRA, { data: (array) => `<${section}>${array(name, 'UInt8', marks)}</${section}>` }),
+      });
+    expect(await marked('CellData', 'vtkGhostLevels', [0, 2])).to.deep.equal([10, 5]);
+    expect(await marked('CellData', 'avtGhostZones', [0, 4])).to.deep.equal([10, 5]);
+    expect(
+      await marked(
+        'PointData',
+        'vtkGhostType',
+        upTo(12).map((i) => (i === 11 ? 2 : 1)),
+      ),
+    ).to.deep.equal([12, 6]);
+    const lattice = upTo(12).map((i) => [i % 3, Math.floor(i / 3) % 2, Math.floor(i / 6)]);
+    const blanked = legacyVtk(
+      'ASCII',
+      'STRUCTURED_GRID',
+      'EXTENT 4 6 0 1 0 1',
+      'POINTS 12 float',
+      ['Float32', lattice],
+      'BLANKING 12 unsigned_char',
+      ['Uint8', upTo(12).map((i) => Number(i !== 11))],
+    );
+    expect(await surfaceOf({ 'a.vtk': blanked })).to.deep.equal([12, 6]);
   });
 
   it('lets a ghost cell hide a wall, and a blanked cell bare it', async () => {
@@ -201,6 +277,21 @@ describe('VTK images', () => {
     });
     expect(volume).to.deep.include({ dims: [2, 1, 1], samples: [-1, 2], cellValues: true });
     expect(transformPoint(volume.matrix, [0, 0, 0])).to.deep.equal([0.5, 0.5, 0.5]);
+  });
+
+  it('takes origin, spacing and the active array from the parallel file', async () => {
+    const summary =
+      '<PImageData Origin="10 0 0" Spacing="1 1 4"><PPointData Scalars="w"/><Piece Source="0.vti"/></PImageData>';
+    const arrays = (array) =>
+      `<PointData Scalars="v">${array('v', 'Int16', [0, 1])}${array('w', 'Int16', [5, 9])}</PointData>`;
+    const { volume } = await read({
+      'a.pvti': vtkXml(() => summary),
+      '0.vti': vti('0 0 0 0 0 1', arrays, 'Spacing="1 1 1"'),
+    });
+    expect([volume.samples, transformPoint(volume.matrix, [0, 0, 1])]).to.deep.equal([
+      [5, 9],
+      [10, 0, 4],
+    ]);
   });
 
   it('joins pieces that overlap', async () => {
