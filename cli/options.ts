@@ -36,7 +36,7 @@ function parseAxis(text: string): Vec3 {
 
 const parseNumbers = (text: string): number[] => text.split(',').map(parseNumber);
 
-/** Numbers with commas between them, or text for the library to read as CSS does. */
+/** A list of numbers is parsed here. Any other text is left for the library, which reads CSS colours. */
 const parseColor = (text: string): string | number[] => (/^[\d.\s]+,/.test(text) ? parseNumbers(text) : text);
 
 /** `leftOut` names options, as `--workers`, that the command does not take or defines in its own way. */
@@ -85,7 +85,7 @@ export function addSceneOptions(command: Command): Command {
   return addAllowPathOption(command).optionsGroup('Options:');
 }
 
-/** The view options that hold for a picture of any size. */
+/** The view options that `serve` takes too: all but the size and the samples. */
 export function addCameraOptions(command: Command): Command {
   return command
     .optionsGroup('View:')

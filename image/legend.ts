@@ -1,4 +1,4 @@
-// The key to a picture's colour maps, drawn over its bottom right corner.
+// The legends of a picture's colour maps, drawn over its bottom right corner.
 import type { Rect } from '../common/geometry.ts';
 import { colorTable } from '../scene/graph/colormaps.ts';
 import type { Assets, SceneGraph } from '../scene/graph/index.ts';
@@ -6,13 +6,13 @@ import { selectColorMapping, type ColorMapping } from '../scene/graph/items.ts';
 import { lookUpAssets, referenceSources } from '../scene/graph/sources.ts';
 import { visibleNodes } from '../scene/graph/walk.ts';
 
-/** RGBA with straight alpha. */
+/** A small picture to blend over a frame: RGBA with straight alpha. */
 export interface Overlay {
   rect: Rect;
   pixels: Uint8Array;
 }
 
-/** A legend's sizes, in heights of its text. */
+/** A legend's layout, in multiples of its font size. */
 const EM = {
   width: 16,
   height: 4.6,
@@ -23,25 +23,25 @@ const EM = {
   labelLine: 4,
   margin: 0.6,
 };
-const EM_PIXELS_LEAST = 8;
+const EM_PIXELS_MIN = 8;
 const NAME_LENGTH_MAX = 60;
 const LEGENDS_MAX = 3;
 
-const lastScalars = new WeakMap<SceneGraph['nodes'], ColorMapping[]>();
+const cachedMappings = new WeakMap<SceneGraph['nodes'], ColorMapping[]>();
 
-function scalarsOf(graph: SceneGraph, assets: Assets): ColorMapping[] {
-  let scalars = lastScalars.get(graph.nodes);
-  if (!scalars) {
+function listColorMappings(graph: SceneGraph, assets: Assets): ColorMapping[] {
+  let mappings = cachedMappings.get(graph.nodes);
+  if (!mappings) {
     const all = visibleNodes(graph).map(({ node, style: look }) =>
       selectColorMapping(node.state, lookUpAssets(referenceSources(node), assets), look),
     );
-    scalars = [...new Map(all.flatMap((scalar) => (scalar ? [[JSON.stringify(scalar), scalar]] : []))).values()];
-    lastScalars.set(graph.nodes, scalars);
+    mappings = [...new Map(all.flatMap((scalar) => (scalar ? [[JSON.stringify(scalar), scalar]] : []))).values()];
+    cachedMappings.set(graph.nodes, mappings);
   }
-  return scalars;
+  return mappings;
 }
 
-/** As few digits as tell the two ends apart, and at least three. */
+/** Formats the ends of a range with at least three significant digits, and more if they are close together. */
 export function formatRangeLabels([low, high]: [number, number]): string[] {
   const magnitude = Math.max(Math.abs(low), Math.abs(high));
   const digits = Math.min(3 + Math.floor(Math.max(Math.log10(magnitude / (high - low)), 0) || 0), high > low ? 17 : 6);
@@ -75,6 +75,7 @@ async function drawLegend({ name, range, colormap }: ColorMapping, em: number): 
     .toBuffer();
 }
 
+/** Every frame of a film has the same legends, so the last ones drawn are kept. */
 let last: { key: string; overlays: Promise<Overlay[]> } | undefined;
 
 /** A legend for each colour map that shows. A picture too small to hold them gets none. */
@@ -84,15 +85,21 @@ export async function drawLegends(
   width: number,
   height: number,
 ): Promise<Overlay[]> {
-  const scalars = graph.settings.legend === false ? [] : scalarsOf(graph, assets).slice(0, LEGENDS_MAX);
-  const em = Math.max(Math.round(Math.min(width, height) / 50), EM_PIXELS_LEAST);
-  const [across, down, margin] = [EM.width, EM.height, EM.margin].map((ems) => Math.round(ems * em));
-  if (scalars.length === 0 || 2 * across > width || 2 * scalars.length * (down + margin) > height) return [];
-  const key = JSON.stringify([scalars, width, height]);
-  const overlayOf = async (scalar: ColorMapping, index: number): Promise<Overlay> => ({
-    rect: { x: width - across - margin, y: height - (index + 1) * (down + margin), width: across, height: down },
+  const mappings = graph.settings.legend === false ? [] : listColorMappings(graph, assets).slice(0, LEGENDS_MAX);
+  const em = Math.max(Math.round(Math.min(width, height) / 50), EM_PIXELS_MIN);
+  const [legendWidth, legendHeight, margin] = [EM.width, EM.height, EM.margin].map((ems) => Math.round(ems * em));
+  if (mappings.length === 0 || 2 * legendWidth > width || 2 * mappings.length * (legendHeight + margin) > height)
+    return [];
+  const key = JSON.stringify([mappings, width, height]);
+  const toOverlay = async (scalar: ColorMapping, index: number): Promise<Overlay> => ({
+    rect: {
+      x: width - legendWidth - margin,
+      y: height - (index + 1) * (legendHeight + margin),
+      width: legendWidth,
+      height: legendHeight,
+    },
     pixels: await drawLegend(scalar, em),
   });
-  if (last?.key !== key) last = { key, overlays: Promise.all(scalars.map(overlayOf)) };
+  if (last?.key !== key) last = { key, overlays: Promise.all(mappings.map(toOverlay)) };
   return last.overlays;
 }

@@ -1,4 +1,4 @@
-// Text as outlines, from a font that comes with the package. Cluster nodes seldom have fonts, or a setup for them.
+// Turns text into outlines, with a font that comes with the package, since cluster nodes seldom have fonts installed.
 import { readFileSync } from 'node:fs';
 import { create, type Font } from 'fontkitten';
 
@@ -13,7 +13,7 @@ export interface TextLayout {
   alignRight?: boolean;
 }
 
-/** The data of an SVG path. */
+/** Gives the `d` attribute of an SVG path. */
 export function textToPath(text: string, { x, baseline, em, widthMax, alignRight }: TextLayout): string {
   const glyphs = font.glyphsForString(text);
   const width = glyphs.reduce((sum, { advanceWidth }) => sum + advanceWidth, 0);
