@@ -43,8 +43,13 @@ const FORMATS: Format[] = [
   { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', ...GRID, load: loadVtkXml },
   { extensions: ['.vtk'], kind: kindOfLegacyVtk, ...GRID, load: loadLegacyVtk },
   { extensions: ['.vti', '.pvti'], kind: 'volume', ...GRID, load: loadVtkXml },
-  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', load: () => import('./nrrd/index.ts') },
-  { extensions: ['.nii', '.nii.gz'], kind: 'volume', load: () => import('./nifti/index.ts') },
+  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', hasSteps: true, load: () => import('./nrrd/index.ts') },
+  {
+    extensions: ['.nii', '.nii.gz', '.hdr', '.hdr.gz', '.img', '.img.gz'],
+    kind: 'volume',
+    hasSteps: true,
+    load: () => import('./nifti/index.ts'),
+  },
   { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer/index.ts') },
 ];
 

@@ -1,4 +1,5 @@
 // Joins the pieces of a VTK image into one volume, a slice at a time.
+import { sum } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import { AXES, transformPoint, vec3Of, type Vec3 } from '../../common/geometry.ts';
 import { listArrays } from '../writers/arrays.ts';
@@ -7,18 +8,13 @@ import type { ReadOptions, AssetSink } from '../sink.ts';
 import { quote } from '../io/byte-reader.ts';
 import { isColorTuple, NumberQueue, reduceTuples } from '../writers/tuples.ts';
 import { gridMatrix, countSamples, writeVolume } from '../writers/volume-writer.ts';
-import {
-  chooseField,
-  fieldIn,
-  GHOST_ARRAY,
-  readAll,
-  type IndexExtent,
-  type StoredField,
-  type ImagePiece,
-} from './dataset.ts';
+import { readCellFlags } from './cell-flags.ts';
+import { chooseField, fieldIn, readAll, type ImagePiece, type IndexExtent, type StoredField } from './dataset.ts';
+import { flagUnusedPoints, withGaps } from './image-gaps.ts';
+import { countExtentPoints } from './lattice.ts';
 
-export const extentDims = ({ first, last }: IndexExtent): Vec3 => vec3Of((k) => Math.max(0, last[k] - first[k] + 1));
-
+/** Arrays that mark ghosts, and so are not shown unless they are asked for. */
+const GHOST_ARRAY_NAME = /^(vtk|avt)Ghost/;
 /** A piece with at most this many numbers is read at once, so that a thousand small pieces hold no files open. */
 const SMALL_PIECE_NUMBERS = 1 << 18;
 
@@ -27,31 +23,51 @@ class PieceSamples {
   /** Of the samples: for a cell array, the indices of the cells. */
   readonly extent: IndexExtent;
   readonly count: number;
+  /** Flagged cells that a point array cannot leave out. It is known after the first slice. */
+  missedCells = 0;
+  readonly #piece: ImagePiece;
   readonly #field: StoredField;
   #queue: NumberQueue | undefined;
+  /** Those of the samples that are still to come. */
+  #flags: Uint8Array | undefined;
 
-  constructor({ extent: { first, last } }: ImagePiece, field: StoredField) {
+  constructor(piece: ImagePiece, field: StoredField) {
+    const { first, last } = piece.extent;
     this.extent = { first, last: field.on === 'cells' ? vec3Of((k) => Math.max(first[k], last[k] - 1)) : last };
-    this.count = countSamples(extentDims(this.extent));
+    this.count = countSamples(countExtentPoints(this.extent));
+    this.#piece = piece;
     this.#field = field;
   }
 
-  async nextSlice(): Promise<NumberArray> {
-    const { components, read } = this.#field;
-    const total = this.count * components;
-    this.#queue ??= new NumberQueue(total <= SMALL_PIECE_NUMBERS ? [await readAll(this.#field, total)] : read(total));
-    const [width, height] = extentDims(this.extent);
-    return reduceTuples(await this.#queue.take(width * height * components), components);
+  /** `hasGaps` says whether any piece of the image has flagged cells. */
+  async nextSlice(hasGaps: boolean): Promise<NumberArray> {
+    const { components } = this.#field;
+    this.#queue ??= await this.#open(hasGaps);
+    const [width, height] = countExtentPoints(this.extent);
+    const slice = reduceTuples(await this.#queue.take(width * height * components), components);
+    const flags = this.#flags;
+    this.#flags = flags?.subarray(slice.length);
+    return hasGaps ? withGaps(slice, flags) : slice;
+  }
+
+  async #open(hasGaps: boolean): Promise<NumberQueue> {
+    const [field, total] = [this.#field, this.count * this.#field.components];
+    this.#flags = hasGaps ? await readCellFlags(this.#piece) : undefined;
+    if (this.#flags && field.on === 'points') {
+      const { flags, missedCells } = flagUnusedPoints(this.#flags, countExtentPoints(this.extent));
+      [this.#flags, this.missedCells] = [flags, missedCells];
+    }
+    return new NumberQueue(total <= SMALL_PIECE_NUMBERS ? [await readAll(field, total)] : field.read(total));
   }
 
   async close(): Promise<void> {
     await this.#queue?.close();
-    this.#queue = undefined;
+    this.#queue = this.#flags = undefined;
   }
 }
 
-async function* joinSlices(pieces: PieceSamples[], whole: IndexExtent): AsyncGenerator<NumberArray> {
-  const [width, height] = extentDims(whole);
+async function* joinSlices(pieces: PieceSamples[], whole: IndexExtent, hasGaps: boolean): AsyncGenerator<NumberArray> {
+  const [width, height] = countExtentPoints(whole);
   let slice: NumberArray | undefined;
   try {
     for (let z = whole.first[2]; z <= whole.last[2]; z++) {
@@ -59,10 +75,16 @@ async function* joinSlices(pieces: PieceSamples[], whole: IndexExtent): AsyncGen
       for (const piece of pieces) {
         const { first, last } = piece.extent;
         if (z < first[2] || z > last[2]) continue;
-        const [part, partWidth] = [await piece.nextSlice(), last[0] - first[0] + 1];
+        const [part, partWidth] = [await piece.nextSlice(hasGaps), last[0] - first[0] + 1];
         slice ??= allocateLike(part, width * height).fill(NaN);
         for (let y = first[1], from = 0; y <= last[1]; y++, from += partWidth) {
-          slice.set(part.subarray(from, from + partWidth), (y - whole.first[1]) * width + first[0] - whole.first[0]);
+          const [row, to] = [
+            part.subarray(from, from + partWidth),
+            (y - whole.first[1]) * width + first[0] - whole.first[0],
+          ];
+          if (!hasGaps) slice.set(row, to);
+          // One piece's ghosts must not replace another's own samples.
+          else for (let x = 0; x < partWidth; x++) if (!Number.isNaN(row[x])) slice[to + x] = row[x];
         }
         if (z === last[2]) await piece.close();
       }
@@ -85,8 +107,13 @@ export async function writeImage(
   sink: AssetSink,
   options: ReadOptions,
 ): Promise<void> {
-  const pieces = all.filter(({ extent }) => countSamples(extentDims(extent)) > 0);
-  const { fields, chosen = fields.find(({ name }) => name !== GHOST_ARRAY) } = chooseField(path, pieces, options.array);
+  const pieces = all.filter(({ extent }) => countSamples(countExtentPoints(extent)) > 0);
+  if (pieces.length === 0) return;
+  const { fields, chosen = fields.find(({ name }) => !GHOST_ARRAY_NAME.test(name)) } = chooseField(
+    path,
+    pieces,
+    options.array,
+  );
   if (chosen === undefined) throw new InputError(`${path}: the image has no point or cell array to show`);
   sink.arrays(listArrays(fields), chosen.name);
   const samples = pieces.map((piece) => {
@@ -100,7 +127,7 @@ export async function writeImage(
     first: vec3Of((k) => Math.min(...samples.map(({ extent }) => extent.first[k]))),
     last: vec3Of((k) => Math.max(...samples.map(({ extent }) => extent.last[k]))),
   };
-  const dims = extentDims(whole);
+  const dims = countExtentPoints(whole);
   if (samples.reduce((sum, { count }) => sum + count, 0) < countSamples(dims)) {
     throw new InputError(`${path}: the pieces do not cover the image's ${dims.join(' x ')} samples`);
   }
@@ -111,5 +138,9 @@ export async function writeImage(
   const start = vec3Of((k) => whole.first[k] + (cellCentred?.[k] ? 0.5 : 0));
   const matrix = gridMatrix(steps, transformPoint(gridMatrix(steps, origin), start));
   const colors = (chosen.type === 'uint8' && isColorTuple(chosen.components)) || undefined;
-  await writeVolume(path, sink, { dims, matrix, cellCentred, cellValues, colors }, joinSlices(samples, whole));
+  let hasGaps = false;
+  for (const piece of pieces) hasGaps ||= (await readCellFlags(piece)) !== undefined;
+  await writeVolume(path, sink, { dims, matrix, cellCentred, cellValues, colors }, joinSlices(samples, whole, hasGaps));
+  const missed = sum(samples.map(({ missedCells }) => missedCells));
+  if (missed > 0) sink.warn(`${path}: ${missed} hidden cells are drawn, since visible cells use all their points`);
 }

@@ -81,7 +81,7 @@ describe('NRRD', () => {
     expect(await volumeOf(image)).to.deep.include({ dims: [2, 1, 1], colors: true, samples: [1, 65536] });
   });
 
-  it.skip('reads a time or list axis as steps, wherever it stands and however the data is stored', async () => {
+  it('reads a time or list axis as steps, wherever it stands and however the data is stored', async () => {
     const eight = pack('Int16', upTo(8));
     const secondSteps = [
       [fourAxes('2 2 2 1', 'list domain domain domain', upTo(8)), [1, 3, 5, 7]],
@@ -154,7 +154,7 @@ describe('NIfTI', () => {
     );
   });
 
-  it.skip('reads the fourth axis as steps, and the fifth as a vector', async () => {
+  it('reads the fourth axis as steps, and the fifth as a vector', async () => {
     const content = nifti([2, 1, 1, 2, 2], [0, 0, 3, -5, 0, 0, 4, 12], [[92, 'Float32', [1.5]]]);
     for (const files of [{ 'a.nii': content }, { 'a.nii.gz': gzipSync(content) }]) {
       expect(await readFileTimes(write(files))).to.deep.equal([0, 1.5]);
@@ -162,7 +162,7 @@ describe('NIfTI', () => {
     }
   });
 
-  it.skip('reads a pair of files by either name, and Analyze without its fields of orientation', async () => {
+  it('reads a pair of files by either name, and Analyze without its fields of orientation', async () => {
     const headerWith = (magic) =>
       bytes(nifti([2, 2, 2], [], [...qform, [108, 'Float32', [0]]]).subarray(0, 344), `${magic}\0`);
     const [header, analyze] = [headerWith('ni1'), headerWith('\0\0\0')];

@@ -279,6 +279,52 @@ describe('VTK images', () => {
     expect(transformPoint(volume.matrix, [0, 0, 0])).to.deep.equal([0.5, 0.5, 0.5]);
   });
 
+  it('leaves hidden and ghost cells empty, by either kind of ghost array', async () => {
+    const samplesOf = async (tag, values, ghostTag, ghostName, marks) => {
+      const arrays = (array) => {
+        const [own, ghosts] = [array('v', 'Int16', values), array(ghostName, 'UInt8', marks)];
+        return tag === ghostTag
+          ? `<${tag}>${ghosts}${own}</${tag}>`
+          : `<${tag}>${own}</${tag}><${ghostTag}>${ghosts}</${ghostTag}>`;
+      };
+      const { volume, warnings } = await read({ 'a.vti': vti('0 3 0 0 0 0', arrays) });
+      return [...volume.samples, ...warnings.map((warning) => /\d+ hidden cells/.exec(warning)[0])];
+    };
+    expect(await samplesOf('CellData', [1, 2, 3], 'CellData', 'vtkGhostType', [32, 0, 1])).to.deep.equal([NaN, 2, NaN]);
+    expect(await samplesOf('CellData', [1, 2, 3], 'PointData', 'vtkGhostType', [0, 2, 0, 0])).to.deep.equal([
+      NaN,
+      NaN,
+      3,
+    ]);
+    expect(await samplesOf('PointData', upTo(4), 'CellData', 'vtkGhostLevels', [0, 1, 2])).to.deep.equal([
+      0,
+      1,
+      NaN,
+      NaN,
+    ]);
+    expect(await samplesOf('PointData', upTo(4), 'CellData', 'vtkGhostType', [0, 32, 0])).to.deep.equal([
+      0,
+      1,
+      2,
+      3,
+      '1 hidden cells',
+    ]);
+  });
+
+  it("prefers a piece's own cells to its neighbour's ghosts", async () => {
+    const piece = (extent, values, marks) =>
+      vti(
+        extent,
+        (array) => `<CellData>${array('v', 'Int16', values)}${array('vtkGhostType', 'UInt8', marks)}</CellData>`,
+      );
+    const { volume } = await read({
+      'a.pvti': vtkXml(() => '<PImageData><Piece Source="0.vti"/><Piece Source="1.vti"/></PImageData>'),
+      '0.vti': piece('0 2 0 1 0 1', [1, -1], [0, 1]),
+      '1.vti': piece('0 2 0 1 0 1', [-1, 2], [1, 0]),
+    });
+    expect(volume.samples).to.deep.equal([1, 2]);
+  });
+
   it('takes origin, spacing and the active array from the parallel file', async () => {
     const summary =
       '<PImageData Origin="10 0 0" Spacing="1 1 4"><PPointData Scalars="w"/><Piece Source="0.vti"/></PImageData>';
