@@ -16,8 +16,11 @@ const JOB_SHARES =
 
 const allocations = new Map<string, Map<string, AllocatedNode>>();
 
+/** In a heterogeneous job, salloc sets these variables only for each part. */
+const jobVariable = (name: string) => process.env[`${name}_HET_GROUP_0`] ?? process.env[name];
+
 /** A login by ssh to a node of one's job gets SLURM_JOB_ID alone. That is not a place to start steps from. */
-export const isInAllocation = (): boolean => Boolean(process.env.SLURM_JOB_ID && process.env.SLURM_JOB_NODELIST);
+export const isInAllocation = (): boolean => Boolean(jobVariable('SLURM_JOB_ID') && jobVariable('SLURM_JOB_NODELIST'));
 
 function scontrol(...args: string[]): string {
   try {
@@ -54,7 +57,7 @@ function readAllocation(jobId: string): Map<string, AllocatedNode> {
 }
 
 function allocatedNodes(): Map<string, AllocatedNode> {
-  const jobId = process.env.SLURM_JOB_ID ?? '';
+  const jobId = jobVariable('SLURM_JOB_ID') ?? '';
   return isInAllocation() ? getOrInsert(allocations, jobId, () => readAllocation(jobId)) : new Map();
 }
 

@@ -6,7 +6,7 @@ import { expect } from 'chai';
 import sharp from 'sharp';
 import { expectSamePixels, until } from '../coordinator/rig.ts';
 import { HEAD, HOSTS, Site } from './site.ts';
-import { startSlurm } from './slurm.ts';
+import { NODES, startSlurm } from './slurm.ts';
 
 const FRAMES = 40;
 const MPI_AS_ROOT = { OMPI_ALLOW_RUN_AS_ROOT: '1', OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1' };
@@ -116,31 +116,76 @@ describe('a site with three hosts', () => {
     expect(workersOf('joined')).to.have.length(2);
   });
 
-  it('runs the sbatch example under Slurm, with a step for each worker and pages in scratch space', async () => {
-    const scratch = join(site.folder, 'scratch');
-    mkdirSync(scratch);
-    site.install('nvidia-smi', String.raw`printf '00000000:%s:00.0, GPU-%s, Stand-in\n' 01 a 02 b 03 c`);
-    const env = { ...(await startSlurm(site)), TMPDIR: scratch };
-    const example = fileURLToPath(new URL('../../examples/film.sbatch', import.meta.url));
-    const job = ['sbatch', '--wait', '--nodes=1', '--gres=gpu:2', '--output=job.log', example];
-    await site
-      .run([...job, ...film('slurm', 2)], { env })
-      .catch((error) => expect.fail(error.message + readFileSync(at('job.log'), 'utf8')));
-    await expectExact('slurm', 2);
-    expect(
-      workersOf('slurm').map(({ name }) => name.split('/')[1]),
-      'two of three cards were granted',
-    ).to.eql(['0', '1']);
-    expect(existsSync(join(scratch, 'sortlast-cache-0/assets'))).to.equal(true);
+  it('logs in to one sshd more often than it takes at once', async () => {
+    site.install('count', 'echo sortlast-started; echo sortlast-cards 1');
+    const aliases = Array.from({ length: 30 }, (_, index) => `alias${index}`);
+    const command = ['--worker-command', join(site.folder, 'bin/count')];
+    const output = await site.run(['sortlast', 'config', '--hosts', aliases.join(), ...command]);
+    expect(output).to.include('alias29').and.not.include('could not be counted');
+  });
 
-    const steps = [
-      'salloc',
-      '--nodes=1',
-      '--gres=gpu:2',
-      ...render('steps', 2, '--launcher', 'slurm', '--workers', '3'),
-    ];
-    await site.run(steps, { env });
-    await expectExact('steps', 2);
-    expect(workersOf('steps').filter(({ adapter }) => adapter !== '')).to.have.length(3);
+  describe('under Slurm', () => {
+    const EXAMPLE = fileURLToPath(new URL('../../examples/film.sbatch', import.meta.url));
+    const EVERY_GPU = NODES.flatMap((node) => [`${node}/0`, `${node}/1`]);
+    let env;
+
+    const runningWorkers = (name) => workersOf(name).flatMap(({ name, adapter }) => (adapter ? [name] : []));
+    const jobLog = () => readFileSync(at('job.log'), 'utf8');
+    const batchJob = (name, frames) => {
+      return ['sbatch', '--wait', '--nodes=1', '--gres=gpu:2', '--output=job.log', EXAMPLE, ...film(name, frames)];
+    };
+
+    async function expectWorkers(name, allocation, workers, ...options) {
+      await site.run(['salloc', ...allocation.split(' '), ...render(name, 1, ...options)], { env });
+      await expectExact(name, 1);
+      expect(runningWorkers(name)).to.deep.equal(workers);
+    }
+
+    before(async () => {
+      mkdirSync(at('scratch'));
+      site.install('nvidia-smi', String.raw`printf '00000000:%s:00.0, GPU-%s, Stand-in\n' 01 a 02 b 03 c`);
+      env = { ...(await startSlurm(site)), TMPDIR: at('scratch') };
+    });
+
+    it('runs the sbatch example with --gres, on the granted cards and with pages in scratch space', async () => {
+      await site.run(batchJob('gres', 2), { env }).catch((error) => expect.fail(error.message + jobLog()));
+      await expectExact('gres', 2);
+      expect(runningWorkers('gres'), 'two of three cards were granted').to.deep.equal(EVERY_GPU.slice(0, 2));
+      expect(existsSync(at('scratch/sortlast-cache-0/assets'))).to.equal(true);
+    });
+
+    it('uses every GPU of --gpus', () => expectWorkers('gpus', '--nodes=2 --gpus=4', EVERY_GPU));
+
+    it('uses every GPU of --gpus-per-task', () =>
+      expectWorkers('per-task', '--nodes=1 --ntasks=2 --gpus-per-task=1', EVERY_GPU.slice(0, 2)));
+
+    it('uses every GPU of --gpus-per-node', () => expectWorkers('per-node', '--nodes=2 --gpus-per-node=1', NODES));
+
+    it('uses every part of a heterogeneous job', () =>
+      expectWorkers('parts', '-w node0 --gpus=1 : -w node1 --gpus=2', ['node0', 'node1/0', 'node1/1']));
+
+    it('uses every part of a heterogeneous batch job', async () => {
+      const parts = '--wait --output=job.log -w node0 --gpus-per-task=1 -n1 : -w node1 --gpus=1'.split(' ');
+      site.install('job', 'exec "$@"');
+      await site.run(['sbatch', ...parts, join(site.folder, 'bin/job'), ...render('batch-parts', 1)], { env });
+      expect(runningWorkers('batch-parts'), jobLog()).to.deep.equal(NODES);
+    });
+
+    it('spreads more workers than the job has GPUs', () =>
+      expectWorkers('spread', '-N1 --gres=gpu:1', EVERY_GPU.slice(0, 2), '--launcher', 'slurm', '--workers', '2'));
+
+    it('stops at the time limit, with whole frames and no worker left', async () => {
+      const job = site.start(batchJob('limit', 100_000), { env });
+      await until(() => framesIn('limit').length > 0 || job.child.exitCode !== null, 'the film is under way');
+      await site.run(['scontrol', 'update', `JobId=${/job (\d+)/.exec(job.output)[1]}`, 'EndTime=now+2'], { env });
+      await job.done;
+      expect(jobLog()).to.include('DUE TO TIME LIMIT').and.include('SIGTERM').and.not.include('being started again');
+      const others = readdirSync(at('limit')).filter((file) => !/^(\d+\.png|stats\.json)$/.test(file));
+      expect(others).to.deep.equal([]);
+      await sharp(at('limit', framesIn('limit').sort().at(-1)))
+        .raw()
+        .toBuffer();
+      await until(() => workersLeft().length === 0, 'every worker has exited', 10_000);
+    });
   });
 });

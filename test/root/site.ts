@@ -135,7 +135,7 @@ export class Site {
       'StrictModes no',
       'PidFile none',
     ];
-    writeFileSync(at('ssh_config'), client.join('\n'));
+    writeFileSync(at('ssh_config'), [...client, 'Host alias*', `HostName ${HOSTS[0]}`].join('\n'));
     writeFileSync(at('sshd_config'), [...server, 'SetEnv HOME=/run TMPDIR=/run'].join('\n'));
     this.install('ssh', `exec /usr/bin/ssh -F ${at('ssh_config')} "$@"`);
   }
