@@ -77,6 +77,12 @@ export function transformBox(m: Matrix, box: Box): Box {
 
 export const areaOf = ({ width, height }: Rect): number => width * height;
 
+export const containsRect = (outer: Rect, inner: Rect): boolean =>
+  inner.x >= outer.x &&
+  inner.y >= outer.y &&
+  inner.x + inner.width <= outer.x + outer.width &&
+  inner.y + inner.height <= outer.y + outer.height;
+
 /** Rectangles that do not meet give one of no area. */
 export function intersectRects(a: Rect, b: Rect): Rect {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];

@@ -4,10 +4,30 @@ import type { Camera, View } from './view.ts';
 
 export type Content = 'opaque' | 'transparent' | 'all';
 
-/** The part of an earlier task's tile that a task reads. It is sent if that task ran on another worker. */
+/** Which planes of an opaque tile are read: its colours, its depths and places, or all. Other tiles are read whole. */
+export type TilePlanes = 'all' | 'color' | 'depth';
+
+/** The part of an earlier task's tile that a task reads. */
 export interface TaskInput {
   task: number;
   rect: Rect;
+  /** The id of the send that brings it, if that task runs on another worker. */
+  send?: number;
+}
+
+export const TILES_PER_SEND_MAX = 4;
+
+/** One message from worker to worker. It leaves when all of its tiles are made. */
+export interface TileSend {
+  /** Its index in the plan. */
+  id: number;
+  from: number;
+  to: number;
+  /** It has `rect` of the tiles of `tileCount` consecutive tasks, from `task` on. Several are samples of one tile. */
+  task: number;
+  tileCount: number;
+  rect: Rect;
+  planes: TilePlanes;
 }
 
 interface TaskBase {
@@ -19,8 +39,8 @@ interface TaskBase {
   /** The rectangle of the tile that it makes. */
   rect: Rect;
   inputs: TaskInput[];
-  /** A task that must finish first, although its tile is not read. */
-  after?: number;
+  /** A task that must finish first, although none of its pixels are read. */
+  after?: TaskInput;
 }
 
 /**
@@ -29,9 +49,9 @@ interface TaskBase {
  * | `opaque`      | `opaque`  | whole pages whose centre is in the box, so its pixels may leave the box       |
  * | `transparent` | `flat`    | fragments and volume samples in the box that the inputs do not hide           |
  * | `all`         | `flat`    | both kinds, clipped to the box                                               |
- * | `layered` set | `layered` | the surfaces of that content unblended, from pages dealt by `range`; no volume |
+ * | `layered` set | `layered` | that content's surfaces unblended, from the pages in `range`; no volume      |
  *
- * Inputs are opaque tiles on the same grid, of which only depth and place are read, and so sent.
+ * Inputs are opaque tiles on the same grid, of which only depth and place are read.
  */
 export interface DrawTask extends TaskBase {
   kind: 'draw';
@@ -41,14 +61,17 @@ export interface DrawTask extends TaskBase {
   /** Its share of the content. Only a layered draw selects by it: pages in scene order, wherever they lie. */
   range: [number, number];
   layered: boolean;
+  /** Planes that are not named may be left empty. */
+  planes: TilePlanes;
 }
 
-/** Z-assembly of opaque tiles, in any order. With a layered input, all are merged by depth into a layered tile. */
+/** Depth compositing of opaque tiles, in any order. With a layered input, all are merged by depth into a layered tile. */
 export interface MergeTask extends TaskBase {
   kind: 'merge';
+  planes: TilePlanes;
 }
 
-/** Blend-assembly into a flat tile. Inputs of any kind are listed back to front; disjoint ones are simply joined. */
+/** Alpha compositing (the over operator) into a flat tile. Inputs of any kind are listed back to front; disjoint ones are simply joined. */
 export interface BlendTask extends TaskBase {
   kind: 'blend';
 }
@@ -114,9 +137,10 @@ export interface FramePlan {
   /** The least time from showing this frame to showing the next, where a config asks for an even pace. */
   intervalMs?: number;
   tasks: Task[];
+  sends: TileSend[];
 }
 
-/** What the planner may ask about the scene. */
+/** What the planner may ask about the scene: how much work it is, and where that work lies. */
 export interface CostModel {
   bounds: Box;
   hasVolumes: boolean;
@@ -168,6 +192,8 @@ export interface Span {
   endMs: number;
   /** What a `send` put on the link; otherwise 0. */
   bytes: number;
+  /** For a `draw`, on an adapter with timestamp queries: how long the GPU itself worked. */
+  gpuMs?: number;
 }
 
 export interface PickHit {
@@ -189,14 +215,14 @@ export interface WorkerSlot {
   idle?: boolean;
 }
 
-/** Turns requests into plans. It keeps what its equalizers have learnt, and has no socket, GPU or clock. */
+/** Turns requests into plans. It keeps its task graphs and what its equalizers have measured, and has no socket, GPU or clock. */
 export interface FramePlanner {
   readonly slots: readonly WorkerSlot[];
   readonly framesInFlight: number;
   /** Whether a run goes on without a lost worker. */
   readonly robust: boolean;
   /** `frame` counts from 1. Every task goes to one of `members`, which may lack slots or add numbers past them. */
-  plan(frame: number, request: FrameRequest, space: CostModel, members: readonly number[]): FramePlan;
+  plan(frame: number, request: FrameRequest, costModel: CostModel, members: readonly number[]): FramePlan;
   /** Tells the equalizers what a plan that this planner made has cost. */
   observe(plan: FramePlan, spans: readonly Span[]): void;
 }

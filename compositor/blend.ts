@@ -1,63 +1,89 @@
-// Blend-assembly. Colours are summed as floats and rounded once, however many tiles there are.
+// Alpha compositing, with the over operator on premultiplied colours. Colours are summed as floats and rounded once,
+// however many tiles there are.
 import { bytesOf } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import { areaOf, type Rect, type Rgba } from '../common/geometry.ts';
-import { splitIntoChunks, uniteTiles, type UnionChunk, type RunUnion, type TileSlice } from './run-union.ts';
-import { allocate, copyWords, COMPONENT_MAX, isDepthOnly, sumCounts } from './planes.ts';
-import { copyOut, kernels, KernelArena, wordsAt } from './kernel-arena.ts';
-import type { FlatTile, FinalTile, Tile } from './tile.ts';
+import { allocateFresh, type Allocate } from './buffer-pool.ts';
+import { copyOut, KernelArena, kernels, wordsAt } from './kernel-arena.ts';
+import { COMPONENT_MAX, copyWords, isDepthOnly, newPlane, sumCounts } from './planes.ts';
+import { splitIntoChunks, uniteTiles, type RunUnion, type TileSlice, type UnionChunk } from './run-union.ts';
+import type { FinalTile, FlatTile, Tile } from './tile.ts';
 
-/** Adds a portion to the sums at an address. */
-type Accumulate<T extends Tile> = (portion: TileSlice<T>, scratch: KernelArena, sums: number) => void;
+/** Adds a slice to the float sums at an address. */
+type Accumulate<T extends Tile> = (slice: TileSlice<T>, arena: KernelArena, sums: number) => void;
 
 const CLEAR: Rgba = [0, 0, 0, 0];
 
 /** Blends tiles of any kind, listed back to front. One tile alone is flattened. */
-export function blend(backToFront: readonly Tile[], rect: Rect): FlatTile {
-  const overlay = colorOverlayOf(backToFront, rect);
-  const [only] = overlay.tiles;
-  return overlay.tiles.length === 1 && only.kind === 'flat' ? only : flatTileOf(overlay, rect, putInFront());
+export function blend(backToFront: readonly Tile[], rect: Rect, allocate = allocateFresh): FlatTile {
+  const union = uniteColors(backToFront, rect, allocate);
+  const [only] = union.tiles;
+  return union.tiles.length === 1 && only.kind === 'flat' ? only : toFlatTile(union, rect, putInFront());
 }
 
 /** The weighted sum of tiles, each flattened first. A pixel that a tile does not cover is transparent in it. */
-export function average(tiles: readonly Tile[], weights: readonly number[], rect: Rect): FlatTile {
+export function average(
+  tiles: readonly Tile[],
+  weights: readonly number[],
+  rect: Rect,
+  allocate = allocateFresh,
+): FlatTile {
   if (weights.length !== tiles.length) throw new InputError('An average needs one weight for each tile.');
-  const samples = tiles.map((tile, index) => ({ ...blend([tile], rect), weight: weights[index] }));
-  return flatTileOf(uniteTiles(samples, rect), rect, ({ tile, first, end, spans }, scratch, sums) => {
-    const colors = scratch.put(tile.color.subarray(first * 4, end * 4));
-    kernels.addWeighted(scratch.put(spans), spans.length / 2, colors, tile.weight, sums);
+  const samples = tiles.map((tile, index) => ({ ...blend([tile], rect, allocate), weight: weights[index] }));
+  return toFlatTile(uniteTiles(samples, rect, allocate), rect, ({ tile, first, end, spans }, arena, sums) => {
+    const colors = arena.put(tile.color.subarray(first * 4, end * 4));
+    kernels.addWeighted(arena.put(spans), spans.length / 2, colors, tile.weight, sums);
   });
 }
 
 /** Blends tiles, listed back to front, over a background. Gives every pixel of `rect` as RGBA with straight alpha. */
 export function toPicture(backToFront: readonly Tile[], rect: Rect, background: Rgba = CLEAR): Uint8Array {
-  const { runs, color } = toFinalTile(backToFront, rect, background);
-  const picture = new Uint32Array(allocate(areaOf(rect) * 4));
-  if (color.length < picture.length) picture.fill(backgroundPixel(background));
-  scatter(runs, color, picture, rect);
+  const picture = newPlane(Uint32Array, areaOf(rect), allocateFresh);
+  paint(toFinalTile(backToFront, rect, background), background, picture, rect);
   return bytesOf(picture);
 }
 
 /** Those pixels of `toPicture` that a tile covers. They may share memory with one. */
-export function toFinalTile(backToFront: readonly Tile[], rect: Rect, background: Rgba): FinalTile {
-  const overlay = colorOverlayOf(backToFront, rect);
-  const [only] = overlay.tiles;
-  if (overlay.tiles.length === 1 && only.kind === 'opaque') return { rect, runs: only.runs, color: only.color };
+export function toFinalTile(
+  backToFront: readonly Tile[],
+  rect: Rect,
+  background: Rgba,
+  allocate = allocateFresh,
+): FinalTile {
+  const union = uniteColors(backToFront, rect, allocate);
+  const [only] = union.tiles;
+  if (union.tiles.length === 1 && only.kind === 'opaque') return { rect, runs: only.runs, color: only.color };
   const [behind, accumulate] = [premultiplied(background), putInFront()];
-  const color = new Uint32Array(allocate(overlay.pixelCount * 4));
-  for (const chunk of splitIntoChunks(overlay)) {
-    color.set(packed(sumsOf(chunk, accumulate, behind), chunk.end - chunk.first, behind), chunk.first);
+  const color = newPlane(Uint32Array, union.pixelCount, allocate);
+  for (const chunk of splitIntoChunks(union)) {
+    color.set(packBytes(sumChunk(chunk, accumulate, behind), chunk.end - chunk.first, behind), chunk.first);
   }
-  return { rect, runs: overlay.runs, color };
+  return { rect, runs: union.runs, color };
 }
 
-/** The word that all the others have. */
-export function backgroundPixel(background: Rgba): number {
+/** Writes each pixel of a tile's rectangle once, into an image of `imageRect`: its colour, or else the background. */
+export function paint({ rect, runs, color }: FinalTile, background: Rgba, image: Uint32Array, imageRect: Rect): void {
+  const blank = backgroundPixel(background);
+  for (let row = rect.y, run = 0, from = 0; row < rect.y + rect.height; row++) {
+    const rowStart = (row - imageRect.y) * imageRect.width - imageRect.x;
+    let to = rowStart + rect.x;
+    for (; run < runs.length && runs[run] === row; from += runs[run + 2], run += 3) {
+      const start = rowStart + runs[run + 1];
+      image.fill(blank, to, start);
+      copyWords(color, from, image, start, runs[run + 2]);
+      to = start + runs[run + 2];
+    }
+    image.fill(blank, to, rowStart + rect.x + rect.width);
+  }
+}
+
+/** The background as a pixel of a final tile, rounded as it is behind other pixels. */
+function backgroundPixel(background: Rgba): number {
   const behind = premultiplied(background);
-  return packed(filledSums(new KernelArena(), 1, behind), 1, behind)[0];
+  return packBytes(filledSums(new KernelArena(), 1, behind), 1, behind)[0];
 }
 
-/** From 0 to 65535. */
+/** With components from 0 to 65535. */
 export const premultiplied = ([red, green, blue, alpha]: Rgba): Rgba => {
   const weight = alpha * COMPONENT_MAX;
   return [red * weight, green * weight, blue * weight, weight];
@@ -70,59 +96,59 @@ export function scatter(runs: Uint32Array, plane: Uint32Array, image: Uint32Arra
   }
 }
 
-function packed(sums: number, count: number, background: Rgba): Uint32Array {
+function packBytes(sums: number, count: number, background: Rgba): Uint32Array {
   if (background[3] < COMPONENT_MAX) kernels.straighten(sums, count);
   kernels.packPicture(sums, count);
   return wordsAt(sums, count);
 }
 
-function colorOverlayOf(tiles: readonly Tile[], rect: Rect): RunUnion<Tile> {
+function uniteColors(tiles: readonly Tile[], rect: Rect, allocate: Allocate): RunUnion<Tile> {
   if (tiles.some(isDepthOnly)) throw new InputError('A tile that was cut down to its depth cannot be blended.');
-  return uniteTiles(tiles, rect);
+  return uniteTiles(tiles, rect, allocate);
 }
 
-function flatTileOf<T extends Tile>(overlay: RunUnion<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
-  const color = new Uint16Array(allocate(overlay.pixelCount * 8));
-  for (const chunk of splitIntoChunks(overlay)) {
-    const sums = sumsOf(chunk, accumulate, CLEAR);
+function toFlatTile<T extends Tile>(union: RunUnion<T>, rect: Rect, accumulate: Accumulate<T>): FlatTile {
+  const color = newPlane(Uint16Array, union.pixelCount * 4, union.allocate);
+  for (const chunk of splitIntoChunks(union)) {
+    const sums = sumChunk(chunk, accumulate, CLEAR);
     kernels.packFlat(sums, chunk.end - chunk.first);
     copyOut(sums, color.subarray(chunk.first * 4, chunk.end * 4));
   }
-  return { kind: 'flat', rect, runs: overlay.runs, color };
+  return { kind: 'flat', rect, runs: union.runs, color };
 }
 
-function sumsOf<T extends Tile>(
-  { first, end, slices: portions }: UnionChunk<T>,
+function sumChunk<T extends Tile>(
+  { first, end, slices }: UnionChunk<T>,
   accumulate: Accumulate<T>,
   behind: Rgba,
 ): number {
-  const scratch = new KernelArena();
-  const sums = filledSums(scratch, end - first, behind);
-  for (const portion of portions) accumulate(portion, scratch.rest(), sums);
+  const arena = new KernelArena();
+  const sums = filledSums(arena, end - first, behind);
+  for (const slice of slices) accumulate(slice, arena.rest(), sums);
   return sums;
 }
 
-function filledSums(scratch: KernelArena, count: number, color: Rgba): number {
-  const sums = scratch.reserve(count * 16);
+function filledSums(arena: KernelArena, count: number, color: Rgba): number {
+  const sums = arena.reserve(count * 16);
   kernels.fill(sums, count, ...color);
   return sums;
 }
 
-/** It counts the layers that it has used of each tile, so it serves one pass over one overlay. */
+/** Makes the over operator for one pass over one union. It keeps count of the layers that it has read of each tile. */
 function putInFront(): Accumulate<Tile> {
   const layersUsed = new Map<Tile, number>();
-  return ({ tile, first, end, spans }, scratch, sums) => {
-    const [at, count] = [scratch.put(spans), spans.length / 2];
+  return ({ tile, first, end, spans }, arena, sums) => {
+    const [at, count] = [arena.put(spans), spans.length / 2];
     if (tile.kind === 'opaque') {
-      kernels.putOpaque(at, count, scratch.put(tile.color.subarray(first, end)), sums);
+      kernels.putOpaque(at, count, arena.put(tile.color.subarray(first, end)), sums);
     } else if (tile.kind === 'flat') {
-      kernels.putFlat(at, count, scratch.put(tile.color.subarray(first * 4, end * 4)), sums);
+      kernels.putFlat(at, count, arena.put(tile.color.subarray(first * 4, end * 4)), sums);
     } else {
       const firstLayer = layersUsed.get(tile) ?? 0;
       const endLayer = firstLayer + sumCounts(tile.counts, first, end);
       layersUsed.set(tile, endLayer);
-      const colors = scratch.put(tile.color.subarray(firstLayer * 4, endLayer * 4));
-      kernels.putLayers(at, count, scratch.put(tile.counts.subarray(first, end)), colors, sums);
+      const colors = arena.put(tile.color.subarray(firstLayer * 4, endLayer * 4));
+      kernels.putLayers(at, count, arena.put(tile.counts.subarray(first, end)), colors, sums);
     }
   };
 }

@@ -1,15 +1,20 @@
-import type { Rect } from '../common/geometry.ts';
-import { allocate, copyWords, sumCounts, asWords } from './planes.ts';
+import { containsRect, type Rect } from '../common/geometry.ts';
+import { allocateFresh, type Allocate } from './buffer-pool.ts';
+import { asWords, copyWords, newPlane, sumCounts, type PlaneType } from './planes.ts';
 import type { Tile } from './tile.ts';
 
 /** Pairs of a start and an end, in a plane's own units. */
 type Ranges = number[];
 
-/** The part of a tile in `rect`. If no run is cut short or skipped in between, it shares the tile's memory. */
-export function crop<T extends Tile>(tile: T, rect: Rect): T;
-export function crop(tile: Tile, rect: Rect): Tile {
-  if (holds(rect, tile.rect)) return { ...tile, rect };
-  const { runs, pixels } = cropRuns(tile.runs, rect);
+/** The part of a tile in `rect`. If its pixels are contiguous in the tile's planes, it shares their memory. */
+export function crop<T extends Tile>(tile: T, rect: Rect, allocate?: Allocate): T;
+export function crop(tile: Tile, rect: Rect, allocate = allocateFresh): Tile {
+  if (containsRect(rect, tile.rect)) return { ...tile, rect };
+  const { runs, pixels } = cropRuns(tile.runs, rect, allocate);
+  const select = <Plane>(type: PlaneType<Plane>, plane: ArrayBufferView, ranges: Ranges, wordsEach: number): Plane => {
+    const words = selectWords(asWords(plane), ranges, wordsEach, allocate);
+    return new type(words.buffer, words.byteOffset, words.byteLength / type.BYTES_PER_ELEMENT);
+  };
   if (tile.kind === 'flat') return { ...tile, rect, runs, color: select(Uint16Array, tile.color, pixels, 2) };
   const surfaces = tile.kind === 'layered' ? layersIn(tile.counts, pixels) : pixels;
   const depth = select(Float32Array, tile.depth, surfaces, 1);
@@ -21,19 +26,17 @@ export function crop(tile: Tile, rect: Rect): Tile {
   return { ...tile, rect, runs, counts, depth, place, color: select(Uint16Array, tile.color, surfaces, 2) };
 }
 
-const holds = (outer: Rect, inner: Rect): boolean =>
-  inner.x >= outer.x &&
-  inner.y >= outer.y &&
-  inner.x + inner.width <= outer.x + outer.width &&
-  inner.y + inner.height <= outer.y + outer.height;
-
-function cropRuns(source: Uint32Array, { x, y, width, height }: Rect): { runs: Uint32Array; pixels: Ranges } {
+function cropRuns(
+  source: Uint32Array,
+  { x, y, width, height }: Rect,
+  allocate: Allocate,
+): { runs: Uint32Array; pixels: Ranges } {
   let [first, pixel] = [0, 0];
   for (; first < source.length && source[first] < y; first += 3) pixel += source[first + 2];
   let end = first;
   while (end < source.length && source[end] < y + height) end += 3;
 
-  const runs = new Uint32Array(end - first);
+  const runs = newPlane(Uint32Array, end - first, allocate);
   const pixels: Ranges = [];
   let size = 0;
   for (let run = first; run < end; pixel += source[run + 2], run += 3) {
@@ -50,32 +53,18 @@ function cropRuns(source: Uint32Array, { x, y, width, height }: Rect): { runs: U
   return { runs: runs.subarray(0, size), pixels };
 }
 
+/** Turns ranges of pixels into ranges of their layers. */
 function layersIn(counts: Uint32Array, pixels: Ranges): Ranges {
   let layer = 0;
   return pixels.map((pixel, index) => (layer += sumCounts(counts, index > 0 ? pixels[index - 1] : 0, pixel)));
 }
 
-interface PlaneType<Plane> {
-  new (buffer: ArrayBufferLike, byteOffset: number, length: number): Plane;
-  BYTES_PER_ELEMENT: number;
-}
-
-function select<Plane extends ArrayBufferView>(
-  type: PlaneType<NoInfer<Plane>>,
-  plane: Plane,
-  ranges: Ranges,
-  wordsEach: number,
-): Plane {
-  const words = selectWords(asWords(plane), ranges, wordsEach);
-  return new type(words.buffer, words.byteOffset, words.byteLength / type.BYTES_PER_ELEMENT);
-}
-
-function selectWords(source: Uint32Array, ranges: Ranges, wordsEach: number): Uint32Array {
+function selectWords(source: Uint32Array, ranges: Ranges, wordsEach: number, allocate: Allocate): Uint32Array {
   if (source.length === 0) return source;
   if (ranges.length === 2) return source.subarray(ranges[0] * wordsEach, ranges[1] * wordsEach);
   let total = 0;
   for (let i = 0; i < ranges.length; i += 2) total += (ranges[i + 1] - ranges[i]) * wordsEach;
-  const target = new Uint32Array(allocate(total * 4));
+  const target = newPlane(Uint32Array, total, allocate);
   for (let i = 0, to = 0; i < ranges.length; i += 2) {
     const count = (ranges[i + 1] - ranges[i]) * wordsEach;
     copyWords(source, ranges[i] * wordsEach, target, to, count);

@@ -1,5 +1,6 @@
 // Tiles from whole images and back, for programs that draw their own pixels. Rows run from the top, with no padding.
 import { areaOf, type Rect } from '../common/geometry.ts';
+import { clamp } from '../common/math.ts';
 import { scatter } from './blend.ts';
 import { crop } from './crop.ts';
 import { COMPONENT_MAX, asWords } from './planes.ts';
@@ -23,9 +24,9 @@ export interface SurfaceImage extends ColorImage {
 
 /** Alpha is ignored. */
 export function opaqueTile(image: SurfaceImage): OpaqueTile {
-  const { pixels, ...surfaces } = surfacesOf(image, () => true);
+  const { pixels, ...surfaces } = packSurfaces(image, () => true);
   const color = new Uint8ClampedArray(pixels.length * 4).fill(255);
-  const scale = 255 / fullOf(image);
+  const scale = 255 / componentMax(image);
   pixels.forEach((pixel, i) => {
     for (let component = 0; component < 3; component++)
       color[i * 4 + component] = image.color[pixel * 4 + component] * scale;
@@ -34,15 +35,15 @@ export function opaqueTile(image: SurfaceImage): OpaqueTile {
 }
 
 export function flatTile(image: ColorImage): FlatTile {
-  const { runs, pixels } = coverageOf(image, (pixel) => shows(image, pixel));
-  return { kind: 'flat', rect: image.rect, runs, color: wideColorsOf(image, pixels) };
+  const { runs, pixels } = findRuns(image, (pixel) => shows(image, pixel));
+  return { kind: 'flat', rect: image.rect, runs, color: packColors16(image, pixels) };
 }
 
 /** One layer a pixel. Stack several with `mergeLayered`, in any order. */
 export function layeredTile(image: SurfaceImage): LayeredTile {
-  const { pixels, ...surfaces } = surfacesOf(image, (pixel) => shows(image, pixel));
+  const { pixels, ...surfaces } = packSurfaces(image, (pixel) => shows(image, pixel));
   const counts = new Uint32Array(pixels.length).fill(1);
-  return { kind: 'layered', ...surfaces, counts, color: wideColorsOf(image, pixels) };
+  return { kind: 'layered', ...surfaces, counts, color: packColors16(image, pixels) };
 }
 
 /** The depth of every pixel in `rect`, with infinity where the tile has none. */
@@ -53,7 +54,7 @@ export function toDepths(tile: OpaqueTile, rect: Rect = tile.rect): Float32Array
   return image;
 }
 
-/** The place of every pixel in `rect`, with the greatest there is where the tile has none. */
+/** The place of every pixel in `rect`, with 2^32 - 1 where the tile has none. */
 export function toPlaces(tile: OpaqueTile, rect: Rect = tile.rect): Uint32Array {
   const { runs, place } = crop(tile, rect);
   const image = new Uint32Array(areaOf(rect)).fill(2 ** 32 - 1);
@@ -61,18 +62,18 @@ export function toPlaces(tile: OpaqueTile, rect: Rect = tile.rect): Uint32Array 
   return image;
 }
 
-const fullOf = ({ color }: ColorImage): number =>
+const componentMax = ({ color }: ColorImage): number =>
   color instanceof Float32Array ? 1 : 256 ** color.BYTES_PER_ELEMENT - 1;
 
-/** Light that hides nothing has colour but no alpha. */
+/** A premultiplied pixel may have colour but no alpha: it adds light, and hides nothing. */
 const shows = ({ color }: ColorImage, pixel: number): boolean =>
   color[pixel * 4 + 3] > 0 || color[pixel * 4] > 0 || color[pixel * 4 + 1] > 0 || color[pixel * 4 + 2] > 0;
 
-function surfacesOf(image: SurfaceImage, keeps: (pixel: number) => boolean) {
+function packSurfaces(image: SurfaceImage, keeps: (pixel: number) => boolean) {
   const { rect, depth, far = Infinity, place = 0 } = image;
   checkLength('depth', depth, areaOf(rect));
   if (typeof place !== 'number') checkLength('place', place, areaOf(rect));
-  const { runs, pixels } = coverageOf(image, (pixel) => depth[pixel] > 0 && depth[pixel] < far && keeps(pixel));
+  const { runs, pixels } = findRuns(image, (pixel) => depth[pixel] > 0 && depth[pixel] < far && keeps(pixel));
   const depths = new Float32Array(pixels.length);
   pixels.forEach((pixel, i) => (depths[i] = depth[pixel]));
   return {
@@ -84,7 +85,7 @@ function surfacesOf(image: SurfaceImage, keeps: (pixel: number) => boolean) {
   };
 }
 
-function coverageOf({ rect, color }: ColorImage, covers: (pixel: number) => boolean) {
+function findRuns({ rect, color }: ColorImage, covers: (pixel: number) => boolean) {
   checkRect(rect);
   checkLength('color', color, areaOf(rect) * 4);
   const pixels = new Uint32Array(areaOf(rect));
@@ -101,11 +102,11 @@ function coverageOf({ rect, color }: ColorImage, covers: (pixel: number) => bool
   return { runs: Uint32Array.from(runs), pixels: pixels.subarray(0, count) };
 }
 
-function wideColorsOf(image: ColorImage, pixels: Uint32Array): Uint16Array {
+function packColors16(image: ColorImage, pixels: Uint32Array): Uint16Array {
   const color = new Uint16Array(pixels.length * 4);
-  const scale = COMPONENT_MAX / fullOf(image);
+  const scale = COMPONENT_MAX / componentMax(image);
   for (let i = 0; i < color.length; i++) {
-    color[i] = Math.min(Math.max(image.color[pixels[i >> 2] * 4 + (i & 3)] * scale, 0), COMPONENT_MAX) + 0.5;
+    color[i] = clamp(image.color[pixels[i >> 2] * 4 + (i & 3)] * scale, 0, COMPONENT_MAX) + 0.5;
   }
   return color;
 }

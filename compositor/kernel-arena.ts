@@ -1,4 +1,4 @@
-// The kernels and their memory. Tiles stay where they are, and pass through here in pieces that fit the CPU's cache.
+// The WebAssembly kernels and their memory. Tiles are copied through that memory in chunks that fit the CPU's cache.
 import { builtFile } from '../common/package-files.ts';
 import { bytesOf } from '../common/collections.ts';
 import { readFileSync } from 'node:fs';
@@ -35,7 +35,7 @@ export const kernels = new WebAssembly.Instance(new WebAssembly.Module(code)).ex
 
 let memory = new Uint8Array(kernels.memory.buffer);
 
-/** Hands out the kernels' memory from an address upwards. Whatever lay there before is given up. */
+/** A bump allocator over the kernels' memory. A new one overwrites whatever lay at and above its start. */
 export class KernelArena {
   #top: number;
 
@@ -43,7 +43,7 @@ export class KernelArena {
     this.#top = top;
   }
 
-  /** The memory that is left, for use until this one hands out more. */
+  /** An arena over the memory that is left. What it allocates lasts until this one allocates again. */
   rest(): KernelArena {
     return new KernelArena(this.#top);
   }

@@ -1,6 +1,9 @@
-// Where the pixels of several tiles fall in a tile that covers what any of them covers. Only runs are looked at.
+// The union of several tiles' runs, and where each tile's pixels fall in it. Operations work through a union in
+// chunks that fit the CPU's cache. Nothing here touches a pixel.
 import type { Rect } from '../common/geometry.ts';
+import type { Allocate } from './buffer-pool.ts';
 import { crop } from './crop.ts';
+import { newPlane } from './planes.ts';
 import type { Tile } from './tile.ts';
 
 export interface RunUnion<T extends Tile> {
@@ -8,6 +11,8 @@ export interface RunUnion<T extends Tile> {
   pixelCount: number;
   /** The tiles, cropped, in their order. Those with nothing to show are left out. */
   tiles: T[];
+  /** For the planes of the result. */
+  allocate: Allocate;
 }
 
 /** The pixels that one tile has in a chunk. */
@@ -20,7 +25,7 @@ export interface TileSlice<T extends Tile> {
   spans: Uint32Array;
 }
 
-/** Whole runs of an overlay: its pixels from `first` up to `end`. */
+/** Whole runs of a union: its pixels from `first` up to `end`. */
 export interface UnionChunk<T extends Tile> {
   first: number;
   end: number;
@@ -31,22 +36,25 @@ export interface UnionChunk<T extends Tile> {
 /** About as many pixels as stay in a core's own cache while they are worked on. */
 const CHUNK_PIXELS = 8192;
 
-export function uniteTiles<T extends Tile>(inputs: readonly T[], rect: Rect): RunUnion<T> {
-  const tiles = inputs.map((tile) => crop(tile, rect)).filter(({ runs }) => runs.length > 0);
-  const runs = uniteAll(tiles.map((tile) => tile.runs));
+export function uniteTiles<T extends Tile>(inputs: readonly T[], rect: Rect, allocate: Allocate): RunUnion<T> {
+  const tiles = inputs.map((tile) => crop(tile, rect, allocate)).filter(({ runs }) => runs.length > 0);
+  const runs = uniteAll(
+    tiles.map((tile) => tile.runs),
+    allocate,
+  );
   let pixelCount = 0;
   for (let run = 2; run < runs.length; run += 3) pixelCount += runs[run];
-  return { runs, pixelCount, tiles };
+  return { runs, pixelCount, tiles, allocate };
 }
 
-function uniteAll(lists: Uint32Array[]): Uint32Array {
+function uniteAll(lists: Uint32Array[], allocate: Allocate): Uint32Array {
   if (lists.length <= 1) return lists[0] ?? new Uint32Array(0);
   const half = lists.length >> 1;
-  return unite(uniteAll(lists.slice(0, half)), uniteAll(lists.slice(half)));
+  return unite(uniteAll(lists.slice(0, half), allocate), uniteAll(lists.slice(half), allocate), allocate);
 }
 
-function unite(a: Uint32Array, b: Uint32Array): Uint32Array {
-  const runs = new Uint32Array(a.length + b.length);
+function unite(a: Uint32Array, b: Uint32Array, allocate: Allocate): Uint32Array {
+  const runs = newPlane(Uint32Array, a.length + b.length, allocate);
   let [i, j, size, lastRow, lastEnd] = [0, 0, 0, -1, 0];
   while (i < a.length || j < b.length) {
     const fromA = j === b.length || (i < a.length && (a[i] < b[j] || (a[i] === b[j] && a[i + 1] <= b[j + 1])));
@@ -63,18 +71,18 @@ function unite(a: Uint32Array, b: Uint32Array): Uint32Array {
   return runs.subarray(0, size);
 }
 
-/** Cuts an overlay into chunks of at least `pixelsMin` pixels, the last one aside. */
+/** Cuts a union into chunks. All but the last have at least `pixelsMin` pixels. */
 export function* splitIntoChunks<T extends Tile>(
-  { runs, tiles }: RunUnion<T>,
+  { runs, tiles, allocate }: RunUnion<T>,
   pixelsMin = CHUNK_PIXELS,
 ): Generator<UnionChunk<T>> {
-  const cursors = tiles.map((tile) => new Cursor(tile));
+  const cursors = tiles.map((tile) => new Cursor(tile, allocate));
   for (let run = 0, end = 0; run < runs.length;) {
     const [firstRun, first] = [run, end];
     for (; run < runs.length && end - first < pixelsMin; run += 3) end += runs[run + 2];
     const chunkRuns = runs.subarray(firstRun, run);
-    const portions = cursors.map((cursor) => cursor.take(chunkRuns)).filter(({ spans }) => spans.length > 0);
-    yield { first, end, runs: chunkRuns, slices: portions };
+    const slices = cursors.map((cursor) => cursor.take(chunkRuns)).filter(({ spans }) => spans.length > 0);
+    yield { first, end, runs: chunkRuns, slices };
   }
 }
 
@@ -84,9 +92,9 @@ class Cursor<T extends Tile> {
   #run = 0;
   #pixel = 0;
 
-  constructor(tile: T) {
+  constructor(tile: T, allocate: Allocate) {
     this.#tile = tile;
-    this.#spans = new Uint32Array((tile.runs.length / 3) * 2);
+    this.#spans = newPlane(Uint32Array, (tile.runs.length / 3) * 2, allocate);
   }
 
   /** Moves past the tile's runs that lie within these. */

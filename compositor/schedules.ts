@@ -1,9 +1,10 @@
-// Who merges which part of the picture from whom. A schedule is a table, so one executor serves them all.
+// Compositing schedules: who merges which band of the picture from whom. All four are radix-k. In each round, k groups
+// of ranks become one: gather and direct send have a single round, and binary swap has k = 2.
 
 export const COMPOSITINGS = ['gather', 'direct-send', 'binary-swap', 'radix-k'] as const;
 export type Compositing = (typeof COMPOSITINGS)[number];
 
-/** A band of the picture, as fractions from 0 to 1. Bands that meet share the very same number. */
+/** A band of the picture, as fractions from 0 to 1. Bands that meet have exactly the same number there. */
 export type Band = [from: number, to: number];
 
 /** A band of what one rank holds. */
@@ -12,7 +13,7 @@ export interface RankBand {
   band: Band;
 }
 
-/** A rank's share of its group's picture. It is made of `sources`: for each subgroup in turn, the pieces to read. */
+/** A rank's share of its group's picture. It is made of `sources`: for each subgroup in turn, the bands to read. */
 export interface MergedBand extends RankBand {
   sources: RankBand[][];
 }
@@ -36,8 +37,8 @@ const RADIX_MAX = 8;
 
 /** The schedule for ranks 0 to `count - 1`. All but `gather` leave an equal band on every rank. */
 export function scheduleOf(compositing: Compositing, count: number): ScheduleGroup {
-  const radixOf = { gather: all, 'direct-send': all, 'binary-swap': () => 2, 'radix-k': evenRadix }[compositing];
-  return groupOf(0, count, radixOf, compositing === 'gather' ? firstHolder : interleavedHolders);
+  const chooseRadix = { gather: all, 'direct-send': all, 'binary-swap': () => 2, 'radix-k': evenRadix }[compositing];
+  return buildGroup(0, count, chooseRadix, compositing === 'gather' ? firstHolder : interleavedHolders);
 }
 
 /** Direct send has the fewest rounds, but its messages grow with the square of the count. */
@@ -45,7 +46,7 @@ export const defaultCompositing = (count: number): Compositing => (count <= RADI
 
 const all = (count: number): number => count;
 
-/** The least radix that needs no more rounds than the greatest, or a factor of the count if one is no worse. */
+/** The least radix that needs no more rounds than `RADIX_MAX` does. A larger one wins if it divides the count. */
 function evenRadix(count: number): number {
   let rounds = 1;
   while (RADIX_MAX ** rounds < count) rounds++;
@@ -57,35 +58,35 @@ function evenRadix(count: number): number {
 
 const firstHolder = (subgroups: ScheduleGroup[]): number[] => [subgroups[0].first];
 
-/** In the order of the bands they hold already, so that each rank keeps some of its own pixels. */
+/** Sorts the ranks by the bands that they hold already, so that each keeps some of its own pixels. */
 const interleavedHolders = (subgroups: ScheduleGroup[]): number[] =>
   subgroups
     .flatMap(({ shares }) => shares)
     .toSorted((a, b) => a.band[0] + a.band[1] - (b.band[0] + b.band[1]))
     .map(({ rank }) => rank);
 
-function groupOf(
+function buildGroup(
   first: number,
   count: number,
-  radixOf: (count: number) => number,
-  holdersOf: (subgroups: ScheduleGroup[]) => number[],
+  chooseRadix: (count: number) => number,
+  orderHolders: (subgroups: ScheduleGroup[]) => number[],
 ): ScheduleGroup {
   if (count === 1)
     return { first, count, rounds: 0, subgroups: [], shares: [{ rank: first, band: [0, 1], sources: [] }] };
-  const radix = radixOf(count);
+  const radix = chooseRadix(count);
   const startOf = (index: number): number => first + Math.ceil((index * count) / radix);
   const subgroups = Array.from({ length: radix }, (_, index) =>
-    groupOf(startOf(index), startOf(index + 1) - startOf(index), radixOf, holdersOf),
+    buildGroup(startOf(index), startOf(index + 1) - startOf(index), chooseRadix, orderHolders),
   );
-  const shares = holdersOf(subgroups).map((rank, index, { length }): MergedBand => {
+  const shares = orderHolders(subgroups).map((rank, index, { length }): MergedBand => {
     const band: Band = [index / length, (index + 1) / length];
-    return { rank, band, sources: subgroups.map((subgroup) => piecesIn(subgroup, band)) };
+    return { rank, band, sources: subgroups.map((subgroup) => findBands(subgroup, band)) };
   });
   return { first, count, rounds: 1 + Math.max(...subgroups.map(({ rounds }) => rounds)), subgroups, shares };
 }
 
-/** Where a group keeps a band. Its shares are equal, so the first that matters is found without a search. */
-function piecesIn({ shares }: ScheduleGroup, [from, to]: Band): RankBand[] {
+/** Which of a group's ranks hold the parts of a band. Their shares are equal, so no search is needed. */
+function findBands({ shares }: ScheduleGroup, [from, to]: Band): RankBand[] {
   const near = shares.slice(Math.max(0, Math.floor(from * shares.length) - 1), Math.ceil(to * shares.length) + 1);
   return near
     .map(({ rank, band }): RankBand => ({ rank, band: [Math.max(from, band[0]), Math.min(to, band[1])] }))

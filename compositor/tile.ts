@@ -1,4 +1,5 @@
-// The pixel layout, in memory and on the wire. A tile holds only its covered pixels, and is never changed once made.
+// The pixel layout, in memory and on the wire. A tile is a run-length encoded sparse image: it holds only its covered
+// pixels, and is never changed once made.
 import type { Rect } from '../common/geometry.ts';
 
 interface Coverage {
@@ -15,9 +16,9 @@ export interface OpaqueTile extends Coverage {
   kind: 'opaque';
   /** One word a pixel, with bytes red, green, blue and 255. Empty in a tile that was cut down to its depth. */
   color: Uint32Array;
-  /** Positive distance along the view's forward axis. */
+  /** Positive distance along the view's forward axis. It and `place` are empty in a tile cut down to its colours. */
   depth: Float32Array;
-  /** The surface's place in the scene. */
+  /** The surface's number in scene order, which breaks ties in depth. */
   place: Uint32Array;
 }
 

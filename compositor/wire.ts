@@ -18,6 +18,8 @@ const PLANES = {
 export const planesOf = (tile: Tile): Uint8Array[] =>
   Object.keys(PLANES[tile.kind]).map((name) => bytesOf(Reflect.get(tile, name)));
 
+export const planeCountOf = (kind: Tile['kind']): number => Object.keys(PLANES[kind]).length;
+
 export const byteCountOf = (tile: Tile): number => planesOf(tile).reduce((sum, plane) => sum + plane.length, 0);
 
 /** The reverse of `planesOf`. It copies only a plane that does not start on a word, and checks the result. */
@@ -64,6 +66,7 @@ export function checkTile(tile: Tile): void {
     checkLength('color', tile.color, surfaceCount * 4);
   } else if (tile.color.length > 0) {
     checkLength('color', tile.color, pixelCount);
+    if (tile.depth.length === 0) surfaceCount = 0;
   }
   checkLength('depth', tile.depth, surfaceCount);
   checkLength('place', tile.place, surfaceCount);

@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import type { SourceLocation } from './config/model.ts';
 
-/** A reason why a config cannot give its picture. Whoever catches it knows the file's name. */
+/** A reason why a config cannot give its picture. The code that catches it adds the file's name. */
 export class ConfigError extends InputError {
   readonly place?: SourceLocation;
 

@@ -2,7 +2,8 @@
 export { COMPOSITINGS, type Compositing } from '../compositor/schedules.ts';
 export { checkConfig } from './check/findings.ts';
 export { graphOfOutline, outlineOf, printOutline, type Outline } from './check/outline.ts';
-export { describeFinding, TRANSPARENCIES, type Config, type Finding, type Transparency } from './config/model.ts';
+export { describeFinding, type Config, type Finding } from './config/model.ts';
 export { CONFIG_BYTES_MAX, parseConfig } from './config/parse.ts';
 export { printConfig } from './config/print.ts';
 export { configOf, createPlanner, type Planner, type PlannerSetup } from './planner.ts';
+export { TRANSPARENCIES, type Transparency } from './strategies/index.ts';

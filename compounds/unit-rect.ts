@@ -1,9 +1,9 @@
-// Fractions of a rectangle, and the one place where they become pixels.
-import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
+// Rectangles as fractions and as pixels. `cutRect` is the one place where a compound's fractions become pixels.
+import { areaOf, containsRect, intersectRects, uniteRects, type Rect } from '../common/geometry.ts';
 import { getOrInsert } from '../common/collections.ts';
 import type { Pair, ConfigViewport } from './config/model.ts';
 
-/** Its edges along x and along y, with y up. Neighbours share the very same number, so they round alike. */
+/** Its edges along x and along y, with y up. Neighbours have exactly the same number for their common edge, so it rounds alike. */
 export type UnitRect = [x: Pair, y: Pair];
 
 export const WHOLE: Pair = [0, 1];
@@ -22,7 +22,7 @@ export const snapUnitRect = ([x, y]: UnitRect, snap: (fraction: number) => numbe
 
 export const intervalLength = ([from, to]: Pair): number => to - from;
 
-/** Exact at both ends. */
+/** Linear interpolation that is exact at both ends. */
 export const interpolate = ([from, to]: Pair, fraction: number): number => from * (1 - fraction) + to * fraction;
 
 /** The part `inner` of `outer`. */
@@ -44,7 +44,7 @@ export function cutRect(rect: Rect, [x, y]: UnitRect): Rect {
   return { x: rect.x + left, y: rect.y + rect.height - top, width, height };
 }
 
-/** The nudge keeps a fraction that is a whole pixel, but for rounding, on that pixel. */
+/** The small offset keeps a rounding error from moving an edge that lies on a whole pixel to the one before. */
 const pixelAt = (fraction: number, size: number): number => Math.floor(fraction * size + 1e-6);
 
 /** The fractions of `outer` that `inner` covers. */
@@ -56,6 +56,18 @@ export const toUnitRect = (outer: Rect, inner: Rect): UnitRect => [
 export const rectsOverlap = (a: Rect, b: Rect): boolean =>
   Math.min(a.x + a.width, b.x + b.width) > Math.max(a.x, b.x) &&
   Math.min(a.y + a.height, b.y + b.height) > Math.max(a.y, b.y);
+
+/** The one rectangle of no area that `clipRect` gives. */
+export const NO_PIXELS: Rect = { x: 0, y: 0, width: 0, height: 0 };
+
+/** `intersectRects`, but it returns one of the two where it can. A large plan clips tens of thousands in a frame. */
+export function clipRect(a: Rect, b: Rect): Rect {
+  if (!rectsOverlap(a, b)) return NO_PIXELS;
+  return containsRect(b, a) ? a : containsRect(a, b) ? b : intersectRects(a, b);
+}
+
+/** The same for `uniteRects`. */
+export const growRect = (a: Rect, b: Rect): Rect => (b === NO_PIXELS || containsRect(a, b) ? a : uniteRects(a, b));
 
 export const rectKey = ({ x, y, width, height }: Rect): string => `${x} ${y} ${width} ${height}`;
 
@@ -77,7 +89,7 @@ export const subtractRects = (rect: Rect, holes: readonly Rect[]): Rect[] =>
     .toSorted((a, b) => a.y - b.y || a.x - b.x)
     .reduce((rest, hole) => rest.flatMap((part) => subtractRect(part, hole)), [rect]);
 
-/** Makes a function that replaces each fraction by the first one it was given that is as good as equal. */
+/** Makes a function that welds edges: it returns the first fraction that it was given within the tolerance. */
 export function createEdgeSnapper(): (fraction: number) => number {
   const stepOf = (fraction: number): number => Math.round((2 * fraction) / EDGE_TOLERANCE);
   const edges = new Map(WHOLE.map((edge) => [stepOf(edge), edge]));

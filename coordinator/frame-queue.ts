@@ -2,7 +2,7 @@
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, CostModel, Span } from '../common/plan.ts';
 import type { Tile } from '../compositor/tile.ts';
 import { finalTileFromPlanes } from '../compositor/wire.ts';
-import { assignmentsOf, type Assignment } from '../proto/assignment.ts';
+import { createAssignments, type Assignment } from '../proto/assignment.ts';
 import type { FrameStamp } from '../proto/fields.ts';
 import { ProtocolError } from '../proto/message.ts';
 import type { DrawnFrame, PresentedTile } from './contract.ts';
@@ -150,11 +150,8 @@ export class FrameQueue {
     try {
       const startMs = this.#effects.nowMs();
       const plan = planner.plan(frame, job.request, job.space(), members);
-      const assignments = assignmentsOf(plan, job.request, {
-        frame,
-        sceneVersion: job.sceneVersion,
-        epoch: this.epoch,
-      });
+      const stamp = { frame, sceneVersion: job.sceneVersion, epoch: this.epoch };
+      const assignments = createAssignments(plan, job.request, stamp, this.#entries[0].frame);
       const unfinished = new Set(assignments.keys());
       const nonMember = [...unfinished].find((worker) => !members.includes(worker));
       if (nonMember !== undefined) throw new Error(`The plan has tasks for worker ${nonMember}, which is no member.`);

@@ -1,6 +1,9 @@
 // Joins the tiles that workers deliver into one picture: a canvas of 8-bit RGBA with straight alpha, from the top row.
+import { sum } from '../common/collections.ts';
+import { areaOf } from '../common/geometry.ts';
 import type { FramePlan, PresentTask } from '../common/plan.ts';
-import { backgroundPixel, scatter } from '../compositor/blend.ts';
+import { paint } from '../compositor/blend.ts';
+import { allocateFresh } from '../compositor/buffer-pool.ts';
 import { asWords } from '../compositor/planes.ts';
 import type { FinalTile } from '../compositor/tile.ts';
 import type { Overlay } from './legend.ts';
@@ -20,17 +23,19 @@ export function pasteTiles(canvas: Uint8Array, { plan, pieces }: DeliveredTiles)
     const { rect, at } = task;
     const picture = plan.pictures[task.picture].rect;
     const [left, top] = [picture.x + at[0], picture.y + at[1]];
-    const background = backgroundPixel(task.background);
-    for (let row = top; row < top + rect.height; row++) {
-      pixels.fill(background, row * plan.width + left, row * plan.width + left + rect.width);
-    }
     const canvasOnTileGrid = { x: rect.x - left, y: rect.y - top, width: plan.width, height: plan.height };
-    scatter(patch.runs, patch.color, pixels, canvasOnTileGrid);
+    paint(patch, task.background, pixels, canvasOnTileGrid);
   }
   return canvas;
 }
 
-export const joinTiles = (tiles: DeliveredTiles): Uint8Array => pasteTiles(createCanvas(tiles), tiles);
+/** The canvas need not be cleared first where one picture fills it, since the tiles write each of its pixels. */
+export function joinTiles(tiles: DeliveredTiles): Uint8Array {
+  const { width, height } = tiles.plan;
+  const isFilled =
+    sum(tiles.pieces.map(({ task }) => areaOf(task.rect))) === width * height && tiles.plan.pictures.length === 1;
+  return pasteTiles(isFilled ? new Uint8Array(allocateFresh(width * height * 4)) : createCanvas(tiles), tiles);
+}
 
 /** Puts an overlay, such as a legend, on the canvas with the "over" operator. */
 export function blendOverlay(canvas: Uint8Array, canvasWidth: number, { rect, pixels }: Overlay): void {

@@ -7,7 +7,7 @@ import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { joinTiles, blendOverlay } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
-import type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
+import type { Quality } from '../compounds/equalizers/quality.ts';
 import type { Overlay } from '../image/legend.ts';
 import { measureTransparentContent, type TransparentContent } from '../scene/content-size.ts';
 

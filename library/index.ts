@@ -37,7 +37,7 @@ export { describe, type DescribeOptions, type Description, type VolumeDescriptio
 export type { Listener, SortlastEvent } from './events.ts';
 export { choosePictureFormat, type PictureFormat } from '../image/formats.ts';
 export type { Activity, EncodeOptions, Frame } from './frame.ts';
-export type { Quality } from '../compounds/equalizers/frame-rate-controller.ts';
+export type { Quality } from '../compounds/equalizers/quality.ts';
 export type { NodeInfo } from '../scene/graph/inspect.ts';
 export { isWholePicture, labelOf } from '../image/label.ts';
 export { findSlots, launch, type ClusterOptions, type LaunchOptions } from './launch.ts';

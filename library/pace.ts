@@ -1,6 +1,7 @@
 import type { Assets } from '../scene/graph/index.ts';
 import type { Frame } from './frame.ts';
-import { FrameRateController, qualityAt, type Quality } from '../compounds/equalizers/frame-rate-controller.ts';
+import { FrameRateController } from '../compounds/equalizers/frame-rate-controller.ts';
+import { firstQualityLevel, QUALITY_LEVELS, qualityAt, type Quality } from '../compounds/equalizers/quality.ts';
 
 /** About how many samples of a volume cost what one triangle does. */
 const SAMPLES_A_PRIMITIVE = 16;
@@ -14,10 +15,10 @@ function primitivesIn(assets: Assets): number {
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
-/** Tells a governor what a cluster's frames cost. */
+/** Tells the frame-rate controller what a cluster's frames cost. */
 export class Pace {
   readonly fps: number;
-  #governor?: FrameRateController;
+  #controller?: FrameRateController;
   #lastEndMs = 0;
 
   constructor(fps: number) {
@@ -26,11 +27,14 @@ export class Pace {
 
   /** The quality for a frame of a moving view, and what to call with that frame. */
   next(assets: Assets): { quality: Quality; report: (frame: Frame) => void } {
-    const governor = (this.#governor ??= new FrameRateController(this.fps, primitivesIn(assets)));
-    const { level } = governor;
+    const controller = (this.#controller ??= new FrameRateController(
+      this.fps,
+      firstQualityLevel(this.fps, primitivesIn(assets)),
+    ));
+    const { level } = controller;
     const report = ({ startMs, endMs }: Frame): void => {
       // While frames overlap, one costs the time since the one before.
-      governor.observe(level, endMs - Math.max(startMs, this.#lastEndMs));
+      controller.observe(level, endMs - Math.max(startMs, this.#lastEndMs), QUALITY_LEVELS);
       this.#lastEndMs = endMs;
     };
     return { quality: qualityAt(level), report };

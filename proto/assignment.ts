@@ -1,38 +1,20 @@
-// One worker's part of a frame: how it is cut from the plan, and how it crosses the wire.
-import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
-import type { FramePlan, FrameRequest, TaskInput, Task } from '../common/plan.ts';
-import {
-  decodeBox,
-  decodeCamera,
-  required,
-  decodeNumbers,
-  oneOf,
-  decodePair,
-  decodeRect,
-  decodeRgba,
-  decodeStamp,
-  decodeView,
-} from './fields.ts';
-import type { FrameStamp } from './fields.ts';
+// One worker's part of a frame's plan, and how it crosses the wire.
+import { groupBy } from '../common/collections.ts';
+import { TILES_PER_SEND_MAX, type FramePlan, type FrameRequest } from '../common/plan.ts';
+import type { Task, TaskInput, TilePlanes, TileSend } from '../common/plan.ts';
+import { decodeBox, decodeCamera, decodeNumbers, decodePair, decodeRect, decodeRgba } from './fields.ts';
+import { decodeStamp, decodeView, oneOf, required, type FrameStamp } from './fields.ts';
 import type * as wire from './generated/wire.js';
-import { ProtocolError, type MessageBody, type Decoded } from './message.ts';
-
-/** A part of a task's tile that goes to another worker, whose tasks read it as the input numbered `id`. */
-export interface TileSend {
-  /** Past the ids of the plan's tasks. */
-  id: number;
-  task: number;
-  rect: Rect;
-  depthOnly: boolean;
-  worker: number;
-}
+import { ProtocolError, type Decoded, type MessageBody } from './message.ts';
 
 export interface Assignment extends Pick<FrameRequest, 'camera' | 'step' | 'errorPixels' | 'tint' | 'keepTiles'> {
   stamp: FrameStamp;
-  /** In the plan's order. Each input names an earlier one of these, or a transfer from another worker. */
+  /** The coordinator has all frames before this one, so every message of those has arrived. */
+  oldestFrame: number;
+  /** In the plan's order. An input with no send names an earlier one of these. */
   tasks: Task[];
   /** What this worker sends. */
-  transfers: TileSend[];
+  sends: TileSend[];
 }
 
 export interface Inbox {
@@ -40,38 +22,18 @@ export interface Inbox {
   tcp: string;
 }
 
-const covers = (outer: Rect, inner: Rect): boolean => areaOf(intersectRects(outer, inner)) === areaOf(inner);
-
-/** By worker; one with no task has none. A worker is sent no pixel twice because several of its tasks read it. */
-export function assignmentsOf(plan: FramePlan, request: FrameRequest, stamp: FrameStamp): Map<number, Assignment> {
-  const { camera, step, errorPixels, tint, keepTiles } = request;
+/** By worker. One with no task has no assignment. */
+export function createAssignments(
+  plan: FramePlan,
+  { camera, step, errorPixels, tint, keepTiles }: FrameRequest,
+  stamp: FrameStamp,
+  oldestFrame: number,
+): Map<number, Assignment> {
+  const sendsFrom = groupBy(plan.sends, ({ from }) => from);
   const assignments = new Map<number, Assignment>();
-  const transfersByRoute = new Map<string, TileSend[]>();
-  let nextId = plan.tasks.length;
-
-  const inputOf = (reader: Task, { task, rect }: TaskInput): TaskInput => {
-    const sender = plan.tasks[task].worker;
-    if (sender === reader.worker) return { task, rect };
-    const route = `${task} ${reader.worker}`;
-    const earlier = transfersByRoute.get(route) ?? [];
-    const depthOnly = reader.kind === 'draw' && areaOf(rect) > 0;
-    let transfer = earlier.find((sent) => covers(sent.rect, rect) && (depthOnly || !sent.depthOnly));
-    if (!transfer) {
-      transfer = { id: nextId++, task, rect, depthOnly, worker: reader.worker };
-      transfersByRoute.set(route, [...earlier, transfer]);
-      assignments.get(sender)?.transfers.push(transfer);
-    }
-    return { task: transfer.id, rect };
-  };
-
-  for (const task of plan.tasks) {
-    if (!assignments.has(task.worker)) {
-      assignments.set(task.worker, { stamp, camera, step, errorPixels, tint, keepTiles, tasks: [], transfers: [] });
-    }
-    const inputs = task.inputs.map((input) => inputOf(task, input));
-    // Word that the task before has finished travels as a part of its tile with no pixels.
-    const turn = request.alone && task.id > 0 && inputOf(task, { task: task.id - 1, rect: { ...task.rect, width: 0 } });
-    assignments.get(task.worker)?.tasks.push({ ...task, inputs, ...(turn && { after: turn.task }) });
+  for (const [worker, tasks] of groupBy(plan.tasks, (task) => task.worker)) {
+    const sends = sendsFrom.get(worker) ?? [];
+    assignments.set(worker, { stamp, oldestFrame, camera, step, errorPixels, tint, keepTiles, tasks, sends });
   }
   return assignments;
 }
@@ -84,7 +46,7 @@ export function encodeAssignment(
     ...assignment,
     // The encoder takes from an object only the fields that the schema names for its place.
     tasks: assignment.tasks.map((task) => ({ ...task, kind: undefined, [task.kind]: task })),
-    transfers: assignment.transfers.map((transfer) => ({ ...transfer, inbox: inboxOf(transfer.worker) })),
+    sends: assignment.sends.map((send) => ({ ...send, inbox: inboxOf(send.to) })),
   };
 }
 
@@ -92,40 +54,67 @@ export function decodeAssignment(body: MessageBody<'assignment'>): {
   assignment: Assignment;
   inboxes: Map<number, Inbox>;
 } {
-  const tasks = body.tasks.map(taskOf);
-  const ids = new Set(tasks.map(({ id }) => id));
-  const inOrder = tasks.every(({ id, inputs }) => inputs.every(({ task }) => task < id || !ids.has(task)));
-  if (!inOrder || ids.size < tasks.length || !body.transfers.every(({ task }) => ids.has(task))) {
-    throw new ProtocolError('tasks that cannot be run');
-  }
-  const { step, errorPixels, tint, keepTiles } = body;
-  const transfers = body.transfers.map(({ id, task, rect, depthOnly, worker }) => {
-    return { id, task, rect: decodeRect(rect), depthOnly, worker };
+  const tasks = body.tasks.map(decodeTask);
+  const sends = body.sends.map(({ id, from, to, task, tileCount, rect, planes }): TileSend => {
+    return { id, from, to, task, tileCount, rect: decodeRect(rect), planes: decodePlanes(planes) };
   });
+  if (!canRun(tasks, sends)) throw new ProtocolError('tasks that cannot be run');
+  const { oldestFrame, step, errorPixels, tint, keepTiles } = body;
   const [stamp, camera] = [decodeStamp(body.stamp), decodeCamera(body.camera)];
   return {
-    assignment: { stamp, camera, step, errorPixels, tint, keepTiles, tasks, transfers },
-    inboxes: new Map(body.transfers.map(({ worker, inbox }) => [worker, required(inbox, 'inbox')])),
+    assignment: { stamp, oldestFrame, camera, step, errorPixels, tint, keepTiles, tasks, sends },
+    inboxes: new Map(body.sends.map(({ to, inbox }) => [to, required(inbox, 'inbox')])),
   };
 }
 
-function taskOf(task: Decoded<wire.Task.$Properties>): Task {
-  const { id, worker, channel, draw, merge, blend, spread, resize, average, anaglyph, present, probe } = task;
-  const inputs = task.inputs.map((input) => ({ task: input.task, rect: decodeRect(input.rect) }));
+/** The worker's side of `checkPlan`: nothing here waits for a local task that will never run before it. */
+function canRun(tasks: Task[], sends: TileSend[]): boolean {
+  const ids = new Set<number>();
+  for (const { id, inputs, after } of tasks) {
+    const isFed = inputs.concat(after ?? []).every(({ task, send }) => send !== undefined || ids.has(task));
+    if (!isFed || ids.has(id)) return false;
+    ids.add(id);
+  }
+  return sends.every(
+    ({ task, tileCount }) =>
+      tileCount >= 1 &&
+      tileCount <= TILES_PER_SEND_MAX &&
+      Array.from({ length: tileCount }).every((_, index) => ids.has(task + index)),
+  );
+}
+
+const decodePlanes = (planes: string): TilePlanes => oneOf(planes, ['all', 'color', 'depth']);
+
+function decodeInput({ task, rect, send }: Decoded<wire.Input.$Properties>): TaskInput {
+  return { task, rect: decodeRect(rect), ...(send !== null && { send }) };
+}
+
+function decodeTask(task: Decoded<wire.Task.$Properties>): Task {
+  const { id, worker, channel, after, draw, merge, blend, spread, resize, average, anaglyph, present, probe } = task;
+  const inputs = task.inputs.map(decodeInput);
   const base = {
     id,
     worker,
     channel,
     rect: decodeRect(task.rect),
     inputs,
-    ...(task.after !== null && { after: task.after }),
+    ...(after && { after: decodeInput(after) }),
   };
   if (draw) {
     const content = oneOf(draw.content, ['opaque', 'transparent', 'all']);
     const [view, box, range] = [decodeView(draw.view), decodeBox(draw.box), decodePair(draw.range)];
-    return { ...base, kind: 'draw', content, view, box, range, layered: draw.layered };
+    return {
+      ...base,
+      kind: 'draw',
+      content,
+      view,
+      box,
+      range,
+      layered: draw.layered,
+      planes: decodePlanes(draw.planes),
+    };
   }
-  if (merge) return { ...base, kind: 'merge' };
+  if (merge) return { ...base, kind: 'merge', planes: decodePlanes(merge.planes) };
   if (blend) return { ...base, kind: 'blend' };
   if (spread) return { ...base, kind: 'spread', offset: decodePair(spread.offset), stride: decodePair(spread.stride) };
   if (resize) return { ...base, kind: 'resize', from: decodeRect(resize.from), to: decodeRect(resize.to) };

@@ -78,7 +78,7 @@ export function decodeSpan(span: Decoded<wire.Span.$Properties>, clockOffsetMs: 
     3,
   );
   const phase = oneOf(span.phase, ['draw', 'readback', 'send', 'wait', 'assemble']);
-  return { task: span.task, phase, startMs, endMs, bytes };
+  return { task: span.task, phase, startMs, endMs, bytes, ...(span.gpuMs > 0 && { gpuMs: span.gpuMs }) };
 }
 
 export const decodeHit = ({ place, point }: Decoded<wire.Hit.$Properties>): PickHit => ({

@@ -1,12 +1,14 @@
 // Turns messages into ZeroMQ parts and back, within limits.
 import { ClusterError, InputError, messageOf } from '../common/errors.ts';
+import { TILES_PER_SEND_MAX } from '../common/plan.ts';
 import { decompress, type Compressor } from './compression.ts';
 import * as wire from './generated/wire.js';
 
 /** Enough for a 16384x16384 picture in one part. A socket drops the peer that announces a larger part. */
 export const PART_BYTES_MAX = 2 ** 30;
 export const HEADER_BYTES_MAX = 2 ** 24;
-export const PARTS_MAX = 8;
+/** The five planes of a layered tile, for each tile of a send. */
+export const PARTS_MAX = 5 * TILES_PER_SEND_MAX;
 
 /** The other end sent something that no sortlast of this version sends. */
 export class ProtocolError extends ClusterError {}

@@ -1,5 +1,6 @@
 import type { DrawTask } from '../common/plan.ts';
 import type { Vec3 } from '../common/geometry.ts';
+import type { Allocate } from '../compositor/buffer-pool.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { RenderList } from '../scene/render-list.ts';
 
@@ -10,15 +11,24 @@ export interface DrawJob {
   errorPixels: number;
   /** A colour to mix into all that is drawn. */
   tint?: Vec3;
+  /** Pooled memory for the tile's planes. */
+  allocate?: Allocate;
+  /** To be called once the next call may start, while this draw's tile is still being read back. */
+  onSubmitted?: () => void;
 }
 
 export interface Drawn {
   tile: Tile;
   /** How much of the call, at its end, went on reading back and packing. */
   readbackMs: number;
+  /** How long the GPU itself worked, if the adapter has timestamp queries. */
+  gpuMs?: number;
 }
 
-/** Draws on one GPU. Calls must not overlap. A tile's arrays have buffers of their own, which may be transferred. */
+/**
+ * Draws on one GPU. A call starts only after the one before has finished or has called `onSubmitted`. The buffers of a
+ * tile, and those of its occluder, are transferred to another thread once `draw` has resolved.
+ */
 export interface Renderer {
   /** `occluder` is the task's inputs merged into one tile. */
   draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn>;

@@ -1,39 +1,47 @@
-// Feeds the renderer one call at a time, the oldest frame first, and times each call without its wait in the queue.
+// Feeds the renderer its calls, the oldest frame first, and times each one without its wait in the queue.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hostClockMs } from '../common/clock.ts';
 import { workerColor } from '../common/palette.ts';
 import type { Phase, Span } from '../common/plan.ts';
+import { BufferPool } from '../compositor/buffer-pool.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
-import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
 import type { DrawJob, Renderer } from '../render/contract.ts';
+import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
 import type { SceneReplica } from './scene-replica.ts';
 
 export interface DrawListener {
-  drawn(name: string, result: DrawResult): void;
+  /** `occluder` is the one that the draw was given. The renderer has finished with it. */
+  drawn(name: string, result: DrawResult, occluder?: OpaqueTile): void;
   failed(name: string, error: unknown): void;
 }
 
-interface Entry {
+interface QueuedDraw {
   order: DrawOrder;
-  /** Made once: the renderer knows a draw that it has collected for by this very object. */
+  /** Made once, since the renderer matches a draw with its earlier `collect` by this object. */
   job?: DrawJob;
   occluder?: OpaqueTile;
   spans: Span[];
   collectFailure?: { error: unknown };
+  /** Lets the queue start its next call. */
+  onSubmitted?: () => void;
 }
 
-const byUrgency = ({ order: a }: Entry, { order: b }: Entry): number =>
+const byUrgency = ({ order: a }: QueuedDraw, { order: b }: QueuedDraw): number =>
   a.stamp.frame - b.stamp.frame || a.task.id - b.task.id;
 
 export class DrawQueue {
+  /** The memory of the tiles that are drawn. */
+  readonly pool = new BufferPool();
   readonly #renderer: Renderer;
   readonly #scene: Pick<SceneReplica, 'stageFor'>;
   readonly #listener: DrawListener;
   /** Draws that were announced by a `collect`, and still lack their inputs. */
-  readonly #announced = new Map<string, Entry>();
-  #ready: Entry[] = [];
-  #toCollect?: Entry;
-  #busy = false;
+  readonly #announced = new Map<string, QueuedDraw>();
+  #ready: QueuedDraw[] = [];
+  #toCollect?: QueuedDraw;
+  /** The last draw, which may still be reading back its tile. */
+  #lastDraw?: Promise<void>;
+  #isBusy = false;
 
   constructor(renderer: Renderer, scene: Pick<SceneReplica, 'stageFor'>, listener: DrawListener) {
     this.#renderer = renderer;
@@ -43,11 +51,11 @@ export class DrawQueue {
 
   draw(order: DrawOrder, occluder?: OpaqueTile): void {
     const name = nameOfOrder(order);
-    const entry = this.#announced.get(name) ?? { order, spans: [] };
+    const queued = this.#announced.get(name) ?? { order, spans: [] };
     this.#announced.delete(name);
-    if (this.#toCollect === entry) this.#toCollect = undefined;
-    entry.occluder = occluder;
-    this.#ready.push(entry);
+    if (this.#toCollect === queued) this.#toCollect = undefined;
+    queued.occluder = occluder;
+    this.#ready.push(queued);
     void this.#work();
   }
 
@@ -64,54 +72,68 @@ export class DrawQueue {
   }
 
   async #work(): Promise<void> {
-    if (this.#busy) return;
-    this.#busy = true;
+    if (this.#isBusy) return;
+    this.#isBusy = true;
     for (;;) {
-      // Orders that came while the driver held the thread may be more urgent than any that are here.
+      // Orders that came while the driver blocked the thread may be more urgent than any that are here.
       await nextTurn();
       const next = this.#ready.sort(byUrgency).shift();
-      if (next) await this.#draw(next);
+      if (next) await this.#startDraw(next);
       else if (this.#toCollect) await this.#collect(this.#toCollect);
       else break;
     }
-    this.#busy = false;
+    this.#isBusy = false;
   }
 
-  async #collect(entry: Entry): Promise<void> {
+  /** Resolves when the next call may start: this draw is submitted, and the one before it has been read back. */
+  async #startDraw(queued: QueuedDraw): Promise<void> {
+    const submitted = new Promise<void>((resolve) => (queued.onSubmitted = resolve));
+    const earlier = this.#lastDraw;
+    this.#lastDraw = this.#draw(queued);
+    await Promise.all([Promise.race([submitted, this.#lastDraw]), earlier]);
+  }
+
+  async #collect(queued: QueuedDraw): Promise<void> {
     this.#toCollect = undefined;
     const startMs = hostClockMs();
     try {
-      await this.#renderer.collect(this.#jobOf(entry));
+      await this.#renderer.collect(this.#jobFor(queued));
     } catch (error) {
-      entry.collectFailure = { error };
+      queued.collectFailure = { error };
     }
-    record(entry, 'draw', startMs, hostClockMs());
+    record(queued, 'draw', startMs, hostClockMs());
   }
 
-  async #draw(entry: Entry): Promise<void> {
-    const name = nameOfOrder(entry.order);
-    if (entry.order.collectFirst) await this.#collect(entry);
+  async #draw(queued: QueuedDraw): Promise<void> {
+    const name = nameOfOrder(queued.order);
+    if (queued.order.collectFirst) await this.#collect(queued);
     try {
-      if (entry.collectFailure) throw entry.collectFailure.error;
+      if (queued.collectFailure) throw queued.collectFailure.error;
       const startMs = hostClockMs();
-      const { tile, readbackMs } = await this.#renderer.draw(this.#jobOf(entry), entry.occluder);
+      const { tile, readbackMs, gpuMs } = await this.#renderer.draw(this.#jobFor(queued), queued.occluder);
       const endMs = hostClockMs();
       const readbackStartMs = Math.max(startMs, endMs - readbackMs);
-      record(entry, 'draw', startMs, readbackStartMs);
-      record(entry, 'readback', readbackStartMs, endMs);
-      this.#listener.drawn(name, { tile, spans: entry.spans });
+      record(queued, 'draw', startMs, readbackStartMs, gpuMs);
+      record(queued, 'readback', readbackStartMs, endMs);
+      this.#listener.drawn(name, { tile, spans: queued.spans }, queued.occluder);
     } catch (error) {
       this.#listener.failed(name, error);
     }
   }
 
-  #jobOf(entry: Entry): DrawJob {
-    const { task, errorPixels, tint } = entry.order;
-    const color = tint ? workerColor(task.worker) : undefined;
-    return (entry.job ??= { task, stage: this.#scene.stageFor(entry.order), errorPixels, tint: color });
+  #jobFor(queued: QueuedDraw): DrawJob {
+    const { task, errorPixels, tint } = queued.order;
+    return (queued.job ??= {
+      task,
+      stage: this.#scene.stageFor(queued.order),
+      errorPixels,
+      tint: tint ? workerColor(task.worker) : undefined,
+      allocate: this.pool.allocate,
+      onSubmitted: () => queued.onSubmitted?.(),
+    });
   }
 }
 
-function record({ order, spans }: Entry, phase: Phase, startMs: number, endMs: number): void {
-  spans.push({ task: order.task.id, phase, startMs, endMs, bytes: 0 });
+function record({ order, spans }: QueuedDraw, phase: Phase, startMs: number, endMs: number, gpuMs?: number): void {
+  spans.push({ task: order.task.id, phase, startMs, endMs, bytes: 0, gpuMs });
 }

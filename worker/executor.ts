@@ -1,87 +1,79 @@
 // Runs one worker's tasks: any whose inputs are there, the oldest frame and the lowest id first.
 import { hostClockMs } from '../common/clock.ts';
-import type { DrawTask, PickHit, Phase, Span, Task } from '../common/plan.ts';
+import { getOrInsert } from '../common/collections.ts';
+import type { DrawTask, PickHit, Span, TileSend } from '../common/plan.ts';
+import { BufferPool } from '../compositor/buffer-pool.ts';
 import { crop } from '../compositor/crop.ts';
-import { composite, present, probe } from '../compositor/execute.ts';
-import { mergeOpaque } from '../compositor/merge.ts';
-import { depthOnly, emptyTile } from '../compositor/planes.ts';
-import type { OpaqueTile, FinalTile, Tile } from '../compositor/tile.ts';
-import type { Assignment, TileSend } from '../proto/assignment.ts';
+import { composite, mergeOccluder, present, probe } from '../compositor/execute.ts';
+import { emptyTile, selectPlanes } from '../compositor/planes.ts';
+import type { FinalTile, OpaqueTile, Tile } from '../compositor/tile.ts';
+import type { Assignment } from '../proto/assignment.ts';
 import type { FrameStamp } from '../proto/fields.ts';
+import type { SentTiles } from '../proto/tile.ts';
+import { FrameRun, isWaiting, type PendingTask } from './frame-run.ts';
 import type { DrawOrder, DrawResult } from './gpu-messages.ts';
 
 export interface DrawDevice {
   /** Queues a draw. The promise of one that is cancelled never settles. */
-  draw(order: DrawOrder, occluder?: OpaqueTile): Promise<DrawResult>;
+  draw(order: DrawOrder, occluder?: OpaqueTile): PromiseLike<DrawResult>;
+  /** Lets a transparent draw collect its fragments before its occluder is known. */
   collect(order: DrawOrder): void;
   cancel(): void;
+  /** Gives back the memory of tiles that it drew. Nothing reads them any more. */
+  recycle(tiles: Tile[]): void;
 }
 
-/** Sends return the bytes that went onto the link. */
+/** The two sends return the bytes that went onto the link. They may read their tiles until the frame is delivered. */
 export interface ExecutorOutput {
-  sendTransfer(stamp: FrameStamp, transfer: TileSend, tile: Tile): number;
-  sendPresented(stamp: FrameStamp, task: number, patch: FinalTile): number;
+  sendTiles(stamp: FrameStamp, send: TileSend, tiles: Tile[]): number;
+  sendPresented(stamp: FrameStamp, task: number, tile: FinalTile): number;
   keepTile(stamp: FrameStamp, task: number, tile: Tile): void;
   done(stamp: FrameStamp, spans: Span[], hit?: PickHit): void;
   failed(stamp: FrameStamp, error: unknown): void;
 }
 
-interface Run {
-  assignment: Assignment;
-  /** Whether it came while an earlier frame was still being worked on. */
-  isPipelined: boolean;
-  /** Who reads each tile that has not been made or received yet. Only readers hold tiles, so none outlives its use. */
-  readers: Map<number, { step: Step; index: number }[]>;
-  /** The steps that have not finished. */
-  steps: Set<Step>;
-  spans: Span[];
-  hit?: PickHit;
+/** What a frame has taken from this thread's pool, and from the device. */
+interface FrameMemory {
+  buffers: ArrayBuffer[];
+  drawn: Tile[];
 }
 
-interface Step {
-  run: Run;
-  task: Task;
-  inputs: Tile[];
-  missingLocal: number;
-  missingRemote: number;
-  /** Since when it has lacked only remote inputs. */
-  waitingSinceMs: number;
-}
-
-const isWaiting = ({ missingLocal, missingRemote }: Step): boolean => missingLocal + missingRemote > 0;
-const byUrgency = (a: Step, b: Step): number =>
+const byUrgency = (a: PendingTask, b: PendingTask): number =>
   a.run.assignment.stamp.frame - b.run.assignment.stamp.frame || a.task.id - b.task.id;
 
-function orderOf({ assignment }: Run, task: DrawTask): DrawOrder {
+function createOrder({ assignment }: FrameRun, task: DrawTask): DrawOrder {
   const { stamp, camera, step, errorPixels, tint } = assignment;
+  // When tasks run one at a time to be measured, the work that would have been done while waiting is timed apart.
   const hasOpaque = assignment.tasks.some((other) => other.kind === 'draw' && other.content !== 'transparent');
   const collectFirst = task.after !== undefined && task.inputs.length > 0 && !hasOpaque;
   return { stamp, camera, step, errorPixels, tint, task, collectFirst };
 }
 
-function opaque(tile: Tile): OpaqueTile {
-  if (tile.kind !== 'opaque') throw new Error(`A draw was given a ${tile.kind} tile to hide things behind.`);
-  return depthOnly(tile);
-}
-
 export class Executor {
   readonly #device: DrawDevice;
-  readonly #outlet: ExecutorOutput;
+  readonly #output: ExecutorOutput;
+  readonly #defer: (run: () => void) => unknown;
   /** By frame, oldest first. */
-  readonly #runs = new Map<number, Run>();
+  readonly #runs = new Map<number, FrameRun>();
+  readonly #pool = new BufferPool();
+  /** ZeroMQ never tells when it has finished with a buffer, so a frame's are kept until the coordinator has the frame. */
+  readonly #memory = new Map<number, FrameMemory>();
   /** Tiles that overtook their assignment. */
-  #early: { stamp: FrameStamp; id: number; tile: Tile }[] = [];
-  /** Compositing steps whose inputs are there. */
-  #ready: Step[] = [];
-  readonly #drawing = new Set<Step>();
-  #collected?: Step;
+  #early: SentTiles[] = [];
+  /** Compositing tasks whose inputs are there. */
+  #ready: PendingTask[] = [];
+  readonly #drawing = new Set<PendingTask>();
+  /** The draw whose fragments the device has been told to collect. */
+  #collecting?: PendingTask;
   #epoch = 0;
   #latestFrame = 0;
-  #turnIsDue = false;
+  #isTickScheduled = false;
 
-  constructor(device: DrawDevice, outlet: ExecutorOutput) {
+  /** `defer` runs a function in a later turn of the event loop. */
+  constructor(device: DrawDevice, output: ExecutorOutput, defer: (run: () => void) => unknown = setImmediate) {
+    this.#defer = defer;
     this.#device = device;
-    this.#outlet = outlet;
+    this.#output = output;
   }
 
   start(assignment: Assignment): void {
@@ -89,30 +81,23 @@ export class Executor {
     this.enter(epoch);
     if (epoch < this.#epoch || frame <= this.#latestFrame) return;
     this.#latestFrame = frame;
-    const run: Run = { assignment, isPipelined: this.#runs.size > 0, readers: new Map(), steps: new Set(), spans: [] };
+    this.#releaseMemoryBefore(assignment.oldestFrame);
+    const run = new FrameRun(assignment, this.#runs.size > 0, (byteCount) => {
+      const buffer = this.#pool.allocate(byteCount);
+      this.#memoryOf(frame).buffers.push(buffer);
+      return buffer;
+    });
     this.#runs.set(frame, run);
-    const local = new Set(assignment.tasks.map(({ id }) => id));
-    for (const task of assignment.tasks) {
-      const awaited = task.inputs.map((input) => input.task).concat(task.after ?? []);
-      const missingLocal = awaited.filter((id) => local.has(id)).length;
-      const missingRemote = awaited.length - missingLocal;
-      const step: Step = { run, task, inputs: [], missingLocal, missingRemote, waitingSinceMs: hostClockMs() };
-      run.steps.add(step);
-      for (const [index, id] of awaited.entries()) {
-        run.readers.set(id, [...(run.readers.get(id) ?? []), { step, index }]);
-      }
-    }
-    this.#attempt(run, () => run.steps.forEach((step) => this.#releaseIfFed(step)));
-    for (const { stamp, id, tile } of this.#early.splice(0)) this.receive(stamp, id, tile);
+    this.#attempt(run, () => this.#schedule([...run.pending].filter((pending) => !isWaiting(pending))));
+    for (const sent of this.#early.splice(0)) this.receive(sent);
   }
 
-  receive(stamp: FrameStamp, id: number, tile: Tile): void {
-    const run = stamp.epoch === this.#epoch ? this.#runs.get(stamp.frame) : undefined;
-    const isAhead = stamp.epoch > this.#epoch || (stamp.epoch === this.#epoch && stamp.frame > this.#latestFrame);
-    if (isAhead) this.#early.push({ stamp, id, tile });
-    else if (run?.assignment.stamp.sceneVersion === stamp.sceneVersion) {
-      this.#attempt(run, () => this.#feed(run, id, tile, 'missingRemote'));
-    }
+  receive(sent: SentTiles): void {
+    const { epoch, frame, sceneVersion } = sent.stamp;
+    const run = epoch === this.#epoch ? this.#runs.get(frame) : undefined;
+    if (epoch > this.#epoch || (epoch === this.#epoch && frame > this.#latestFrame)) this.#early.push(sent);
+    else if (run?.assignment.stamp.sceneVersion === sceneVersion)
+      this.#attempt(run, () => this.#schedule(run.receive(sent.send, sent.firstTask, sent.tiles)));
   }
 
   /** Gives up everything of earlier epochs. */
@@ -121,34 +106,49 @@ export class Executor {
     this.#epoch = epoch;
     this.#latestFrame = 0;
     this.#runs.clear();
+    // A link may still be reading this memory, so it is left to the garbage collector.
+    this.#memory.clear();
     this.#drawing.clear();
     this.#ready = [];
-    this.#collected = undefined;
+    this.#collecting = undefined;
     this.#early = this.#early.filter(({ stamp }) => stamp.epoch >= epoch);
     this.#device.cancel();
   }
 
-  /** Does some work of a frame that is still wanted, and then sees that the work it has freed gets its turn. */
-  #attempt(run: Run, work: () => void): void {
+  #memoryOf(frame: number): FrameMemory {
+    return getOrInsert(this.#memory, frame, () => ({ buffers: [], drawn: [] }));
+  }
+
+  #releaseMemoryBefore(oldestFrame: number): void {
+    for (const [frame, { buffers, drawn }] of this.#memory) {
+      if (frame >= oldestFrame) continue;
+      this.#memory.delete(frame);
+      this.#pool.release(buffers);
+      this.#device.recycle(drawn);
+    }
+  }
+
+  /** Does some work of a frame if that is still wanted. An error fails the frame. */
+  #attempt(run: FrameRun, work: () => void): void {
     const { stamp } = run.assignment;
     if (this.#runs.get(stamp.frame) === run) {
       try {
         work();
       } catch (error) {
         this.#runs.delete(stamp.frame);
-        this.#outlet.failed(stamp, error);
+        this.#output.failed(stamp, error);
       }
     }
-    if (!this.#turnIsDue) setImmediate(() => this.#takeTurn());
-    this.#turnIsDue = true;
+    if (!this.#isTickScheduled) this.#defer(() => this.#tick());
+    this.#isTickScheduled = true;
   }
 
-  /** One compositing task a turn, so that sockets and the GPU thread are served in between. */
-  #takeTurn(): void {
-    this.#turnIsDue = false;
-    const step = this.#ready.sort(byUrgency).shift();
-    if (step) this.#attempt(step.run, () => this.#assemble(step));
-    else if (this.#drawing.size === 0 && !this.#collected) this.#collectAhead();
+  /** One compositing task for each turn of the event loop, so that sockets and the GPU thread are served in between. */
+  #tick(): void {
+    this.#isTickScheduled = false;
+    const next = this.#ready.sort(byUrgency).shift();
+    if (next) this.#attempt(next.run, () => this.#composite(next));
+    else if (this.#drawing.size === 0 && !this.#collecting) this.#collectAhead();
   }
 
   /**
@@ -156,89 +156,76 @@ export class Executor {
    * film it does not: the opaque channels are a frame ahead, and the wait for them is shorter than the extra work.
    */
   #collectAhead(): void {
-    for (const step of [...this.#runs.values()].flatMap(({ steps }) => [...steps])) {
-      if (step.task.kind !== 'draw' || step.task.content !== 'transparent' || !isWaiting(step)) continue;
-      if (step.task.after !== undefined || step.run.isPipelined) continue;
-      this.#collected = step;
-      return this.#device.collect(orderOf(step.run, step.task));
+    for (const pending of [...this.#runs.values()].flatMap((run) => [...run.pending])) {
+      const { run, task } = pending;
+      if (task.kind !== 'draw' || task.content !== 'transparent' || !isWaiting(pending)) continue;
+      if (task.after !== undefined || run.isPipelined) continue;
+      this.#collecting = pending;
+      return this.#device.collect(createOrder(run, task));
     }
   }
 
-  #feed(run: Run, id: number, tile: Tile, origin: 'missingLocal' | 'missingRemote'): void {
-    const readers = run.readers.get(id) ?? [];
-    run.readers.delete(id);
-    for (const { step, index } of readers) {
-      if (index < step.task.inputs.length) step.inputs[index] = tile;
-      step[origin]--;
-      if (origin === 'missingLocal') step.waitingSinceMs = hostClockMs();
-      else if (!isWaiting(step)) this.#record(step, 'wait', step.waitingSinceMs);
-      this.#releaseIfFed(step);
+  #schedule(ready: PendingTask[]): void {
+    for (const pending of ready) {
+      if (pending.task.kind === 'draw') this.#draw(pending, pending.task);
+      else this.#ready.push(pending);
     }
   }
 
-  #releaseIfFed(step: Step): void {
-    if (isWaiting(step)) return;
-    if (step.task.kind === 'draw') this.#draw(step, step.task);
-    else this.#ready.push(step);
-  }
-
-  #draw(step: Step, task: DrawTask): void {
-    const { run } = step;
+  #draw(pending: PendingTask, task: DrawTask): void {
+    const { run } = pending;
     const startMs = hostClockMs();
-    const hiders = step.inputs.splice(0).map((tile, index) => crop(opaque(tile), task.inputs[index].rect));
-    const occluder = hiders.length > 0 ? mergeOpaque(hiders, task.rect) : undefined;
-    if (hiders.length > 1) this.#record(step, 'assemble', startMs);
-    if (task.content !== 'opaque') this.#collected = undefined;
-    this.#drawing.add(step);
-    const drawn = this.#device.draw(orderOf(run, task), occluder).finally(() => this.#drawing.delete(step));
-    drawn.then(
-      (result) => this.#attempt(run, () => this.#takeDrawn(step, result)),
+    const occluder = mergeOccluder(task, pending.inputs.splice(0), run.allocate);
+    if (task.inputs.length > 1) run.record(task, 'assemble', startMs);
+    if (task.content !== 'opaque') this.#collecting = undefined;
+    this.#drawing.add(pending);
+    const settle = (work: () => void): void => {
+      this.#drawing.delete(pending);
+      this.#attempt(run, work);
+    };
+    this.#device.draw(createOrder(run, task), occluder).then(
+      (result) => settle(() => this.#onDrawn(pending, result)),
       (error: unknown) =>
-        this.#attempt(run, () => {
+        settle(() => {
           throw error;
         }),
     );
   }
 
-  #takeDrawn(step: Step, { tile, spans }: DrawResult): void {
-    const { assignment } = step.run;
-    step.run.spans.push(...spans);
-    if (assignment.keepTiles) this.#outlet.keepTile(assignment.stamp, step.task.id, tile);
-    this.#finish(step, tile);
+  #onDrawn(pending: PendingTask, { tile, spans }: DrawResult): void {
+    const { stamp, keepTiles } = pending.run.assignment;
+    pending.run.spans.push(...spans);
+    this.#memoryOf(stamp.frame).drawn.push(tile);
+    if (keepTiles) this.#output.keepTile(stamp, pending.task.id, tile);
+    this.#finish(pending, tile);
   }
 
-  #assemble(step: Step): void {
-    const { run, task } = step;
-    const inputs = step.inputs.splice(0);
+  #composite(pending: PendingTask): void {
+    const { run, task } = pending;
+    const inputs = pending.inputs.splice(0);
     const startMs = hostClockMs();
-    const patch = task.kind === 'present' ? present(task, inputs) : undefined;
-    if (task.kind === 'probe') run.hit ??= probe(task, inputs);
-    const makesTile = task.kind !== 'present' && task.kind !== 'probe' && task.kind !== 'draw';
-    const tile = makesTile ? composite(task, inputs) : undefined;
-    const endMs = this.#record(step, 'assemble', startMs);
-    if (patch) this.#record(step, 'send', endMs, this.#outlet.sendPresented(run.assignment.stamp, task.id, patch));
-    this.#finish(step, tile ?? emptyTile('flat', task.rect));
+    let tile: Tile = emptyTile('flat', task.rect);
+    let final: FinalTile | undefined;
+    if (task.kind === 'present') final = present(task, inputs, run.allocate);
+    else if (task.kind === 'probe') run.hit ??= probe(task, inputs);
+    else if (task.kind !== 'draw') tile = composite(task, inputs, run.allocate);
+    const endMs = run.record(task, 'assemble', startMs);
+    if (final) run.record(task, 'send', endMs, this.#output.sendPresented(run.assignment.stamp, task.id, final));
+    this.#finish(pending, tile);
   }
 
-  #finish(step: Step, tile: Tile): void {
-    const { run, task } = step;
-    const { stamp, transfers } = run.assignment;
-    for (const transfer of transfers.filter((one) => one.task === task.id)) {
+  #finish(pending: PendingTask, tile: Tile): void {
+    const { run, task } = pending;
+    const { stamp } = run.assignment;
+    const { sends, ready } = run.finish(pending, tile);
+    for (const { send, tiles } of sends) {
       const startMs = hostClockMs();
-      const part = crop(transfer.depthOnly ? opaque(tile) : tile, transfer.rect);
-      this.#record(step, 'send', startMs, this.#outlet.sendTransfer(stamp, transfer, part));
+      const parts = tiles.map((each) => crop(selectPlanes(each, send.planes), send.rect, run.allocate));
+      run.record(task, 'send', startMs, this.#output.sendTiles(stamp, send, parts));
     }
-    this.#feed(run, task.id, tile, 'missingLocal');
-    run.steps.delete(step);
-    if (run.steps.size > 0) return;
+    this.#schedule(ready);
+    if (run.pending.size > 0) return;
     this.#runs.delete(stamp.frame);
-    this.#outlet.done(stamp, run.spans, run.hit);
-  }
-
-  /** A span that ends now. Returns that time. */
-  #record({ run, task }: Step, phase: Phase, startMs: number, bytes = 0): number {
-    const endMs = hostClockMs();
-    run.spans.push({ task: task.id, phase, startMs, endMs, bytes });
-    return endMs;
+    this.#output.done(stamp, run.spans, run.hit);
   }
 }

@@ -2,7 +2,9 @@
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../common/package-files.ts';
 import { GpuError } from '../common/errors.ts';
-import type { OpaqueTile } from '../compositor/tile.ts';
+import { BufferPool } from '../compositor/buffer-pool.ts';
+import { buffersOf, copyDepth } from '../compositor/planes.ts';
+import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import { deserializeError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
 import type { GpuDescription } from './card-selection.ts';
@@ -23,6 +25,7 @@ export class GpuClient implements DrawDevice {
   onBudgetLowered?: () => void;
   onFetch?: (id: number, blob: BlobRef) => void;
   readonly #thread: Worker;
+  readonly #occluderPool = new BufferPool();
   readonly #draws = new Map<string, { resolve(result: DrawResult): void; reject(error: Error): void }>();
 
   constructor(settings: Omit<GpuThreadSettings, 'heartbeat'>) {
@@ -44,12 +47,14 @@ export class GpuClient implements DrawDevice {
     });
   }
 
-  post(message: ToGpuThread): void {
-    this.#thread.postMessage(message);
+  post(message: ToGpuThread, transfer: ArrayBuffer[] = []): void {
+    this.#thread.postMessage(message, transfer);
   }
 
   draw(order: DrawOrder, occluder?: OpaqueTile): Promise<DrawResult> {
-    this.post({ kind: 'draw', order, occluder });
+    // Other tasks and links may still read the occluder, so a copy is transferred.
+    const copy = occluder && copyDepth(occluder, this.#occluderPool.allocate);
+    this.post({ kind: 'draw', order, occluder: copy }, copy && buffersOf(copy));
     return new Promise((resolve, reject) => this.#draws.set(nameOfOrder(order), { resolve, reject }));
   }
 
@@ -60,6 +65,11 @@ export class GpuClient implements DrawDevice {
   cancel(): void {
     this.#draws.clear();
     this.post({ kind: 'cancel' });
+  }
+
+  recycle(tiles: Tile[]): void {
+    const buffers = tiles.flatMap(buffersOf);
+    this.post({ kind: 'recycle', buffers }, buffers);
   }
 
   /** Resolves when the thread has ended, which cannot happen while it is blocked in a driver. */
@@ -76,6 +86,7 @@ export class GpuClient implements DrawDevice {
     this.#draws.delete(message.name);
     if (message.kind === 'failed') return draw?.reject(deserializeError(message.fault));
     this.usage = message.usage;
+    if (message.spare.length > 0) this.#occluderPool.release(message.spare);
     draw?.resolve(message.result);
   }
 }

@@ -39,12 +39,15 @@ export type ToGpuThread =
   | { kind: 'draw'; order: DrawOrder; occluder?: OpaqueTile }
   | { kind: 'collect'; order: DrawOrder }
   | { kind: 'cancel' }
+  /** The buffers of tiles that the thread drew, for its next ones. */
+  | { kind: 'recycle'; buffers: ArrayBuffer[] }
   | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: SerializedError };
 
 export type FromGpuThread =
   | { kind: 'opened'; description: GpuDescription; memoryMb: number }
   | { kind: 'budgetLowered'; memoryMb: number }
-  | { kind: 'drawn'; name: string; result: DrawResult; usage: Renderer['usage'] }
+  /** `spare` gives back the buffers of the draw's occluder. */
+  | { kind: 'drawn'; name: string; result: DrawResult; spare: ArrayBuffer[]; usage: Renderer['usage'] }
   | { kind: 'failed'; name: string; fault: SerializedError }
   | { kind: 'broken'; fault: SerializedError }
   | { kind: 'fetch'; id: number; blob: BlobRef };

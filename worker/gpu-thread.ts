@@ -1,6 +1,6 @@
 // The entry point of the thread that has the GPU. Drivers may block it for a whole draw, so it has no socket.
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Tile } from '../compositor/tile.ts';
+import { buffersOf } from '../compositor/planes.ts';
 import { deserializeError, serializeError } from '../proto/serialized-error.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cachedBlobs } from '../scene/cache/copies.ts';
@@ -35,12 +35,6 @@ function onBlob({ id, bytes, fault }: Extract<ToGpuThread, { kind: 'blob' }>): v
   fetches.delete(id);
 }
 
-/** An empty plane may be one constant that all tiles share, so it stays. */
-function buffersOf(tile: Tile): ArrayBuffer[] {
-  const planes = Object.values(tile).filter((value) => ArrayBuffer.isView(value) && value.byteLength > 0);
-  return [...new Set(planes.map(({ buffer }) => buffer))];
-}
-
 async function serve(): Promise<void> {
   const { gpu, description } = await openSelectedGpu(settings.card);
   const blobs = cachedBlobs(settings.cacheFolder, coordinator);
@@ -53,8 +47,10 @@ async function serve(): Promise<void> {
   });
   const scene = new SceneReplica();
   const queue = new DrawQueue(renderer, scene, {
-    drawn: (name, result) =>
-      post({ kind: 'drawn', name, result, usage: { ...renderer.usage } }, buffersOf(result.tile)),
+    drawn(name, result, occluder) {
+      const spare = occluder ? buffersOf(occluder) : [];
+      post({ kind: 'drawn', name, result, spare, usage: { ...renderer.usage } }, [...buffersOf(result.tile), ...spare]);
+    },
     failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
   await renderer.warmUp();
@@ -64,6 +60,7 @@ async function serve(): Promise<void> {
     else if (message.kind === 'draw') queue.draw(message.order, message.occluder);
     else if (message.kind === 'collect') queue.collect(message.order);
     else if (message.kind === 'cancel') queue.cancel();
+    else if (message.kind === 'recycle') queue.pool.release(message.buffers);
     else onBlob(message);
   });
 }

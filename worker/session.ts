@@ -10,7 +10,7 @@ import { required, decodeStamp, type FrameStamp } from '../proto/fields.ts';
 import { wireVersion, type JoinInfo } from '../proto/join-info.ts';
 import { decodeMessage, ProtocolError, type MessageBody, type ReceivedMessage } from '../proto/message.ts';
 import { makeSocketFolder } from '../proto/sockets.ts';
-import { sendTile, decodeTile } from '../proto/tile.ts';
+import { decodeTiles, sendKeptTile, sendTiles } from '../proto/tile.ts';
 import { Executor, type ExecutorOutput } from './executor.ts';
 import { FetchQueue } from './fetch-queue.ts';
 import type { GpuClient } from './gpu-client.ts';
@@ -116,9 +116,9 @@ export class WorkerSession {
     let stamp: FrameStamp | undefined;
     try {
       const message = decodeMessage(parts);
-      if (message.kind !== 'tile') return;
+      if (message.kind !== 'tiles') return;
       stamp = decodeStamp(message.body.stamp);
-      this.#executor.receive(stamp, message.body.id, decodeTile(message.body, message.parts));
+      this.#executor.receive(decodeTiles(message.body, message.parts));
     } catch (error) {
       if (stamp) this.coordinator.send({ failed: { stamp, fault: serializeError(error) } });
     }
@@ -131,9 +131,9 @@ export class WorkerSession {
   #executorOutput(): ExecutorOutput {
     const { send } = this.coordinator;
     return {
-      sendTransfer: (stamp, { id, worker }, tile) => sendTile(this.#peers.senderTo(worker), stamp, id, tile),
+      sendTiles: (stamp, tileSend, tiles) => sendTiles(this.#peers.senderTo(tileSend.to), stamp, tileSend, tiles),
       sendPresented: (stamp, task, patch) => send({ presented: { stamp, task } }, finalTilePlanes(patch)),
-      keepTile: (stamp, task, tile) => sendTile(send, stamp, task, tile),
+      keepTile: (stamp, task, tile) => sendKeptTile(send, stamp, task, tile),
       done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
       failed: (stamp, error) => {
         const isFrameAtFault = error instanceof InputError || error instanceof StorageError;

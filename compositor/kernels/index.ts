@@ -1,12 +1,12 @@
-// The inner loops of the tile operations, in AssemblyScript with SIMD. `../scratch.ts` lays out their memory.
+// The inner loops of the tile operations, in AssemblyScript with SIMD. `../kernel-arena.ts` lays out their memory.
 //
 // `spans` points to pairs of words: where a run of the source's pixels goes in the target, and its length. The source
 // holds those runs one after another. Loops go four pixels at a time, so every buffer has room for three more.
 // A "sum" is four floats a pixel: premultiplied red, green, blue and alpha, from 0 to 65535.
 
-// These are variables so that each kernel keeps them in registers: V8 builds a constant vector anew on every turn.
+// These are variables so that each kernel keeps them in registers: V8 builds a constant vector anew in every iteration.
 export let PER_FULL: f32 = 1.0 / 65535;
-/** From 2^23 on, floats are one apart, so adding it rounds, and faster than the instructions made for that. */
+/** 2^23. From there on floats are one apart, so adding it rounds to an integer, faster than the instruction for that. */
 export let SHIFTER: f32 = 8388608;
 
 function spanStart(spans: usize, index: i32): usize {
@@ -49,7 +49,7 @@ export function keepNearest(
   }
 }
 
-/** Widens the low four 16-bit numbers. Set in the low bits of `shifter`, each makes a float of that much more. */
+/** Converts the low four 16-bit numbers to floats: each goes into the mantissa of 2^23, which is then subtracted. */
 function toFloats(numbers: v128, shifter: v128): v128 {
   return f32x4.sub(v128.or(i32x4.extend_low_i16x8_u(numbers), shifter), shifter);
 }

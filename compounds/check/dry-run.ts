@@ -33,9 +33,9 @@ export const PLAIN_REQUEST: FrameRequest = {
 };
 
 /** Each pipe is the worker of its own number. */
-export function dryRun(show: LayoutPlanner, frame: number, report: (fault: ConfigError) => void): PlannedFrame {
-  const numbers = new Map<Pipe | undefined, number>(show.config.pipes.map((pipe, number) => [pipe, number]));
-  return show.plan(
+export function dryRun(planner: LayoutPlanner, frame: number, report: (error: ConfigError) => void): PlannedFrame {
+  const numbers = new Map<Pipe | undefined, number>(planner.config.pipes.map((pipe, number) => [pipe, number]));
+  return planner.plan(
     frame,
     PLAIN_REQUEST,
     UNIFORM_CUBE,

@@ -1,4 +1,4 @@
-// Finds what Equalizer passes over in silence.
+// Finds the mistakes in a config that Equalizer would not report, and would planner as a wrong picture or a hang.
 import { EDGE_TOLERANCE, rectsOverlap, intervalLength } from '../unit-rect.ts';
 import { groupBy } from '../../common/collections.ts';
 import type { Config, Finding, ConfigLayout, Pair, SourceLocation } from '../config/model.ts';
@@ -20,7 +20,7 @@ import {
 } from '../plan/compound-tree.ts';
 import { dryRun } from './dry-run.ts';
 
-/** Time-multiplexed compounds are followed until their periods come round, or for this many frames. */
+/** Time-multiplexed compounds are followed until their pattern repeats, or for this many frames. */
 const FRAMES_MAX = 256;
 /** Each search for a near name reads all names, so only the first few misses get one. */
 const HINTS_MAX = 20;
@@ -45,27 +45,27 @@ export function checkConfig(config: Config, layoutName?: string): Finding[] {
   return findings.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0));
 }
 
-/** What goes wrong when a show is run. It teaches the show's equalizers nothing, but moves their cuts. */
-export function checkLayout(show: LayoutPlanner): Finding[] {
+/** What goes wrong in a dry run of a layout. It moves the cuts of the planner's equalizers, so use a fresh planner. */
+export function checkLayout(planner: LayoutPlanner): Finding[] {
   const findings = new Map<string, Finding>();
   const note = (finding: Finding, key = finding.message): unknown => findings.has(key) || findings.set(key, finding);
   // One broken link leaves many holes, so each place in the file is named once.
   const report = ({ message, place }: ConfigError, when = ''): unknown =>
     note({ severity: 'error', message: message + when, place }, place ? `${place.line}:${place.column}` : message);
-  if (show.screens.length === 0)
+  if (planner.screens.length === 0)
     report(new ConfigError('nothing is shown: no canvas has an active layout with a view'));
-  for (const fault of show.destinationNodes.flatMap(mixedChannelsOf)) report(fault);
-  for (const { name, destinationNodes: tops } of show.screens)
+  for (const error of planner.destinationNodes.flatMap(checkStrategies)) report(error);
+  for (const { name, destinationNodes } of planner.screens)
     if (
-      !tops.flatMap(listNodes).some(({ inputs }) => inputs.length > 0) &&
-      tops.flatMap(listDrawingLeaves).length === 0
+      !destinationNodes.flatMap(listNodes).some(({ inputs }) => inputs.length > 0) &&
+      destinationNodes.flatMap(listDrawingLeaves).length === 0
     )
-      note(warning(`nothing draws channel "${name}", so it stays blank`, tops[0].compound.place));
-  const frames = framesToRehearse(show);
+      note(warning(`nothing draws channel "${name}", so it stays blank`, destinationNodes[0].compound.place));
+  const frames = countFramesToCheck(planner);
   try {
-    for (let frame = 1; frame <= frames && show.screens.length > 0; frame++) {
-      const { jobs } = dryRun(show, frame, (fault) => report(fault, frames > 1 ? `, in frame ${frame}` : ''));
-      for (const finding of overlapsAmong(jobs)) note(finding);
+    for (let frame = 1; frame <= frames && planner.screens.length > 0; frame++) {
+      const { passes } = dryRun(planner, frame, (error) => report(error, frames > 1 ? `, in frame ${frame}` : ''));
+      for (const finding of findOverlaps(passes.flatMap(({ compounds }) => compounds))) note(finding);
     }
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
@@ -74,61 +74,58 @@ export function checkLayout(show: LayoutPlanner): Finding[] {
   return [...findings.values()];
 }
 
-function framesToRehearse({ destinationNodes: tops }: LayoutPlanner): number {
-  const periods = [...new Set(tops.flatMap(listNodes).map(({ period }) => period))];
+function countFramesToCheck({ destinationNodes }: LayoutPlanner): number {
+  const periods = [...new Set(destinationNodes.flatMap(listNodes).map(({ period }) => period))];
   let frames = 1;
   while (frames < FRAMES_MAX && periods.some((period) => frames % period !== 0)) frames++;
   return frames;
 }
 
-function mixedChannelsOf(top: CompoundNode): ConfigError[] {
-  const leaves = listDrawingLeaves(top).filter(({ transparency }) => transparency === 'channels');
-  return [...groupBy(leaves, ({ channel }) => channel).values()].flatMap((onChannel) => {
-    const mixed = onChannel.find(({ content }) => content === 'all' || content !== onChannel[0].content);
-    if (!mixed) return [];
-    const cause = `${describeCompound(mixed)} gives its channel both opaque and transparent content`;
-    const cure = 'write content OPAQUE or content TRANSPARENT, and use a channel for each';
-    return [new ConfigError(`${cause}, which transparency CHANNELS forbids; ${cure}`, mixed.compound.place)];
-  });
+function checkStrategies(destination: CompoundNode): ConfigError[] {
+  return [...groupBy(listDrawingLeaves(destination), ({ strategy }) => strategy)]
+    .flatMap(([strategy, leaves]) => strategy?.checkLeaves?.(leaves) ?? [])
+    .map(({ leaf, problem }) => new ConfigError(`${describeCompound(leaf)} ${problem}`, leaf.compound.place));
 }
 
 /** Drawing leaves that share pixels and a part of a range. The picture is right, but the work is done twice. */
-function overlapsAmong(jobs: ActiveCompound[]): Finding[] {
-  const rangeOf = ({ ranges: shares, node: branch }: ActiveCompound): Pair =>
-    branch.content === 'transparent' ? shares.transparent : shares.opaque;
-  const leaves = jobs.filter((job) => isDrawingLeaf(job.node) && intervalLength(rangeOf(job)) > EDGE_TOLERANCE);
+function findOverlaps(compounds: ActiveCompound[]): Finding[] {
+  const rangeOf = ({ ranges, node }: ActiveCompound): Pair =>
+    node.content === 'transparent' ? ranges.transparent : ranges.opaque;
+  const leaves = compounds.filter(
+    (compound) => isDrawingLeaf(compound.node) && intervalLength(rangeOf(compound)) > EDGE_TOLERANCE,
+  );
   leaves.sort((a, b) => rangeOf(a)[0] - rangeOf(b)[0]);
   return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) => {
     const open: ActiveCompound[] = [];
-    return onGrid.flatMap((job) => {
-      const [from, to] = rangeOf(job);
-      const sharesContent = ({ node: branch }: ActiveCompound): boolean =>
-        CONTENT_KINDS.some((kind) => drawsKind(branch, kind) && drawsKind(job.node, kind));
+    return onGrid.flatMap((compound) => {
+      const [from, to] = rangeOf(compound);
+      const sharesContent = ({ node }: ActiveCompound): boolean =>
+        CONTENT_KINDS.some((kind) => drawsKind(node, kind) && drawsKind(compound.node, kind));
       const reaches = (other: ActiveCompound): boolean => rangeOf(other)[1] > from + EDGE_TOLERANCE;
       while (open.length > 0 && !reaches(open[0])) open.shift();
       const earlier = open.find(
-        (other) => reaches(other) && rectsOverlap(job.rect, other.rect) && sharesContent(other),
+        (other) => reaches(other) && rectsOverlap(compound.rect, other.rect) && sharesContent(other),
       );
-      open.push(job);
+      open.push(compound);
       if (!earlier) return [];
       const range = [from, Math.min(to, rangeOf(earlier)[1])].map((edge) => Number(edge.toFixed(4))).join(' ');
       const other = `${describeCompound(earlier.node)} on line ${earlier.node.compound.place?.line}`;
-      const message = `${describeCompound(job.node)} overlaps ${other}: both draw range [ ${range} ] of some pixels`;
-      return [warning(message, job.node.compound.place)];
+      const message = `${describeCompound(compound.node)} overlaps ${other}: both draw range [ ${range} ] of some pixels`;
+      return [warning(message, compound.node.compound.place)];
     });
   });
 }
 
 /** Frames with nothing at their other end, and compounds that can show nothing. */
 export function findUnconnected(root: CompoundNode): Finding[] {
-  const branches = listNodes(root);
-  const [inputs, outputs] = [branches.flatMap((branch) => branch.inputs), branches.flatMap((branch) => branch.outputs)];
+  const nodes = listNodes(root);
+  const [inputs, outputs] = [nodes.flatMap((node) => node.inputs), nodes.flatMap((node) => node.outputs)];
   const read = new Set(inputs.map(({ frame }) => frame.name));
   const unread = outputs.map(({ frame }) => frame).filter(({ name }) => !read.has(name));
   const likely = unread.length > 0 ? unread : outputs.map(({ frame }) => frame);
   const unfed = inputs.filter(({ candidates }) => candidates.length === 0).map(({ frame }) => frame);
-  const blind = branches.filter(
-    (branch) => branch.destination === branch && !destinationChannel(branch) && listDrawingLeaves(branch).length > 0,
+  const viewless = nodes.filter(
+    (node) => node.destination === node && !destinationChannel(node) && listDrawingLeaves(node).length > 0,
   );
   return [
     ...unfed.map(({ name, place }, index) => {
@@ -136,8 +133,8 @@ export function findUnconnected(root: CompoundNode): Finding[] {
       return warning(`input frame "${name}" has no output of that name under its root compound${hint}`, place);
     }),
     ...unread.map(({ name, place }) => warning(`output frame "${name}" is read by no input`, place)),
-    ...blind.map((branch) =>
-      warning(`${describeCompound(branch)} shows no view and has no wall, so it draws nothing`, branch.compound.place),
+    ...viewless.map((node) =>
+      warning(`${describeCompound(node)} shows no view and has no wall, so it draws nothing`, node.compound.place),
     ),
   ];
 }

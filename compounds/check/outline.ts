@@ -32,51 +32,51 @@ export interface Outline {
 }
 
 export function outlineOf(config: Config, layoutName?: string): Outline {
-  const show = new LayoutPlanner(config, layoutName === undefined ? undefined : findLayout(config, layoutName));
+  const planner = new LayoutPlanner(config, layoutName === undefined ? undefined : findLayout(config, layoutName));
   const outlined = new Map<CompoundNode, OutlinedCompound>();
-  const outline = (branch: CompoundNode): OutlinedCompound =>
-    getOrInsert(outlined, branch, () => {
-      const { compound, channel } = branch;
+  const outline = (node: CompoundNode): OutlinedCompound =>
+    getOrInsert(outlined, node, () => {
+      const { compound, channel } = node;
       const name = compound.name ? [`name "${compound.name}"`] : [];
-      const draws = isDrawingLeaf(branch) ? ['draws'] : branch.drawsLate ? ['draws the transparent content'] : [];
+      const draws = isDrawingLeaf(node) ? ['draws'] : node.drawsAfterAssembly ? ['draws the transparent content'] : [];
       const details = [...name, ...printDecomposition(compound).map((line) => line.trim()), ...draws];
       return {
         channel: channel?.name ?? '',
         details,
         line: compound.place?.line,
-        children: branch.children.map(outline),
+        children: node.children.map(outline),
       };
     });
-  const compounds = show.destinationNodes.map(outline);
-  const frames = show.destinationNodes.flatMap(listNodes).flatMap((consumer) =>
+  const compounds = planner.destinationNodes.map(outline);
+  const frames = planner.destinationNodes.flatMap(listNodes).flatMap((consumer) =>
     consumer.inputs.flatMap(({ frame, candidates }) =>
       candidates
-        .filter(({ node: branch }) => outlined.has(branch))
-        .map(({ node: branch, frame: { viewport } }): OutlinedSend => {
+        .filter(({ node }) => outlined.has(node))
+        .map(({ node, frame: { viewport } }): OutlinedSend => {
           const what = `frame "${frame.name}"${viewport ? `, viewport [ ${viewport.join(' ')} ]` : ''}`;
-          return { from: outline(branch), to: outline(consumer), what, isAdded: false };
+          return { from: outline(node), to: outline(consumer), what, isAdded: false };
         }),
     ),
   );
-  const depths = depthFramesOf(show).map(([from, to]): OutlinedSend => {
+  const depths = listDepthFrames(planner).map(([from, to]): OutlinedSend => {
     return { from: outline(from), to: outline(to), what: 'opaque depth', isAdded: true };
   });
   return { compounds, sends: [...frames, ...depths] };
 }
 
 /** Who gives depth to whom in the first frame of a scene with both kinds of content. */
-function depthFramesOf(show: LayoutPlanner): [CompoundNode, CompoundNode][] {
-  if (show.screens.length === 0) return [];
+function listDepthFrames(planner: LayoutPlanner): [CompoundNode, CompoundNode][] {
+  if (planner.screens.length === 0) return [];
   try {
-    const { plan, makers } = dryRun(show, 1, () => {});
-    const pairsOf = ({ id, inputs }: Task): (CompoundNode | undefined)[][] =>
-      inputs.map(({ task }) => [makers[task]?.node, makers[id]?.node]);
-    return plan.tasks
-      .filter(({ kind }) => kind === 'draw')
-      .flatMap(pairsOf)
-      .flatMap(([from, to]): [CompoundNode, CompoundNode][] =>
-        from && to && from.channel !== to.channel ? [[from, to]] : [],
-      );
+    const { plan, compounds } = dryRun(planner, 1, () => {});
+    const readsDepth = (task: Task): boolean =>
+      task.kind === 'draw' || (task.kind === 'merge' && task.planes === 'depth');
+    return plan.tasks.filter(readsDepth).flatMap(({ id, inputs }) =>
+      inputs.flatMap(({ task }): [CompoundNode, CompoundNode][] => {
+        const [from, to] = [compounds[task]?.node, compounds[id]?.node];
+        return from && to && from.channel !== to.channel ? [[from, to]] : [];
+      }),
+    );
   } catch (error) {
     // A config with no plan still has its outline, and the findings say what is wrong.
     if (error instanceof ConfigError) return [];
@@ -85,12 +85,12 @@ function depthFramesOf(show: LayoutPlanner): [CompoundNode, CompoundNode][] {
 }
 
 export function printOutline({ compounds, sends }: Outline): string {
-  const linesOf = ({ channel, details, line, children }: OutlinedCompound, indent: string): string[] => [
+  const printLines = ({ channel, details, line, children }: OutlinedCompound, indent: string): string[] => [
     `${indent}${[`"${channel}"`, ...details].join('  ')}${line ? `  (line ${line})` : ''}`,
-    ...children.flatMap((child) => linesOf(child, `${indent}  `)),
+    ...children.flatMap((child) => printLines(child, `${indent}  `)),
   ];
   const sent = sends.map(({ from, to, what }) => `  "${from.channel}" -> "${to.channel}": ${what}`);
-  const tree = compounds.flatMap((compound) => linesOf(compound, '  '));
+  const tree = compounds.flatMap((compound) => printLines(compound, '  '));
   return ['Compounds', ...tree, '', sent.length > 0 ? 'Sends' : 'Nothing is sent.', ...sent, ''].join('\n');
 }
 
@@ -100,11 +100,11 @@ export function graphOfOutline({ compounds, sends }: Outline): string {
   const idOf = (compound: OutlinedCompound): number => getOrInsert(ids, compound, () => ids.size);
   const label = (lines: string[]): string =>
     `"${lines.map((line) => line.replaceAll(/["\\]/g, '\\$&').replaceAll('&', '&amp;')).join('\\n')}"`;
-  const statementsOf = (compound: OutlinedCompound): string[] => [
+  const listStatements = (compound: OutlinedCompound): string[] => [
     `${idOf(compound)} [label=${label([compound.channel, ...compound.details])}]`,
     ...compound.children.flatMap((child) => [
       `${idOf(child)} -> ${idOf(compound)} [color=gray, arrowhead=none, weight=4]`,
-      ...statementsOf(child),
+      ...listStatements(child),
     ]),
   ];
   const arrows = sends.map(({ from, to, what, isAdded }) => {
@@ -117,7 +117,7 @@ export function graphOfOutline({ compounds, sends }: Outline): string {
     'rankdir=BT',
     'node [shape=box, style=rounded, fontname=Helvetica, fontsize=11]',
     'edge [fontname=Helvetica, fontsize=9]',
-    ...compounds.flatMap(statementsOf),
+    ...compounds.flatMap(listStatements),
     ...arrows,
   ];
   return ['digraph compounds {', ...statements.map((statement) => `  ${statement};`), '}', ''].join('\n');

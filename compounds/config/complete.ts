@@ -1,4 +1,4 @@
-// What a file may leave unsaid: canvases for configs that have none, and compounds for views that have none.
+// Adds what a file may leave out: canvases for a config that has none, and compounds for views that have none.
 import { createCompound, destinationCompounds, EYES, FULL_VIEWPORT, isDestination } from './model.ts';
 import type {
   ConfigCanvas,
@@ -14,12 +14,12 @@ import type {
 import { closeSlivers } from './slivers.ts';
 
 export function completeConfig(config: Config, version: number): Config {
-  if (config.canvases.length === 0) for (const root of config.compounds) inventCanvases(config, root);
-  for (const line of destinationCompounds(config.compounds)) {
+  if (config.canvases.length === 0) for (const root of config.compounds) addImplicitCanvases(config, root);
+  for (const chain of destinationCompounds(config.compounds)) {
     // A declared channel shows a picture only if a compound gives it a frustum.
-    if (!line[0].channel?.shows && line.some(({ frustum }) => frustum)) {
-      const frustum = line.find((compound) => compound.frustum)?.frustum;
-      addCanvas(config, [line[0]], frustum);
+    if (!chain[0].channel?.shows && chain.some(({ frustum }) => frustum)) {
+      const frustum = chain.find((compound) => compound.frustum)?.frustum;
+      addCanvas(config, [chain[0]], frustum);
     }
   }
   config.warnings = [...config.warnings, ...config.compounds.flatMap(closeSlivers)];
@@ -30,11 +30,11 @@ export function completeConfig(config: Config, version: number): Config {
   return config;
 }
 
-function inventCanvases(config: Config, root: Compound): void {
+function addImplicitCanvases(config: Config, root: Compound): void {
   if (root.channel) return addCanvas(config, [root], undefined);
   const outputs = root.children.filter(({ channel }) => channel);
   if (outputs.length > 0) addCanvas(config, outputs, root.frustum);
-  for (const child of root.children) if (!child.channel) inventCanvases(config, child);
+  for (const child of root.children) if (!child.channel) addImplicitCanvases(config, child);
 }
 
 /** Makes a canvas with one full view and a segment for each of `compounds`, and points them at it. */
@@ -52,22 +52,22 @@ function addCanvas(config: Config, compounds: Compound[], frustum: FrustumSpec |
     canvas.segments.push(segment);
     config.channels.push(destination);
     compound.viewport = undefined;
-    redirect(compound, channel, destination);
+    replaceChannel(compound, channel, destination);
   }
 }
 
-function redirect(compound: Compound, from: ConfigChannel, to: ConfigChannel): void {
+function replaceChannel(compound: Compound, from: ConfigChannel, to: ConfigChannel): void {
   if (compound.channel === from) compound.channel = to;
-  for (const child of compound.children) redirect(child, from, to);
+  for (const child of compound.children) replaceChannel(child, from, to);
 }
 
 /** Before version 1.1, compounds chose stereo. Since then views and segments do. */
 function moveEyesToSegments(config: Config): void {
   const eyesBySegment = new Map<CanvasSegment, EyeName[]>();
-  for (const line of destinationCompounds(config.compounds)) {
-    const shows = line[0].channel?.shows;
+  for (const chain of destinationCompounds(config.compounds)) {
+    const shows = chain[0].channel?.shows;
     if (!shows) continue;
-    const eyes = line.find((compound) => compound.eyes)?.eyes ?? [...EYES];
+    const eyes = chain.find((compound) => compound.eyes)?.eyes ?? [...EYES];
     if (!eyes.includes('cyclop')) {
       shows.view.stereo = true;
       eyes.unshift('cyclop');

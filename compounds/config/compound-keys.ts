@@ -1,6 +1,7 @@
 // The grammar of compounds, their frames and their equalizers.
+import { TRANSPARENCIES } from '../strategies/index.ts';
 import { BARRIER, FRUSTUM } from './display-keys.ts';
-import { CHANNEL_OPS, MASK_COLORS, createCompound, EYES, TRANSPARENCIES } from './model.ts';
+import { CHANNEL_OPS, MASK_COLORS, createCompound, EYES } from './model.ts';
 import type { ConfigChannel, Compound, Equalizer, FrameSpec, TileQueue, ResolutionEqualizer } from './model.ts';
 import type { SegmentView, SplitEqualizer, SplitMode, StereoMode } from './model.ts';
 import { capitals, type BlockGrammar, type ConfigReader } from './reader.ts';
@@ -19,10 +20,10 @@ export const COMPOUND_WORDS = [
   ...FRAME_TYPES,
 ];
 
-/** A compound that is being read, inside those that are still open. */
-interface Open {
+/** A compound whose block is being read, with the blocks around it. */
+interface OpenCompound {
   compound: Compound;
-  parent?: Open;
+  parent?: OpenCompound;
 }
 
 function readZoom(reader: ConfigReader): [number, number] {
@@ -73,22 +74,22 @@ export const COMPOUND_ATTRIBUTES: BlockGrammar<Partial<Compound>> = {
   update_FOV: (_, reader) => reader.attribute(),
 };
 
-const SHOWING: BlockGrammar<Partial<SegmentView>> = {
-  canvas(showing, reader) {
-    showing.canvas = reader.lookUp('canvas', reader.config.canvases, reader.config.canvases);
-    showing.segment = showing.canvas.segments[0];
+const DESTINATION: BlockGrammar<Partial<SegmentView>> = {
+  canvas(found, reader) {
+    found.canvas = reader.lookUp('canvas', reader.config.canvases, reader.config.canvases);
+    found.segment = found.canvas.segments[0];
   },
-  layout(showing, reader) {
-    showing.layout = reader.lookUp('layout', reader.config.layouts, reader.config.layouts);
-    showing.view = showing.layout.views[0];
+  layout(found, reader) {
+    found.layout = reader.lookUp('layout', reader.config.layouts, reader.config.layouts);
+    found.view = found.layout.views[0];
   },
-  segment(showing, reader) {
-    const lists = (showing.canvas ? [showing.canvas] : reader.config.canvases).map(({ segments }) => segments);
-    showing.segment = reader.lookUp('segment', lists.flat(), lists[0] ?? []);
+  segment(found, reader) {
+    const lists = (found.canvas ? [found.canvas] : reader.config.canvases).map(({ segments }) => segments);
+    found.segment = reader.lookUp('segment', lists.flat(), lists[0] ?? []);
   },
-  view(showing, reader) {
-    const lists = (showing.layout ? [showing.layout] : reader.config.layouts).map(({ views }) => views);
-    showing.view = reader.lookUp('view', lists.flat(), lists[0] ?? []);
+  view(found, reader) {
+    const lists = (found.layout ? [found.layout] : reader.config.layouts).map(({ views }) => views);
+    found.view = reader.lookUp('view', lists.flat(), lists[0] ?? []);
   },
 };
 
@@ -96,45 +97,46 @@ function readDestination(reader: ConfigReader): ConfigChannel {
   const { canvases, layouts, channels } = reader.config;
   const place = reader.keyLocation;
   const first = { segment: canvases.at(0)?.segments[0], view: layouts.at(0)?.views[0] };
-  const { segment, view } = reader.block<Partial<SegmentView>>(first, SHOWING, '()');
-  const found = channels.find(({ shows }) => shows && shows.segment === segment && shows.view === view);
+  const { segment, view } = reader.block<Partial<SegmentView>>(first, DESTINATION, '()');
+  const channel = channels.find(({ shows }) => shows && shows.segment === segment && shows.view === view);
   return (
-    found ??
+    channel ??
     reader.fail("this segment does not show this view: they must overlap, in one of its canvas's layouts", place)
   );
 }
 
-const lineOf = (open: Open | undefined): Compound[] => (open ? [open.compound, ...lineOf(open.parent)] : []);
+const withAncestors = (open: OpenCompound | undefined): Compound[] =>
+  open ? [open.compound, ...withAncestors(open.parent)] : [];
 
 /** At and below a destination, its name means it and not the declared channel that it was copied from. */
-function readChannel(open: Open, reader: ConfigReader): ConfigChannel {
+function readChannel(open: OpenCompound, reader: ConfigReader): ConfigChannel {
   if (reader.peek('bracket', '(')) return readDestination(reader);
   const plain = reader.lookUp('channel', reader.config.channels);
-  const destination = lineOf(open).findLast(({ channel }) => channel)?.channel;
+  const destination = withAncestors(open).findLast(({ channel }) => channel)?.channel;
   return destination?.name === plain.name ? destination : plain;
 }
 
 /** Names an unnamed frame or queue after the nearest compound or channel that has a name so far. */
-function named<Item extends { name: string }>(item: Item, prefix: string, open: Open): Item {
+function withDefaultName<Item extends { name: string }>(item: Item, prefix: string, open: OpenCompound): Item {
   if (item.name) return item;
-  const names = lineOf(open).map(
-    ({ name }, index, line) => name || line.slice(index).find(({ channel }) => channel)?.channel?.name,
+  const names = withAncestors(open).map(
+    ({ name }, index, chain) => name || chain.slice(index).find(({ channel }) => channel)?.channel?.name,
   );
   const name = names.find(Boolean);
   return { ...item, name: name ? `${prefix}.${name}` : prefix };
 }
 
-const readFrame = (open: Open, reader: ConfigReader): FrameSpec =>
-  named(reader.block({ name: '', place: reader.keyLocation }, FRAME), 'frame', open);
+const readFrame = (open: OpenCompound, reader: ConfigReader): FrameSpec =>
+  withDefaultName(reader.block({ name: '', place: reader.keyLocation }, FRAME), 'frame', open);
 
 const readQueue = (reader: ConfigReader): TileQueue => reader.block<TileQueue>({ name: '', size: [64, 64] }, QUEUE);
 
 const equalizer =
   (read: (reader: ConfigReader) => Equalizer) =>
-  ({ compound }: Open, reader: ConfigReader): number =>
+  ({ compound }: OpenCompound, reader: ConfigReader): number =>
     compound.equalizers.push(read(reader));
 
-export const COMPOUND: BlockGrammar<Open> = {
+export const COMPOUND: BlockGrammar<OpenCompound> = {
   name: ({ compound }, reader) => (compound.name = reader.string()),
   channel: (open, reader) => (open.compound.channel = readChannel(open, reader)),
   compound: (open, reader) => open.compound.children.push(readCompound(reader, open)),
@@ -155,8 +157,8 @@ export const COMPOUND: BlockGrammar<Open> = {
   attributes: ({ compound }, reader) => reader.block(compound, COMPOUND_ATTRIBUTES),
   outputframe: (open, reader) => open.compound.outputs.push(readFrame(open, reader)),
   inputframe: (open, reader) => open.compound.inputs.push(readFrame(open, reader)),
-  outputtiles: (open, reader) => (open.compound.outputQueue = named(readQueue(reader), 'queue', open)),
-  inputtiles: (open, reader) => (open.compound.inputQueue = named(readQueue(reader), 'queue', open)),
+  outputtiles: (open, reader) => (open.compound.outputQueue = withDefaultName(readQueue(reader), 'queue', open)),
+  inputtiles: (open, reader) => (open.compound.inputQueue = withDefaultName(readQueue(reader), 'queue', open)),
   load_equalizer: equalizer((reader) => reader.block({ kind: 'load', mode: '2D', damping: 0.5 }, LOAD_EQUALIZER)),
   tree_equalizer: equalizer((reader) => reader.block({ kind: 'tree', mode: '2D', damping: 0.5 }, TREE_EQUALIZER)),
   tile_equalizer: equalizer((reader) => ({ kind: 'tile', size: readQueue(reader).size })),
@@ -167,11 +169,11 @@ export const COMPOUND: BlockGrammar<Open> = {
   ...BARRIER,
 };
 
-export function readCompound(reader: ConfigReader, parent?: Open): Compound {
+export function readCompound(reader: ConfigReader, parent?: OpenCompound): Compound {
   const compound = createCompound({ ...reader.defaults.compound, place: reader.keyLocation });
-  const { children, ops: chores, place } = reader.block({ compound, parent }, COMPOUND).compound;
+  const { children, ops, place } = reader.block({ compound, parent }, COMPOUND).compound;
   if (++reader.counts.compounds > COMPOUNDS_MAX) reader.fail(`there are more than ${COMPOUNDS_MAX} compounds`, place);
-  if (children.length === 0 && (chores?.includes('draw') ?? true) && ++reader.counts.drawingLeaves > DRAWING_LEAVES_MAX)
+  if (children.length === 0 && (ops?.includes('draw') ?? true) && ++reader.counts.drawingLeaves > DRAWING_LEAVES_MAX)
     reader.fail(`more than ${DRAWING_LEAVES_MAX} compounds draw`, place);
   return compound;
 }

@@ -34,7 +34,7 @@ export const SWAP_BARRIER: BlockGrammar<unknown> = {
   ...ignored('NV_group NV_barrier', (reader) => reader.attribute()),
 };
 
-/** A frame's pictures are always delivered together, which is all that a barrier asks for. */
+/** A swap barrier needs no action, since a frame's pictures are always delivered together. */
 export const BARRIER = ignored('swapbarrier', (reader) => reader.block(undefined, SWAP_BARRIER));
 
 export const OBSERVER: BlockGrammar<Observer> = {

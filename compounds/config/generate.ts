@@ -1,33 +1,19 @@
 // The configs that cluster options stand for. They are ordinary configs, and print as such.
+import { getOrInsert, groupBy } from '../../common/collections.ts';
 import type { WorkerSlot } from '../../common/plan.ts';
-import {
-  defaultCompositing,
-  scheduleOf,
-  type Band,
-  type Compositing,
-  type ScheduleGroup,
-} from '../../compositor/schedules.ts';
-import { groupBy, getOrInsert } from '../../common/collections.ts';
+import { defaultCompositing, scheduleOf } from '../../compositor/schedules.ts';
+import type { Band, Compositing, ScheduleGroup } from '../../compositor/schedules.ts';
+import { DEFAULT_TRANSPARENCY, STRATEGIES, type Transparency } from '../strategies/index.ts';
 import { createCompound, destinationCompounds, emptyConfig, EYES, FULL_VIEWPORT } from './model.ts';
-import type {
-  ConfigCanvas,
-  ConfigChannel,
-  Compound,
-  Config,
-  FrameSpec,
-  ConfigLayout,
-  LayoutView,
-  ConfigNode,
-  Pipe,
-} from './model.ts';
-import type { CanvasSegment, SplitEqualizer, Transparency, ConfigViewport, ConfigWindow } from './model.ts';
+import type { CanvasSegment, Compound, Config, ConfigCanvas, ConfigChannel, ConfigLayout } from './model.ts';
+import type { ConfigNode, ConfigViewport, ConfigWindow, FrameSpec, LayoutView, Pipe, SplitEqualizer } from './model.ts';
 
 export interface GeneratorOptions {
   transparency?: Transparency;
   compositing?: Compositing;
 }
 
-/** The error in a share of the data, as a part of an even share, below which a cut stays where it is. */
+/** A cut ignores a move of less than this fraction of an even share. */
 const RESISTANCE = 0.04;
 /** Hidden boxes are cheap, so without a limit their workers would come to hold most of the model. */
 const SHARE_LIMIT = { pair: 1.5, more: 1.25 };
@@ -60,10 +46,10 @@ export function configForSlots(slots: readonly WorkerSlot[]): Config {
 
 export function withDefaults(
   count: number,
-  { transparency = 'channels', compositing }: GeneratorOptions,
+  { transparency = DEFAULT_TRANSPARENCY, compositing }: GeneratorOptions,
 ): Required<GeneratorOptions> {
-  // With two workers, one message to the destination is all that it takes, unless each must own a tile.
-  const suited = count <= 2 && transparency !== 'tiled' ? 'gather' : defaultCompositing(count);
+  // Two workers need only one message, to the destination, unless each must end up with a band of its own.
+  const suited = count <= 2 && STRATEGIES[transparency].balances !== 'rows' ? 'gather' : defaultCompositing(count);
   return { transparency, compositing: compositing ?? suited };
 }
 
@@ -74,17 +60,17 @@ export function withDefaults(
 export function withCompounds(
   base: Config,
   pipes: [number, Pipe][],
-  strategy: GeneratorOptions,
+  options: GeneratorOptions,
   isWanted: (destination: ConfigChannel) => boolean = () => true,
 ): Config {
-  const { transparency, compositing } = withDefaults(pipes.length, strategy);
-  const isShared = pipes.length > 1 || transparency === 'layered';
+  const { transparency, compositing } = withDefaults(pipes.length, options);
+  const { drawsWholeRangeAtOnce, extraChannels = [] } = STRATEGIES[transparency];
+  const hasSources = pipes.length > 1 || !drawsWholeRangeAtOnce;
   let prefix = 'worker';
   while (base.channels.some(({ name }) => name.startsWith(prefix))) prefix = `generated.${prefix}`;
-  const sources = (isShared ? pipes : []).map(([number, pipe]) => {
+  const sources = (hasSources ? pipes : []).map(([number, pipe]) => {
     const window = windowOn(pipe);
-    const suffixes = transparency === 'channels' ? ['', '.transparent'] : [''];
-    return suffixes.map((suffix): ConfigChannel => ({
+    return ['', ...extraChannels].map((suffix): ConfigChannel => ({
       name: `${prefix}${number}${suffix}`,
       window,
       viewport: FULL_VIEWPORT,
@@ -95,8 +81,8 @@ export function withCompounds(
   const compounds = base.channels
     .filter((channel) => channel.shows && isWanted(channel))
     .map((channel) => {
-      const root = isShared ? sortLast(sources, schedule, transparency) : createCompound();
-      return { ...root, ...stereoOf(written.get(channel) ?? []), channel };
+      const root = hasSources ? createSortLast(sources, schedule, transparency) : createCompound();
+      return { ...root, ...stereoKeys(written.get(channel) ?? []), channel };
     });
   return {
     ...base,
@@ -106,11 +92,11 @@ export function withCompounds(
   };
 }
 
-/** How a destination shows stereo is a part of the display, though compounds state it. */
-function stereoOf(lines: Compound[][]): Partial<Compound> {
-  const nearest = <Key extends keyof Compound>(key: Key, line = lines.at(0)): Compound[Key] | undefined =>
-    line?.find((compound) => compound[key])?.[key];
-  const sets = lines.map((line) => nearest('eyes', line));
+/** The stereo keys of a destination's written compounds. They describe the display, so generated ones keep them. */
+function stereoKeys(chains: Compound[][]): Partial<Compound> {
+  const nearest = <Key extends keyof Compound>(key: Key, chain = chains.at(0)): Compound[Key] | undefined =>
+    chain?.find((compound) => compound[key])?.[key];
+  const sets = chains.map((chain) => nearest('eyes', chain));
   const isNarrowed = sets.length > 0 && !sets.includes(undefined);
   const eyes = isNarrowed ? EYES.filter((eye) => sets.flat().includes(eye)) : undefined;
   return { eyes, stereoMode: nearest('stereoMode'), leftMask: nearest('leftMask'), rightMask: nearest('rightMask') };
@@ -119,59 +105,52 @@ function stereoOf(lines: Compound[][]): Partial<Compound> {
 /** As many digits as a printed config keeps. */
 const rounded = (fraction: number): number => Math.round(fraction * 1e6) / 1e6;
 
-function viewportOf([from, to]: Band): ConfigViewport | undefined {
+function bandToViewport([from, to]: Band): ConfigViewport | undefined {
   return from === 0 && to === 1 ? undefined : [0, rounded(from), 1, rounded(rounded(to) - rounded(from))];
 }
 
-function sortLast(sources: ConfigChannel[][], schedule: ScheduleGroup, transparency: Transparency): Compound {
+/** A destination compound with a child for each worker. `sources` has each worker's channels. */
+function createSortLast(sources: ConfigChannel[][], schedule: ScheduleGroup, transparency: Transparency): Compound {
+  const strategy = STRATEGIES[transparency];
   const count = sources.length;
-  // Under `tiled` a worker's place among the children is also its band of the picture, so it must end up owning that.
-  const owners = schedule.shares.map(({ rank }) => rank);
-  const places = new Map(
-    transparency === 'tiled' && owners.length === count ? owners.map((rank, place) => [rank, place]) : [],
-  );
-  const placeOf = (rank: number): number => places.get(rank) ?? rank;
-  const rounds = sources.map(firstRoundsOf);
-  const send = (rank: number, name: string, band: Band): FrameSpec => {
-    rounds[placeOf(rank)].at(-1)?.outputs.push({ name, viewport: viewportOf(band) });
-    return { name };
-  };
-  const nameOf = (rank: number): string => sources[placeOf(rank)][0].name;
+  // Where rows are balanced, child i draws band i. So it takes the rank that the schedule leaves with that band.
+  const finalRanks = schedule.shares.map(({ rank }) => rank);
+  const followsBands = strategy.balances === 'rows' && finalRanks.length === count;
+  const childOfRank = new Map(followsBands ? finalRanks.map((rank, band) => [rank, band]) : []);
+  const childOf = (rank: number): number => childOfRank.get(rank) ?? rank;
+  const nameOf = (rank: number): string => sources[childOf(rank)][0].name;
 
-  function exchange(group: ScheduleGroup): void {
-    if (group.count === 1) return;
-    group.subgroups.forEach(exchange);
-    const round = schedule.rounds > 1 ? `, round ${group.rounds}` : '';
-    const inputs = group.shares.map(({ rank, sources: pieces }) =>
-      pieces
-        .flat()
-        .filter((piece) => piece.rank !== rank)
-        .map((piece) => send(piece.rank, `${nameOf(piece.rank)}>${nameOf(rank)}${round}`, piece.band)),
-    );
-    for (const [index, { rank }] of group.shares.entries())
-      rounds[placeOf(rank)].push(createCompound({ ops: ['assemble', 'readback'], inputs: inputs[index] }));
+  /** Each child's own children: those that draw, and then one for each round of the schedule. */
+  const stages = sources.map((channels) => strategy.generateLeaves?.(channels.slice(1)) ?? [createCompound()]);
+
+  /** Adds an output frame to a rank's latest stage, and returns the matching input frame. */
+  function send(rank: number, name: string, band: Band): FrameSpec {
+    stages[childOf(rank)].at(-1)?.outputs.push({ name, viewport: bandToViewport(band) });
+    return { name };
   }
 
-  exchange(schedule);
+  function addRounds(group: ScheduleGroup): void {
+    if (group.count === 1) return;
+    group.subgroups.forEach(addRounds);
+    const round = schedule.rounds > 1 ? `, round ${group.rounds}` : '';
+    const inputs = group.shares.map((share) =>
+      share.sources
+        .flat()
+        .filter(({ rank }) => rank !== share.rank)
+        .map(({ rank, band }) => send(rank, `${nameOf(rank)}>${nameOf(share.rank)}${round}`, band)),
+    );
+    for (const [index, { rank }] of group.shares.entries())
+      stages[childOf(rank)].push(createCompound({ ops: ['assemble', 'readback'], inputs: inputs[index] }));
+  }
+
+  addRounds(schedule);
   const inputs = schedule.shares.map(({ rank, band }) => send(rank, `${nameOf(rank)}.result`, band));
-  // The pieces of a layered model stay on the workers that were dealt them.
-  const isBalanced = transparency !== 'layered';
-  const children = rounds.map((steps, place) => {
-    const range: Band = [rounded(place / count), rounded((place + 1) / count)];
-    return createCompound({ channel: sources[place][0], range: isBalanced ? undefined : range, children: steps });
+  const isBalanced = strategy.balances !== 'none';
+  const children = stages.map((own, child) => {
+    const range: Band = [rounded(child / count), rounded((child + 1) / count)];
+    return createCompound({ channel: sources[child][0], range: isBalanced ? undefined : range, children: own });
   });
   return createCompound({ transparency, equalizers: isBalanced ? [equalizerFor(count)] : [], children, inputs });
-}
-
-/** The compounds that leave all that a worker draws on its first channel. */
-function firstRoundsOf([, transparent]: ConfigChannel[]): Compound[] {
-  if (!transparent) return [createCompound()];
-  const { name } = transparent;
-  return [
-    createCompound({ content: 'opaque' }),
-    createCompound({ channel: transparent, content: 'transparent', outputs: [{ name }] }),
-    createCompound({ ops: ['assemble', 'readback'], inputs: [{ name }] }),
-  ];
 }
 
 const equalizerFor = (count: number): SplitEqualizer => ({

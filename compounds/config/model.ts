@@ -1,13 +1,12 @@
 // A config as plain data. It keeps what changes the picture or where work runs; the rest of a file is checked and dropped.
 import type { Vec3 } from '../../common/geometry.ts';
 import type { Content } from '../../common/plan.ts';
-
-export const TRANSPARENCIES = ['serial', 'tiled', 'ranged', 'channels', 'layered'] as const;
-export type Transparency = (typeof TRANSPARENCIES)[number];
+import type { Transparency } from '../strategies/index.ts';
 
 export const EYES = ['cyclop', 'left', 'right'] as const;
 export type EyeName = (typeof EYES)[number];
 
+/** The values of a compound's `task` key. */
 export const CHANNEL_OPS = ['clear', 'draw', 'assemble', 'readback'] as const;
 export type ChannelOpKind = (typeof CHANNEL_OPS)[number];
 
@@ -19,7 +18,7 @@ export type Pair = [number, number];
 export type ConfigViewport = [number, number, number, number];
 export const FULL_VIEWPORT: ConfigViewport = [0, 0, 1, 1];
 
-/** Both count from 1. Generated parts have none. */
+/** A place in a config's text. Both numbers count from 1. Generated compounds have none. */
 export interface SourceLocation {
   line: number;
   column: number;
@@ -33,7 +32,7 @@ export interface Finding {
 
 export interface ConfigNode {
   name: string;
-  /** The process that loaded the file. */
+  /** Whether it is the `appNode`: the host of the process that loaded the file. */
   isApplication: boolean;
   host?: string;
   launchCommand?: string;
@@ -65,6 +64,7 @@ export interface ConfigChannel {
   shows?: SegmentView;
 }
 
+/** The overlap of a segment and a view. */
 export interface SegmentView {
   canvas: ConfigCanvas;
   segment: CanvasSegment;
@@ -116,6 +116,7 @@ export interface ConfigCanvas {
   frustum?: FrustumSpec;
 }
 
+/** An `inputframe` or an `outputframe`. */
 export interface FrameSpec {
   name: string;
   viewport?: ConfigViewport;
@@ -123,7 +124,7 @@ export interface FrameSpec {
   place?: SourceLocation;
 }
 
-/** Pixels of the picture, or a fraction of the range. */
+/** A width and a height in pixels, or a fraction of the range. */
 export type Granularity = Pair | number;
 
 export interface TileQueue {
@@ -133,6 +134,7 @@ export interface TileQueue {
 
 export type SplitMode = '2D' | 'VERTICAL' | 'HORIZONTAL' | 'DB';
 
+/** A `load_equalizer` or a `tree_equalizer`. */
 export interface SplitEqualizer {
   kind: 'load' | 'tree';
   mode: SplitMode;
@@ -235,7 +237,7 @@ export const eyePositions = (base: number): Record<EyeName, Vec3> => ({
 
 export const isDestination = (channel: ConfigChannel): channel is DestinationChannel => channel.shows !== undefined;
 
-/** The topmost compounds that have a channel, each with the compounds above it, the nearest first. */
+/** The topmost compounds that have a channel. Each comes as a list: itself, its parent, and so on up to its root. */
 export function destinationCompounds(compounds: Compound[], above: Compound[] = []): [Compound, ...Compound[]][] {
   return compounds.flatMap((compound): [Compound, ...Compound[]][] =>
     compound.channel ? [[compound, ...above]] : destinationCompounds(compound.children, [compound, ...above]),

@@ -19,15 +19,15 @@ import { CONFIG_BYTES_MAX } from './parse.ts';
 const LINE_MAX = 100;
 
 /** Lines of text. Whatever is absent or at its default is left out. */
-type Item = string | undefined | false | Item[];
+type Lines = string | undefined | false | Lines[];
 
 const number = (value: number): string => value.toFixed(12).replace(/\.?0+$/, '');
-const key = (name: string, value: Granularity | readonly number[] | undefined): Item =>
+const key = (name: string, value: Granularity | readonly number[] | undefined): Lines =>
   value !== undefined && `${name} ${typeof value === 'number' ? number(value) : `[ ${value.map(number).join(' ')} ]`}`;
-const word = (name: string, value?: string): Item => value && `${name} ${value.toUpperCase()}`;
-const set = (name: string, values?: readonly string[]): Item =>
+const word = (name: string, value?: string): Lines => value && `${name} ${value.toUpperCase()}`;
+const set = (name: string, values?: readonly string[]): Lines =>
   values && `${name} ${['[', ...values, ']'].join(' ').toUpperCase()}`;
-const viewportOf = (viewport?: ConfigViewport): Item =>
+const printViewport = (viewport?: ConfigViewport): Lines =>
   viewport?.join() !== FULL_VIEWPORT.join() && key('viewport', viewport);
 
 function quoted(value: string): string {
@@ -36,11 +36,11 @@ function quoted(value: string): string {
   return `"${value}"`;
 }
 
-const text = (name: string, value?: string): Item => value && `${name} ${quoted(value)}`;
-const linesOf = (item: Item): string[] => (Array.isArray(item) ? item.flatMap(linesOf) : item ? [item] : []);
+const text = (name: string, value?: string): Lines => value && `${name} ${quoted(value)}`;
+const flattenLines = (item: Lines): string[] => (Array.isArray(item) ? item.flatMap(flattenLines) : item ? [item] : []);
 
-function block(head: string, ...items: Item[]): string[] {
-  const lines = linesOf(items);
+function block(head: string, ...items: Lines[]): string[] {
+  const lines = flattenLines(items);
   const length = lines.reduce((total, line) => total + line.length + 1, head.length);
   if (lines.length === 0) return [`${head} {}`];
   return length <= LINE_MAX && !lines.includes('}')
@@ -48,7 +48,7 @@ function block(head: string, ...items: Item[]): string[] {
     : [`${head} {`, ...lines.map((line) => `  ${line}`), '}'];
 }
 
-const attributes = (...items: Item[]): Item => linesOf(items).length > 0 && block('attributes', items);
+const attributes = (...items: Lines[]): Lines => flattenLines(items).length > 0 && block('attributes', items);
 
 /** Throws `InputError` if the text would be too large to be read again. */
 export function printConfig(config: Config): string {
@@ -56,11 +56,11 @@ export function printConfig(config: Config): string {
     'config',
     config.latency !== 1 && key('latency', config.latency),
     attributes(config.eyeBase !== 0.05 && key('eye_base', config.eyeBase), !config.robust && 'robustness OFF'),
-    nodesOf(config),
-    config.observers.map(observerOf),
-    config.layouts.map((layout) => layoutOf(layout, config)),
-    config.canvases.map((canvas) => canvasOf(canvas, config)),
-    config.compounds.map((compound) => compoundOf(compound, config)),
+    printNodes(config),
+    config.observers.map(printObserver),
+    config.layouts.map((layout) => printLayout(layout, config)),
+    config.canvases.map((canvas) => printCanvas(canvas, config)),
+    config.compounds.map((compound) => printCompound(compound, config)),
   );
   const printed = ['#Equalizer 1.2 ascii', '', ...block('server', body), ''].join('\n');
   if (printed.length > CONFIG_BYTES_MAX)
@@ -70,7 +70,7 @@ export function printConfig(config: Config): string {
   return printed;
 }
 
-function nodesOf({ nodes, pipes, windows, channels }: Config): Item {
+function printNodes({ nodes, pipes, windows, channels }: Config): Lines {
   const pipesOn = groupBy(pipes, ({ node }) => node);
   const windowsOn = groupBy(windows, ({ pipe }) => pipe);
   const channelsOn = groupBy(channels, ({ window, shows }) => !shows && window);
@@ -93,12 +93,12 @@ function nodesOf({ nodes, pipes, windows, channels }: Config): Item {
               'window',
               [
                 text('name', window.name),
-                viewportOf(window.viewport),
+                printViewport(window.viewport),
                 attributes(window.fullscreen && 'hint_fullscreen ON'),
               ],
               channelsOn
                 .get(window)
-                ?.map(({ name, viewport }) => block('channel', text('name', name), viewportOf(viewport))),
+                ?.map(({ name, viewport }) => block('channel', text('name', name), printViewport(viewport))),
             ),
           ),
         ),
@@ -107,7 +107,7 @@ function nodesOf({ nodes, pipes, windows, channels }: Config): Item {
   );
 }
 
-function observerOf({ name, eyes, focuses, focusDistance }: Observer): Item {
+function printObserver({ name, eyes, focuses, focusDistance }: Observer): Lines {
   const focus = focuses && [key('focus_distance', focusDistance), 'focus_mode relative_to_observer'];
   return block(
     'observer',
@@ -117,7 +117,7 @@ function observerOf({ name, eyes, focuses, focusDistance }: Observer): Item {
   );
 }
 
-function frustumOf(frustum?: FrustumSpec): Item {
+function printFrustum(frustum?: FrustumSpec): Lines {
   if (frustum?.kind === 'wall') {
     const { bottomLeft, bottomRight, topLeft } = frustum;
     return block('wall', key('bottom_left', bottomLeft), key('bottom_right', bottomRight), key('top_left', topLeft));
@@ -127,44 +127,44 @@ function frustumOf(frustum?: FrustumSpec): Item {
   return block('projection', key('origin', origin), key('distance', distance), key('fov', fov), key('hpr', hpr));
 }
 
-function layoutOf({ name, views }: ConfigLayout, { observers }: Config): Item {
+function printLayout({ name, views }: ConfigLayout, { observers }: Config): Lines {
   return block(
     'layout',
     text('name', name),
     views.map((view) =>
       block(
         'view',
-        [text('name', view.name), viewportOf(view.viewport), view.stereo && 'mode STEREO'],
-        [view.observer && key('observer', observers.indexOf(view.observer)), frustumOf(view.frustum)],
+        [text('name', view.name), printViewport(view.viewport), view.stereo && 'mode STEREO'],
+        [view.observer && key('observer', observers.indexOf(view.observer)), printFrustum(view.frustum)],
       ),
     ),
   );
 }
 
-function canvasOf(canvas: ConfigCanvas, { layouts }: Config): Item {
+function printCanvas(canvas: ConfigCanvas, { layouts }: Config): Lines {
   return block(
     'canvas',
     text('name', canvas.name),
     canvas.layouts.map((layout) => (layout ? key('layout', layouts.indexOf(layout)) : 'layout OFF')),
-    frustumOf(canvas.frustum),
+    printFrustum(canvas.frustum),
     canvas.segments.map(({ name, channel, viewport, eyes, frustum }) =>
       block(
         'segment',
-        [text('name', name), channel && `channel ${quoted(channel.name)}`, viewportOf(viewport)],
-        [eyes.length < EYES.length && set('eye', eyes), frustumOf(frustum)],
+        [text('name', name), channel && `channel ${quoted(channel.name)}`, printViewport(viewport)],
+        [eyes.length < EYES.length && set('eye', eyes), printFrustum(frustum)],
       ),
     ),
   );
 }
 
-function channelOf({ name, shows }: ConfigChannel, { canvases, layouts }: Config): string {
+function printChannel({ name, shows }: ConfigChannel, { canvases, layouts }: Config): string {
   if (!shows) return `channel ${quoted(name)}`;
   const { canvas, segment, layout, view } = shows;
   const place = `canvas ${canvases.indexOf(canvas)} segment ${canvas.segments.indexOf(segment)}`;
   return `channel ( ${place} layout ${layouts.indexOf(layout)} view ${layout.views.indexOf(view)} )`;
 }
 
-function equalizerOf(equalizer: Equalizer): Item {
+function printEqualizer(equalizer: Equalizer): Lines {
   const head = `${equalizer.kind}_equalizer`;
   switch (equalizer.kind) {
     case 'load':
@@ -184,36 +184,36 @@ function equalizerOf(equalizer: Equalizer): Item {
   }
 }
 
-const frameOf = (head: string, { name, viewport, zoom }: FrameSpec): Item =>
-  block(head, text('name', name), viewportOf(viewport), key('zoom', zoom));
+const printFrame = (head: string, { name, viewport, zoom }: FrameSpec): Lines =>
+  block(head, text('name', name), printViewport(viewport), key('zoom', zoom));
 
-const queueOf = (head: string, queue?: TileQueue): Item =>
+const printQueue = (head: string, queue?: TileQueue): Lines =>
   queue && block(head, text('name', queue.name), key('size', queue.size));
 
 /** The keys that say which part of the work a compound has, and what it does with it. */
 export function printDecomposition(compound: Compound): string[] {
-  return linesOf([
-    [viewportOf(compound.viewport), key('range', compound.range), key('pixel', compound.pixel)],
+  return flattenLines([
+    [printViewport(compound.viewport), key('range', compound.range), key('pixel', compound.pixel)],
     [key('subpixel', compound.subpixel), key('zoom', compound.zoom)],
     [key('period', compound.period), key('phase', compound.phase), set('eye', compound.eyes)],
     [word('content', compound.content), word('transparency', compound.transparency), set('task', compound.ops)],
-    compound.equalizers.map(equalizerOf),
-    [queueOf('outputtiles', compound.outputQueue), queueOf('inputtiles', compound.inputQueue)],
+    compound.equalizers.map(printEqualizer),
+    [printQueue('outputtiles', compound.outputQueue), printQueue('inputtiles', compound.inputQueue)],
   ]);
 }
 
-function compoundOf(compound: Compound, config: Config): Item {
+function printCompound(compound: Compound, config: Config): Lines {
   return block(
     'compound',
-    [text('name', compound.name), compound.channel && channelOf(compound.channel, config)],
-    [printDecomposition(compound), frustumOf(compound.frustum)],
+    [text('name', compound.name), compound.channel && printChannel(compound.channel, config)],
+    [printDecomposition(compound), printFrustum(compound.frustum)],
     attributes(
       word('stereo_mode', compound.stereoMode),
       set('stereo_anaglyph_left_mask', compound.leftMask),
       set('stereo_anaglyph_right_mask', compound.rightMask),
     ),
-    compound.children.map((child) => compoundOf(child, config)),
-    compound.inputs.map((frame) => frameOf('inputframe', frame)),
-    compound.outputs.map((frame) => frameOf('outputframe', frame)),
+    compound.children.map((child) => printCompound(child, config)),
+    compound.inputs.map((frame) => printFrame('inputframe', frame)),
+    compound.outputs.map((frame) => printFrame('outputframe', frame)),
   );
 }

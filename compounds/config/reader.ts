@@ -1,4 +1,4 @@
-// Typed values and blocks, read from tokens. Every complaint says where it is and what was expected.
+// A recursive-descent parser's toolbox: typed values and blocks, read from tokens. Every error says where it is and what was expected.
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../../common/errors.ts';
 import type { Vec3 } from '../../common/geometry.ts';
@@ -19,7 +19,7 @@ const WARNINGS_MAX = 20;
 /** What each key of a block does to the thing that the block describes. */
 export type BlockGrammar<Target> = Record<string, (target: Target, reader: ConfigReader) => unknown>;
 
-/** An integer, or the name of a constant that has no number of its own. */
+/** An integer, or the name of a constant that Equalizer gives no small number, such as `ANAGLYPH`. */
 export type AttributeValue = number | string;
 
 const NUMBERED: Record<string, number> = { OFF: 0, ON: 1, FASTEST: 1, HORIZONTAL: 1, AUTO: -1 };
@@ -33,7 +33,7 @@ export const capitals = (words: readonly string[]): string[] => words.map((word)
 export const ignored = (names: string, read: (reader: ConfigReader) => unknown): BlockGrammar<unknown> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, (_: unknown, reader: ConfigReader) => read(reader)]));
 
-/** The end of a message about a name that none of `named` has. The search takes time by the name's length. */
+/** A hint for a name that none of `named` has. Only its start is compared, since the search grows with its length. */
 export function nearestHint(name: string, named: readonly { name: string }[]): string {
   const names = named.map((item) => item.name);
   return names.length > 0 ? `; the nearest is "${closest(name.slice(0, 100), names)}"` : '';
@@ -151,7 +151,7 @@ export class ConfigReader {
     return this.peek('bracket', '[') ? this.pair('uint') : this.float();
   }
 
-  /** The first of `named` that has the name that comes next, or the one of `counted` that has the index. */
+  /** Reads a reference: a name, which is looked up in `named`, or an index into `counted`. */
   lookUp<Item extends { name: string }>(what: string, named: readonly Item[], counted?: readonly Item[]): Item {
     const { location: place } = this;
     if (counted && this.peek('number')) {
@@ -195,7 +195,7 @@ export class ConfigReader {
     return text;
   }
 
-  /** Text that was skipped just before the unwanted token is the likelier mistake, so that is what gets named. */
+  /** If text was skipped just before the unexpected token, that is the likelier mistake, so the error names it. */
   #expected(expectation: string, words: readonly string[] = []): never {
     const { skipped, spelling, text } = this.#token;
     const found = skipped ?? { ...this.location, text: spelling ?? text };

@@ -1,4 +1,4 @@
-// Thirds written as .333, .333 and .333 leave a sliver that nobody meant. Equalizer loses it; here it is closed.
+// Thirds written as .333 leave a thin gap between ranges or viewports. Equalizer draws nothing there; this closes it.
 import { EDGE_TOLERANCE, WHOLE } from '../unit-rect.ts';
 import { FULL_VIEWPORT, type Compound, type Finding, type SourceLocation } from './model.ts';
 
@@ -6,10 +6,10 @@ import { FULL_VIEWPORT, type Compound, type Finding, type SourceLocation } from 
 const SLIVER_STEPS = 10;
 
 const stepOf = (fraction: number): number => Math.round(fraction / EDGE_TOLERANCE);
-const compoundsOf = (compound: Compound): Compound[] => [compound, ...compound.children.flatMap(compoundsOf)];
+const listCompounds = (compound: Compound): Compound[] => [compound, ...compound.children.flatMap(listCompounds)];
 
-/** Makes a function that moves the end of a part up to one of `starts`, or to 1, if that lies a sliver further on. */
-function closerTo(starts: number[], warnings: Finding[]): (end: number, place?: SourceLocation) => number {
+/** Makes a function that moves the end of a part up to one of `starts`, or to 1, if that lies just past it. */
+function createGapCloser(starts: number[], warnings: Finding[]): (end: number, place?: SourceLocation) => number {
   const byStep = new Map([...starts, 1].map((start) => [stepOf(start), start]));
   return (end, place) => {
     for (let step = 0; step <= SLIVER_STEPS; step++) {
@@ -27,15 +27,15 @@ function closerTo(starts: number[], warnings: Finding[]): (end: number, place?: 
 /** Widens the ranges and viewports under a root compound, and gives a warning for each. */
 export function closeSlivers(root: Compound): Finding[] {
   const warnings: Finding[] = [];
-  const compounds = compoundsOf(root);
+  const compounds = listCompounds(root);
   const rangeStarts = compounds.map(({ range = WHOLE }) => range[0]);
-  const closeRange = closerTo(rangeStarts, warnings);
+  const closeRange = createGapCloser(rangeStarts, warnings);
   for (const { range, place } of compounds) if (range && range[0] < range[1]) range[1] = closeRange(range[1], place);
 
   const parts = compounds.flatMap((compound) => [compound, ...compound.outputs]);
   for (const axis of [0, 1]) {
     const starts = parts.map(({ viewport = FULL_VIEWPORT }) => viewport[axis]);
-    const close = closerTo(starts, warnings);
+    const close = createGapCloser(starts, warnings);
     for (const { viewport, place } of parts) {
       if (!viewport || viewport[2 + axis] <= 0) continue;
       const end = viewport[axis] + viewport[2 + axis];

@@ -1,36 +1,36 @@
-// Where one kind of content lies, as a tree of boxes that answers questions about a thousand boxes a frame.
+// A bounding volume hierarchy over the work of one content, in a flat array. A frame may ask it about a thousand boxes.
 import { infiniteBox, length, emptyBox, radiusOf, type Box } from '../../common/geometry.ts';
 import { identityOrder, splitAt } from '../../scene/pages/median-split.ts';
 import type { WorkItem } from './work-items.ts';
-import { BOUNDS, flatten, NODE_SIZE, WorkInBox, SEAT, SECOND, unflatten, WORK } from './work-in-box.ts';
+import { BOUNDS, flatten, NODE_SIZE, WorkInBox, WORK_BOX, SECOND, unflatten, WORK } from './work-in-box.ts';
 
-/** Work is never thinner than this share of its load's radius, so that the work below a plane has no jumps. */
+/** Each item is widened by this share of its radius, so that the work below a plane is continuous for flat items too. */
 const THICKNESS = 1e-3;
 /** The same for a lone point, as a share of its distance from the origin. */
 const POINT_THICKNESS = 1e-6;
 
-function marginOf(bounds: Box): number {
+function thicknessOf(bounds: Box): number {
   const radius = radiusOf(bounds);
   return radius > 0 ? THICKNESS * radius : POINT_THICKNESS * (length(bounds.max) || 1);
 }
 
 export class WorkBvh {
-  readonly #isWhole: boolean;
+  readonly #drawsWholePages: boolean;
   readonly #nodes: Float64Array;
-  readonly #portions: WorkInBox;
+  readonly #inBox: WorkInBox;
 
-  /** `isWhole` is for content that is dealt out by its centres, rather than clipped. */
-  constructor(loads: WorkItem[], isWhole: boolean) {
-    this.#isWhole = isWhole;
-    this.#nodes = new Float64Array(NODE_SIZE * Math.max(1, 2 * loads.length - 1));
-    this.#portions = new WorkInBox(this.#nodes);
-    const centres = new Float32Array(4 * loads.length);
-    loads.forEach(({ bounds: { min, max } }, index) => {
+  /** `drawsWholePages` is for content whose pages go to the box that holds their centre, unclipped. */
+  constructor(items: WorkItem[], drawsWholePages: boolean) {
+    this.#drawsWholePages = drawsWholePages;
+    this.#nodes = new Float64Array(NODE_SIZE * Math.max(1, 2 * items.length - 1));
+    this.#inBox = new WorkInBox(this.#nodes);
+    const centres = new Float32Array(4 * items.length);
+    items.forEach(({ bounds: { min, max } }, index) => {
       for (let axis = 0; axis < 3; axis++) centres[4 * index + axis] = (min[axis] + max[axis]) / 2;
     });
-    const order = identityOrder(new Int32Array(loads.length));
+    const order = identityOrder(new Int32Array(items.length));
     const fill = (node: number, first: number, count: number): void => {
-      if (count === 1) return this.#fillLeaf(node, loads[order[first]]);
+      if (count === 1) return this.#fillLeaf(node, items[order[first]]);
       const half = count >> 1;
       const second = node + 2 * half * NODE_SIZE;
       splitAt(centres, order, first, first + half, first + count);
@@ -38,8 +38,8 @@ export class WorkBvh {
       fill(second, first + half, count - half);
       this.#fillBranch(node, node + NODE_SIZE, second);
     };
-    if (loads.length > 0) fill(0, 0, loads.length);
-    else this.#nodes.fill(NaN, SEAT, SEAT + 6);
+    if (items.length > 0) fill(0, 0, items.length);
+    else this.#nodes.fill(NaN, WORK_BOX, WORK_BOX + 6);
   }
 
   get work(): number {
@@ -48,7 +48,7 @@ export class WorkBvh {
 
   extent(box: Box): Box {
     const [nodes, within, extent] = [this.#nodes, flatten(box), flatten(emptyBox())];
-    const clip = this.#isWhole ? flatten(infiniteBox()) : within;
+    const clip = this.#drawsWholePages ? flatten(infiniteBox()) : within;
     this.#walk(within, 0, (node) => {
       const isLeaf = nodes[node + SECOND] === 0;
       let wouldGrow = false;
@@ -64,15 +64,15 @@ export class WorkBvh {
     return unflatten(extent);
   }
 
-  /** They last until the next call. */
+  /** The result lasts until the next call. */
   workInBox(box: Box): WorkInBox {
     const within = flatten(box);
-    this.#portions.start(within);
-    this.#walk(within, 0, (node) => !this.#portions.offer(node));
-    return this.#portions;
+    this.#inBox.start(within);
+    this.#walk(within, 0, (node) => !this.#inBox.offer(node));
+    return this.#inBox;
   }
 
-  /** Visits the nodes whose seats meet a box, and goes into those for which `visit` says so. */
+  /** Visits the nodes whose work boxes meet a box, and goes into those for which `visit` says so. */
   #walk(box: Float64Array, node: number, visit: (node: number) => boolean): void {
     const nodes = this.#nodes;
     for (let low = 0, high = 3; low < 3; low++, high++) {
@@ -84,21 +84,21 @@ export class WorkBvh {
   }
 
   #fillLeaf(node: number, { bounds, centres, work }: WorkItem): void {
-    const margin = marginOf(bounds);
+    const margin = thicknessOf(bounds);
     const write = (at: number, { min, max }: Box): void => {
       for (let axis = 0; axis < 3; axis++) {
         this.#nodes[at + axis] = min[axis] - margin;
         this.#nodes[at + 3 + axis] = max[axis] + margin;
       }
     };
-    write(node + SEAT, (this.#isWhole && centres) || bounds);
+    write(node + WORK_BOX, (this.#drawsWholePages && centres) || bounds);
     write(node + BOUNDS, bounds);
     this.#nodes[node + WORK] = work;
   }
 
   #fillBranch(node: number, one: number, other: number): void {
     const nodes = this.#nodes;
-    for (const box of [SEAT, BOUNDS]) {
+    for (const box of [WORK_BOX, BOUNDS]) {
       for (let low = box, high = box + 3; low < box + 3; low++, high++) {
         nodes[node + low] = Math.min(nodes[one + low], nodes[other + low]);
         nodes[node + high] = Math.max(nodes[one + high], nodes[other + high]);

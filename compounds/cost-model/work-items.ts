@@ -1,4 +1,4 @@
-// A stage reduced to weighted boxes in the world, from which `space.ts` answers the planner.
+// A render list reduced to weighted boxes in the world.
 import { centreOf, emptyBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Page, TransferPoint } from '../../scene/asset.ts';
 import { countBricksAlong } from '../../scene/brick-format.ts';
@@ -12,19 +12,19 @@ const VOLUME_WORK_PER_SIDE_SAMPLE = 20_000;
 const CUSTOM_WORK = 500_000;
 
 /** Past these, neighbouring pages and bricks are taken together. */
-const SURFACE_LOADS_MAX = 32_768;
-const VOLUME_LOADS_ALONG = 12;
+const SURFACE_ITEMS_MAX = 32_768;
+const VOLUME_ITEMS_ALONG = 12;
 
 export interface WorkItem {
   bounds: Box;
-  /** Around the centres of its pages, if it is opaque and so is dealt out by those. */
+  /** Around the centres of its pages, if it is opaque: an opaque page goes to the box that holds its centre. */
   centres?: Box;
   transparent: boolean;
   /** 0 for coarser levels of detail, which only take up space. */
   work: number;
 }
 
-function pagesLoad({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkItem {
+function pagesItem({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkItem {
   let [bounds, centres, primitives] = [emptyBox(), emptyBox(), 0];
   for (const page of pages) {
     const box = transformBox(matrix, page.bounds);
@@ -38,10 +38,10 @@ function pagesLoad({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkIte
 }
 
 /** Pages that are next to each other in a part are mostly near each other too. */
-function surfaceLoads(item: SurfaceItem, run: number): WorkItem[] {
+function surfaceItems(item: SurfaceItem, groupSize: number): WorkItem[] {
   const { pages } = item.part;
-  return Array.from({ length: Math.ceil(pages.length / run) }, (_, at) =>
-    pagesLoad(item, pages.slice(at * run, (at + 1) * run)),
+  return Array.from({ length: Math.ceil(pages.length / groupSize) }, (_, at) =>
+    pagesItem(item, pages.slice(at * groupSize, (at + 1) * groupSize)),
   );
 }
 
@@ -53,22 +53,22 @@ function isVisible(transfer: TransferPoint[], [low, high]: [number, number]): bo
   );
 }
 
-function volumeLoads({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
+function volumeItems({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
   const { dims, bricks } = asset.levels[0];
   const along = dims.map(countBricksAlong);
-  const run = Math.ceil(Math.cbrt(bricks.length) / VOLUME_LOADS_ALONG);
+  const groupSize = Math.ceil(Math.cbrt(bricks.length) / VOLUME_ITEMS_ALONG);
   const work = (VOLUME_WORK_PER_SIDE_SAMPLE * Math.cbrt(dims[0] * dims[1] * dims[2])) / bricks.length;
-  const loads = new Map<string, WorkItem>();
+  const items = new Map<string, WorkItem>();
   volumeChunks(asset).forEach(({ range, box: inGrid }, index) => {
     if (!range || !isVisible(transfer, range)) return;
     const [place, box] = [gridIndices(index, along), transformBox(matrix, inGrid)];
-    const key = place.map((brick) => Math.floor(brick / run)).join();
-    const { bounds = box, work: before = 0 } = loads.get(key) ?? {};
-    loads.set(key, { bounds: uniteBoxes(bounds, box), transparent: true, work: before + work });
+    const key = place.map((brick) => Math.floor(brick / groupSize)).join();
+    const { bounds = box, work: before = 0 } = items.get(key) ?? {};
+    items.set(key, { bounds: uniteBoxes(bounds, box), transparent: true, work: before + work });
   });
   // Coarser levels blur values into bricks that are empty at full detail.
   const blur = asset.levels.length > 1 ? [{ bounds: volumeBounds({ asset, matrix }), transparent: true, work: 0 }] : [];
-  return [...loads.values(), ...blur];
+  return [...items.values(), ...blur];
 }
 
 export function volumeBounds({ asset, matrix }: Pick<VolumeItem, 'asset' | 'matrix'>): Box {
@@ -76,22 +76,22 @@ export function volumeBounds({ asset, matrix }: Pick<VolumeItem, 'asset' | 'matr
 }
 
 export function listWorkItems({ surfaces, volumes, custom }: RenderList): WorkItem[] {
-  const run = Math.ceil(surfaces.reduce((sum, { part }) => sum + part.pages.length, 0) / SURFACE_LOADS_MAX);
+  const groupSize = Math.ceil(surfaces.reduce((sum, { part }) => sum + part.pages.length, 0) / SURFACE_ITEMS_MAX);
   return [
-    ...surfaces.flatMap((item) => surfaceLoads(item, run)),
-    ...volumes.flatMap(volumeLoads),
+    ...surfaces.flatMap((item) => surfaceItems(item, groupSize)),
+    ...volumes.flatMap(volumeItems),
     ...custom.map(({ bounds, transparent }) => ({ bounds, transparent, work: CUSTOM_WORK })),
   ];
 }
 
-/** All that the loads depend on, as a flat list whose members compare with `===`. */
+/** All that the work items depend on, as a flat list whose members compare with `===`. */
 export function costModelKey({ surfaces, volumes, custom }: RenderList): unknown[] {
-  const facts: unknown[] = [];
-  for (const { part, matrix, transparent, size } of surfaces) facts.push(part, transparent, size, ...matrix);
+  const key: unknown[] = [];
+  for (const { part, matrix, transparent, size } of surfaces) key.push(part, transparent, size, ...matrix);
   for (const { asset, matrix, transfer } of volumes) {
-    facts.push(asset, ...matrix);
-    for (const { value, opacity } of transfer) facts.push(value, opacity > 0);
+    key.push(asset, ...matrix);
+    for (const { value, opacity } of transfer) key.push(value, opacity > 0);
   }
-  for (const { bounds, transparent } of custom) facts.push('custom', transparent, ...bounds.min, ...bounds.max);
-  return facts;
+  for (const { bounds, transparent } of custom) key.push('custom', transparent, ...bounds.min, ...bounds.max);
+  return key;
 }

@@ -1,5 +1,17 @@
-// From walls and projections, in the observer's space, to views in the world's.
-import { add, cross, dot, length, scale, subtract, unit, type Rect, type Vec3 } from '../../common/geometry.ts';
+// Off-axis projection: from walls and projections in the observer's space to views in the world's.
+import {
+  add,
+  cross,
+  dot,
+  isEmptyBox,
+  length,
+  radians,
+  radiusOf,
+  scale,
+  subtract,
+  unit,
+} from '../../common/geometry.ts';
+import type { Box, Rect, Vec3 } from '../../common/geometry.ts';
 import type { Camera, View } from '../../common/view.ts';
 import { toUnitRect, subInterval } from '../unit-rect.ts';
 import { eyePositions, type EyeName, type FrustumSpec, type Observer, type Pair } from '../config/model.ts';
@@ -25,10 +37,17 @@ export interface ViewContext {
   screens: PlacedScreen[];
 }
 
-const radians = (degrees: number): number => (degrees * Math.PI) / 180;
-const spanOf = (degrees: number): number => 2 * Math.tan(radians(degrees) / 2);
+/** The near plane, as a fraction of the scene's radius. */
+const NEAR = 1 / 2000;
 
-function turn([x, y, z]: Vec3, [heading, pitch, roll]: Vec3): Vec3 {
+export function createViewContext(camera: Camera, screens: PlacedScreen[], eyeBase: number, bounds: Box): ViewContext {
+  const radius = (!isEmptyBox(bounds) && radiusOf(bounds)) || 1;
+  return { camera, near: radius * NEAR, eyeBase, screens };
+}
+
+const widthAtUnitDistance = (degrees: number): number => 2 * Math.tan(radians(degrees) / 2);
+
+function rotate([x, y, z]: Vec3, [heading, pitch, roll]: Vec3): Vec3 {
   const about = (a: number, b: number, degrees: number): Pair => {
     const [cos, sin] = [Math.cos(radians(degrees)), Math.sin(radians(degrees))];
     return [a * cos - b * sin, a * sin + b * cos];
@@ -39,7 +58,8 @@ function turn([x, y, z]: Vec3, [heading, pitch, roll]: Vec3): Vec3 {
   return [x, y, z];
 }
 
-function wallOf(frustum: FrustumSpec | undefined, { fov }: Camera, shape: Rect): Wall {
+/** The defaults are Equalizer's. A frustum with no values takes the camera's angle and the proportions of `shape`. */
+function resolveWall(frustum: FrustumSpec | undefined, { fov }: Camera, shape: Rect): Wall {
   if (frustum?.kind === 'wall' && (frustum.bottomLeft ?? frustum.bottomRight ?? frustum.topLeft)) {
     const { bottomLeft = [-0.8, -0.5, -1], bottomRight = [0.8, -0.5, -1], topLeft = [-0.8, 0.5, -1] } = frustum;
     const [across, upward] = [subtract(bottomRight, bottomLeft), subtract(topLeft, bottomLeft)];
@@ -52,30 +72,30 @@ function wallOf(frustum: FrustumSpec | undefined, { fov }: Camera, shape: Rect):
     (frustum.origin ?? frustum.distance ?? frustum.fov ?? frustum.hpr) !== undefined
   ) {
     const { origin = [0, 0, 0], distance = 1, fov: angles = [77.3196, 53.1301], hpr = [0, 0, 0] } = frustum;
-    const [right, up, normal] = [turn([1, 0, 0], hpr), turn([0, 1, 0], hpr), turn([0, 0, 1], hpr)];
-    const [width, height] = angles.map((angle) => distance * spanOf(angle));
+    const [right, up, normal] = [rotate([1, 0, 0], hpr), rotate([0, 1, 0], hpr), rotate([0, 0, 1], hpr)];
+    const [width, height] = angles.map((angle) => distance * widthAtUnitDistance(angle));
     return { centre: subtract(origin, scale(normal, distance)), right, up, normal, width, height };
   }
-  const height = spanOf(fov);
+  const height = widthAtUnitDistance(fov);
   const width = (height * shape.width) / shape.height;
   return { centre: [0, 0, -1], right: [1, 0, 0], up: [0, 1, 0], normal: [0, 0, 1], width, height };
 }
 
 /** The frustum that a screen is a part of, and the place in the joined picture that all of that frustum fills. */
-function frustumOf(screen: PlacedScreen): [FrustumSpec | undefined, Rect] {
+function findFrustum(screen: PlacedScreen): [FrustumSpec | undefined, Rect] {
   const { view, segment, canvas } = screen.destination.shows;
   if (view.frustum) return [view.frustum, screen.viewRect];
   return segment.frustum ? [segment.frustum, screen.segmentRect] : [canvas.frustum, screen.canvasRect];
 }
 
-/** How much an observer's walls grow about the middle eye, so that the one straight ahead lies at the focus. */
+/** The factor that scales an observer's walls about the middle eye, so that the one ahead lies at the focus distance. */
 function focusScale(observer: Observer | undefined, { screens, camera }: ViewContext): number {
   if (!observer?.focuses || observer.focusDistance <= 0) return 1;
   const distances = screens
     .filter(({ destination }) => destination.shows.view.observer === observer)
     .map((screen) => {
-      const [frustum, shape] = frustumOf(screen);
-      const { centre, normal } = wallOf(frustum, camera, shape);
+      const [frustum, shape] = findFrustum(screen);
+      const { centre, normal } = resolveWall(frustum, camera, shape);
       return dot(subtract(observer.eyes.cyclop, centre), normal) / normal[2];
     })
     .filter((distance) => distance > 0 && Number.isFinite(distance));
@@ -83,13 +103,13 @@ function focusScale(observer: Observer | undefined, { screens, camera }: ViewCon
 }
 
 /** The view of a screen's whole rectangle. */
-export function computeView(screen: PlacedScreen, eye: EyeName, optics: Projection, viewing: ViewContext): View {
-  const { camera, near } = viewing;
-  const [frustum, shape] = optics.frustum ? [optics.frustum, screen.rect] : frustumOf(screen);
-  const wall = wallOf(frustum, camera, shape);
+export function computeView(screen: PlacedScreen, eye: EyeName, projection: Projection, context: ViewContext): View {
+  const { camera, near } = context;
+  const [frustum, shape] = projection.frustum ? [projection.frustum, screen.rect] : findFrustum(screen);
+  const wall = resolveWall(frustum, camera, shape);
   const { observer } = screen.destination.shows.view;
-  const eyes = observer?.eyes ?? eyePositions(viewing.eyeBase);
-  const focus = focusScale(observer, viewing);
+  const eyes = observer?.eyes ?? eyePositions(context.eyeBase);
+  const focus = focusScale(observer, context);
   const offset = subtract(eyes[eye], add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
   const distance = dot(offset, wall.normal);
   if (!(wall.width > 0 && wall.height > 0 && Number.isFinite(distance)))
@@ -98,14 +118,14 @@ export function computeView(screen: PlacedScreen, eye: EyeName, optics: Projecti
     throw new ConfigError(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.place);
 
   const toTarget = subtract(camera.target, camera.position);
-  const reach = (camera.orthographic ? length(toTarget) : 1) / distance;
+  const toWindow = (camera.orthographic ? length(toTarget) : 1) / distance;
   const part = toUnitRect(shape, screen.rect);
   const edges = (axis: number, size: number, direction: Vec3): number[] =>
-    subInterval(part[axis], optics.area[axis]).map(
-      (edge) => ((edge - 0.5) * size * focus - dot(offset, direction)) * reach,
+    subInterval(part[axis], projection.viewport[axis]).map(
+      (edge) => ((edge - 0.5) * size * focus - dot(offset, direction)) * toWindow,
     );
   const [[left, right], [bottom, top]] = [edges(0, wall.width, wall.right), edges(1, wall.height, wall.up)];
-  const toWorld = orientationOf(camera);
+  const toWorld = observerToWorld(camera);
   return {
     eye: add(camera.position, toWorld(eyes[eye])),
     right: toWorld(wall.right),
@@ -121,7 +141,7 @@ export function computeView(screen: PlacedScreen, eye: EyeName, optics: Projecti
 }
 
 /** Turns directions in the observer's space into the world's. */
-function orientationOf({ position, target, up }: Camera): (direction: Vec3) => Vec3 {
+function observerToWorld({ position, target, up }: Camera): (direction: Vec3) => Vec3 {
   const back = unit(subtract(position, target));
   const right = unit(cross(up, back));
   const above = cross(back, right);

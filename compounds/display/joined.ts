@@ -1,5 +1,5 @@
 // Lays a frame's pictures out in one: segments by their viewports, and side by side where they overlap.
-import { InputError } from '../../common/errors.ts';
+import { ConfigError } from '../config-error.ts';
 import type { Rect } from '../../common/geometry.ts';
 import {
   viewportToUnitRect,
@@ -13,12 +13,12 @@ import { groupBy, sum } from '../../common/collections.ts';
 import { FULL_VIEWPORT, type ConfigChannel, type Pair, type ConfigViewport } from '../config/model.ts';
 import type { Screen } from './screens.ts';
 
-/** Stands in for a screen whose size the config does not give. */
+/** The size of a screen if the config gives none. */
 const DEFAULT_SIZE: Pair = [1280, 720];
 /** Of one screen. Several side by side may be wider. */
 const SIDE_PIXELS_MAX = 32768;
 
-/** A screen with its place in the joined picture, and the places of the things that it is a part of. */
+/** A screen with its rectangle in the joined picture, and the rectangles that its whole canvas, segment and view would have. */
 export interface PlacedScreen extends Screen {
   rect: Rect;
   canvasRect: Rect;
@@ -32,7 +32,7 @@ export interface JoinedPicture {
   screens: PlacedScreen[];
 }
 
-/** Screens that keep their places on one canvas. */
+/** Screens of one canvas that are laid out by their viewports. Panels go side by side. */
 interface Panel {
   screens: Screen[];
   /** The part of the canvas that they span, and the pixels that the config gives to that part. */
@@ -43,7 +43,7 @@ interface Panel {
 const isInPixels = ([, , width, height]: ConfigViewport): boolean => width > 1 || height > 1;
 
 /** The viewports that decide a channel's size, from the outermost in. */
-function viewportsOf({ viewport, window }: ConfigChannel): ConfigViewport[] {
+function nestedViewports({ viewport, window }: ConfigChannel): ConfigViewport[] {
   return [window.pipe.viewport ?? FULL_VIEWPORT, window.fullscreen ? FULL_VIEWPORT : window.viewport, viewport].filter(
     ([, , width, height]) => width > 0 && height > 0,
   );
@@ -51,7 +51,7 @@ function viewportsOf({ viewport, window }: ConfigChannel): ConfigViewport[] {
 
 /** The pixels that the config gives a channel. */
 export const channelSize = (channel: ConfigChannel): Pair =>
-  viewportsOf(channel).reduce<Pair>(([width, height], viewport) => {
+  nestedViewports(channel).reduce<Pair>(([width, height], viewport) => {
     const [, , across, up] = viewport;
     return isInPixels(viewport) ? [across, up] : [width * across, height * up];
   }, DEFAULT_SIZE);
@@ -66,26 +66,25 @@ function areaOnCanvas({ destination }: Screen): UnitRect {
 }
 
 export function joinScreens(screens: Screen[], size?: Pair): JoinedPicture {
-  const panels = panelsOf(screens);
+  const panels = groupIntoPanels(screens);
   const natural = [sum(panels.map(({ size }) => size[0])), Math.max(...panels.map(({ size }) => size[1]))];
-  const isSized = screens.some(({ destination }) => viewportsOf(destination).some(isInPixels));
+  const isSized = screens.some(({ destination }) => nestedViewports(destination).some(isInPixels));
   const [width, height] = size ?? (isSized ? natural.map((side) => Math.max(1, Math.round(side))) : DEFAULT_SIZE);
   let left = 0;
   const placed = panels.flatMap((panel) => {
     const [across, down] = [(panel.size[0] * width) / natural[0], (panel.size[1] * height) / natural[1]];
-    const rect = { x: left, y: 0, width: across, height: down };
     left += across;
-    return placeIn(panel, rect);
+    return placeScreens(panel, left - across, across, down);
   });
   const tooLarge = placed.find(({ rect }) => Math.max(rect.width, rect.height) > SIDE_PIXELS_MAX)?.rect;
   if (tooLarge) {
     const limit = `a destination channel may have at most ${SIDE_PIXELS_MAX} pixels a side`;
-    throw new InputError(`The size ${tooLarge.width}x${tooLarge.height} is too large: ${limit}.`);
+    throw new ConfigError(`The size ${tooLarge.width}x${tooLarge.height} is too large: ${limit}.`);
   }
   return { width, height, screens: placed.filter(({ rect }) => rect.width > 0 && rect.height > 0) };
 }
 
-function panelsOf(screens: Screen[]): Panel[] {
+function groupIntoPanels(screens: Screen[]): Panel[] {
   return [...groupBy(screens, ({ destination }) => destination.shows.canvas).values()]
     .flatMap((onCanvas) => [...groupBy(onCanvas, ({ isSecond }) => isSecond).values()])
     .flatMap((together) => {
@@ -94,14 +93,14 @@ function panelsOf(screens: Screen[]): Panel[] {
       const overlap = areas.some((area, index) => areas.slice(0, index).some((other) => overlapsMuch(area, other)));
       return overlap ? [...bySegment.values()] : [together];
     })
-    .map(panelOf);
+    .map(createPanel);
 }
 
-/** Thirds written as .333 and .334 may overlap by a hair, and are still meant as neighbours. */
+/** Thirds written as .333 and .334 may overlap slightly, and are still meant as neighbours. */
 const overlapsMuch = (a: UnitRect, b: UnitRect): boolean =>
   intersectUnitRects(a, b)?.every((side) => intervalLength(side) > 0.002) ?? false;
 
-function panelOf(screens: Screen[]): Panel {
+function createPanel(screens: Screen[]): Panel {
   const areas = screens.map(areaOnCanvas);
   const [x, y] = [0, 1].map((axis): Pair => [
     Math.min(...areas.map((area) => area[axis][0])),
@@ -116,19 +115,19 @@ function panelOf(screens: Screen[]): Panel {
   return { screens, bounds: [x, y], size: [width, height] };
 }
 
-/** `room` is the panel's place, not yet rounded to pixels. */
-function placeIn({ screens, bounds }: Panel, room: Rect): PlacedScreen[] {
+/** The panel's left edge and its size are not yet rounded to pixels. */
+function placeScreens({ screens, bounds }: Panel, offset: number, across: number, down: number): PlacedScreen[] {
   const snap = createEdgeSnapper();
   const rectOf = (area: UnitRect): Rect => {
     const [[left, right], [bottom, top]] = snapUnitRect(area, snap).map((side, axis) =>
       side.map((edge) => (edge - snap(bounds[axis][0])) / (snap(bounds[axis][1]) - snap(bounds[axis][0]))),
     );
-    const [x, y] = [Math.round(room.x + left * room.width), Math.round((1 - top) * room.height)];
+    const [x, y] = [Math.round(offset + left * across), Math.round((1 - top) * down)];
     return {
       x,
       y,
-      width: Math.round(room.x + right * room.width) - x,
-      height: Math.round((1 - bottom) * room.height) - y,
+      width: Math.round(offset + right * across) - x,
+      height: Math.round((1 - bottom) * down) - y,
     };
   };
   return screens.map((screen) => ({

@@ -38,7 +38,7 @@ export function findLayout({ layouts, canvases, fileName }: Config, name: string
 /** Canvases that list `chosen` show it; the others show the first that they list. */
 export function listScreens(config: Config, roots: CompoundNode[], chosen?: ConfigLayout): Screen[] {
   const destinationNodes = groupBy(
-    roots.flatMap(listNodes).filter((branch) => branch.destination === branch),
+    roots.flatMap(listNodes).filter((node) => node.destination === node),
     destinationChannel,
   );
   const screens = config.channels.flatMap((channel) => {
@@ -46,22 +46,23 @@ export function listScreens(config: Config, roots: CompoundNode[], chosen?: Conf
     if (!shows) return [];
     const active = chosen && shows.canvas.layouts.includes(chosen) ? chosen : shows.canvas.layouts[0];
     const destination = channel as DestinationChannel;
-    return shows.layout === active ? screensOn(destination, destinationNodes.get(destination) ?? []) : [];
+    return shows.layout === active ? listChannelScreens(destination, destinationNodes.get(destination) ?? []) : [];
   });
-  for (const namesakes of groupBy(screens, ({ name }) => name).values())
-    if (namesakes.length > 1) for (const [index, screen] of namesakes.entries()) screen.name += `-view${index}`;
+  for (const sameName of groupBy(screens, ({ name }) => name).values())
+    if (sameName.length > 1) for (const [index, screen] of sameName.entries()) screen.name += `-view${index}`;
   return screens;
 }
 
-const bitsOf = (mask: MaskColor[]): number => mask.reduce((bits, color) => bits | (1 << MASK_COLORS.indexOf(color)), 0);
+const maskToBits = (mask: MaskColor[]): number =>
+  mask.reduce((bits, color) => bits | (1 << MASK_COLORS.indexOf(color)), 0);
 
-function screensOn(destination: DestinationChannel, destinationNodes: CompoundNode[]): Screen[] {
+function listChannelScreens(destination: DestinationChannel, destinationNodes: CompoundNode[]): Screen[] {
   const { view, segment } = destination.shows;
   const eyes = EYES.filter(
     (eye) =>
       view.stereo === (eye !== 'cyclop') &&
       segment.eyes.includes(eye) &&
-      destinationNodes.some((top) => top.eyes.includes(eye)),
+      destinationNodes.some((node) => node.eyes.includes(eye)),
   );
   if (eyes.length === 0) return [];
   const screen = { name: destination.name || 'picture', destination, destinationNodes, eyes, isSecond: false };
@@ -69,7 +70,7 @@ function screensOn(destination: DestinationChannel, destinationNodes: CompoundNo
   const [{ stereoMode, leftMask, rightMask }] = destinationNodes;
   const hasBoth = segment.eyes.includes('left') && segment.eyes.includes('right');
   if (stereoMode === 'ANAGLYPH' || (stereoMode === 'AUTO' && hasBoth))
-    return [{ ...screen, masks: eyes.map((eye) => bitsOf(eye === 'left' ? leftMask : rightMask)) }];
+    return [{ ...screen, masks: eyes.map((eye) => maskToBits(eye === 'left' ? leftMask : rightMask)) }];
   if (stereoMode !== 'QUAD') return [{ ...screen, eyes: eyes.slice(-1) }];
   return eyes.map((eye, index) => ({ ...screen, name: `${screen.name}-${eye}`, eyes: [eye], isSecond: index > 0 }));
 }

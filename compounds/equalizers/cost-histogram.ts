@@ -1,70 +1,100 @@
 // Where the work lies, on the screen or along the range.
-import { intervalLength, type UnitRect } from '../unit-rect.ts';
 import type { Pair } from '../config/model.ts';
+import { intervalLength, type UnitRect } from '../unit-rect.ts';
 
-/** How much of an area's cost is spread evenly over it at each measurement, so that old detail fades. */
+/** The share of an area's cost that each measurement spreads evenly over it, so that old detail fades. */
 const FORGETTING = 0.1;
 
 /**
- * A histogram that each measurement rescales, area by area. Spreading a cost evenly, as Equalizer does, forgets what
- * earlier cuts revealed, and then a cut at the edge of a hot spot overshoots again and again.
+ * A histogram of cost that each measurement rescales, area by area. Equalizer spreads each measured cost evenly
+ * instead. That forgets what earlier cuts revealed, so a cut at the edge of a hot spot overshoots again and again.
  */
 export class CostHistogram {
   readonly #bins: Pair;
   #costs: Float64Array;
-  total: number;
+  /** A summed-area table: for each corner of the bins, the cost to its left and below it. */
+  readonly #sums: Float64Array;
 
   constructor(bins: Pair, total: number) {
     this.#bins = bins;
     this.#costs = new Float64Array(bins[0] * bins[1]).fill(total / (bins[0] * bins[1]));
-    this.total = total;
+    this.#sums = new Float64Array((bins[0] + 1) * (bins[1] + 1));
+    this.#sumCosts();
+  }
+
+  get total(): number {
+    return this.#sums[this.#sums.length - 1];
   }
 
   /** Where to cut `area` along an axis so that `share` of its cost lies below. */
   cut(area: UnitRect, axis: number, share: number): number {
-    const [columns, count] = [this.#bins[0], this.#bins[axis]];
-    const [from, to] = area[axis];
-    const first = Math.floor(from * count);
-    const slices = new Float64Array(Math.ceil(to * count) - first + 1);
-    this.#visit(area, (bin, part) => {
-      slices[(axis === 0 ? bin % columns : Math.floor(bin / columns)) - first] += this.#costs[bin] * part;
-    });
-    let wanted = share * slices.reduce((total, cost) => total + cost, 0);
-    for (const [index, cost] of slices.entries()) {
-      if (cost > 0 && wanted <= cost) {
-        const [start, end] = [Math.max(from, (first + index) / count), Math.min(to, (first + index + 1) / count)];
-        return start + ((end - start) * wanted) / cost;
-      }
-      wanted -= cost;
+    const side = area[1 - axis];
+    const costUpTo = (at: number): number =>
+      axis === 0
+        ? this.#costBelow(at, side[1]) - this.#costBelow(at, side[0])
+        : this.#costBelow(side[1], at) - this.#costBelow(side[0], at);
+    const binCount = this.#bins[axis];
+    let [low, high] = area[axis];
+    const wanted = (1 - share) * costUpTo(low) + share * costUpTo(high);
+    // A binary search over the edges of the bins finds the bin, and within a bin the cost is linear.
+    for (let first = Math.floor(low * binCount), last = Math.ceil(high * binCount); last - first > 1;) {
+      const middle = (first + last) >> 1;
+      if (costUpTo(middle / binCount) < wanted) low = (first = middle) / binCount;
+      else high = (last = middle) / binCount;
     }
-    return to;
+    const cost = costUpTo(high) - costUpTo(low);
+    return cost > 0 ? low + ((high - low) * (wanted - costUpTo(low))) / cost : high;
   }
 
-  /** `areas` tile the whole. `damping` is the weight that is left to what was believed before. */
+  /** `areas` tile the whole, and have one `measured` cost each. `damping` is the weight of the earlier estimate. */
   learn(areas: UnitRect[], measured: number[], damping: number): void {
     const costs = new Float64Array(this.#costs.length);
-    this.total = 0;
     for (const [index, area] of areas.entries()) {
-      let believed = 0;
-      this.#visit(area, (bin, part) => (believed += this.#costs[bin] * part));
-      if (believed === 0) continue;
-      const cost = damping * believed + (1 - damping) * measured[index];
+      let estimated = 0;
+      this.#visitBins(area, (bin, part) => (estimated += this.#costs[bin] * part));
+      if (estimated === 0) continue;
+      const cost = damping * estimated + (1 - damping) * measured[index];
       const even = cost / (intervalLength(area[0]) * intervalLength(area[1]) * costs.length);
-      const factor = ((1 - FORGETTING) * cost) / believed;
-      this.#visit(area, (bin, part) => (costs[bin] += part * (this.#costs[bin] * factor + FORGETTING * even)));
-      this.total += cost;
+      const factor = ((1 - FORGETTING) * cost) / estimated;
+      this.#visitBins(area, (bin, part) => (costs[bin] += part * (this.#costs[bin] * factor + FORGETTING * even)));
     }
     this.#costs = costs;
+    this.#sumCosts();
   }
 
-  /** Calls `visitor` with each bin that `area` meets, and the part of the bin that it covers. */
-  #visit([x, y]: UnitRect, visitor: (bin: number, part: number) => void): void {
+  #sumCosts(): void {
+    const [columns, rows] = this.#bins;
+    for (let row = 0; row < rows; row++)
+      for (let column = 0, inRow = 0; column < columns; column++) {
+        inRow += this.#costs[row * columns + column];
+        const corner = row * (columns + 1) + column + 1;
+        this.#sums[corner + columns + 1] = this.#sums[corner] + inRow;
+      }
+  }
+
+  /** The cost to the left of `x` and below `y`: the summed-area table, interpolated bilinearly. */
+  #costBelow(x: number, y: number): number {
+    const sums = this.#sums;
+    const columns = this.#bins[0];
+    const rows = this.#bins[1];
+    const column = Math.min(Math.floor(x * columns), columns - 1);
+    const row = Math.min(Math.floor(y * rows), rows - 1);
+    const across = x * columns - column;
+    const lower = row * (columns + 1) + column;
+    const upper = lower + columns + 1;
+    const below = sums[lower] + across * (sums[lower + 1] - sums[lower]);
+    const above = sums[upper] + across * (sums[upper + 1] - sums[upper]);
+    return below + (y * rows - row) * (above - below);
+  }
+
+  /** Calls `visit` with each bin that `area` meets, and the part of the bin that it covers. */
+  #visitBins([x, y]: UnitRect, visit: (bin: number, part: number) => void): void {
     const [columns, rows] = this.#bins;
     const [left, right, bottom, top] = [x[0] * columns, x[1] * columns, y[0] * rows, y[1] * rows];
     for (let row = Math.floor(bottom); row < top; row++) {
       const height = Math.min(top, row + 1) - Math.max(bottom, row);
       for (let column = Math.floor(left); column < right; column++)
-        visitor(row * columns + column, height * (Math.min(right, column + 1) - Math.max(left, column)));
+        visit(row * columns + column, height * (Math.min(right, column + 1) - Math.max(left, column)));
     }
   }
 }

@@ -1,35 +1,39 @@
-// The DFR equalizer: it zooms a compound until frames take the time that its frame rate allows.
+// The DFR (dynamic frame resolution) equalizer: it zooms a compound so that frames keep to its frame rate.
 import type { ResolutionEqualizer } from '../config/model.ts';
 import { channelSize } from '../display/joined.ts';
 import type { CompoundNode } from '../plan/compound-tree.ts';
 import type { CostFeedback } from './frame-costs.ts';
+import { FrameRateController } from './frame-rate-controller.ts';
 
+/** It draws at least this many pixels on the shorter side. */
 const SIDE_MIN = 128;
 
-export class DfrEqualizer {
-  zoom = 1;
-  readonly #settings: ResolutionEqualizer;
-  /** The zoom at which the picture fills the compound's channel. */
-  readonly #zoomMax: number;
-  #isWarm = false;
+/** A level halves the number of pixels. */
+const levelOf = (zoom: number): number => -2 * Math.log2(zoom);
 
-  constructor({ channel, destination: top }: CompoundNode, settings: ResolutionEqualizer) {
-    this.#settings = settings;
-    const [room, picture] = [channel, top?.channel].map((each) => (each ? channelSize(each) : [1, 1]));
-    this.#zoomMax = Math.min(room[0] / picture[0], room[1] / picture[1]);
+export class DfrEqualizer {
+  readonly #controller: FrameRateController;
+  readonly #isOn: boolean;
+  /** The level at which the picture fills the compound's channel. */
+  readonly #levelMin: number;
+
+  constructor({ channel, destination }: CompoundNode, { framerate, damping }: ResolutionEqualizer) {
+    const [room, picture] = [channel, destination?.channel].map((each) => (each ? channelSize(each) : [1, 1]));
+    this.#levelMin = levelOf(Math.min(room[0] / picture[0], room[1] / picture[1]));
+    this.#controller = new FrameRateController(framerate, 0, damping);
+    this.#isOn = framerate > 0;
+  }
+
+  get zoom(): number {
+    return 2 ** (-this.#controller.level / 2);
   }
 
   /** For a frame that is planned now, whose rectangle has this shorter side. */
   feedbackFor(side: number): CostFeedback {
-    const { zoom } = this;
+    const { level } = this.#controller;
+    const levelMax = Math.max(this.#levelMin, levelOf(SIDE_MIN / side));
     return ({ frameMs }) => {
-      const { framerate, damping } = this.#settings;
-      // The first frame compiles shaders and uploads the model.
-      if (this.#isWarm && frameMs > 0 && framerate > 0) {
-        const wanted = zoom * (1 + damping * (Math.sqrt(1000 / frameMs / framerate) - 1));
-        this.zoom = Math.min(Math.max(wanted, SIDE_MIN / side), this.#zoomMax);
-      }
-      this.#isWarm = true;
+      if (this.#isOn && frameMs > 0) this.#controller.observe(level, frameMs, [this.#levelMin, levelMax]);
     };
   }
 }

@@ -1,96 +1,90 @@
-// All equalizers of a config, and what they have learnt.
+// All equalizers of a layout. They decide before each frame, and learn from its costs after it.
+import { getOrInsert, groupBy, sum } from '../../common/collections.ts';
 import type { CostModel } from '../../common/plan.ts';
-import { getOrInsert, sum } from '../../common/collections.ts';
-import type { EyeName } from '../config/model.ts';
-import { isActive, type ActivationContext, type WorkSplit, type ActiveCompound } from '../plan/active-compounds.ts';
-import { listNodes, listDrawingLeaves, type CompoundNode } from '../plan/compound-tree.ts';
-import { LoadBalancer, findSplitRule, type SplitRule } from './load-balancer.ts';
+import type { Equalizer, EyeName } from '../config/model.ts';
+import { isActive, type ActivationContext } from '../plan/active-compounds.ts';
+import { listDrawingLeaves, listNodes, type CompoundNode } from '../plan/compound-tree.ts';
+import { DfrEqualizer } from './dfr.ts';
 import type { CostFeedback } from './frame-costs.ts';
 import { FramerateEqualizer } from './framerate.ts';
-import { DfrEqualizer } from './dfr.ts';
+import { LoadBalancer } from './load-balancer.ts';
+import { findSplitRule, type SplitRule } from './split-rule.ts';
 import { ViewEqualizer } from './views.ts';
 
-/** Who does the work of each compound in one frame. */
+/** Which worker does each compound's work. */
 export interface WorkerMapping {
-  workerOf(branch: CompoundNode): number;
-  /** False if its own pipe is lost and another stands in. */
-  isRunning(branch: CompoundNode): boolean;
+  workerOf: (node: CompoundNode) => number;
+  /** False if the worker of its own pipe is lost, and a busy one stands in. */
+  isRunning: (node: CompoundNode) => boolean;
 }
 
-export interface EqualizerDecisions extends Pick<ActivationContext, 'divide' | 'zoomOf'> {
-  /** Grows as the frame is planned. */
+export interface EqualizerDecisions extends Pick<ActivationContext, 'split' | 'zoomOf'> {
+  /** It grows while the frame is planned. */
   feedback: CostFeedback[];
 }
 
+const hasEqualizer = (node: CompoundNode, wanted: Equalizer['kind']): boolean =>
+  node.compound.equalizers.some(({ kind }) => kind === wanted);
+
 export class Equalizers {
-  readonly #deals = new Map<CompoundNode, { deal: SplitRule; balancers: Map<EyeName, LoadBalancer> }>();
-  readonly #resolutions = new Map<CompoundNode, DfrEqualizer>();
-  readonly #pacers: FramerateEqualizer[] = [];
-  readonly #views = new Map<CompoundNode, { balancer: ViewEqualizer; destinations: CompoundNode[] }>();
+  readonly #splits = new Map<CompoundNode, { rule: SplitRule; balancers: Map<EyeName, LoadBalancer> }>();
+  readonly #dfrs = new Map<CompoundNode, DfrEqualizer>();
+  readonly #framerates: FramerateEqualizer[] = [];
+  readonly #views: ViewEqualizer[] = [];
 
-  /** `tops` are the destination compounds that are shown. */
-  constructor(tops: CompoundNode[]) {
-    for (const branch of tops.flatMap(listNodes)) {
-      const deal = findSplitRule(branch);
-      if (deal) this.#deals.set(branch, { deal, balancers: new Map() });
-      const resolution = branch.compound.equalizers.find((equalizer) => equalizer.kind === 'DFR');
-      if (resolution) this.#resolutions.set(branch, new DfrEqualizer(branch, resolution));
-      if (branch.compound.equalizers.some(({ kind }) => kind === 'framerate'))
-        this.#pacers.push(new FramerateEqualizer(branch));
+  /** `destinations` are the destination compounds that are shown. */
+  constructor(destinations: CompoundNode[]) {
+    for (const node of destinations.flatMap(listNodes)) {
+      const rule = findSplitRule(node);
+      if (rule) this.#splits.set(node, { rule, balancers: new Map() });
+      const dfr = node.compound.equalizers.find((equalizer) => equalizer.kind === 'DFR');
+      if (dfr) this.#dfrs.set(node, new DfrEqualizer(node, dfr));
+      if (hasEqualizer(node, 'framerate')) this.#framerates.push(new FramerateEqualizer(node));
     }
-    for (const top of tops)
-      if (top.parent?.compound.equalizers.some(({ kind }) => kind === 'view'))
-        getOrInsert(this.#views, top.parent, () => ({
-          balancer: new ViewEqualizer(),
-          destinations: [],
-        })).destinations.push(top);
+    for (const [parent, siblings] of groupBy(destinations, (node) => node.parent))
+      if (parent && hasEqualizer(parent, 'view')) this.#views.push(new ViewEqualizer(siblings));
   }
 
+  /** The least time between two frames, if a framerate equalizer asks for one. */
   get intervalMs(): number | undefined {
-    return Math.max(0, ...this.#pacers.map(({ intervalMs }) => intervalMs)) || undefined;
+    return Math.max(0, ...this.#framerates.map(({ intervalMs }) => intervalMs)) || undefined;
   }
 
-  decide(frame: number, space: CostModel, staffing: WorkerMapping): EqualizerDecisions {
-    const lessons = this.#pacers.map(({ feedback: lesson }) => lesson);
-    const lent = new Map<CompoundNode, number>();
-    for (const { balancer, destinations } of this.#views.values()) {
-      const [usages, lesson] = balancer.assignUsage(destinations, (leaf) => staffing.isRunning(leaf));
-      for (const [leaf, usage] of usages) lent.set(leaf, usage);
-      lessons.push(lesson);
+  decide(frame: number, costModel: CostModel, { workerOf, isRunning }: WorkerMapping): EqualizerDecisions {
+    const feedback = this.#framerates.map((equalizer) => equalizer.feedback);
+    const leafUsages = new Map<CompoundNode, number>();
+    for (const equalizer of this.#views) {
+      const [usages, learn] = equalizer.assignUsage(isRunning);
+      for (const [leaf, usage] of usages) leafUsages.set(leaf, usage);
+      feedback.push(learn);
     }
-    const usageOf = (taker: CompoundNode): number => {
-      if (!staffing.isRunning(taker)) return 0;
-      const loans = lent.size > 0 ? listDrawingLeaves(taker).flatMap((leaf) => lent.get(leaf) ?? []) : [];
-      return loans.length > 0 ? sum(loans) : 1;
+    const usageOf = (child: CompoundNode): number => {
+      if (!isRunning(child)) return 0;
+      const assigned =
+        leafUsages.size > 0 ? listDrawingLeaves(child).flatMap((leaf) => leafUsages.get(leaf) ?? []) : [];
+      return assigned.length > 0 ? sum(assigned) : 1;
     };
 
-    const divide = (job: ActiveCompound): WorkSplit | undefined => {
-      const { node: branch, pass, rect } = job;
-      // The samples of a frame are cut alike, and their costs come as one.
-      const learns = pass.grid.sample[0] === 0;
-      const resolution = this.#resolutions.get(branch);
-      if (resolution && learns) lessons.push(resolution.feedbackFor(Math.min(rect.width, rect.height)));
-      const dealt = this.#deals.get(branch);
-      if (!dealt) return undefined;
-      const { deal, balancers } = dealt;
-      const active = deal.children.map((taker) => isActive(taker, pass.eye, frame));
-      const usages = deal.children.map((taker, index) => (active[index] ? usageOf(taker) : 0));
-      const workers = deal.children.map((taker) => staffing.workerOf(taker));
-      const balancer = getOrInsert(balancers, pass.eye, () => new LoadBalancer(branch, deal));
-      const [division, lesson] = balancer.divide(
-        job,
-        space,
-        usages.some(Boolean) ? usages : active.map(Number),
-        workers,
-      );
-      if (learns) lessons.push(lesson);
-      return division;
+    const split: EqualizerDecisions['split'] = (compound) => {
+      const { node, pass, rect } = compound;
+      const dfr = this.#dfrs.get(node);
+      if (dfr) feedback.push(dfr.feedbackFor(Math.min(rect.width, rect.height)));
+      const found = this.#splits.get(node);
+      if (!found) return undefined;
+      const { rule, balancers } = found;
+      const active = rule.children.map((child) => isActive(child, pass.eye, frame));
+      const running = rule.children.map((child, index) => (active[index] ? usageOf(child) : 0));
+      const usages = running.some(Boolean) ? running : active.map(Number);
+      const balancer = getOrInsert(balancers, pass.eye, () => new LoadBalancer(node, rule));
+      const [workSplit, learn] = balancer.split(compound, costModel, usages, rule.children.map(workerOf));
+      feedback.push(learn);
+      return workSplit;
     };
 
-    const zoomOf: EqualizerDecisions['zoomOf'] = (branch) => {
-      const zoom = this.#resolutions.get(branch)?.zoom;
+    const zoomOf: EqualizerDecisions['zoomOf'] = (node) => {
+      const zoom = this.#dfrs.get(node)?.zoom;
       return zoom === undefined ? undefined : [zoom, zoom];
     };
-    return { feedback: lessons, divide, zoomOf };
+    return { feedback, split, zoomOf };
   }
 }

@@ -1,40 +1,44 @@
 // What a frame cost, added up for the equalizers.
-import type { Span, Task } from '../../common/plan.ts';
 import { getOrInsert } from '../../common/collections.ts';
+import type { Span, Task } from '../../common/plan.ts';
 import { EYES, type EyeName } from '../config/model.ts';
 import type { ActiveCompound } from '../plan/active-compounds.ts';
 import type { CompoundNode, ContentKind } from '../plan/compound-tree.ts';
 
-const FREE: Record<ContentKind, number> = { opaque: 0, transparent: 0 };
+/** An equalizer gives one for each frame that it shapes. It is called with that frame's costs once they are in. */
+export type CostFeedback = (costs: FrameCosts) => void;
+
+/** A draw of both kinds is not timed by kind, so it counts half for each. */
+const OPAQUE_SHARE = { opaque: 1, all: 0.5, transparent: 0 };
 
 export class FrameCosts {
   readonly #drawing = new Map<EyeName, Map<CompoundNode, Record<ContentKind, number>>>();
   readonly #overheads = new Map<number, number>();
   readonly #busy = new Map<number, number>();
 
-  constructor(tasks: readonly Task[], jobs: readonly (ActiveCompound | undefined)[], spans: readonly Span[]) {
+  /** `compounds` has an entry for each task. */
+  constructor(tasks: readonly Task[], compounds: readonly (ActiveCompound | undefined)[], spans: readonly Span[]) {
     for (const { task: id, phase, startMs, endMs } of spans) {
       if (phase === 'send' || phase === 'wait') continue;
-      const [task, job, ms] = [tasks[id], jobs[id], endMs - startMs];
+      const [task, compound, ms] = [tasks[id], compounds[id], endMs - startMs];
       addTo(this.#busy, task.worker, ms);
-      if (task.kind !== 'draw' || !job || job.node.drawsLate) {
+      if (task.kind !== 'draw' || !compound || compound.node.drawsAfterAssembly) {
         addTo(this.#overheads, task.worker, ms);
         continue;
       }
-      const ofEye = getOrInsert(this.#drawing, job.pass.eye, () => new Map());
-      for (let branch: CompoundNode | undefined = job.node; branch; branch = branch.parent) {
-        const cost = getOrInsert(ofEye, branch, () => ({ ...FREE }));
-        const opaqueMs = { opaque: ms, all: ms / 2, transparent: 0 }[task.content];
-        cost.opaque += opaqueMs;
-        cost.transparent += ms - opaqueMs;
+      const ofEye = getOrInsert(this.#drawing, compound.pass.eye, () => new Map());
+      for (let node: CompoundNode | undefined = compound.node; node; node = node.parent) {
+        const cost = getOrInsert(ofEye, node, () => ({ opaque: 0, transparent: 0 }));
+        cost.opaque += ms * OPAQUE_SHARE[task.content];
+        cost.transparent += ms * (1 - OPAQUE_SHARE[task.content]);
       }
     }
   }
 
-  /** Drawing and readback at and below a compound. */
-  drawingMs(branch: CompoundNode, kinds: readonly ContentKind[], eyes: readonly EyeName[] = EYES): number {
+  /** Drawing and readback, at and below a compound. */
+  drawingMs(node: CompoundNode, kinds: readonly ContentKind[], eyes: readonly EyeName[] = EYES): number {
     let ms = 0;
-    for (const eye of eyes) for (const kind of kinds) ms += (this.#drawing.get(eye)?.get(branch) ?? FREE)[kind];
+    for (const eye of eyes) for (const kind of kinds) ms += this.#drawing.get(eye)?.get(node)?.[kind] ?? 0;
     return ms;
   }
 
@@ -52,6 +56,3 @@ export class FrameCosts {
 function addTo(totals: Map<number, number>, worker: number, ms: number): void {
   totals.set(worker, (totals.get(worker) ?? 0) + ms);
 }
-
-/** How an equalizer takes in the costs of a frame that it has shaped. */
-export type CostFeedback = (costs: FrameCosts) => void;

@@ -1,88 +1,70 @@
-// Holds a frame rate by giving up detail, and then resolution. It has no clock: it is told what frames cost.
+// Holds a frame rate, for `--fps` and for the DFR equalizer. It has no clock: it is told what frames cost.
+//
+// It steers one number, the level. Each level up at best halves the work of a frame, so a step of log2(cost / aim)
+// levels never overshoots. What a level gives up is for the caller to say.
+import { clamp } from '../../common/math.ts';
+import type { Pair } from '../config/model.ts';
 
-export interface Quality {
-  /** The error in pixels that levels of detail may have; 0 is exact. */
-  errorPixels: number;
-  /** The share of the resolution that is drawn on each axis; 1 is exact. */
-  resolution: number;
-}
-
-export const EXACT: Quality = { errorPixels: 0, resolution: 1 };
-
-// One level is at best half the work, so a step of log2(cost / aim) levels does not overshoot.
-// Detail alone goes until the error is two pixels. Coarser clusters hide each other so badly that they save nothing,
-// so from there the resolution falls with it.
-const DETAIL_LEVELS = 4;
-const LEVEL_MAX = DETAIL_LEVELS + 6;
 const LEVEL_STEP = 0.25;
-const ERROR_PIXELS_LEAST = 0.5;
-
-/** Shares of a frame's time. Between the two limits nothing changes; frames that come early are held back. */
+/** Shares of the time that a frame may take. Between the two limits, the level stays (a dead band). */
 const SHARE = { tooQuick: 0.62, aim: 0.8, tooSlow: 0.95 };
 /** A decision rests on the median of this many frames, since the first at a new level also reads new pages. */
 const SAMPLE_COUNT = 3;
-/** How many quick frames it takes to try a level again that was too slow. It doubles with each try that fails. */
-const PATIENCE_FRAMES = 24;
+/** How many quick frames pass before a level that was too slow is tried again. It doubles with each try that fails. */
+const BACKOFF_FRAMES = 24;
 
-export function qualityAt(level: number): Quality {
-  if (level === 0) return EXACT;
-  return {
-    errorPixels: ERROR_PIXELS_LEAST * Math.SQRT2 ** level,
-    resolution: Math.SQRT1_2 ** Math.max(level - DETAIL_LEVELS, 0),
-  };
-}
-
-const stepped = (level: number): number => Math.min(Math.max(Math.ceil(level / LEVEL_STEP) * LEVEL_STEP, 0), LEVEL_MAX);
+const roundUp = (level: number): number => Math.ceil(level / LEVEL_STEP) * LEVEL_STEP;
 
 export class FrameRateController {
-  #level: number;
   readonly #frameMs: number;
+  readonly #gain: number;
+  #level: number;
   #costsMs: number[] = [];
-  /** The last level that was too slow, and for how many more quick frames that is believed. */
-  #slow = { level: -Infinity, frames: 0 };
-  #patience = PATIENCE_FRAMES;
-  #retrying = false;
+  /** The last level that was too slow, and for how many more quick frames it is avoided. */
+  #tooSlow = { level: -Infinity, frames: 0 };
+  #backoffFrames = BACKOFF_FRAMES;
+  #isRetrying = false;
 
-  /** `primitives` is the size of the scene. A large one starts coarse, since one exact frame of it may take minutes. */
-  constructor(fps: number, primitives: number) {
+  /** `gain` is the part of each correction that is made at once. */
+  constructor(fps: number, firstLevel: number, gain = 1) {
     this.#frameMs = 1000 / fps;
-    this.#level = Math.min(stepped(Math.log2((primitives * fps) / 2e7)), DETAIL_LEVELS);
+    this.#level = roundUp(firstLevel);
+    this.#gain = gain;
   }
 
-  /** How much the next frame gives up; see `qualityAt`. */
+  /** The level for the next frame. */
   get level(): number {
     return this.#level;
   }
 
-  /** Frames that were already in flight at the last change say nothing of the new level, and are passed over. */
-  observe(level: number, costMs: number): void {
+  /** Takes the cost of a frame that was drawn at `level`. One that was in flight at the last change is ignored. */
+  observe(level: number, costMs: number, [levelMin, levelMax]: Pair): void {
     if (level !== this.#level) return;
     this.#costsMs = [...this.#costsMs, costMs].slice(-SAMPLE_COUNT);
     const shares = this.#costsMs.map((ms) => ms / this.#frameMs).sort((a, b) => a - b);
-    const plainlySlow = shares.length > 1 && shares[0] > 2;
-    if (shares.length < SAMPLE_COUNT && !plainlySlow) return;
+    const isFarTooSlow = shares.length > 1 && shares[0] > 2;
+    if (shares.length < SAMPLE_COUNT && !isFarTooSlow) return;
     const share = shares[(shares.length - 1) >> 1];
-    const wanted = level + Math.log2(share / SHARE.aim);
-    if (share > SHARE.tooSlow) return this.#coarsen(wanted);
-    this.#retrying = false;
-    if (share < SHARE.tooQuick) this.#refine(wanted);
+    const wanted = clamp(roundUp(level + this.#gain * Math.log2(share / SHARE.aim)), levelMin, levelMax);
+
+    let next = level;
+    if (share > SHARE.tooSlow) next = this.#coarsen(wanted);
+    else if (share < SHARE.tooQuick) next = this.#refine(wanted);
+    else this.#isRetrying = false;
+    this.#level = clamp(next, levelMin, levelMax);
+    if (this.#level !== level) this.#costsMs = [];
   }
 
-  #coarsen(wanted: number): void {
-    if (this.#retrying) this.#patience *= 2;
-    this.#slow = { level: this.#retrying ? this.#slow.level : this.#level, frames: this.#patience };
-    this.#retrying = false;
-    this.#change(wanted);
+  #coarsen(wanted: number): number {
+    if (this.#isRetrying) this.#backoffFrames *= 2;
+    this.#tooSlow = { level: this.#isRetrying ? this.#tooSlow.level : this.#level, frames: this.#backoffFrames };
+    this.#isRetrying = false;
+    return wanted;
   }
 
-  #refine(wanted: number): void {
-    if (this.#slow.frames-- > 0) return this.#change(Math.max(wanted, this.#slow.level + LEVEL_STEP));
-    this.#retrying = stepped(wanted) <= this.#slow.level;
-    this.#change(wanted);
-  }
-
-  #change(wanted: number): void {
-    if (stepped(wanted) !== this.#level) this.#costsMs = [];
-    this.#level = stepped(wanted);
+  #refine(wanted: number): number {
+    const isAvoiding = this.#tooSlow.frames-- > 0;
+    this.#isRetrying = !isAvoiding && wanted <= this.#tooSlow.level;
+    return isAvoiding ? Math.max(wanted, this.#tooSlow.level + LEVEL_STEP) : wanted;
   }
 }

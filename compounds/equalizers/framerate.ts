@@ -1,5 +1,7 @@
 // The framerate equalizer: time-multiplexed sources finish in bursts, and it spaces their frames evenly.
+// It gives up no quality, and aims for no rate. `frame-rate-controller.ts` does that.
 import { sum } from '../../common/collections.ts';
+import { clamp } from '../../common/math.ts';
 import { CONTENT_KINDS, type CompoundNode } from '../plan/compound-tree.ts';
 import type { CostFeedback } from './frame-costs.ts';
 
@@ -17,7 +19,7 @@ export class FramerateEqualizer {
 
   constructor({ children }: CompoundNode) {
     this.#sources = children;
-    this.#sampleCount = Math.min(SAMPLES_MAX, Math.max(1, ...children.map(({ period }) => period)));
+    this.#sampleCount = clamp(Math.max(...children.map(({ period }) => period)), 1, SAMPLES_MAX);
   }
 
   /** The least time between two frames, or 0 for no limit. */

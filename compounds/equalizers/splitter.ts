@@ -1,47 +1,46 @@
-// Cuts the screen or the range among takers, by a binary tree of cuts.
-import { interpolate, WHOLE, intervalLength, type UnitRect } from '../unit-rect.ts';
+// Cuts the screen or the range among an equalizer's children, by recursive bisection.
 import { sum } from '../../common/collections.ts';
-import type { Pair, SplitEqualizer, Granularity } from '../config/model.ts';
+import { clamp } from '../../common/math.ts';
+import type { Granularity, Pair, SplitEqualizer, SplitMode } from '../config/model.ts';
+import { interpolate, intervalLength, WHOLE, type UnitRect } from '../unit-rect.ts';
 import { CostHistogram } from './cost-histogram.ts';
 
 const SCREEN_BINS = 96;
-const RANGE_BINS_PER_TAKER = 64;
-/** A part with nothing to show still counts for this much of an even share, or a cut could not find its way back. */
+const BINS_PER_CHILD = 64;
+/** A part that shows nothing still counts for this much of an even share, or no cut would ever move back into it. */
 const COST_FLOOR = 0.01;
-/** A worker keeps the pages that it has given away for a few frames, so a limit on its share covers this many. */
+/** A worker keeps the pages that it has given away for a few frames, so a limit on its share spans this many. */
 const RECENT_SPLITS = 6;
 
-/** A node of the tree: takers `first` to `middle - 1` lie below it, and `middle` to `last - 1` above. */
+/** One bisection: children `first` to `middle - 1` lie below it, and `middle` to `last - 1` above. */
 interface Cut {
   first: number;
   middle: number;
   last: number;
-  /** The low side's part of the budget, and of the area. */
-  share: number;
-  split: number;
+  /** The lower side's share of the budget, and its share of the area. */
+  budgetShare: number;
+  areaShare: number;
 }
 
 export interface SplitResult {
-  /** One for each taker. A range lies along x. */
+  /** One for each child. A range lies along x. */
   areas: UnitRect[];
   cuts: Cut[];
 }
 
-const clamp = (value: number, [least, most]: Pair): number => Math.min(Math.max(value, least), most);
-const keyOf = (first: number, last: number): string => `${first} ${last}`;
-
 export class Splitter {
   readonly histogram: CostHistogram;
   readonly #settings: SplitEqualizer;
-  /** Where each node last cut, and for a tree equalizer the relative split that it would like. */
-  readonly #positions = new Map<string, number>();
-  readonly #splits = new Map<string, number>();
+  /** By a cut's `middle`: where it last lay and, for a tree equalizer, the share of the area that it aims for. */
+  readonly #positions: Float64Array;
+  readonly #wantedShares = new Map<number, number>();
   #recent: UnitRect[][] = [];
 
-  constructor(settings: SplitEqualizer, takerCount: number, estimate: number) {
+  constructor(settings: SplitEqualizer, childCount: number, estimate: number) {
     this.#settings = settings;
-    const fine = RANGE_BINS_PER_TAKER * takerCount;
-    const bins: Record<typeof settings.mode, Pair> = {
+    this.#positions = new Float64Array(childCount).fill(NaN);
+    const fine = BINS_PER_CHILD * childCount;
+    const bins: Record<SplitMode, Pair> = {
       DB: [fine, 1],
       VERTICAL: [fine, 1],
       HORIZONTAL: [1, fine],
@@ -50,85 +49,106 @@ export class Splitter {
     this.histogram = new CostHistogram(bins[settings.mode], estimate);
   }
 
-  /** `size` is the rectangle's, in pixels. No taker gets more of a range than `widthMax`. */
-  split(budgets: number[], size: Pair, widthMax: number): SplitResult {
+  /** `size` is the rectangle's, in pixels. No child gets more of a range than `shareMax`. */
+  split(budgets: number[], size: Pair, shareMax: number): SplitResult {
     const { mode } = this.#settings;
     const result: SplitResult = { areas: [], cuts: [] };
-    const working = (first: number, last: number): number => budgets.slice(first, last).filter(Boolean).length;
+    const budgetBefore = prefixSums(budgets);
+    const workingBefore = prefixSums(budgets.map(Math.sign));
 
-    // When a taker starts or stops, the others must make room at once.
-    if (this.#recent.at(-1)?.some(([range], index) => intervalLength(range) > 0 !== budgets[index] > 0))
-      this.#recent = [];
+    // When a child starts or stops working, the others must make room at once, whatever they had before.
+    const hasChanged = (area: UnitRect, child: number): boolean => intervalLength(area[0]) > 0 !== budgets[child] > 0;
+    if (this.#recent.at(-1)?.some(hasChanged)) this.#recent = [];
 
-    // `shape` is the node's size under even halving, so that the axes stay put while the cuts move.
-    const visit = (first: number, last: number, area: UnitRect, shape: Pair): void => {
-      if (last - first === 1) {
-        result.areas.push(area);
-        return;
-      }
-      const middle = first + Math.floor((last - first) / 2);
-      const axis = mode === 'HORIZONTAL' || (mode === '2D' && shape[0] <= shape[1]) ? 1 : 0;
+    // `width` and `height` are the part's under even halving, so that the axes stay the same while the cuts move.
+    const visit = (first: number, last: number, area: UnitRect, width: number, height: number): void => {
+      if (last - first === 1) return void result.areas.push(area);
+      const middle = (first + last) >> 1;
+      const axis = mode === 'HORIZONTAL' || (mode === '2D' && width <= height) ? 1 : 0;
       const [from, to] = area[axis];
-      const [low, high] = [sum(budgets.slice(first, middle)), sum(budgets.slice(middle, last))];
-      let at = low === 0 ? from : to;
-      if (low > 0 && high > 0 && from < to) {
-        const share = low / (low + high);
-        const limits: Pair = [to - widthMax * working(middle, last), from + widthMax * working(first, middle)];
-        at = this.#place(keyOf(first, last), area, axis, share, size[axis], [this.#reach(middle, widthMax), limits]);
-        result.cuts.push({ first, middle, last, share, split: (at - from) / (to - from) });
+      const workingBelow = workingBefore[middle] - workingBefore[first];
+      const workingAbove = workingBefore[last] - workingBefore[middle];
+      let at = workingBelow === 0 ? from : to;
+      if (workingBelow > 0 && workingAbove > 0 && from < to) {
+        const budgetShare = (budgetBefore[middle] - budgetBefore[first]) / (budgetBefore[last] - budgetBefore[first]);
+        at = this.#limitByRecent(this.#idealCut(middle, area, axis, budgetShare, size[axis]), middle, shareMax);
+        at = clamp(at, to - shareMax * workingAbove, from + shareMax * workingBelow);
+        at = this.#positions[middle] = this.#snapToBoundary(at, area[axis], axis, size[axis]);
+        result.cuts.push({ first, middle, last, budgetShare, areaShare: (at - from) / (to - from) });
       }
-      const side = (part: Pair): UnitRect => (axis === 0 ? [part, area[1]] : [area[0], part]);
-      const half: Pair = axis === 0 ? [shape[0] / 2, shape[1]] : [shape[0], shape[1] / 2];
-      visit(first, middle, side([from, at]), half);
-      visit(middle, last, side([at, to]), half);
+      if (axis === 0) width /= 2;
+      else height /= 2;
+      visit(first, middle, withSide(area, axis, [from, at]), width, height);
+      visit(middle, last, withSide(area, axis, [at, to]), width, height);
     };
-    visit(0, budgets.length, [WHOLE, WHOLE], size);
+    visit(0, budgets.length, [WHOLE, WHOLE], size[0], size[1]);
     this.#recent = [...this.#recent, result.areas].slice(-RECENT_SPLITS);
     return result;
   }
 
+  /** `measured` is what each child of an earlier split has cost. */
   learn({ areas, cuts }: SplitResult, measured: number[], damping: number): void {
     const floor = (COST_FLOOR * sum(measured)) / measured.length;
     if (floor === 0) return;
     const costs = measured.map((cost) => Math.max(cost, floor));
     this.histogram.learn(areas, costs, damping);
     if (this.#settings.kind !== 'tree') return;
-    for (const { first, middle, last, share, split } of cuts) {
+    for (const { first, middle, last, budgetShare, areaShare } of cuts) {
       const [low, high] = [sum(costs.slice(first, middle)), sum(costs.slice(middle, last))];
-      const target = (low + high) * share;
-      const wanted = low >= target ? (split * target) / low : split + ((1 - split) * (target - low)) / high;
-      const key = keyOf(first, last);
-      this.#splits.set(key, interpolate([wanted, this.#splits.get(key) ?? split], this.#settings.damping));
+      const target = (low + high) * budgetShare;
+      const wanted = low >= target ? (areaShare * target) / low : areaShare + ((1 - areaShare) * (target - low)) / high;
+      const before = this.#wantedShares.get(middle) ?? areaShare;
+      this.#wantedShares.set(middle, interpolate([wanted, before], this.#settings.damping));
     }
   }
 
-  /** How far the cut below a taker may go, if all that either neighbour has had of late is to fit in `widthMax`. */
-  #reach(taker: number, widthMax: number): Pair {
-    const rangesOf = (index: number): Pair[] => this.#recent.map((areas) => areas[index][0]).filter(intervalLength);
-    const highest = Math.max(...rangesOf(taker).map(([, to]) => to));
-    const lowest = Math.min(...rangesOf(taker - 1).map(([from]) => from));
-    return [highest - widthMax, lowest + widthMax];
+  /** Where the costs put a cut, or where it was if that is nearer than `resistance`. */
+  #idealCut(middle: number, area: UnitRect, axis: number, budgetShare: number, pixels: number): number {
+    const { kind, resistance } = this.#settings;
+    const at =
+      kind === 'tree'
+        ? interpolate(area[axis], this.#wantedShares.get(middle) ?? budgetShare)
+        : this.histogram.cut(area, axis, budgetShare);
+    const previous = this.#positions[middle];
+    const isInside = previous > area[axis][0] && previous < area[axis][1];
+    return isInside && Math.abs(at - previous) < this.#toFraction(resistance, axis, pixels, 0) ? previous : at;
   }
 
-  #place(key: string, area: UnitRect, axis: number, share: number, pixels: number, limits: Pair[]): number {
-    const { kind, mode, boundary, resistance } = this.#settings;
-    const [from, to] = area[axis];
-    const fractionOf = (step: Granularity | undefined, otherwise: number): number => {
-      if (mode === 'DB') return typeof step === 'number' ? step : 0;
-      return (Array.isArray(step) ? Math.max(otherwise, step[axis]) : otherwise) / pixels;
-    };
-    let at =
-      kind === 'tree' ? interpolate(area[axis], this.#splits.get(key) ?? share) : this.histogram.cut(area, axis, share);
-    const previous = this.#positions.get(key) ?? NaN;
-    if (Math.abs(at - previous) < fractionOf(resistance, 0) && previous > from && previous < to) at = previous;
-    at = limits.reduce(clamp, at);
-    const unit = fractionOf(boundary, 1);
+  /** Keeps all that the two children at a cut have had in the recent splits within `shareMax` for each. */
+  #limitByRecent(at: number, middle: number, shareMax: number): number {
+    let highest = -Infinity;
+    let lowest = Infinity;
+    for (const areas of this.#recent) {
+      const below = areas[middle - 1][0];
+      const above = areas[middle][0];
+      if (below[0] < below[1]) lowest = Math.min(lowest, below[0]);
+      if (above[0] < above[1]) highest = Math.max(highest, above[1]);
+    }
+    return clamp(at, highest - shareMax, lowest + shareMax);
+  }
+
+  #snapToBoundary(at: number, [from, to]: Pair, axis: number, pixels: number): number {
+    const unit = this.#toFraction(this.#settings.boundary, axis, pixels, 1);
     if (unit > 0) {
-      if (intervalLength(area[axis]) >= 2 * unit) at = clamp(at, [from + unit, to - unit]);
+      if (to - from >= 2 * unit) at = clamp(at, from + unit, to - unit);
       at = Math.round(at / unit) * unit;
     }
-    at = clamp(at, area[axis]);
-    this.#positions.set(key, at);
-    return at;
+    return clamp(at, from, to);
   }
+
+  /** A `boundary` or a `resistance` as a fraction of the whole. One in the wrong unit for the mode is ignored. */
+  #toFraction(value: Granularity | undefined, axis: number, pixels: number, pixelsMin: number): number {
+    if (this.#settings.mode === 'DB') return typeof value === 'number' ? value : 0;
+    return (Array.isArray(value) ? Math.max(pixelsMin, value[axis]) : pixelsMin) / pixels;
+  }
+}
+
+const withSide = (area: UnitRect, axis: number, side: Pair): UnitRect =>
+  axis === 0 ? [side, area[1]] : [area[0], side];
+
+/** Element i is the sum of the first i values. */
+function prefixSums(values: number[]): Float64Array {
+  const sums = new Float64Array(values.length + 1);
+  values.forEach((value, index) => (sums[index + 1] = sums[index] + value));
+  return sums;
 }

@@ -1,24 +1,26 @@
-// One frame's reading of the compound tree: which compounds are active, and what part each one has.
+// Step 1 of a frame: which compounds are active in it, and which pixels and which range of the data each one has.
 import { areaOf, type Rect } from '../../common/geometry.ts';
-import { cutRect, WHOLE, subInterval } from '../unit-rect.ts';
+import { clamp } from '../../common/math.ts';
 import type { EyeName, Pair } from '../config/model.ts';
 import type { PlacedScreen } from '../display/joined.ts';
-import type { PixelGrid } from './pixel-grid.ts';
+import { cutRect, subInterval, WHOLE } from '../unit-rect.ts';
 import type { CompoundNode, ContentKind } from './compound-tree.ts';
+import type { PixelGrid } from './pixel-grid.ts';
 
-/** One screen, drawn for one eye and one of the request's samples. */
+/** One screen, drawn for one eye. */
 export interface EyePass {
   screen: PlacedScreen;
   eye: EyeName;
-  /** The destination's own grid and all of its pixels. */
+  /** The destination channel's worker, its own grid of pixels, and all of those pixels. */
+  worker: number;
   grid: PixelGrid;
   rect: Rect;
 }
 
-/** A range for each kind of content. They differ only where an equalizer deals the kinds out apart. */
+/** A range for each kind of content. The two differ only where an equalizer balances the kinds separately. */
 export type ContentRanges = Record<ContentKind, Pair>;
 
-/** A part of the picture, in the destination's pixels whatever the grid, and a part of the data. */
+/** A part of the picture and a part of the data. `rect` is in the destination's pixels, whatever grid is drawn. */
 export interface WorkShare {
   rect: Rect;
   ranges: ContentRanges;
@@ -27,27 +29,28 @@ export interface WorkShare {
 export interface ActiveCompound extends WorkShare {
   node: CompoundNode;
   parent?: ActiveCompound;
-  children: ActiveCompound[];
   pass: EyePass;
   grid: PixelGrid;
   worker: number;
-  /** Moves the horizontal edges of output frames, so that they follow balanced screen tiles. */
-  rows?: (fraction: number) => number;
+  /** Where an equalizer balances rows: the bottom edge of each band, and then 1. Output frames follow these edges. */
+  bandEdges?: number[];
 }
 
+/** What an equalizer gives to the compounds below it. */
 export interface WorkSplit {
   shares: Map<CompoundNode, WorkShare>;
-  rows?: ActiveCompound['rows'];
+  bandEdges?: number[];
 }
 
-/** What the tree cannot know by itself. */
+/** What changes from frame to frame. */
 export interface ActivationContext {
   frame: number;
+  /** The request's fraction of the full resolution. */
   resolution: number;
-  workerOf(branch: CompoundNode): number;
-  /** What an equalizer on this compound gives to the compounds below it. */
-  divide(job: ActiveCompound): WorkSplit | undefined;
-  zoomOf(branch: CompoundNode): Pair | undefined;
+  workerOf: (node: CompoundNode) => number;
+  /** These two are asked only of a compound that has an equalizer or a tile queue. */
+  split: (compound: ActiveCompound) => WorkSplit | undefined;
+  zoomOf: (node: CompoundNode) => Pair | undefined;
 }
 
 export const rangesWithin = (outer: ContentRanges, { opaque, transparent }: ContentRanges): ContentRanges => ({
@@ -55,58 +58,60 @@ export const rangesWithin = (outer: ContentRanges, { opaque, transparent }: Cont
   transparent: subInterval(outer.transparent, transparent),
 });
 
-export function isActive(branch: CompoundNode, eye: EyeName, frame: number): boolean {
-  const isDue = branch.eyes.includes(eye) && frame % branch.period === branch.phase;
-  return isDue && (branch.destination === branch || !branch.parent || isActive(branch.parent, eye, frame));
-}
+const isDue = (node: CompoundNode, eye: EyeName, frame: number): boolean =>
+  frame % node.period === node.phase && node.eyes.includes(eye);
 
-/** A job and all below it, top down. */
-export const listActive = (job: ActiveCompound): ActiveCompound[] => [job, ...job.children.flatMap(listActive)];
+/** Whether a compound, and every one above it up to its destination, takes part in this frame and for this eye. */
+export const isActive = (node: CompoundNode, eye: EyeName, frame: number): boolean =>
+  isDue(node, eye, frame) && (node.destination === node || !node.parent || isActive(node.parent, eye, frame));
 
-function writtenShares({ compound: { range = WHOLE } }: CompoundNode, outer: ContentRanges): ContentRanges {
-  const [from, to] = range.map((edge) => Math.min(1, Math.max(0, edge)));
-  return rangesWithin(outer, { opaque: [from, to], transparent: [from, to] });
-}
+/** The active compounds of a pass, each before its children. */
+export function activateCompounds(pass: EyePass, context: ActivationContext): ActiveCompound[] {
+  const active: ActiveCompound[] = [];
+  const passGrid = pass.grid.zoom([context.resolution, context.resolution]);
 
-const sharesFromRoot = (branch: CompoundNode | undefined): ContentRanges =>
-  branch ? writtenShares(branch, sharesFromRoot(branch.parent)) : { opaque: WHOLE, transparent: WHOLE };
-
-/** The jobs of a pass's active destination compounds. */
-export function activateCompounds(pass: EyePass, circumstances: ActivationContext): ActiveCompound[] {
-  const given = new Map<CompoundNode, WorkShare>();
-
-  function visit(branch: CompoundNode, parent: ActiveCompound | undefined): ActiveCompound[] {
-    if (!isActive(branch, pass.eye, circumstances.frame)) return [];
-    const { rect, ranges: shares } = parent
-      ? (given.get(branch) ?? { rect: cutRect(parent.rect, branch.area), ranges: writtenShares(branch, parent.ranges) })
-      : { rect: pass.rect, ranges: sharesFromRoot(branch) };
-    if (areaOf(rect) === 0) return [];
-    const { resolution } = circumstances;
-    const grid = gridOf(branch, parent?.grid ?? pass.grid.zoom([resolution, resolution]), circumstances.zoomOf(branch));
-    const worker = circumstances.workerOf(branch);
-    const job: ActiveCompound = {
-      node: branch,
+  /** `shares` are those of the equalizers above. */
+  function visit(node: CompoundNode, parent?: ActiveCompound, shares?: WorkSplit['shares']): void {
+    if (!isDue(node, pass.eye, context.frame)) return;
+    const share = shares?.get(node);
+    const rect = share?.rect ?? (parent ? narrowRect(node, parent.rect) : pass.rect);
+    if (areaOf(rect) === 0) return;
+    const isBalanced = node.compound.equalizers.length > 0 || node.compound.outputQueue !== undefined;
+    const compound: ActiveCompound = {
+      node,
       parent,
-      children: [],
       pass,
-      grid,
-      worker,
+      grid: deriveGrid(node, parent?.grid ?? passGrid, isBalanced ? context.zoomOf(node) : undefined),
+      worker: parent && parent.node.channel === node.channel ? parent.worker : context.workerOf(node),
       rect,
-      ranges: shares,
-      rows: parent?.rows,
+      ranges: share?.ranges ?? narrowRanges(node, parent?.ranges ?? rangesFromRoot(node.parent)),
+      bandEdges: parent?.bandEdges,
     };
-    const division = circumstances.divide(job);
-    for (const [taker, portion] of division?.shares ?? []) given.set(taker, portion);
-    job.rows ??= division?.rows;
-    job.children = branch.children.flatMap((child) => visit(child, job));
-    return [job];
+    active.push(compound);
+    const split = isBalanced ? context.split(compound) : undefined;
+    compound.bandEdges ??= split?.bandEdges;
+    const below = split && shares ? new Map([...shares, ...split.shares]) : (split?.shares ?? shares);
+    for (const child of node.children) visit(child, compound, below);
   }
 
-  return pass.screen.destinationNodes.flatMap((top) => visit(top, undefined));
+  for (const destination of pass.screen.destinationNodes) visit(destination);
+  return active;
 }
 
-function gridOf({ compound }: CompoundNode, outer: PixelGrid, zoom = compound.zoom): PixelGrid {
-  const sieved = compound.pixel ? outer.pixel(compound.pixel) : outer;
-  const zoomed = zoom ? sieved.zoom(zoom) : sieved;
+const narrowRect = ({ compound, viewport }: CompoundNode, outer: Rect): Rect =>
+  compound.viewport ? cutRect(outer, viewport) : outer;
+
+function narrowRanges({ compound: { range } }: CompoundNode, outer: ContentRanges): ContentRanges {
+  if (!range) return outer;
+  const clamped: Pair = [clamp(range[0], 0, 1), clamp(range[1], 0, 1)];
+  return rangesWithin(outer, { opaque: clamped, transparent: clamped });
+}
+
+const rangesFromRoot = (node?: CompoundNode): ContentRanges =>
+  node ? narrowRanges(node, rangesFromRoot(node.parent)) : { opaque: WHOLE, transparent: WHOLE };
+
+function deriveGrid({ compound }: CompoundNode, outer: PixelGrid, zoom = compound.zoom): PixelGrid {
+  const interleaved = compound.pixel ? outer.pixel(compound.pixel) : outer;
+  const zoomed = zoom ? interleaved.zoom(zoom) : interleaved;
   return compound.subpixel ? zoomed.subpixel(compound.subpixel) : zoomed;
 }

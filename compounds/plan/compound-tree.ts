@@ -1,19 +1,12 @@
-// The compound tree with all that does not change from frame to frame worked out: inheritance and frame matching.
-import type { Content } from '../../common/plan.ts';
-import { viewportToUnitRect, createEdgeSnapper, snapUnitRect, type UnitRect } from '../unit-rect.ts';
+// The compound tree with everything resolved that never changes: inherited keys, and which output feeds which input.
 import { groupBy } from '../../common/collections.ts';
+import type { Content } from '../../common/plan.ts';
 import { EYES, FULL_VIEWPORT, isDestination } from '../config/model.ts';
-import type {
-  ConfigChannel,
-  ChannelOpKind,
-  MaskColor,
-  Compound,
-  Config,
-  DestinationChannel,
-  EyeName,
-  FrameSpec,
-} from '../config/model.ts';
-import type { FrustumSpec, StereoMode, Transparency } from '../config/model.ts';
+import type { ChannelOpKind, Compound, Config, ConfigChannel, DestinationChannel } from '../config/model.ts';
+import type { EyeName, FrameSpec, FrustumSpec, MaskColor, StereoMode } from '../config/model.ts';
+import { STRATEGIES } from '../strategies/index.ts';
+import type { TransparencyStrategy } from '../strategies/strategy.ts';
+import { createEdgeSnapper, snapUnitRect, viewportToUnitRect, type UnitRect } from '../unit-rect.ts';
 
 export const CONTENT_KINDS = ['opaque', 'transparent'] as const;
 export type ContentKind = (typeof CONTENT_KINDS)[number];
@@ -21,53 +14,58 @@ export type ContentKind = (typeof CONTENT_KINDS)[number];
 export interface OutputFrame {
   frame: FrameSpec;
   node: CompoundNode;
-  area: UnitRect;
+  /** The part of the compound's rectangle that it sends. */
+  viewport: UnitRect;
 }
 
 export interface InputFrame {
   frame: FrameSpec;
-  /** The outputs of that name under the same root, top down. */
+  /** The outputs of that name under the same root, top down. In each frame, the first active one feeds it. */
   candidates: OutputFrame[];
 }
 
-/** What a subtree looks through. */
+/** The frustum that a subtree is drawn with. Compounds that share one share the object, and so their views. */
 export interface Projection {
-  /** Set by a compound below the destination; otherwise the destination's own applies. */
+  /** Set by a compound below the destination. Without it, the destination's own applies. */
   frustum?: FrustumSpec;
-  /** The part of that frustum that the destination compound's viewport leaves. */
-  area: UnitRect;
+  /** The part of that frustum that the destination compound's viewport selects. */
+  viewport: UnitRect;
 }
 
-interface Inherited {
+interface InheritedKeys {
   channel?: ConfigChannel;
   eyes: readonly EyeName[];
   period: number;
   phase: number;
   content: Content;
-  transparency?: Transparency;
+  /** Absent where no compound has the key `transparency`. */
+  strategy?: TransparencyStrategy;
   stereoMode: StereoMode;
   leftMask: MaskColor[];
   rightMask: MaskColor[];
 }
 
-export interface CompoundNode extends Inherited {
+export interface CompoundNode extends InheritedKeys {
+  /** Unique in the config. */
+  id: number;
   compound: Compound;
   parent?: CompoundNode;
   children: CompoundNode[];
-  /** The topmost branch with a channel, on the way here. */
+  /** The destination compound that it belongs to: the topmost with a channel, on the path from the root to here. */
   destination?: CompoundNode;
-  /** The topmost one under which `transparency` has had its present value and, for `serial`, its present samples. */
+  /** The compound at which its strategy starts. */
   strategyRoot?: CompoundNode;
   projection: Projection;
-  area: UnitRect;
+  /** Its part of its parent's rectangle. */
+  viewport: UnitRect;
   ops: readonly ChannelOpKind[];
-  /** It draws its subtree's transparent content itself, once it has assembled the opaque: the `serial` strategy. */
-  drawsLate: boolean;
+  /** Whether it draws its subtree's transparent content itself, once it has assembled the opaque. */
+  drawsAfterAssembly: boolean;
   inputs: InputFrame[];
   outputs: OutputFrame[];
 }
 
-const AT_ROOT: Inherited = {
+const DEFAULT_KEYS: InheritedKeys = {
   eyes: EYES,
   period: 1,
   phase: 0,
@@ -77,104 +75,103 @@ const AT_ROOT: Inherited = {
   rightMask: ['green', 'blue'],
 };
 
+/** One tree for each root compound. */
 export function resolveCompounds(config: Config): CompoundNode[] {
   const snap = createEdgeSnapper();
-  const roots = config.compounds.map((compound) => grow(compound, undefined, snap));
-  for (const root of roots) {
-    const branches = listNodes(root);
-    matchFrames(branches);
-    for (const branch of branches) keepTransparentWork(branch);
+  const toUnitRect = ({ viewport = FULL_VIEWPORT }: Compound | FrameSpec): UnitRect =>
+    snapUnitRect(viewportToUnitRect(viewport), snap);
+  let nodeCount = 0;
+
+  function resolve(compound: Compound, parent?: CompoundNode): CompoundNode {
+    const node = createNode(nodeCount++, compound, parent, toUnitRect(compound));
+    node.outputs = compound.outputs.map((frame) => ({ frame, node, viewport: toUnitRect(frame) }));
+    node.children = compound.children.map((child) => resolve(child, node));
+    return node;
   }
-  return roots;
+
+  return config.compounds.map((compound) => {
+    const root = resolve(compound);
+    matchFrames(listNodes(root));
+    for (const [strategyRoot, leaves] of groupBy(listDrawingLeaves(root), (leaf) => leaf.strategyRoot))
+      if (strategyRoot?.destination) strategyRoot.strategy?.prepareTree?.(strategyRoot, leaves);
+    return root;
+  });
 }
 
-/** A branch and all below it, top down. */
-export const listNodes = (branch: CompoundNode): CompoundNode[] => [branch, ...branch.children.flatMap(listNodes)];
+/** A node and all below it, top down. */
+export const listNodes = (node: CompoundNode): CompoundNode[] => [node, ...node.children.flatMap(listNodes)];
 
-export const isDrawingLeaf = ({ children, ops: chores }: CompoundNode): boolean =>
-  children.length === 0 && chores.includes('draw');
-export const listDrawingLeaves = (branch: CompoundNode): CompoundNode[] => listNodes(branch).filter(isDrawingLeaf);
+export const isDrawingLeaf = ({ children, ops }: CompoundNode): boolean =>
+  children.length === 0 && ops.includes('draw');
+
+export const listDrawingLeaves = (node: CompoundNode): CompoundNode[] => listNodes(node).filter(isDrawingLeaf);
+
 export const drawsKind = ({ content }: { content: Content }, kind: ContentKind): boolean =>
   content === 'all' || content === kind;
 
-export function destinationChannel({ destination: top }: CompoundNode): DestinationChannel | undefined {
-  return top?.channel && isDestination(top.channel) ? top.channel : undefined;
+export function destinationChannel({ destination }: CompoundNode): DestinationChannel | undefined {
+  return destination?.channel && isDestination(destination.channel) ? destination.channel : undefined;
 }
 
+/** How a message names it. */
 export function describeCompound({ compound, channel }: CompoundNode): string {
   if (compound.name) return `compound "${compound.name}"`;
   return channel ? `the compound on channel "${channel.name}"` : 'the compound';
 }
 
-function inherit(compound: Compound, above: Inherited): Inherited {
-  return {
-    channel: compound.channel ?? above.channel,
+function createNode(
+  id: number,
+  compound: Compound,
+  parent: CompoundNode | undefined,
+  viewport: UnitRect,
+): CompoundNode {
+  const above = parent ?? DEFAULT_KEYS;
+  const channel = compound.channel ?? above.channel;
+  const strategy = compound.transparency ? STRATEGIES[compound.transparency] : above.strategy;
+  const node: CompoundNode = {
+    id,
+    compound,
+    parent,
+    children: [],
+    channel,
     eyes: compound.eyes ?? above.eyes,
     period: compound.period ?? above.period,
     phase: compound.phase ?? above.phase,
     content: compound.content ?? above.content,
-    transparency: compound.transparency ?? above.transparency,
+    strategy,
     stereoMode: compound.stereoMode ?? above.stereoMode,
     leftMask: compound.leftMask ?? above.leftMask,
     rightMask: compound.rightMask ?? above.rightMask,
-  };
-}
-
-function grow(compound: Compound, parent: CompoundNode | undefined, snap: (fraction: number) => number): CompoundNode {
-  const inherited = inherit(compound, parent ?? AT_ROOT);
-  const area = snapUnitRect(viewportToUnitRect(compound.viewport ?? FULL_VIEWPORT), snap);
-  const branch: CompoundNode = {
-    ...inherited,
-    compound,
-    parent,
-    children: [],
-    projection: opticsOf(compound, parent, area),
-    area,
-    ops: compound.ops ?? defaultChores(inherited.channel, parent),
-    drawsLate: false,
+    projection: inheritProjection(compound, parent, viewport),
+    viewport,
+    ops: compound.ops ?? defaultOps(channel, parent),
+    drawsAfterAssembly: false,
     inputs: [],
     outputs: [],
   };
-  branch.destination = parent?.destination ?? (branch.channel && branch);
-  // Both kinds must meet before a pixel is filtered, so a serial draw cannot wait until then.
-  const isCutOff = branch.transparency === 'serial' && isFiltered(compound);
-  const keepsStrategy = parent?.destination && parent.transparency === branch.transparency && !isCutOff;
-  branch.strategyRoot = keepsStrategy ? parent.strategyRoot : branch;
-  branch.outputs = compound.outputs.map((frame) => {
-    return { frame, node: branch, area: snapUnitRect(viewportToUnitRect(frame.viewport ?? FULL_VIEWPORT), snap) };
-  });
-  branch.children = compound.children.map((child) => grow(child, branch, snap));
-  return branch;
+  node.destination = parent?.destination ?? (channel && node);
+  const continuesStrategy = parent?.destination && parent.strategy === strategy && !strategy?.restartsAt?.(compound);
+  node.strategyRoot = continuesStrategy ? parent.strategyRoot : node;
+  return node;
 }
 
-const isFiltered = ({ zoom, subpixel, equalizers }: Compound): boolean =>
-  zoom !== undefined || subpixel !== undefined || equalizers.some(({ kind }) => kind === 'DFR');
-
-function opticsOf({ frustum }: Compound, parent: CompoundNode | undefined, area: UnitRect): Projection {
-  if (!parent?.destination) return { area };
+function inheritProjection({ frustum }: Compound, parent: CompoundNode | undefined, viewport: UnitRect): Projection {
+  if (!parent?.destination) return { viewport };
   return frustum ? { ...parent.projection, frustum } : parent.projection;
 }
 
-/** Equalizer lets a group clear what its ancestor's other children drew on the same channel. Nobody means that. */
-function defaultChores(channel: ConfigChannel | undefined, parent: CompoundNode | undefined): ChannelOpKind[] {
+/** A compound does not clear a channel that an ancestor uses. In Equalizer it does, and erases its siblings' pixels. */
+function defaultOps(channel: ConfigChannel | undefined, parent: CompoundNode | undefined): ChannelOpKind[] {
   for (let above = parent; above; above = above.parent)
     if (above.channel === channel) return ['draw', 'assemble', 'readback'];
   return ['clear', 'draw', 'assemble', 'readback'];
 }
 
-function matchFrames(branches: CompoundNode[]): void {
-  const outputs = groupBy(
-    branches.flatMap((branch) => branch.outputs),
+function matchFrames(nodes: CompoundNode[]): void {
+  const outputsByName = groupBy(
+    nodes.flatMap(({ outputs }) => outputs),
     ({ frame }) => frame.name,
   );
-  for (const branch of branches)
-    branch.inputs = branch.compound.inputs.map((frame) => ({ frame, candidates: outputs.get(frame.name) ?? [] }));
-}
-
-/** Under `serial` the leaves draw only opaque content. The rest falls to the root, unless a leaf asks for it. */
-function keepTransparentWork(branch: CompoundNode): void {
-  if (branch.transparency !== 'serial' || branch.strategyRoot !== branch || !branch.destination) return;
-  const leaves = listDrawingLeaves(branch).filter((leaf) => leaf !== branch && leaf.strategyRoot === branch);
-  branch.drawsLate = leaves.length > 0 && leaves.every(({ content }) => content !== 'transparent');
-  for (const leaf of leaves) if (leaf.content === 'all') leaf.content = 'opaque';
+  for (const node of nodes)
+    node.inputs = node.compound.inputs.map((frame) => ({ frame, candidates: outputsByName.get(frame.name) ?? [] }));
 }

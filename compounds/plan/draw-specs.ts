@@ -1,133 +1,112 @@
-// What each drawing compound of a pass must draw, by its content, its strategy and what the scene holds.
-import { infiniteBox, intersectRects, uniteRects, type Box, type Rect } from '../../common/geometry.ts';
+// Step 2 of a frame: what each drawing compound must draw, given its content, its strategy and what the scene holds.
+import type { Rect } from '../../common/geometry.ts';
 import type { Content, CostModel } from '../../common/plan.ts';
-import type { View } from '../../common/view.ts';
-import { cutRect, createEdgeSnapper, rectKey, rectsOverlap, WHOLE, intervalLength } from '../unit-rect.ts';
-import { groupBy } from '../../common/collections.ts';
 import type { Pair } from '../config/model.ts';
-import { ConfigError } from '../config-error.ts';
-import { KdTree } from './kd-tree.ts';
-import type { ActiveCompound } from './active-compounds.ts';
-import type { BufferLayer, PassState } from './layers.ts';
-import type { ChannelQueue, ChannelOp } from './channel-ops.ts';
-import { drawsKind, type ContentKind } from './compound-tree.ts';
+import { ranged } from '../strategies/ranged.ts';
+import { EDGE_TOLERANCE, WHOLE } from '../unit-rect.ts';
+import type { ActiveCompound, EyePass } from './active-compounds.ts';
+import { drawsKind, isDrawingLeaf } from './compound-tree.ts';
 
-/** A draw, before its range has become a box. */
-interface Demand {
-  job: ActiveCompound;
-  kind: BufferLayer['kind'];
+/**
+ * How a tile is combined with others: `opaque` and `layered` ones merge by depth, and `flat` ones blend in the order
+ * of their boxes. A `whole` one has all of the scene, and lacks only the background.
+ */
+export type LayerKind = 'opaque' | 'layered' | 'flat' | 'whole';
+
+/** One draw of one compound. It becomes one draw task, or several if its range is more than one box. */
+export interface DrawSpec {
+  compound: ActiveCompound;
+  kind: LayerKind;
   content: Content;
-  range: Pair;
+  /** In the destination's pixels. */
   rect: Rect;
+  range: Pair;
+  /** The ends of `range` as indices into its pass's `edges`. They stay the same while an equalizer moves the range. */
+  span: Pair;
 }
 
-export interface DrawSpec extends Demand {
-  box: Box;
-  cover: Pair;
+/** The layers that a finished pixel needs: a full set of opaque ones, and one of flat or layered ones. */
+export interface RequiredLayers {
+  opaque: boolean;
+  blended: boolean;
 }
 
-/** Without `apart`, a channel draws both kinds of content in one go, clipped to its box. */
-interface Manner extends Record<ContentKind, boolean> {
-  apart: boolean;
+export interface PassDraws {
+  pass: EyePass;
+  compounds: ActiveCompound[];
+  specs: DrawSpec[];
+  /** For each content, the distinct ends of the specs' ranges, from 0 up to 1. */
+  edges: Record<Content, number[]>;
+  required: RequiredLayers;
 }
 
-const isWhole = ([from, to]: Pair): boolean => from === 0 && to === 1;
+const isWhole = (range: Pair): boolean => range[0] === 0 && range[1] === 1;
 
-/** `steps` are those of one pass, in their order. */
-export function ordersOf(
-  steps: ChannelOp[],
-  space: CostModel,
-  viewOf: (job: ActiveCompound) => View,
-): [DrawSpec[], PassState['needs']] {
-  const jobs = steps.filter(({ kind: chore }) => chore === 'draw').map(({ job }) => job);
-  const [opaque, transparent] = [space.cost('opaque') > 0, space.cost('transparent') > 0];
-  const isAsked = jobs.some(({ node: branch }) => branch.content !== 'all' || branch.transparency);
-  // With nothing transparent, whole pages and z-assembly spare holding a page twice, but a filter needs flat tiles.
-  const apart = isAsked || (!transparent && new Set(jobs.map(({ grid }) => grid)).size === 1);
-  const demands = jobs
-    .flatMap((job) => demandsOf(job, { opaque, transparent, apart }, space))
-    .filter(({ range }) => intervalLength(range) > 0);
+export function specifyDraws(pass: EyePass, compounds: ActiveCompound[], costModel: CostModel): PassDraws {
+  const drawing = compounds.filter(({ node }) => isDrawingLeaf(node) || node.drawsAfterAssembly);
+  const [hasOpaque, hasTransparent] = [costModel.cost('opaque') > 0, costModel.cost('transparent') > 0];
+  // Without the keys `content` and `transparency`, a compound draws both kinds at once, clipped to its box. In a scene
+  // with nothing transparent it draws whole pages instead, so that no page is held twice. That needs one grid for all,
+  // since a filtered tile has no depth to merge by.
+  const drawsKindsApart =
+    drawing.some(({ node }) => node.content !== 'all' || node.strategy) ||
+    (!hasTransparent && drawing.every(({ grid }) => grid === drawing[0].grid));
 
-  const snap = createEdgeSnapper();
-  const orders = [...groupBy(demands, ({ kind, range }) => (isWhole(range) ? 'whole' : kind))].flatMap(
-    ([kind, alike]) => {
-      if (kind === 'whole' || kind === 'layered')
-        return alike.map((demand): DrawSpec => {
-          const range: Pair = [snap(demand.range[0]), snap(demand.range[1])];
-          return { ...demand, range, cover: range, box: infiniteBox() };
-        });
-      const groups = kind === 'flat' ? mergedRangesOf(steps, alike) : [];
-      return overlapping(alike).flatMap((rivals) => {
-        const ranges = rivals.map(({ range }) => range);
-        const tree = new KdTree(ranges, groups, rivals[0].content, space, viewOf(rivals[0].job));
-        return rivals.flatMap((demand) =>
-          tree
-            .cellsOf(demand.range)
-            .map(({ box, range, order }): DrawSpec => ({ ...demand, box, range, cover: order })),
-        );
-      });
-    },
-  );
-  return [orders, { opaque: apart && opaque, ordered: transparent || (!apart && opaque) }];
-}
-
-function demandsOf(job: ActiveCompound, manner: Manner, space: CostModel): Demand[] {
-  const { node: branch, rect, ranges: shares } = job;
-  const { content, transparency } = branch;
-  if (transparency === 'layered' && space.hasVolumes)
-    throw new ConfigError(
-      'the layered strategy draws surfaces only, and this scene has a volume; choose another transparency',
-      branch.strategyRoot?.compound.place,
-    );
-  const isAlone = content === 'all' && !branch.drawsLate && isWhole(shares.opaque) && isWhole(shares.transparent);
-  if (isAlone && transparency !== 'layered') return [{ job, kind: 'whole', content, range: WHOLE, rect }];
-  if (!manner.apart) return [{ job, kind: 'flat', content, range: shares.transparent, rect }];
-  const demands: Demand[] = [];
-  if (manner.opaque && drawsKind(branch, 'opaque') && !branch.drawsLate)
-    demands.push({ job, kind: 'opaque', content: 'opaque', range: shares.opaque, rect });
-  if (manner.transparent && drawsKind(branch, 'transparent')) {
-    const kind = transparency === 'layered' ? 'layered' : 'flat';
-    const part = transparency === 'tiled' ? tileOf(job) : { range: shares.transparent, rect };
-    demands.push({ job, kind, content: 'transparent', ...part });
+  const specs: DrawSpec[] = [];
+  const add = (
+    compound: ActiveCompound,
+    kind: LayerKind,
+    content: Content,
+    range: Pair,
+    rect = compound.rect,
+  ): void => {
+    if (range[0] < range[1]) specs.push({ compound, kind, content, rect, range, span: WHOLE });
+  };
+  for (const compound of drawing) {
+    const { node, ranges } = compound;
+    const strategy = node.strategy ?? ranged;
+    const hasAll = node.content === 'all' && isWhole(ranges.opaque) && isWhole(ranges.transparent);
+    if (hasAll && strategy.drawsWholeRangeAtOnce && !node.drawsAfterAssembly)
+      add(compound, 'whole', hasTransparent ? 'all' : 'opaque', WHOLE);
+    else if (!drawsKindsApart) add(compound, 'flat', 'all', ranges.transparent);
+    else {
+      if (hasOpaque && drawsKind(node, 'opaque') && !node.drawsAfterAssembly)
+        add(compound, 'opaque', 'opaque', ranges.opaque);
+      if (hasTransparent && drawsKind(node, 'transparent')) {
+        const { kind, range, rect } = strategy.transparentDraw(compound, costModel);
+        add(compound, kind, 'transparent', range, rect);
+      }
+    }
   }
-  return demands;
+
+  const edgesFor = (content: Content): number[] => assignSpans(specs.filter((spec) => spec.content === content));
+  return {
+    pass,
+    compounds,
+    edges: { opaque: edgesFor('opaque'), transparent: edgesFor('transparent'), all: edgesFor('all') },
+    specs: specs.filter(({ span }) => span[0] < span[1]),
+    required: { opaque: drawsKindsApart && hasOpaque, blended: hasTransparent || (!drawsKindsApart && hasOpaque) },
+  };
 }
 
-/** Under `tiled`, a channel draws all that the strategy's root has, and its share of that is a band of rows. */
-function tileOf(job: ActiveCompound): Pick<Demand, 'range' | 'rect'> {
-  let root = job;
-  while (root.parent && root.node !== job.node.strategyRoot) root = root.parent;
-  const range = root.ranges.transparent;
-  const [from, to] = job.ranges.transparent.map((edge) => (edge - range[0]) / (intervalLength(range) || 1));
-  return { range, rect: intersectRects(job.rect, cutRect(root.rect, [WHOLE, [from, to]])) };
+/** Sets the span of each spec, and returns the edges that the spans refer to. Ends that nearly meet are one edge. */
+function assignSpans(specs: DrawSpec[]): number[] {
+  const ends = new Float64Array(2 * specs.length + 1).fill(1);
+  specs.forEach(({ range }, index) => ends.set(range, 2 * index));
+  const edges = [0];
+  for (const end of ends.sort()) if (end - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(end);
+  for (const spec of specs) spec.span = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
+  edges[edges.length - 1] = 1;
+  return edges;
 }
 
-/** Parts of the screen that share no pixel may cut space differently. */
-function overlapping(demands: Demand[]): Demand[][] {
-  let groups: { bounds: Rect; demands: Demand[] }[] = [];
-  for (const alike of groupBy(demands, ({ rect }) => rectKey(rect)).values()) {
-    const { rect } = alike[0];
-    const met = groups.filter(({ bounds }) => rectsOverlap(bounds, rect));
-    const bounds = met.reduce((united, group) => uniteRects(united, group.bounds), rect);
-    groups = groups.filter((group) => !met.includes(group));
-    groups.push({ bounds, demands: [...met.flatMap((group) => group.demands), ...alike] });
+/** Binary search. */
+function lastAtOrBelow(sorted: number[], value: number): number {
+  let low = 0;
+  for (let high = sorted.length; high - low > 1;) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] <= value) low = middle;
+    else high = middle;
   }
-  return groups.map((group) => group.demands);
-}
-
-/** The span of ranges that each assembly brings together, so that the boxes can follow the order of merging. */
-function mergedRangesOf(steps: ChannelOp[], demands: Demand[]): Pair[] {
-  const drawn = new Map(demands.map(({ job, range }) => [job, range]));
-  const [held, sent] = [new Map<ChannelQueue, Pair>(), new Map<ActiveCompound, Pair>()];
-  const merged: Pair[] = [];
-  for (const { kind: chore, job, queue: lane, links: feeds } of steps) {
-    const span: Pair = [...((chore !== 'clear' && held.get(lane)) || ([1, 0] as Pair))];
-    const added = chore === 'draw' ? [drawn.get(job)] : feeds.map(({ producer }) => sent.get(producer));
-    for (const range of added)
-      if (range) [span[0], span[1]] = [Math.min(span[0], range[0]), Math.max(span[1], range[1])];
-    held.set(lane, span);
-    if (chore === 'assemble') merged.push(span);
-    if (chore === 'readback') sent.set(job, span);
-  }
-  return merged;
+  return low;
 }

@@ -1,91 +1,106 @@
-// A range is a box: a k-d tree cuts space where the ranges meet, and gives the boxes' order from any eye.
-import { infiniteBox, splitBox, type Box } from '../../common/geometry.ts';
+// Turns ranges into boxes. A k-d tree cuts space wherever two ranges meet, and gives the boxes' order from any eye.
+// The tree's shape is kept with the task graph. Its planes and its order are brought up to date in every frame.
+import { infiniteBox, splitBox, type Axis, type Box } from '../../common/geometry.ts';
 import type { Content, CostModel } from '../../common/plan.ts';
 import type { View } from '../../common/view.ts';
-import { createEdgeSnapper, WHOLE } from '../unit-rect.ts';
 import type { Pair } from '../config/model.ts';
 
-export interface KdRegion {
+/** A convex part of space. No ray leaves it and enters it again, so its content can be blended before the rest. */
+export interface KdNode {
+  /** Its range, as two indices of edges; see `DrawSpec`. */
+  readonly span: Pair;
+  readonly parent?: KdNode;
+  /** None, or the lower and the upper side of `plane`. */
+  children: KdNode[];
+  plane?: { fraction: number; axis: Axis; at: number };
   box: Box;
-  range: Pair;
-  /** Its stretch of the order from back (0) to front (1). Cells that meet here have nothing between them. */
-  order: Pair;
+  /** The bounds of the content in `box`, once they have been asked for. */
+  extent?: Box;
+  /** Of two nodes that do not overlap, the one with the lower number is farther from the eye. */
+  order: number;
 }
 
-/** The cell between two of the tree's edges. */
-interface TreeNode extends KdRegion {
-  first: number;
-  last: number;
-  sides: TreeNode[];
-}
-
-/** Cutting through a range makes its channel draw twice, which is worse than any number of late merges. */
-const RANGE_WEIGHT = 2 ** 20;
+/** A cut through a draw's range makes it two draws, which is worse than breaking up any number of merges. */
+const DRAW_WEIGHT = 2 ** 20;
 
 export class KdTree {
-  readonly #snap = createEdgeSnapper();
-  readonly #edges: number[];
-  readonly #indexOfEdge: Map<number, number>;
-  /** For each edge, how much a cut there would break up. */
-  readonly #crossings: number[];
-  readonly #root: TreeNode;
+  readonly #root: KdNode;
+  readonly #content: Content;
+  #costModel?: CostModel;
 
-  /** `groups` are ranges that are merged on the way. Each becomes one box if it can, so that its parts blend early. */
-  constructor(ranges: Pair[], groups: Pair[], content: Content, space: CostModel, view: View) {
-    this.#edges = [...new Set([WHOLE, ...ranges].flat().map(this.#snap))].toSorted((a, b) => a - b);
-    this.#indexOfEdge = new Map(this.#edges.map((edge, index) => [edge, index]));
-    const changes = this.#edges.map(() => 0);
-    for (const [spans, weight] of [[ranges, RANGE_WEIGHT] as const, [groups, 1] as const])
-      for (const [first, last] of this.#distinct(spans)) {
-        changes[first + 1] += weight;
-        changes[last] -= weight;
+  /** Each of `drawn` becomes one node if it can. So does each of `merged`, so that its parts can be blended early. */
+  constructor(content: Content, lastEdge: number, drawn: Pair[], merged: Pair[]) {
+    this.#content = content;
+    const edges = [...new Set([0, lastEdge, ...drawn.flat()])].sort((a, b) => a - b);
+    const penalties = cutPenalties(edges, drawn, merged);
+    const build = (first: number, last: number, parent?: KdNode): KdNode => {
+      const span: Pair = [edges[first], edges[last]];
+      const node: KdNode = { span, parent, children: [], box: infiniteBox(), order: 0 };
+      if (last - first > 1) {
+        const middle = chooseCut(penalties, first, last);
+        node.children = [build(first, middle, node), build(middle, last, node)];
       }
-    let crossing = 0;
-    this.#crossings = changes.map((change) => (crossing += change));
+      return node;
+    };
+    this.#root = build(0, edges.length - 1);
+  }
 
-    const cellCount = this.#edges.length - 1;
-    const grow = (box: Box, first: number, last: number, behind: number): TreeNode => {
-      const range: Pair = [this.#edges[first], this.#edges[last]];
-      const order: Pair = [behind / cellCount, (behind + last - first) / cellCount];
-      if (last - first === 1) return { box, range, order, first, last, sides: [] };
-      const middle = this.#bestCut(first, last);
-      const { axis, at } = space.cut(box, content, (this.#edges[middle] - range[0]) / (range[1] - range[0]));
-      const [low, high] = splitBox(box, axis, at);
+  /** The nodes that make up one of the drawn spans: one, unless another draw overlaps it in part. */
+  findNodes([first, last]: Pair): KdNode[] {
+    const collect = (node: KdNode): KdNode[] => {
+      const [from, to] = node.span;
+      if (from >= last || to <= first) return [];
+      return from >= first && to <= last ? [node] : node.children.flatMap(collect);
+    };
+    return collect(this.#root);
+  }
+
+  /** Moves the planes to this frame's edges, and sorts the nodes for its eye. A plane that need not move is kept. */
+  update(edges: number[], costModel: CostModel, view: View): void {
+    const visit = (node: KdNode, order: number, hasMoved: boolean): void => {
+      node.order = order;
+      if (hasMoved) node.extent = undefined;
+      if (node.children.length === 0) return;
+      const [low, high] = node.children;
+      const from = edges[node.span[0]];
+      const fraction = (edges[low.span[1]] - from) / (edges[node.span[1]] - from);
+      if (hasMoved || node.plane?.fraction !== fraction) {
+        const { axis, at } = costModel.cut(node.box, this.#content, fraction);
+        node.plane = { fraction, axis, at };
+        [low.box, high.box] = splitBox(node.box, axis, at);
+        hasMoved = true;
+      }
+      const { axis, at } = node.plane;
       const isLowBehind = view.orthographic ? view.forward[axis] < 0 : view.eye[axis] >= at;
-      const sides = [
-        grow(low, first, middle, isLowBehind ? behind : behind + last - middle),
-        grow(high, middle, last, isLowBehind ? behind + middle - first : behind),
-      ];
-      return { box, range, order, first, last, sides };
+      const back = isLowBehind ? low : high;
+      visit(back, order, hasMoved);
+      visit(isLowBehind ? high : low, order + back.span[1] - back.span[0], hasMoved);
     };
-    this.#root = grow(infiniteBox(), 0, cellCount, 0);
+    visit(this.#root, 0, costModel !== this.#costModel);
+    this.#costModel = costModel;
   }
+}
 
-  /** The boxes of one of the tree's ranges: one, unless it overlaps another range in part. */
-  cellsOf(range: Pair): KdRegion[] {
-    const [first, last] = this.#indices(range);
-    const collect = (node: TreeNode): KdRegion[] => {
-      if (node.first >= last || node.last <= first) return [];
-      return node.first >= first && node.last <= last ? [node] : node.sides.flatMap(collect);
-    };
-    return first < last ? collect(this.#root) : [];
-  }
+/** For each edge, the weight of the distinct spans that a cut there would break up. */
+function cutPenalties(edges: number[], drawn: Pair[], merged: Pair[]): number[] {
+  const indices = new Map(edges.map((edge, index) => [edge, index]));
+  const changes = edges.map(() => 0);
+  for (const [spans, weight] of [[drawn, DRAW_WEIGHT] as const, [merged, 1] as const])
+    for (const span of new Map(spans.map((each) => [each.join(), each])).values()) {
+      const [first, last] = span.map((edge) => indices.get(edge) ?? NaN);
+      if (!(first < last)) continue;
+      changes[first + 1] += weight;
+      changes[last] -= weight;
+    }
+  let penalty = 0;
+  return changes.map((change) => (penalty += change));
+}
 
-  #indices(range: Pair): number[] {
-    return range.map((edge) => this.#indexOfEdge.get(this.#snap(edge)) ?? NaN);
-  }
-
-  #distinct(ranges: Pair[]): number[][] {
-    const spans = ranges.map((range) => this.#indices(range)).filter(([first, last]) => first < last);
-    return [...new Map(spans.map((span) => [span.join(), span])).values()];
-  }
-
-  /** The edge that breaks up the least, and of those the one nearest the middle. */
-  #bestCut(first: number, last: number): number {
-    const offCentre = (edge: number): number => Math.abs(2 * edge - first - last);
-    let best = first + 1;
-    for (let edge = first + 2; edge < last; edge++)
-      if ((this.#crossings[edge] - this.#crossings[best] || offCentre(edge) - offCentre(best)) < 0) best = edge;
-    return best;
-  }
+/** The edge with the least penalty, and of several such the one nearest the middle. */
+function chooseCut(penalties: number[], first: number, last: number): number {
+  const offCentre = (edge: number): number => Math.abs(2 * edge - first - last);
+  let best = first + 1;
+  for (let edge = first + 2; edge < last; edge++)
+    if ((penalties[edge] - penalties[best] || offCentre(edge) - offCentre(best)) < 0) best = edge;
+  return best;
 }

@@ -1,5 +1,6 @@
 // The grids of pixels that `pixel`, `zoom` and `subpixel` derive from a destination's.
 import type { Rect } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import type { View } from '../../common/view.ts';
 import { getOrInsert } from '../../common/collections.ts';
 import type { Pair, ConfigViewport } from '../config/model.ts';
@@ -10,15 +11,15 @@ const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 export type GridStep = { kind: 'pixel'; offset: Pair; stride: Pair } | { kind: 'zoom' } | { kind: 'subpixel' };
 
-/** Equal steps from one grid give the very same object, so layers that can be merged are known by their grid. */
+/** Equal steps from one grid give the same object, so two layers line up pixel for pixel just if they have one grid. */
 export class PixelGrid {
   readonly size: Pair;
-  /** Which of how many samples of a pixel it takes. */
+  /** The index of the sample that `subpixel` keys make it take, and the number of samples. */
   readonly sample: Pair;
   readonly origin?: { parent: PixelGrid; step: GridStep };
   readonly #derived = new Map<string, PixelGrid>();
 
-  constructor(size: Pair, sample: Pair, origin?: PixelGrid['origin']) {
+  constructor(size: Pair, sample: Pair = [0, 1], origin?: PixelGrid['origin']) {
     this.size = size;
     this.sample = sample;
     this.origin = origin;
@@ -33,9 +34,7 @@ export class PixelGrid {
   }
 
   zoom(factors: Pair): PixelGrid {
-    const [width, height] = factors.map((factor, axis) =>
-      Math.min(SIDE_MAX, Math.max(1, Math.round(this.size[axis] * factor))),
-    );
+    const [width, height] = factors.map((factor, axis) => clamp(Math.round(this.size[axis] * factor), 1, SIDE_MAX));
     if (width === this.size[0] && height === this.size[1]) return this;
     return this.#derive(`zoom ${width} ${height}`, { kind: 'zoom' }, [width, height]);
   }
@@ -46,7 +45,7 @@ export class PixelGrid {
     return this.#derive(`subpixel ${sample.join()}`, { kind: 'subpixel' }, this.size, sample);
   }
 
-  /** The pixels of this grid that belong to a rectangle of the destination's. Neighbours stay neighbours. */
+  /** The pixels of this grid that belong to a rectangle of the destination's. Rectangles that touch still touch. */
   rectOf(base: Rect): Rect {
     if (!this.origin) return base;
     const { parent, step } = this.origin;
@@ -59,7 +58,7 @@ export class PixelGrid {
     return { x: left, y: top, width: edge(0, x + width) - left, height: edge(1, y + height) - top };
   }
 
-  /** This grid's pixels to one of the destination's, counting only zoom. */
+  /** How many of its pixels one of the destination's spans on each axis, counting only zoom. */
   get magnification(): Pair {
     if (!this.origin) return [1, 1];
     const { parent, step } = this.origin;
@@ -67,12 +66,14 @@ export class PixelGrid {
     return step.kind === 'zoom' ? [(x * this.size[0]) / parent.size[0], (y * this.size[1]) / parent.size[1]] : [x, y];
   }
 
-  viewOf(base: View): View {
+  /** The view of this grid, given the destination's and the index and number of the request's own samples. */
+  viewOf(base: View, [index, count]: Pair): View {
     const view = this.#centredView(base);
-    if (this.sample[1] === 1) return view;
+    const sample: Pair = [index * this.sample[1] + this.sample[0], count * this.sample[1]];
+    if (sample[1] === 1) return view;
     // A sample moves within the finer of the two pixels: this grid's or the destination's.
-    const [x, y] = sampleOffset(this.sample).map((offset, axis) => offset * Math.min(1, view.density[axis]));
-    return reframe(view, { x, y, width: view.width, height: view.height });
+    const [x, y] = sampleOffset(sample).map((offset, axis) => offset * Math.min(1, view.density[axis]));
+    return moveWindow(view, x, y, view.width, view.height);
   }
 
   #centredView(base: View): View {
@@ -87,7 +88,7 @@ export class PixelGrid {
     const { offset, stride } = step;
     const [x, y] = offset.map((first, axis) => first + 0.5 - stride[axis] / 2);
     const density: Pair = [view.density[0] / stride[0], view.density[1] / stride[1]];
-    return { ...reframe(view, { x, y, width: width * stride[0], height: height * stride[1] }), width, height, density };
+    return { ...moveWindow(view, x, y, width * stride[0], height * stride[1]), width, height, density };
   }
 
   #derive(key: string, step: GridStep, size: Pair, sample = this.sample): PixelGrid {
@@ -96,14 +97,14 @@ export class PixelGrid {
 }
 
 /** Moves a view's window onto a rectangle of its own grid, which need not be whole pixels. */
-function reframe(view: View, { x, y, width, height }: Rect): View {
+function moveWindow(view: View, x: number, y: number, width: number, height: number): View {
   const { left, right, bottom, top } = view.window;
   const across = (column: number): number => left + ((right - left) * column) / view.width;
   const down = (row: number): number => top + ((bottom - top) * row) / view.height;
   return { ...view, window: { left: across(x), right: across(x + width), top: down(y), bottom: down(y + height) } };
 }
 
-/** Each sample has a column and a row of the pixel to itself. Rows follow the golden ratio, which spreads them well. */
+/** An n-rooks pattern: each sample has a column and a row of the pixel to itself. Rows follow the golden ratio. */
 function sampleOffset([sample, samples]: Pair): Pair {
   const count = Math.min(samples, SAMPLE_PATTERN_MAX);
   const heights = Array.from({ length: count }, (_, column) => {

@@ -2,7 +2,7 @@
 import { expect } from 'chai';
 import { AXES, areaOf, intersectRects, subtract } from '../../common/geometry.ts';
 import { screenBounds } from '../../common/view.ts';
-import { draws, expectSound } from './rays.ts';
+import { draws } from './rays.ts';
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 
@@ -28,7 +28,6 @@ const volumeOf = ({ min, max }) => subtract(max, min).reduce((product, side) => 
 
 /** For a perspective view of `space` from outside, by workers that each have a box. */
 export function expectEachContributionOnce(plan, space) {
-  expectSound(plan);
   const presents = plan.tasks.filter(({ kind }) => kind === 'present');
   expect(total(presents.map(({ rect }) => areaOf(rect)))).to.equal(plan.width * plan.height);
   const delivered = new Map();

@@ -207,7 +207,7 @@ describe('displays', () => {
     });
     expect(draws(plan)).to.have.length(2);
     const places = plan.tasks.filter(({ kind }) => kind === 'resize').map(({ to }) => Object.values(to));
-    expect(places).to.deep.equal([
+    expect(places).to.have.deep.members([
       [0, 0, 16, 40],
       [16, 0, 16, 40],
     ]);

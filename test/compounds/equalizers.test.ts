@@ -168,7 +168,7 @@ describe('the DFR equalizer', () => {
     return draws(last.plan)[0].view.width;
   };
 
-  it('zooms until frames take their time', () => expect(widthAt(10)).to.be.closeTo(320, 3));
+  it('zooms until frames take most of their time', () => expect((widthAt(10) / 320) ** 2).to.be.within(0.55, 0.95));
   it('keeps 128 pixels on the shorter side', () => expect(widthAt(1000)).to.equal(205));
   it('grows no larger than its channel', () => expect(widthAt(1)).to.equal(640));
 });

@@ -78,7 +78,7 @@ describe('generated configs', () => {
       const planner = generated(4, { transparency });
       for (const members of [[0, 1, 2, 3], [1, 3], [2], [0, 1, 2, 3, 4, 6]]) {
         const plan = planOf(planner, { members });
-        expectExact(plan, { members, step: 23 });
+        expectExact(plan, { step: 23 });
         expect(new Set(workersOf(draws(plan))).size).to.equal(members.length);
       }
     }

@@ -6,6 +6,7 @@ import { expect } from 'chai';
 import { containsPoint, subtract } from '../../common/geometry.ts';
 import { unproject } from '../../common/view.ts';
 import { UNIFORM_CUBE, PLAIN_REQUEST } from '../../compounds/check/dry-run.ts';
+import { checkPlan } from '../../compounds/plan/check-plan.ts';
 import { createPlanner, parseConfig } from '../../compounds/index.ts';
 
 const FRAGMENT_COUNT = 24;
@@ -24,7 +25,9 @@ export const plannerOf = (text, setup) => createPlanner({ config: parseConfig(te
 export const draws = (plan) => plan.tasks.filter(({ kind }) => kind === 'draw');
 
 export function planOf(planner, { frame = 1, space = spaceWith(), members = membersOf(planner), ...request } = {}) {
-  return planner.plan(frame, requestWith(request), space, members);
+  const plan = planner.plan(frame, requestWith(request), space, members);
+  checkPlan(plan, requestWith(request), members);
+  return plan;
 }
 
 const holds = ({ x, y, width, height }, column, row) =>
@@ -97,24 +100,11 @@ export function samplesAt(plan, picture, column, row, space = spaceWith()) {
   return samplesIn(evaluate(plan, owners[0], column, row, space));
 }
 
-export function expectSound({ tasks }, members) {
-  const faults = tasks.flatMap((task, id) => {
-    const isReadable = ({ task: source, rect }) =>
-      source < id &&
-      holds(tasks[source].rect, rect.x, rect.y) &&
-      holds(tasks[source].rect, rect.x + rect.width - 1, rect.y + rect.height - 1);
-    const isSound = task.id === id && task.rect.width * task.rect.height > 0 && task.inputs.every(isReadable);
-    return isSound && (!members || members.includes(task.worker)) ? [] : [task];
-  });
-  expect(faults).to.deep.equal([]);
-}
-
 /**
  * Every `step`th pixel of every picture must get each fragment of its ray that shows, once and in order.
  * At least one of those rays must meet something, unless `mayMiss` is set.
  */
-export function expectExact(plan, { space = spaceWith(), step = 1, members, mayMiss = false } = {}) {
-  expectSound(plan, members);
+export function expectExact(plan, { space = spaceWith(), step = 1, mayMiss = false } = {}) {
   let rayCount = 0;
   for (const [picture, { rect }] of plan.pictures.entries())
     for (let pixel = 0; pixel < rect.width * rect.height; pixel += step) {

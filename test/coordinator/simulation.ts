@@ -1,94 +1,93 @@
-// A network, a clock and workers made of plain objects, around the coordinator's real decisions.
+// A network, a clock and GPUs made of plain objects, around the real coordinator, planner and executors.
 import { finalTilePlanes } from '../../compositor/wire.ts';
+import { PLAIN_REQUEST } from '../../compounds/check/dry-run.ts';
+import { createPlanner } from '../../compounds/index.ts';
+import { checkPlan } from '../../compounds/plan/check-plan.ts';
 import { ClusterState } from '../../coordinator/cluster-state.ts';
+import { Executor } from '../../worker/executor.ts';
+import { CAMERA, COST_MODEL, drawSymbolically, SIZE } from './symbolic-tiles.ts';
 
 const TICK_MS = 1000;
 const LINK_TIMEOUT_MS = 10_000;
-const PIXEL = { x: 0, y: 0, width: 1, height: 1 };
 
-/** Every member draws a share, and up to three of them present a pixel each that needs all the shares. */
-export function fanPlanner(workerCount, { framesInFlight = 2, robust = true } = {}) {
+/** The planner of a generated config. It checks its plans, and lists those whose costs it was told. */
+export function plannerFor(workerCount, { framesInFlight = 2, robust = true, ...options } = {}) {
+  const slots = Array.from({ length: workerCount }, (_, index) => ({ name: `w${index}` }));
+  const planner = createPlanner({ slots, ...options });
   return {
-    slots: Array.from({ length: workerCount }, (_, index) => ({ name: `w${index}` })),
+    slots,
     framesInFlight,
     robust,
     observed: [],
-    plan(frame, _request, _space, members) {
-      const draws = members.map((worker, id) => ({ kind: 'draw', id, worker, rect: PIXEL, inputs: [] }));
-      const inputs = draws.map(({ id }) => ({ task: id, rect: PIXEL }));
-      const owners = members.slice(0, 3).map((_, index) => members[(frame + index) % members.length]);
-      const presents = owners.map((worker, at) => ({
-        kind: 'present',
-        id: draws.length + at,
-        worker,
-        rect: PIXEL,
-        inputs,
-      }));
-      return { width: owners.length, height: 1, pictures: [], tasks: [...draws, ...presents] };
+    plan(frame, request, costModel, members) {
+      const plan = planner.plan(frame, request, costModel, members);
+      checkPlan(plan, request, members);
+      return plan;
     },
-    observe(plan) {
+    observe(plan, spans) {
       this.observed.push(plan);
+      planner.observe(plan, spans);
     },
   };
 }
 
-/** One life of a worker. A presented pixel is (shares in it, frame, scene version, epoch). */
+/** One life of a worker. */
 class Process {
   running = true;
   linked = true;
   /** Lives of other workers that its tiles cannot pass to or from. */
   cutFrom = new Set();
   drawMs = 20;
-  epoch = 0;
-  #frames = new Map();
+  /** The process behind each worker's number, as the inboxes of its assignments name it. */
+  #peers = new Map();
 
   constructor(world, number) {
     this.world = world;
     this.number = number;
+    const { frames } = world.control;
+    const report = (action) => (world.toCoordinator(this, action), 0);
+    const device = { draw: (order, occluder) => this.#draw(order, occluder), collect() {}, cancel() {}, recycle() {} };
+    const output = {
+      sendTiles: (stamp, send, tiles) => (this.#send(stamp, send, tiles), 0),
+      sendPresented: (stamp, task, tile) =>
+        report(() => frames.onPresented(number, stamp, task, finalTilePlanes(tile))),
+      // The other spans are on the real clock, and a seed must always give the same run.
+      done: (stamp, spans) =>
+        report(() =>
+          frames.onDone(
+            number,
+            stamp,
+            spans.filter(({ phase }) => phase === 'draw'),
+          ),
+        ),
+      failed: (stamp, error) => report(() => frames.onFailure(number, stamp, error)),
+    };
+    this.executor = new Executor(device, output, (run) => world.after(0, () => this.running && run()));
   }
 
-  #state({ epoch, frame }) {
-    const key = `${epoch} ${frame}`;
-    if (!this.#frames.has(key)) this.#frames.set(key, { shares: 0 });
-    return this.#frames.get(key);
+  take(assignment, peers) {
+    for (const [number, process] of peers) this.#peers.set(number, process);
+    this.executor.start(assignment);
   }
 
-  take(assignment) {
+  /** Like a promise, but it settles on the simulated clock. */
+  #draw(order, occluder) {
+    const endMs = this.drawMs * this.world.random();
+    const spans = [{ task: order.task.id, phase: 'draw', startMs: 0, endMs, bytes: 0 }];
+    const finish = (resolve) => this.running && resolve({ tile: drawSymbolically(order, occluder), spans });
+    // oxlint-disable-next-line unicorn/no-thenable
+    return { then: (resolve) => this.world.after(endMs, () => finish(resolve)) };
+  }
+
+  #send(stamp, { id, to, task }, tiles) {
     const { world } = this;
-    const { stamp, transfers } = assignment;
-    this.epoch = stamp.epoch;
-    const receivers = transfers.map(({ worker }) => world.processes.get(worker));
-    world.after(this.drawMs * world.random(), () => {
-      if (!this.running || stamp.epoch < this.epoch) return;
-      this.#state(stamp).assignment = assignment;
-      for (const [index, receiver] of receivers.entries()) this.#sendShare(receiver, transfers[index].worker, stamp);
-      this.#takeShare(stamp);
-    });
-  }
-
-  #sendShare(receiver, number, stamp) {
-    const { world } = this;
+    const receiver = this.#peers.get(to);
     if (receiver?.running && receiver.linked && !this.cutFrom.has(receiver) && !receiver.cutFrom.has(this)) {
-      return world.after(world.latency(), () => receiver.running && receiver.#takeShare(stamp));
+      const sent = { stamp, send: id, firstTask: task, tiles };
+      return world.after(world.latency(), () => receiver.running && receiver.executor.receive(sent));
     }
-    const complain = () =>
-      world.toCoordinator(this, () => world.control.reportUnreachable(this.number, number, stamp.epoch));
-    world.after(receiver?.crashed ? world.latency() : LINK_TIMEOUT_MS, complain);
-  }
-
-  #takeShare(stamp) {
-    const state = this.#state(stamp);
-    state.shares++;
-    if (!state.assignment) return;
-    const presents = state.assignment.tasks.filter(({ kind }) => kind === 'present');
-    if (presents.some(({ inputs }) => state.shares < inputs.length)) return;
-    const { frames } = this.world.control;
-    const pixel = Uint8Array.of(state.shares, stamp.frame, stamp.sceneVersion, stamp.epoch);
-    for (const { id, rect } of presents) {
-      const planes = finalTilePlanes({ runs: Uint32Array.of(rect.y, rect.x, 1), color: pixel });
-      this.world.toCoordinator(this, () => frames.onPresented(this.number, stamp, id, planes));
-    }
-    this.world.toCoordinator(this, () => frames.onDone(this.number, stamp, []));
+    const report = () => world.toCoordinator(this, () => world.control.reportUnreachable(this.number, to, stamp.epoch));
+    world.after(receiver?.crashed ? world.latency() : LINK_TIMEOUT_MS, report);
   }
 }
 
@@ -119,8 +118,12 @@ export class World {
         this.processes.delete(worker);
         return '';
       },
-      assign: (worker, assignment) => this.#toWorker(this.processes.get(worker), (to) => to.take(assignment)),
-      cancel: (epoch) => this.processes.forEach((each) => this.#toWorker(each, (to) => (to.epoch = epoch))),
+      assign: (worker, assignment) => {
+        const peers = new Map(assignment.sends.map(({ to }) => [to, this.processes.get(to)]));
+        this.#toWorker(this.processes.get(worker), (process) => process.take(assignment, peers));
+      },
+      cancel: (epoch) =>
+        this.processes.forEach((each) => this.#toWorker(each, ({ executor }) => executor.enter(epoch))),
       emit: (event) => this.events.push({ ...event, atMs: this.nowMs }),
       onFatalError: (error) => (this.failure ??= error),
       onReady: () => {},
@@ -158,10 +161,11 @@ export class World {
     this.runUntil(() => false, this.nowMs + durationMs);
   }
 
-  request(sceneVersion = 0) {
+  request(sceneVersion = 0, samples = 1) {
+    const request = { ...PLAIN_REQUEST, camera: CAMERA, size: SIZE, samples };
     const settle = (outcome) => this.settled.push(outcome);
     this.#requests++;
-    this.control.frames.add({ request: {}, sceneVersion, space: () => ({}), resolve: settle, reject: settle });
+    this.control.frames.add({ request, sceneVersion, space: () => COST_MODEL, resolve: settle, reject: settle });
   }
 
   finish() {

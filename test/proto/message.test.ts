@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { assignmentsOf, decodeAssignment, encodeAssignment } from '../../proto/assignment.ts';
+import { createAssignments, decodeAssignment, encodeAssignment } from '../../proto/assignment.ts';
 import { Compressor } from '../../proto/compression.ts';
 import { Message } from '../../proto/generated/wire.js';
 import { decodeJoinInfo, encodeJoinInfo } from '../../proto/join-info.ts';
-import { decodeMessage, encodeMessage, HEADER_BYTES_MAX, ProtocolError } from '../../proto/message.ts';
-import { sendTile, decodeTile } from '../../proto/tile.ts';
+import { decodeMessage, encodeMessage, HEADER_BYTES_MAX, PARTS_MAX, ProtocolError } from '../../proto/message.ts';
+import { decodeTiles, sendTiles } from '../../proto/tile.ts';
 import { planOf, RECT, REQUEST, sheet, STAMP } from './samples.ts';
 
 const LEFT = { ...RECT, width: 2 };
@@ -15,7 +15,7 @@ const INBOX = { ipc: 'ipc:///a', tcp: '' };
 
 function everyKind() {
   const plan = planOf(['draw', 0], ...KINDS.map((kind) => [kind, 0, [0]]), ['merge', 1, [0]]);
-  const assignment = assignmentsOf(plan, REQUEST, STAMP).get(0);
+  const assignment = createAssignments(plan, REQUEST, STAMP, 1).get(0);
   return { assignment, parts: encodeMessage({ assignment: encodeAssignment(assignment, () => INBOX) }) };
 }
 
@@ -36,13 +36,14 @@ describe('assignments', () => {
       ['merge', 2, [{ task: 0, rect: LEFT }]],
       ['merge', 0, [0]],
     );
-    const assignments = assignmentsOf(plan, REQUEST, STAMP);
-    expect(assignments.get(0).transfers).to.deep.equal([
-      { id: 6, task: 0, rect: RECT, depthOnly: false, worker: 1 },
-      { id: 7, task: 0, rect: LEFT, depthOnly: true, worker: 2 },
-      { id: 8, task: 0, rect: LEFT, depthOnly: false, worker: 2 },
+    const assignments = createAssignments(plan, REQUEST, STAMP, 1);
+    const route = { from: 0, task: 0, tileCount: 1 };
+    expect(assignments.get(0).sends).to.deep.equal([
+      { id: 0, ...route, to: 1, rect: RECT, planes: 'all' },
+      { id: 1, ...route, to: 2, rect: LEFT, planes: 'depth' },
+      { id: 2, ...route, to: 2, rect: LEFT, planes: 'all' },
     ]);
-    expect(assignments.get(1).tasks.map(({ inputs }) => inputs[0].task)).to.deep.equal([6, 6]);
+    expect(assignments.get(1).tasks.map(({ inputs }) => inputs[0].send)).to.deep.equal([0, 0]);
   });
 });
 
@@ -70,18 +71,19 @@ describe('messages', () => {
     const [ping] = encodeMessage({ ping: {} });
     const bomb = [Message.encode({ ping: {}, compressed: 1 }).finish(), Uint8Array.of(255, 255, 255, 255, 0)];
     expect(() => decodeMessage([new Uint8Array(HEADER_BYTES_MAX + 1)])).to.throw(ProtocolError, 'oversized');
-    expect(() => decodeMessage(Array.from({ length: 10 }, () => ping))).to.throw(ProtocolError, 'oversized');
+    expect(() => decodeMessage(Array.from({ length: PARTS_MAX + 2 }, () => ping))).to.throw(ProtocolError, 'oversized');
     expect(() => decodeMessage(bomb)).to.throw(ProtocolError, 'would expand');
   });
 
-  it('carries a tile as its own planes, and refuses planes that do not agree', () => {
-    const tile = sheet(0xff0000ff, 2);
+  it('carries tiles as their own planes, and refuses planes that do not agree', () => {
+    const tiles = [sheet(0xff0000ff, 2), sheet(0xff00ff00, 3)];
     let sent;
-    sendTile((message, parts) => (sent = encodeMessage(message, parts)), STAMP, 5, tile);
+    sendTiles((message, parts) => (sent = encodeMessage(message, parts)), STAMP, { id: 5, task: 3, rect: RECT }, tiles);
     const { body, parts } = decodeMessage(sent);
-    expect(parts[2].buffer).to.equal(tile.depth.buffer);
-    expect(decodeTile(body, parts)).to.deep.equal(tile);
-    expect(() => decodeTile(body, parts.with(2, parts[2].subarray(4)))).to.throw(ProtocolError, 'depth');
+    expect(parts[2].buffer).to.equal(tiles[0].depth.buffer);
+    expect(decodeTiles(body, parts)).to.deep.equal({ stamp: STAMP, send: 5, firstTask: 3, tiles });
+    expect(() => decodeTiles(body, parts.with(2, parts[2].subarray(4)))).to.throw(ProtocolError, 'depth');
+    expect(() => decodeTiles(body, parts.slice(0, 7))).to.throw(ProtocolError, '3 planes');
   });
 
   it('compresses the parts that shrink, and stops trying those that do not', () => {

@@ -1,3 +1,5 @@
+import { addSends } from '../../compounds/plan/sends.ts';
+
 export const RECT = { x: 0, y: 0, width: 4, height: 2 };
 export const STAMP = { frame: 1, sceneVersion: 0, epoch: 0 };
 export const CAMERA = { position: [0, 0, 3], target: [0, 0, 0], up: [0, 1, 0], fov: 40, orthographic: false };
@@ -32,7 +34,9 @@ const FIELDS = {
     box: { min: [-Infinity, 0, -Infinity], max: [0.1, Infinity, Infinity] },
     range: [0, 1 / 3],
     layered: false,
+    planes: 'all',
   },
+  merge: { planes: 'all' },
   spread: { offset: [-1, 0], stride: [2, 1] },
   resize: { from: RECT, to: { ...RECT, x: -2 } },
   average: { weights: [1] },
@@ -49,11 +53,11 @@ export function planOf(...rows) {
     worker,
     channel: `chännel ${id}`,
     rect: RECT,
-    inputs: inputs.map((input) => (typeof input === 'number' ? { task: input, rect: RECT } : input)),
+    inputs: inputs.map((input) => (typeof input === 'number' ? { task: input, rect: RECT } : { ...input })),
     ...FIELDS[kind],
     ...more,
   }));
-  return { width: RECT.width, height: RECT.height, pictures: [], tasks };
+  return { width: RECT.width, height: RECT.height, pictures: [], tasks, sends: addSends(tasks) };
 }
 
 /** Covers `RECT` in one colour at one depth. */

@@ -2,7 +2,8 @@ import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promi
 import { Worker } from 'node:worker_threads';
 import { expect } from 'chai';
 import { InputError } from '../../common/errors.ts';
-import { assignmentsOf } from '../../proto/assignment.ts';
+import { opaqueTile } from '../../compositor/index.ts';
+import { createAssignments } from '../../proto/assignment.ts';
 import { DrawQueue } from '../../worker/draw-queue.ts';
 import { Executor } from '../../worker/executor.ts';
 import { watchForStall } from '../../worker/watchdog.ts';
@@ -17,36 +18,37 @@ async function settle() {
 
 /** Worker 0 of a plan, with everything that it does written down. */
 function rig(plan) {
-  const log = { draws: [], collects: [], transfers: [], pieces: [], done: [], failed: [] };
+  const log = { draws: [], collects: [], sent: [], pieces: [], recycled: [], done: [], failed: [] };
   const device = {
     draw: (order, occluder) => new Promise((resolve, reject) => log.draws.push({ order, occluder, resolve, reject })),
     collect: (order) => log.collects.push(order.task.id),
     cancel: () => {},
+    recycle: (tiles) => log.recycled.push(...tiles),
   };
   const executor = new Executor(device, {
-    sendTransfer: (_, transfer, tile) => log.transfers.push({ transfer, tile }),
-    sendPresented: (stamp, _, patch) => log.pieces.push({ ...stamp, color: patch.color[0] }),
+    sendTiles: (_stamp, _send, tiles) => log.sent.push(...tiles),
+    sendPresented: (stamp, _, { color }) => log.pieces.push({ ...stamp, color: color[0], buffer: color.buffer }),
     done: (stamp, spans) => log.done.push({ stamp, spans }),
     failed: (_, error) => log.failed.push(error),
   });
-  const start = (stamp = STAMP) => executor.start(assignmentsOf(plan, REQUEST, stamp).get(0));
+  const start = (stamp = STAMP, oldest = 1) => executor.start(createAssignments(plan, REQUEST, stamp, oldest).get(0));
+  const receive = (stamp, tile) => executor.receive({ stamp, send: 0, firstTask: 1, tiles: [tile] });
   const finishDraw = async (index, tile) => {
     log.draws[index].resolve({ tile, spans: [] });
     await settle();
   };
-  return { executor, log, start, finishDraw };
+  return { receive, log, start, finishDraw };
 }
 
 describe('the executor', () => {
   const gather = planOf(['draw', 0], ['draw', 1], ['merge', 0, [0, 1]], ['present', 0, [2]]);
-  const TRANSFER = gather.tasks.length;
 
   it('presents once the last input is there, and records the wait for it', async () => {
-    const { executor, log, start, finishDraw } = rig(gather);
+    const { receive, log, start, finishDraw } = rig(gather);
     start();
     await finishDraw(0, sheet(RED, 2));
     expect(log.done).to.deep.equal([]);
-    executor.receive(STAMP, TRANSFER, sheet(GREEN, 1));
+    receive(STAMP, sheet(GREEN, 1));
     await settle();
     expect(log.pieces.map(({ color }) => color)).to.deep.equal([GREEN]);
     const spans = log.done[0].spans.map(({ task, phase }) => `${task} ${phase}`);
@@ -54,15 +56,15 @@ describe('the executor', () => {
   });
 
   it('keeps a tile that overtakes its frame, and ignores those of an earlier epoch', async () => {
-    const { executor, log, start, finishDraw } = rig(gather);
+    const { receive, log, start, finishDraw } = rig(gather);
     const again = { ...STAMP, epoch: 1 };
     start();
-    executor.receive(again, TRANSFER, sheet(GREEN, 3));
+    receive(again, sheet(GREEN, 3));
     start(again);
-    executor.receive(STAMP, TRANSFER, sheet(GREEN, 1));
+    receive(STAMP, sheet(GREEN, 1));
     await finishDraw(0, sheet(GREEN, 1));
     await finishDraw(1, sheet(RED, 2));
-    expect(log.pieces).to.deep.equal([{ ...again, color: RED }]);
+    expect(log.pieces.map(({ epoch, color }) => [epoch, color])).to.deep.equal([[1, RED]]);
   });
 
   it("sends another worker's draw only the depth under its rectangle", async () => {
@@ -71,17 +73,17 @@ describe('the executor', () => {
     );
     start();
     await finishDraw(0, sheet(RED, 2));
-    expect(log.transfers.map(({ tile }) => [tile.depth.length, tile.color.length])).to.deep.equal([[4, 0]]);
+    expect(log.sent.map((tile) => [tile.depth.length, tile.color.length])).to.deep.equal([[4, 0]]);
   });
 
   it('collects ahead only when the GPU would idle, and then draws against the merged depth', async () => {
-    const { executor, log, start, finishDraw } = rig(planOf(['draw', 0], ['draw', 1], ['draw', 0, [0, 1], GLASS]));
+    const { receive, log, start, finishDraw } = rig(planOf(['draw', 0], ['draw', 1], ['draw', 0, [0, 1], GLASS]));
     start();
     await settle();
     expect(log.collects).to.deep.equal([]);
     await finishDraw(0, sheet(RED, 2));
     expect(log.collects).to.deep.equal([2]);
-    executor.receive(STAMP, 3, sheet(GREEN, 1));
+    receive(STAMP, sheet(GREEN, 1));
     expect([...log.draws[1].occluder.depth]).to.deep.equal(Array(8).fill(1));
   });
 
@@ -90,6 +92,29 @@ describe('the executor', () => {
     start();
     await finishDraw(0, sheet(RED, 2));
     expect([log.collects.length, log.draws.length]).to.deep.equal([0, 2]);
+  });
+
+  it('uses the memory of a frame again once the coordinator has that frame, and no sooner', async () => {
+    const rect = { x: 0, y: 0, width: 128, height: 128 };
+    const reading = (...tasks) => tasks.map((task) => ({ task, rect }));
+    const rows = [
+      ['draw', 0, []],
+      ['draw', 1, []],
+      ['merge', 0, reading(0, 1)],
+      ['present', 0, reading(2)],
+    ];
+    const { receive, log, start, finishDraw } = rig(planOf(...rows.map((row) => [...row, { rect }])));
+    const depth = new Float32Array(128 * 128).fill(1);
+    const tiles = [0, 1, 2, 3].map(() => opaqueTile({ rect, color: new Uint8Array(4 * depth.length), depth }));
+    for (const [index, oldest] of [1, 1, 2].entries()) {
+      const stamp = { ...STAMP, frame: index + 1 };
+      start(stamp, oldest);
+      receive(stamp, tiles[3]);
+      await finishDraw(index, tiles[index]);
+    }
+    const [first, second, third] = log.pieces.map(({ buffer }) => buffer);
+    expect([second === first, third === first]).to.deep.equal([false, true]);
+    expect(log.recycled).to.have.ordered.members([tiles[0]]);
   });
 
   it('reports a failed draw, and finishes nothing more of that frame', async () => {
@@ -126,6 +151,20 @@ describe('the draw queue', () => {
     );
     expect(calls.map(({ task }) => task.id)).to.deep.equal([3, 7, 0]);
     expect(results[1].spans[0].startMs).to.be.at.least(results[0].spans.at(-1).endMs);
+  });
+
+  it('starts one more draw while a submitted one is read back, and no third', async () => {
+    const finishers = [];
+    const renderer = {
+      draw: ({ onSubmitted }) => new Promise((resolve) => (finishers.push(resolve), onSubmitted())),
+    };
+    const queue = new DrawQueue(renderer, { stageFor: () => ({}) }, { drawn: () => {} });
+    for (const id of [0, 1, 2]) queue.draw(orderOf(1, id));
+    await settle();
+    expect(finishers).to.have.length(2);
+    finishers[0]({ readbackMs: 0 });
+    await settle();
+    expect(finishers).to.have.length(3);
   });
 
   it('carries on from a collect with the very same job, and counts the collect as drawing', async () => {

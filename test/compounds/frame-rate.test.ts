@@ -1,19 +1,20 @@
 import { expect } from 'chai';
-import { FrameRateController, qualityAt } from '../../compounds/equalizers/frame-rate-controller.ts';
+import { FrameRateController } from '../../compounds/equalizers/frame-rate-controller.ts';
+import { firstQualityLevel, QUALITY_LEVELS, qualityAt } from '../../compounds/equalizers/quality.ts';
 
 const FRAME_MS = 100;
 
 /** Runs frames with two in flight, as a cluster does. `costOf` is given a quality and the frame's number. */
 function simulate(costOf, { frames = 200, primitives = 1e6 } = {}) {
-  const governor = new FrameRateController(1000 / FRAME_MS, primitives);
-  const levels = [governor.level, governor.level];
+  const controller = new FrameRateController(1000 / FRAME_MS, firstQualityLevel(1000 / FRAME_MS, primitives));
+  const levels = [controller.level, controller.level];
   let seed = 1;
   return Array.from({ length: frames }, (_, frame) => {
     seed = (seed * 16807) % 2147483647;
     const quality = qualityAt(levels[frame]);
     const ms = costOf(quality, frame) * (0.9 + (0.2 * seed) / 2147483647);
-    governor.observe(levels[frame], ms);
-    levels.push(governor.level);
+    controller.observe(levels[frame], ms, QUALITY_LEVELS);
+    levels.push(controller.level);
     return { ...quality, ms };
   });
 }

@@ -1,0 +1,79 @@
+// Step 4 of a frame: what the kept graph leaves open. That is each draw's view, its box, and the pixels it can touch.
+import { getOrInsert } from '../../common/collections.ts';
+import { infiniteBox, isEmptyBox, type Box, type Rect } from '../../common/geometry.ts';
+import type { Content, CostModel, DrawTask } from '../../common/plan.ts';
+import { screenBounds, type View } from '../../common/view.ts';
+import { computeView, type ViewContext } from '../display/frustum.ts';
+import { NO_PIXELS, WHOLE } from '../unit-rect.ts';
+import type { ActiveCompound, EyePass } from './active-compounds.ts';
+import type { Projection } from './compound-tree.ts';
+import type { DrawSpec, PassDraws } from './draw-specs.ts';
+import type { TaskGraph } from './graph/build.ts';
+import type { KdNode } from './kd-tree.ts';
+import type { PixelGrid } from './pixel-grid.ts';
+
+const ALL_SPACE = infiniteBox();
+
+export class FrameGeometry {
+  readonly #costModel: CostModel;
+  readonly #viewContext: ViewContext;
+  readonly #sampleCount: number;
+  /** This frame's edges, by the passes that the graph was built with. */
+  readonly #edges = new Map<EyePass, PassDraws['edges']>();
+  /** One view for each sample. */
+  readonly #views = new Map<PixelGrid, Map<Projection, View[]>>();
+  readonly #sceneFootprints = new Map<View, Map<Content, Rect>>();
+
+  /** Also brings the graph's k-d trees up to date. `passes` are this frame's. */
+  constructor(graph: TaskGraph, passes: PassDraws[], costModel: CostModel, viewContext: ViewContext, samples: number) {
+    this.#costModel = costModel;
+    this.#viewContext = viewContext;
+    this.#sampleCount = samples;
+    for (const [index, { pass, trees }] of graph.passes.entries()) {
+      const { edges } = passes[index];
+      this.#edges.set(pass, edges);
+      for (const { tree, spec } of trees) tree.update(edges[spec.content], costModel, this.view(spec.compound));
+    }
+  }
+
+  view({ grid, node: { projection }, pass }: ActiveCompound, sample = 0): View {
+    const onGrid = getOrInsert(this.#views, grid, () => new Map());
+    const views = getOrInsert(onGrid, projection, () => []);
+    return (views[sample] ??= grid.viewOf(computeView(pass.screen, pass.eye, projection, this.#viewContext), [
+      sample,
+      this.#sampleCount,
+    ]));
+  }
+
+  /** The pixels that a draw can touch in any of its samples. */
+  footprint({ compound, kind, content }: DrawSpec, region?: KdNode): Rect {
+    const costModel = this.#costModel;
+    const view = this.view(compound);
+    // Only a flat draw is clipped to its box, since an opaque one takes whole pages. Wide points reach out of any box.
+    if (region && kind === 'flat' && costModel.overhang === 0)
+      return this.#project((region.extent ??= costModel.extent(region.box, content)), view);
+    const ofView = getOrInsert(this.#sceneFootprints, view, () => new Map());
+    return getOrInsert(ofView, content, () => this.#project(costModel.extent(ALL_SPACE, content), view));
+  }
+
+  /** The fields of a draw's task that say what it draws. */
+  drawFields(spec: DrawSpec, region?: KdNode): Pick<DrawTask, 'content' | 'view' | 'box' | 'range' | 'layered'> {
+    const { compound, kind, content } = spec;
+    const edges = kind === 'whole' ? undefined : this.#edges.get(compound.pass)?.[content];
+    const span = region?.span ?? spec.span;
+    return {
+      content,
+      view: this.view(compound),
+      box: region?.box ?? ALL_SPACE,
+      range: edges ? [edges[span[0]], edges[span[1]]] : WHOLE,
+      layered: kind === 'layered',
+    };
+  }
+
+  #project(extent: Box, view: View): Rect {
+    if (isEmptyBox(extent)) return NO_PIXELS;
+    // The other samples lie less than a pixel from the first.
+    const margin = this.#sampleCount > 1 ? 2 : 1;
+    return screenBounds(view, extent, margin + this.#costModel.overhang * Math.max(view.density[0], view.density[1]));
+  }
+}

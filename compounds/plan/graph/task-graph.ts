@@ -1,0 +1,78 @@
+// The task graph that is kept from frame to frame: recipes in an order that can be run, with numbered inputs.
+import { areaOf, intersectRects, type Rect } from '../../../common/geometry.ts';
+import type { KdNode } from '../kd-tree.ts';
+import type { RecipeInput, TaskPlacement, TileOperation, TileRecipe } from './recipe.ts';
+
+export interface TaskEdge {
+  /** The index of an earlier node. */
+  from: number;
+  rect: Rect;
+  region?: KdNode;
+}
+
+export interface TaskNode extends TaskPlacement {
+  operation: TileOperation;
+  inputs: TaskEdge[];
+}
+
+/**
+ * Makes a node for each of `wanted`, in that order, with the nodes that it reads before it.
+ * `depthFor` gives the inputs of a draw.
+ */
+export function createTaskNodes(wanted: TileRecipe[], depthFor: (draw: TileRecipe) => RecipeInput[]): TaskNode[] {
+  const sorted = sortInputsFirst(wanted, (recipe) =>
+    recipe.operation.kind === 'draw' ? depthFor(recipe) : recipe.inputs,
+  );
+  fuseAssemblies(sorted);
+  const indices = new Map([...sorted.keys()].map((recipe, index) => [recipe, index]));
+  return [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs]) => ({
+    operation,
+    worker,
+    channel,
+    rect,
+    compound,
+    inputs: inputs.map((input) => ({ from: indices.get(input.from) ?? NaN, rect: input.rect, region: input.region })),
+  }));
+}
+
+/** A depth-first topological sort. It has its own stack, since a chain of compounds can be thousands long. */
+function sortInputsFirst(
+  wanted: TileRecipe[],
+  inputsOf: (recipe: TileRecipe) => RecipeInput[],
+): Map<TileRecipe, RecipeInput[]> {
+  const [seen, sorted] = [new Map<TileRecipe, RecipeInput[]>(), new Map<TileRecipe, RecipeInput[]>()];
+  const stack = wanted.toReversed();
+  for (let recipe = stack.pop(); recipe; recipe = stack.pop()) {
+    let inputs = seen.get(recipe);
+    if (inputs) sorted.set(recipe, inputs);
+    else {
+      seen.set(recipe, (inputs = inputsOf(recipe)));
+      stack.push(recipe);
+      for (const { from } of inputs.toReversed()) if (!seen.has(from)) stack.push(from);
+    }
+  }
+  return sorted;
+}
+
+/** Folds a merge or a blend into its only reader, where that is of the same kind and on the same worker. */
+function fuseAssemblies(sorted: Map<TileRecipe, RecipeInput[]>): void {
+  const readerCounts = new Map<TileRecipe, number>();
+  for (const inputs of sorted.values())
+    for (const { from } of inputs) readerCounts.set(from, (readerCounts.get(from) ?? 0) + 1);
+
+  for (const [reader, inputs] of sorted) {
+    const kind = reader.operation.kind === 'present' ? 'blend' : reader.operation.kind;
+    const folds = ({ from }: RecipeInput): boolean =>
+      from.operation.kind === kind && from.worker === reader.worker && readerCounts.get(from) === 1;
+    if ((kind !== 'merge' && kind !== 'blend') || !inputs.some(folds)) continue;
+    const fused = inputs.flatMap((input) => {
+      if (!folds(input)) return [input];
+      const inner = sorted.get(input.from) ?? [];
+      sorted.delete(input.from);
+      return inner
+        .map((each) => ({ ...each, rect: intersectRects(each.rect, input.rect) }))
+        .filter(({ rect }) => areaOf(rect) > 0);
+    });
+    sorted.set(reader, fused);
+  }
+}
