@@ -135,7 +135,8 @@ export async function launchFromFlags(
   inputs: string[],
   flags: ClusterFlags & SceneFlags,
   signal: AbortSignal,
+  more: LaunchOptions = {},
 ): Promise<Cluster> {
   const { launch } = await import('../library/index.ts');
-  return launch(inputs, toLaunchOptions(flags, signal));
+  return launch(inputs, { ...toLaunchOptions(flags, signal), ...more });
 }

@@ -26,11 +26,11 @@ function parseAddress(text: string): string {
 }
 
 /** Makes the view options part of the scene, so that every browser starts from them and they are saved with it. */
-async function applyViewFlags(scene: Scene, { view, up, ortho, background }: ViewFlags): Promise<void> {
+function applyViewFlags(scene: Scene, { view, up, ortho, background }: ViewFlags): void {
   const own = scene.graph.settings.camera;
-  const camera = { ...own, up: up ?? own?.up, orthographic: ortho ?? own?.orthographic };
-  // The window's size is not known yet. A view that fits a square fits any wider window too.
-  scene.configure({ background, camera: view ? await scene.camera({ view, camera, size: [1, 1] }) : camera });
+  const placement = view ? { position: undefined, target: undefined } : {};
+  const camera = { ...own, ...placement, up: up ?? own?.up, orthographic: ortho ?? own?.orthographic };
+  scene.configure({ background, view, camera });
 }
 
 /** Resolves at Ctrl-C, which is the normal way to stop. If the cluster fails, it throws the cause. */
@@ -44,13 +44,13 @@ async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void
 
 async function serve(inputs: string[], { port, address, saveFolder, ...flags }: ServeFlags): Promise<void> {
   const signal = interruptSignal();
-  const cluster = await launchFromFlags(inputs, flags, signal);
+  const cluster = await launchFromFlags(inputs, flags, signal, { scanInBackground: true });
   try {
     const [{ startViewer }, { inputStem }] = await Promise.all([
       import('../viewer/index.ts'),
       import('./render/names.ts'),
     ]);
-    await applyViewFlags(cluster.scene, flags);
+    applyViewFlags(cluster.scene, flags);
     await cluster.ready();
     const viewer = await startViewer(cluster, { port, address, saveFolder, title: inputStem(inputs[0]) });
 

@@ -1,9 +1,8 @@
 // The legends of a picture's colour maps, drawn over its bottom right corner.
 import type { Rect } from '../common/geometry.ts';
 import { colorTable } from '../scene/graph/colormaps.ts';
-import type { Assets, SceneGraph } from '../scene/graph/index.ts';
-import { selectColorMapping, type ColorMapping } from '../scene/graph/items.ts';
-import { lookUpAssets, referenceSources } from '../scene/graph/sources.ts';
+import type { SceneGraph } from '../scene/graph/index.ts';
+import { listNodeColorMappings, type ColorMapping } from '../scene/graph/items.ts';
 import { visibleNodes } from '../scene/graph/walk.ts';
 
 /** A small picture to blend over a frame: RGBA with straight alpha. */
@@ -29,13 +28,11 @@ const LEGENDS_MAX = 3;
 
 const cachedMappings = new WeakMap<SceneGraph['nodes'], ColorMapping[]>();
 
-function listColorMappings(graph: SceneGraph, assets: Assets): ColorMapping[] {
+function listColorMappings(graph: SceneGraph): ColorMapping[] {
   let mappings = cachedMappings.get(graph.nodes);
   if (!mappings) {
-    const all = visibleNodes(graph).map(({ node, style: look }) =>
-      selectColorMapping(node.state, lookUpAssets(referenceSources(node), assets), look),
-    );
-    mappings = [...new Map(all.flatMap((scalar) => (scalar ? [[JSON.stringify(scalar), scalar]] : []))).values()];
+    const all = visibleNodes(graph).flatMap(({ node, style }) => listNodeColorMappings(node, style));
+    mappings = [...new Map(all.map((mapping) => [JSON.stringify(mapping), mapping])).values()];
     cachedMappings.set(graph.nodes, mappings);
   }
   return mappings;
@@ -79,13 +76,8 @@ async function drawLegend({ name, range, colormap }: ColorMapping, em: number): 
 let last: { key: string; overlays: Promise<Overlay[]> } | undefined;
 
 /** A legend for each colour map that shows. A picture too small to hold them gets none. */
-export async function drawLegends(
-  graph: SceneGraph,
-  assets: Assets,
-  width: number,
-  height: number,
-): Promise<Overlay[]> {
-  const mappings = graph.settings.legend === false ? [] : listColorMappings(graph, assets).slice(0, LEGENDS_MAX);
+export async function drawLegends(graph: SceneGraph, width: number, height: number): Promise<Overlay[]> {
+  const mappings = graph.settings.legend === false ? [] : listColorMappings(graph).slice(0, LEGENDS_MAX);
   const em = Math.max(Math.round(Math.min(width, height) / 50), EM_PIXELS_MIN);
   const [legendWidth, legendHeight, margin] = [EM.width, EM.height, EM.margin].map((ems) => Math.round(ems * em));
   if (mappings.length === 0 || 2 * legendWidth > width || 2 * mappings.length * (legendHeight + margin) > height)

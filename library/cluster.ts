@@ -15,7 +15,8 @@ import { Pace } from './pace.ts';
 import { drawInRegions, defaultRegionPixels, splitIntoRegions } from './regions.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
-import { checkView, filmLengthOf, buildFrameRequest, selectStep, type ViewOptions } from './view.ts';
+import { checkView, filmLengthOf, buildFrameRequest, resolveCamera, selectStep } from './view.ts';
+import type { CheckedView, ViewOptions } from './view.ts';
 
 export interface RenderOptions extends ViewOptions {
   /** On a cluster launched with `fps`, lets this frame give up detail to be on time. */
@@ -48,7 +49,7 @@ export interface Picked extends PickedPrimitive {
 
 export interface Stats {
   frames: number;
-  /** What the workers have put on their links. */
+  /** How many bytes the workers have sent. */
   bytes: number;
   workers: WorkerInfo[];
 }
@@ -90,7 +91,7 @@ export class Cluster {
     this.#parts.coordinator.setPlanner(this.#parts.planning.choose(choice));
   }
 
-  /** Calls a listener with every later event of the cluster and its scene, until the function that it returns is called. */
+  /** Calls a listener with every later event of the cluster and its scene. Returns a function that unsubscribes. */
   subscribe(listener: Listener): () => void {
     return this.#parts.events.subscribe(listener);
   }
@@ -105,7 +106,7 @@ export class Cluster {
     return { ...this.#totals, workers: this.#parts.coordinator.workers() };
   }
 
-  /** Draws the scene as it is now. Several calls may be on their way at once; edits do not reach earlier ones. */
+  /** Draws the scene as it is now, whatever is edited later. Several calls may be under way at once. */
   async render(options: RenderOptions = {}): Promise<Frame> {
     const { moving, tint = false, keepTiles, alone, workers } = options;
     if (workers !== undefined && !(workers >= 1)) throw new InputError('"workers" must be 1 or more.');
@@ -115,9 +116,9 @@ export class Cluster {
       const [width, height] = request.size ?? this.setup.size;
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, scene, options),
-        drawLegends(scene.graph, scene.assets, width, height),
+        drawLegends(scene.graph, width, height),
       ]);
-      const sideFiles = this.scene.loader.sideFilesOf(requiredSources(scene.graph, request.step), scene.assets);
+      const sideFiles = this.scene.loader.stepSideFiles(scene, request.step);
       const checkOutput = (path: string) => this.scene.checkOutput(path);
       const times = sceneTimes(scene.graph);
       const time = times?.[Math.min(request.step, times.length - 1)];
@@ -167,6 +168,12 @@ export class Cluster {
     this.#prefetch(selectStep(this.scene.graph, checkView({ step })), needed);
   }
 
+  /** The camera that `render` would use. Unlike `scene.camera`, it frames the scene on the config's displays. */
+  async camera(options: ViewOptions = {}): Promise<Camera> {
+    const [{ graph, loader }, view] = [this.scene, checkView(options)];
+    return loader.withScene(graph, 0, (scene) => this.#resolveCamera(scene, view), { scan: false });
+  }
+
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
   async pick(
     [x, y]: [number, number],
@@ -183,7 +190,7 @@ export class Cluster {
     });
   }
 
-  /** Ends the workers, and the scene too if `launch` opened it. Frames still on their way reject. */
+  /** Ends the workers, and the scene too if `launch` opened it. Unfinished frames reject. */
   close(): Promise<void> {
     return this.#parts.close();
   }
@@ -194,9 +201,16 @@ export class Cluster {
     use: (scene: LoadedScene, request: FrameRequest) => Promise<Value>,
   ): Promise<Value> {
     const { graph, loader } = this.scene;
+    const view = checkView(options);
     const useScene = async (scene: LoadedScene) =>
-      use(scene, await buildFrameRequest({ ...scene, blobs: loader.store }, options, this.setup.size));
-    return loader.withScene(graph, selectStep(graph, checkView(options)), useScene, { signal: options.signal });
+      use(scene, buildFrameRequest(graph, view, await this.#resolveCamera(scene, view)));
+    return loader.withScene(graph, selectStep(graph, view), useScene, { signal: options.signal });
+  }
+
+  #resolveCamera(scene: LoadedScene, view: CheckedView): Promise<Camera> {
+    const { planner } = this.#parts.planning;
+    const displayViews = (camera: Camera) => planner.displayViews(camera, view.size);
+    return resolveCamera(scene, view, { blobs: this.scene.loader.store, displayViews });
   }
 
   /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */
@@ -215,11 +229,11 @@ export class Cluster {
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultRegionPixels(request.samples) } = options;
-    const pieces = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
-    if (pieces.length > 1) {
+    const regions = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
+    if (regions.length > 1) {
       return drawInRegions(
         (scissor) => coordinator.draw({ ...request, scissor }, scene),
-        pieces,
+        regions,
         (fraction) => {
           options.signal?.throwIfAborted();
           events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });

@@ -10,11 +10,12 @@ import { validate } from '../scene/graph/validate.ts';
 import { sceneBoxes } from '../scene/graph/extent.ts';
 import { enclosingBox } from '../scene/graph/framing.ts';
 import { ROOT, SceneGraph, requiredSources, stepCountOf } from '../scene/graph/index.ts';
-import type { Edit, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
+import type { Edit, LoadedScene, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
 import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
 import type {
   NodeDescription,
   NodeStyle,
+  PartStyleChange,
   SceneDescription,
   SettingsChange,
   StateChange,
@@ -29,7 +30,7 @@ import { checkOutput } from './output-check.ts';
 import { isSceneFile, openInputs } from '../scene/loading/inputs.ts';
 import { inspectNode, type NodeInfo } from '../scene/graph/inspect.ts';
 import { isFromMemory, SceneLoader, type LoaderOptions } from '../scene/loading/loader.ts';
-import { resolveCamera, type SceneSnapshot, type ViewOptions } from './view.ts';
+import { checkView, resolveCamera, type ViewOptions } from './view.ts';
 
 export interface SceneOptions extends LoaderOptions {
   /** Lets scene files run the renderer modules that they name. Nodes given to `add` always may. */
@@ -118,6 +119,15 @@ export class Scene {
     this.#commit([{ op: 'set', id, state: validate(stateChangeSchema, state) }]);
   }
 
+  /** Changes the style under one key of a node's `parts`, and keeps the other keys. Null removes that key. */
+  setPart(id: NodeId, key: string, style: PartStyleChange | null): void {
+    const parts = new Map<string, object>(Object.entries(this.#graph.node(id).state.parts ?? {}));
+    const patched = style ? applyPatch<object>(parts.get(key) ?? {}, style) : {};
+    if (Object.keys(patched).length > 0) parts.set(key, patched);
+    else parts.delete(key);
+    this.set(id, { parts: parts.size > 0 ? Object.fromEntries(parts) : null });
+  }
+
   /** Changes the background, the camera or another setting of the whole scene. */
   configure(settings: SettingsChange): void {
     this.#commit([{ op: 'settings', settings: validate(settingsChangeSchema, settings) }]);
@@ -139,16 +149,16 @@ export class Scene {
 
   /** A box in the world around all that shows. */
   bounds(): Promise<Box> {
-    return this.#withLoaded(async ({ graph, assets, blobs }) => enclosingBox(await sceneBoxes(graph, assets, blobs)));
+    return this.#withLoaded(async (scene) => enclosingBox(await sceneBoxes(scene, this.loader.store)));
   }
 
   /** The camera that these options stand for: the scene's own, or else one that frames it. */
   camera(view: ViewOptions = {}): Promise<Camera> {
-    return this.#withLoaded((subject) => resolveCamera(subject, view));
+    return this.#withLoaded((scene) => resolveCamera(scene, checkView(view), { blobs: this.loader.store }));
   }
 
   inspect(id: NodeId): Promise<NodeInfo> {
-    return this.#withLoaded(({ graph, assets }) => inspectNode(graph, assets, id));
+    return this.#withLoaded((scene) => inspectNode(scene, id), true);
   }
 
   /** Text that changes when a file of the scene does. Side files count too; those of sequences are in each frame's `sideFiles`. */
@@ -226,10 +236,8 @@ export class Scene {
     return id;
   }
 
-  #withLoaded<Value>(valueOf: (subject: SceneSnapshot) => Value | Promise<Value>): Promise<Value> {
-    const graph = this.#graph;
-    return this.loader.withAssets(requiredSources(graph, 0), (assets) =>
-      valueOf({ graph, assets, blobs: this.loader.store }),
-    );
+  /** Gives `use` the first step of the scene as it is now. Only with `scan` are its later steps read for their values. */
+  #withLoaded<Value>(use: (scene: LoadedScene) => Value | Promise<Value>, scan = false): Promise<Value> {
+    return this.loader.withScene(this.#graph, 0, use, { scan });
   }
 }

@@ -1,16 +1,17 @@
-// From the options of one picture to a camera and a request.
+// From the options of one picture to a camera and a frame request.
 import * as z from 'zod';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cameraOnPath, orbited } from '../scene/graph/camera.ts';
+import { measureDisplays, pictureFrustum, type DisplayViews } from '../scene/graph/display-frustum.ts';
 import { applyPatch } from '../scene/graph/draft.ts';
-import { validate } from '../scene/graph/validate.ts';
 import { visibleSceneBoxes } from '../scene/graph/extent.ts';
-import { frameCamera, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
-import { DEFAULT_BACKGROUND, stepCountOf, type Assets, type SceneGraph } from '../scene/graph/index.ts';
+import { DEFAULT_FOV, frameCamera, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
+import { DEFAULT_BACKGROUND, stepCountOf, type LoadedScene, type SceneGraph } from '../scene/graph/index.ts';
 import { findZUpFront } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
+import { validate } from '../scene/graph/validate.ts';
 
 export interface ViewOptions {
   /** The whole picture. Default: the config's, else 1280x720. */
@@ -19,11 +20,11 @@ export interface ViewOptions {
   camera?: Partial<Camera>;
   /** Frames everything from this side. */
   view?: ViewName;
-  /** The frame of the film to show, from 0: it sets the place on the camera path, the turn and the step. */
+  /** The frame of the film to show, from 0. It decides the point on the camera path, the orbit's angle and the step. */
   frame?: number;
   /** How many degrees the camera turns in each frame, about its target and right-handed about `up`. */
   orbit?: number;
-  /** The step of sequences to show. Default: the scene's `step`, else `frame`. */
+  /** The time step to show. Default: the scene's `step`, else `frame`. */
   step?: number;
   /** Three or four numbers from 0 to 1, or a colour as CSS writes it. */
   background?: number[] | string;
@@ -32,7 +33,6 @@ export interface ViewOptions {
 }
 
 const DEFAULT_SIZE: [number, number] = [1280, 720];
-
 const PIXELS_MAX = 2 ** 29;
 const SAMPLES_MAX = 64;
 
@@ -51,65 +51,60 @@ const optionsSchema = viewSchema
   })
   .partial();
 
-/** Throws the InputError that drawing with these options would. */
-export const checkView = (options: ViewOptions): z.output<typeof optionsSchema> => validate(optionsSchema, options);
+export type CheckedView = z.output<typeof optionsSchema>;
 
-/** How many frames the scene's sequences and camera path last; at least 1. */
+/** Throws the InputError that drawing with these options would. */
+export const checkView = (options: ViewOptions): CheckedView => validate(optionsSchema, options);
+
+/** How many frames the scene's time steps and camera path last; at least 1. */
 export const filmLengthOf = (graph: SceneGraph): number =>
   Math.max(
     graph.settings.step === undefined ? stepCountOf(graph) : 1,
     Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1,
   );
 
-export const selectStep = (graph: SceneGraph, { frame = 0, step }: ViewOptions): number =>
+export const selectStep = (graph: SceneGraph, { frame = 0, step }: Pick<ViewOptions, 'frame' | 'step'>): number =>
   Math.min(step ?? graph.settings.step ?? Math.floor(frame), stepCountOf(graph) - 1);
 
-/** One version of a scene, with all that it takes to look at it. */
-export interface SceneSnapshot {
-  graph: SceneGraph;
-  assets: Assets;
+/** What framing needs besides the scene. Without `displayViews`, the display is a plain picture of the given size. */
+export interface FramingContext {
   blobs: BlobSource;
+  displayViews?: DisplayViews;
 }
 
 // Framing goes through every page of the scene, and a film asks for the same framing in each frame.
 const lastFraming = new WeakMap<SceneGraph['nodes'], { key: string; camera: Camera }>();
 
-export async function resolveCamera({ graph, assets, blobs }: SceneSnapshot, options: ViewOptions): Promise<Camera> {
-  const { size = DEFAULT_SIZE, camera = {}, view, frame = 0, orbit = 0 } = checkView(options);
-  const { keyframes = [], camera: own = {} } = graph.settings;
-  const wanted = applyPatch<Partial<Camera>>(keyframes.length > 0 ? cameraOnPath(keyframes, frame) : own, camera);
-  const framing = { ...wanted, view, aspect: size[0] / size[1], turning: orbit !== 0 };
+/** The options' keys win over the camera path, and that over the scene's camera. What is still missing is framed. */
+export async function resolveCamera(
+  scene: LoadedScene,
+  options: CheckedView,
+  context: FramingContext,
+): Promise<Camera> {
+  const { size, frame = 0, orbit = 0 } = options;
+  const { nodes, settings } = scene.graph;
+  const base = settings.keyframes?.length ? cameraOnPath(settings.keyframes, frame) : (settings.camera ?? {});
+  const wanted = applyPatch<Partial<Camera>>(base, options.camera ?? {});
+  const view = options.view ?? (wanted.position ? undefined : settings.view);
+  if (wanted.position && wanted.target && !view) return orbited(frameCamera([], wanted), frame * orbit);
+
+  const { blobs, displayViews } = context;
+  const [fov, [width, height]] = [wanted.fov ?? DEFAULT_FOV, size ?? DEFAULT_SIZE];
+  const displays = displayViews ? measureDisplays(displayViews, fov) : [pictureFrustum(fov, width / height)];
+  const framing = { ...wanted, view, displays, turning: orbit !== 0 };
   const key = JSON.stringify(framing);
-  let last = lastFraming.get(graph.nodes);
+  let last = lastFraming.get(nodes);
   if (last?.key !== key) {
-    const placed = wanted.position && wanted.target && !view;
-    const boxes = placed ? [] : await visibleSceneBoxes(graph, assets, blobs);
-    last = {
-      key,
-      camera: frameCamera(boxes, placed ? framing : { ...framing, zUpFront: findZUpFront(graph, assets) }),
-    };
-    lastFraming.set(graph.nodes, last);
+    const boxes = await visibleSceneBoxes(scene, blobs);
+    last = { key, camera: frameCamera(boxes, { ...framing, zUpFront: findZUpFront(scene) }) };
+    lastFraming.set(nodes, last);
   }
   return orbited(last.camera, frame * orbit);
 }
 
-/** An exact frame. `configSize` stands in for a size that the options leave out. */
-export async function buildFrameRequest(
-  subject: SceneSnapshot,
-  options: ViewOptions,
-  configSize: [number, number],
-): Promise<FrameRequest> {
-  const { graph } = subject;
-  const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = checkView(options);
-  const camera = await resolveCamera(subject, { ...options, size: size ?? configSize });
-  return {
-    camera,
-    background,
-    size,
-    samples,
-    step: selectStep(graph, options),
-    resolution: 1,
-    errorPixels: 0,
-    tint: false,
-  };
+/** The request for an exact frame. */
+export function buildFrameRequest(graph: SceneGraph, options: CheckedView, camera: Camera): FrameRequest {
+  const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = options;
+  const step = selectStep(graph, options);
+  return { camera, background, size, samples, step, resolution: 1, errorPixels: 0, tint: false };
 }

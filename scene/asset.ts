@@ -16,7 +16,7 @@ import type {
 
 export type { DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap };
 
-/** A stretch of a file in the cache. Equal references always mean equal bytes. */
+/** A range of bytes of a file in the cache. Equal references always mean equal bytes. */
 export interface BlobRef {
   /** Relative to the cache's folder. */
   file: string;
@@ -40,23 +40,23 @@ export interface Texture {
   levels: BlobRef[];
 }
 
-/** Primitives that lie together, in the layout of `page-format.ts`. */
+/** The unit in which geometry is streamed: meshlets that lie close together, in the layout of `page-format.ts`. */
 export interface Page {
   blob: BlobRef;
   /** In the part's coordinates, and around its children too. */
   bounds: Box;
   meshlets: number;
   primitives: number;
-  /** How far it may lie from the full surface, in the part's units; 0 for a page of the full surface. */
+  /** Its geometric error as a level of detail, in the part's units; 0 for a page of the full surface. */
   error: number;
   /**
-   * A group of pages is simplified into several siblings, which share their bounds and error and so are chosen or
-   * passed over together. Only the first of them lists the group: so a page without children need not be full detail.
+   * The finer pages that it replaces. A group of pages is simplified into several siblings with equal bounds and error,
+   * which are therefore selected together. Only the first sibling lists the group, so the others have no children.
    */
   children: number[];
 }
 
-/** Primitives of one kind and material. */
+/** Primitives of one kind and material: a submesh. What users call a part is a `NamedPart`. */
 export interface Part {
   primitive: Primitive;
   material: Material;
@@ -68,6 +68,8 @@ export interface Part {
   bounds: Box;
   hasColors: boolean;
   coords: CoordsKind;
+  /** How `scalar` coordinates store the array's values, if not as they are. */
+  valueEncoding?: SampleEncoding;
   pages: Page[];
   /** The pages that are no page's child. */
   roots: number[];
@@ -76,10 +78,24 @@ export interface Part {
 /** The pages of the full surface. */
 export const fullPages = ({ pages }: Part): Page[] => pages.filter(({ error }) => error === 0);
 
-/** One use of a part. A model's placements are in scene order. */
+export const INSTANCE_DOUBLES = 12;
+
+/** Many uses of one part. */
+export interface InstanceGroup {
+  /** For each, a 3 × 4 matrix of doubles, row by row. It takes the part's stored positions, so it includes the origin. */
+  blob: BlobRef;
+  count: number;
+  /** Around all of them, after their own matrices. */
+  bounds: Box;
+}
+
+export const countInstances = ({ instances }: { instances?: InstanceGroup }): number => instances?.count ?? 1;
+
+/** One use of a part, or a group of uses to which `matrix` applies last. A model's placements are in scene order. */
 export interface Placement {
   part: number;
   matrix: Matrix;
+  instances?: InstanceGroup;
   /** An index into the asset's `namedParts`. */
   namedPart?: number;
 }
@@ -98,7 +114,7 @@ interface AssetBase {
   bounds: Box;
   /** The named arrays that the file holds. */
   arrays: DataArray[];
-  /** Set if the file's format has z up: the way that its content faces. */
+  /** Set if the file's format has z up: the direction in which its content faces. */
   zUpFront?: Vec3;
   patientSpace?: PatientSpace;
 }
@@ -109,8 +125,8 @@ export interface ModelAsset extends AssetBase {
   placements: Placement[];
   namedParts?: NamedPart[];
   textures: Texture[];
-  /** The array that `scalar` coordinates came from, and its least and greatest finite value. */
-  scalar?: { name: string; range: [number, number] };
+  /** The array that `scalar` coordinates came from. `range` and `extremes` are as `ValueRangeFinder` gives them. */
+  scalar?: { name: string; range: [number, number]; extremes?: number[] };
   /** Primitives left out because a corner was not finite. */
   skipped: number;
   /** The solid cells of the grid whose boundary this is. */
@@ -133,6 +149,8 @@ export interface VolumeLevel {
 
 export interface VolumeAsset extends AssetBase, Omit<VolumeHeader, 'dims' | 'labels'> {
   kind: 'volume';
+  /** The name of the array that the samples came from, if it has one. */
+  array?: string;
   /** How bricks store their samples. */
   samples: SampleType;
   encoding: SampleEncoding;

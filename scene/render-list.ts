@@ -1,14 +1,19 @@
 // The scene graph flattened for one frame: what a worker draws.
 import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
-import type { Part, Texture, TransferPoint, VolumeAsset } from './asset.ts';
+import type { InstanceGroup, ModelAsset, Part, Texture, TransferPoint, VolumeAsset } from './asset.ts';
 
-/** One part in one place. */
+/** One use of a part, or an instance group of it. */
 export interface SurfaceItem {
   node: string;
+  /** What it was made from: an asset, and an index into its placements. */
+  asset: ModelAsset;
+  placement: number;
   part: Part;
+  /** Instance i has the places from `place + i × ceil(part.count / 2^placeShift)` on. */
+  instances?: InstanceGroup;
   texture?: Texture;
-  /** From the part's stored positions to the world, the part's origin included. */
+  /** To the world: from the part's stored positions, or with `instances` from where their own matrices put those. */
   matrix: Matrix;
   /** Multiplies vertex colours and the texture or colour map. The material's colour is already in it. */
   color: Rgba;
@@ -18,7 +23,7 @@ export interface SurfaceItem {
   unlit: boolean;
   /** The width of its points or lines in picture pixels, at most 32. */
   size: number;
-  /** For `scalar` coordinates: evenly spaced RGBA8 words, and the values at the first and the last. */
+  /** For `scalar` coordinates: evenly spaced RGBA8 words, and the stored values at the first and the last. */
   colorMap?: { colors: Uint32Array; range: [number, number] };
   /** Primitive i has the place `place + (i >>> placeShift)`. Of two surfaces at one depth, the lower is in front. */
   place: number;

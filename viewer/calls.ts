@@ -25,7 +25,7 @@ export async function handleCall(
   const { cluster } = context;
   switch (method) {
     case 'frameScene': {
-      const camera = await cluster.scene.camera({ size: params.size, view: params.side, camera: params.camera });
+      const camera = await cluster.camera({ size: params.size, view: params.side, camera: params.camera });
       const bounds = await cluster.scene.bounds();
       return { result: { camera, bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined } };
     }

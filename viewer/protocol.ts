@@ -44,6 +44,8 @@ export interface PickResult {
   node: NodeId;
   /** Which triangle, line or point of the node. A custom renderer has none. */
   primitive?: number;
+  /** The path of the named part that it belongs to, if any. */
+  partPath?: string;
   point: Vec3;
 }
 

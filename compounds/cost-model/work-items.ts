@@ -39,7 +39,13 @@ function pagesItem({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkIte
 
 /** Pages that are next to each other in a part are mostly near each other too. */
 function surfaceItems(item: SurfaceItem, groupSize: number): WorkItem[] {
-  const { pages } = item.part;
+  const { instances, matrix, transparent, part } = item;
+  if (instances) {
+    const bounds = transformBox(matrix, instances.bounds);
+    const work = instances.count * part.count * (transparent ? TRANSPARENT_PRIMITIVE_WORK : 1);
+    return [{ bounds, centres: transparent ? undefined : bounds, transparent, work }];
+  }
+  const { pages } = part;
   return Array.from({ length: Math.ceil(pages.length / groupSize) }, (_, at) =>
     pagesItem(item, pages.slice(at * groupSize, (at + 1) * groupSize)),
   );
@@ -87,7 +93,8 @@ export function listWorkItems({ surfaces, volumes, custom }: RenderList): WorkIt
 /** All that the work items depend on, as a flat list whose members compare with `===`. */
 export function costModelKey({ surfaces, volumes, custom }: RenderList): unknown[] {
   const key: unknown[] = [];
-  for (const { part, matrix, transparent, size } of surfaces) key.push(part, transparent, size, ...matrix);
+  for (const { part, instances, matrix, transparent, size } of surfaces)
+    key.push(part, instances, transparent, size, ...matrix);
   for (const { asset, matrix, transfer } of volumes) {
     key.push(asset, ...matrix);
     for (const { value, opacity } of transfer) key.push(value, opacity > 0);

@@ -52,7 +52,7 @@ export async function readVertices(
   const isSingle = !isText && position.every((place) => element.properties[place].type === 'float32');
   const positions = new (isSingle ? Float32Array : Float64Array)(3 * BATCH_RECORDS);
   const normals = new Float32Array(3 * BATCH_RECORDS);
-  const coords = new Float32Array(2 * BATCH_RECORDS);
+  const coords = new (scalar.length > 0 ? Float64Array : Float32Array)(2 * BATCH_RECORDS);
   const places = [...position, ...normal, ...texture, ...scalar, ...(color?.places ?? [])];
   for (const { count, columns } of records.columns(places)) {
     const columnsOf = (wanted: number[]) => wanted.map((place) => columns[places.indexOf(place)]);

@@ -1,14 +1,8 @@
 // Tight world bounds, for `info`. The transformed box of a rotated part is too large, so its outer pages are read.
-import {
-  AXES,
-  emptyBox,
-  transformBox,
-  transformPoint,
-  uniteBoxes,
-  type Box,
-  type Matrix,
-} from '../../common/geometry.ts';
-import { fullPages, type BlobSource, type Page, type Part } from '../asset.ts';
+import { mat4n } from 'wgpu-matrix';
+import { AXES, emptyBox, transformBox, transformPoint, uniteBoxes } from '../../common/geometry.ts';
+import type { Box, Matrix } from '../../common/geometry.ts';
+import { fullPages, INSTANCE_DOUBLES, type BlobSource, type Page, type Part } from '../asset.ts';
 import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANES, pageSections } from '../page-format.ts';
 import type { SurfaceItem } from '../render-list.ts';
 
@@ -37,12 +31,23 @@ async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource)
   return Array.from(used, (slot) => floats.subarray(4 * slot, 4 * slot + 3));
 }
 
+/** The world matrix of each of an item's instances. */
+async function instanceMatrices({ matrix, instances }: SurfaceItem, blobs: BlobSource): Promise<Matrix[]> {
+  if (!instances) return [matrix];
+  const { buffer, byteOffset } = await blobs.read(instances.blob);
+  const rows = new Float64Array(buffer, byteOffset, INSTANCE_DOUBLES * instances.count);
+  return Array.from({ length: instances.count }, (_, index) => {
+    const own = rows.subarray(INSTANCE_DOUBLES * index, INSTANCE_DOUBLES * (index + 1));
+    return mat4n.multiply(matrix, mat4n.transpose([...own, 0, 0, 0, 1]));
+  });
+}
+
 /** The smallest box around these surfaces, in the world. */
 export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobSource): Promise<Box> {
   let bounds = emptyBox();
   let last: { page: Page; positions: Float32Array[] } | undefined;
-  for (const { part, matrix } of surfaces) {
-    for (const page of fullPages(part)) {
+  const addPage = async (page: Page, part: Part, matrices: Matrix[]): Promise<void> => {
+    for (const matrix of matrices) {
       const loose = transformBox(matrix, page.bounds);
       if (isAxisAligned(matrix)) bounds = uniteBoxes(bounds, loose);
       if (containsBox(bounds, loose)) continue;
@@ -52,6 +57,10 @@ export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobS
         if (!containsBox(bounds, { min: point, max: point })) bounds = uniteBoxes(bounds, { min: point, max: point });
       }
     }
+  };
+  for (const item of surfaces) {
+    const matrices = await instanceMatrices(item, blobs);
+    for (const page of fullPages(item.part)) await addPage(page, item.part, matrices);
   }
   return bounds;
 }

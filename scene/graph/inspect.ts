@@ -1,15 +1,17 @@
 import type { Vec3 } from '../../common/geometry.ts';
-import type { Asset, DataArray, Primitive } from '../asset.ts';
-import { uniteDistributions } from '../distribution.ts';
-import type { Assets, NodeId, SceneGraph } from './index.ts';
-import { surfaceColor, selectColorMapping, volumesAmong, type ColorMapping } from './items.ts';
-import { lookUpAssets, referenceSources, shownSources } from './sources.ts';
+import { countInstances, type Asset, type DataArray, type Primitive } from '../asset.ts';
+import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong, type ColorMapping } from './items.ts';
+import type { NodeId } from './nodes.ts';
+import { buildPartTree, type PartTreeNode } from './part-tree.ts';
+import { lookUpAssets, referenceSources, shownSources, type LoadedScene } from './sources.ts';
 import { selectTransferFunction, type TransferFunction } from './volume-item.ts';
 import { inheritedStyleOf } from './walk.ts';
 
 /** What a node itself holds, without its children, and how it looks once defaults and inheritance are applied. */
 export interface NodeInfo extends Record<Primitive, number> {
   arrays: DataArray[];
+  /** The named parts of its files. */
+  partTree: PartTreeNode[];
   /** The colour of its first surface. */
   color?: Vec3;
   /** The array that its surfaces are coloured by. */
@@ -18,29 +20,33 @@ export interface NodeInfo extends Record<Primitive, number> {
   volume?: TransferFunction & { dims: Vec3; range: [number, number]; histogram: number[] };
 }
 
-const partsOf = (assets: Asset[]) =>
-  assets.flatMap((asset) => (asset.kind === 'model' ? asset.placements.map(({ part }) => asset.parts[part]) : []));
+const listUsedParts = (asset: Asset) =>
+  asset.kind === 'model'
+    ? asset.placements.map((placement) => ({ part: asset.parts[placement.part], uses: countInstances(placement) }))
+    : [];
 
-export function inspectNode(graph: SceneGraph, assets: Assets, id: NodeId): NodeInfo {
-  const [node, look] = [graph.node(id), inheritedStyleOf(graph, id)];
+export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInfo {
+  const [node, style] = [graph.node(id), inheritedStyleOf(graph, id)];
   const references = lookUpAssets(referenceSources(node), assets);
-  const parts = partsOf(lookUpAssets(shownSources(node, 0), assets));
-  const volumes = volumesAmong(references);
-  const distribution = uniteDistributions(volumes.map((volume) => volume.distribution));
+  const firstStep = lookUpAssets(shownSources(node, 0), assets);
+  const used = firstStep.flatMap(listUsedParts);
   const count = (primitive: Primitive) =>
-    parts.reduce((sum, part) => sum + (part.primitive === primitive ? part.count : 0), 0);
+    used.reduce((sum, { part, uses }) => sum + (part.primitive === primitive ? uses * part.count : 0), 0);
+  const [volume] = volumesAmong(references);
+  const distribution = volume && selectDistribution(node, volume);
   return {
     triangles: count('triangles'),
     lines: count('lines'),
     points: count('points'),
-    arrays: references[0]?.arrays ?? [],
-    color: parts.length > 0 ? (surfaceColor(parts[0], false, look).slice(0, 3) as Vec3) : look.color,
-    scalar: selectColorMapping(node.state, references, look),
-    volume: volumes[0] && {
-      dims: volumes[0].levels[0].dims,
+    arrays: references.find(({ arrays }) => arrays.length > 0)?.arrays ?? [],
+    partTree: buildPartTree(firstStep),
+    color: used.length > 0 ? (surfaceColor(used[0].part, false, style).slice(0, 3) as Vec3) : style.color,
+    scalar: references.map((asset) => selectColorMapping(node, asset, style)).find(Boolean),
+    volume: volume && {
+      dims: volume.levels[0].dims,
       range: distribution.range,
       histogram: distribution.histogram,
-      ...selectTransferFunction(node.state, volumes[0], distribution, look),
+      ...selectTransferFunction(node.state, volume, distribution, style),
     },
   };
 }

@@ -1,21 +1,25 @@
-// What one node puts on the stage.
+// The items that one node adds to the render list.
 import { mat4n } from 'wgpu-matrix';
 import { transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
 import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
-import { uniteDistributions } from '../distribution.ts';
+import type { ValueDistribution } from '../distribution.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../render-list.ts';
-import { uniteRanges } from '../value-range.ts';
+import { encodeSample } from '../sample-encoding.ts';
+import type { ValueRange } from '../value-range.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
-import type { NodeId, NodeState, SceneNode } from './nodes.ts';
+import type { NodeState, PartStyle, ResolvedArray, SceneNode } from './nodes.ts';
+import { resolvePartStyles } from './part-styles.ts';
+import { shownArrayName } from './value-summary.ts';
 import { buildVolumeItem, selectTransferFunction } from './volume-item.ts';
 
-/** The state that a node takes from those above it, with its own already in it. */
+/** A node's own state combined with what it inherits from its ancestors. */
 export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
+  /** From the node's files to the world. */
   matrix: Matrix;
   opacity: number;
 }
 
-/** Their places are still to be given. */
+/** Their `place` is 0 until `flatten` numbers them. */
 export interface NodeItems {
   surfaces: SurfaceItem[];
   volumes: VolumeItem[];
@@ -23,89 +27,122 @@ export interface NodeItems {
 }
 
 export interface ColorMapping {
+  /** The array's name. */
   name: string;
-  range: [number, number];
+  range: ValueRange;
   colormap: string;
 }
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
-const DEFAULT_SIZE = { triangles: 1, lines: 1.5, points: 3 };
+const DEFAULT_SIZE_PIXELS = { triangles: 1, lines: 1.5, points: 3 };
 
-/** The array that a node's surfaces are coloured by. A colour given to the node wins, unless an array was asked for. */
-export function selectColorMapping(
-  state: NodeState,
-  references: readonly Asset[],
-  look: InheritedStyle,
-): ColorMapping | undefined {
-  const scalars = references.flatMap((asset) => (asset.kind === 'model' && asset.scalar ? [asset.scalar] : []));
-  if (scalars.length === 0 || (look.color && state.array === undefined)) return undefined;
+export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
+  assets.filter((asset) => asset.kind === 'volume');
+
+/** It is missing only for an array that first appears in a step which has not been scanned. */
+const findResolvedArray = ({ resolved }: SceneNode, asset: Asset): ResolvedArray | undefined =>
+  resolved?.arrays.find(({ name }) => name === shownArrayName(asset));
+
+/** The distribution of a volume's array over all files and steps. */
+export const selectDistribution = (node: SceneNode, asset: VolumeAsset): ValueDistribution =>
+  findResolvedArray(node, asset)?.distribution ?? asset.distribution;
+
+/** A colour, the node's own or inherited, wins over a file's active array, but not over one that the node names. */
+export const showsArrayOnSurfaces = ({ state }: SceneNode, style: InheritedStyle): boolean =>
+  !style.color || state.array !== undefined;
+
+/** How a node colours a model by an array, if it does. */
+export function selectColorMapping(node: SceneNode, asset: Asset, style: InheritedStyle): ColorMapping | undefined {
+  if (asset.kind !== 'model' || !asset.scalar || !showsArrayOnSurfaces(node, style)) return undefined;
   return {
-    name: scalars[0].name,
-    range: state.range ?? uniteRanges(scalars.map(({ range }) => range)),
-    colormap: look.colormap ?? DEFAULT_COLORMAP,
+    name: asset.scalar.name,
+    range: node.state.range ?? findResolvedArray(node, asset)?.range ?? asset.scalar.range,
+    colormap: style.colormap ?? DEFAULT_COLORMAP,
   };
 }
 
-export function surfaceColor(part: Part, mapped: boolean, look: InheritedStyle): Rgba {
-  const { color, alpha, texture } = part.material;
-  const plain: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
-  const [red, green, blue] = mapped ? [1, 1, 1] : (look.color ?? color ?? plain);
-  return [red, green, blue, look.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
+/** The same for all of a node's files and steps, from a resolved graph. */
+export function listNodeColorMappings(node: SceneNode, style: InheritedStyle): ColorMapping[] {
+  const arrays = showsArrayOnSurfaces(node, style) ? (node.resolved?.arrays ?? []) : [];
+  const colormap = style.colormap ?? DEFAULT_COLORMAP;
+  return arrays
+    .filter(({ distribution }) => !distribution)
+    .map(({ name, range }) => ({ name, range: node.state.range ?? range, colormap }));
 }
 
-function surfacesOf(id: NodeId, asset: ModelAsset, look: InheritedStyle, scalar?: ColorMapping): SurfaceItem[] {
-  const colorMap = scalar && { colors: colorTable(scalar.colormap), range: scalar.range };
-  return asset.placements.map((placement) => {
-    const part = asset.parts[placement.part];
+export function surfaceColor(part: Part, isMapped: boolean, style: InheritedStyle): Rgba {
+  const { color, alpha, texture } = part.material;
+  const fallback: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
+  const [red, green, blue] = isMapped ? [1, 1, 1] : (style.color ?? color ?? fallback);
+  return [red, green, blue, style.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
+}
+
+function buildColorMap({ range, colormap }: ColorMapping, { valueEncoding }: Part): SurfaceItem['colorMap'] {
+  const stored = valueEncoding ? (range.map((value) => encodeSample(value, valueEncoding)) as ValueRange) : range;
+  return { colors: colorTable(colormap), range: stored };
+}
+
+const withPartStyle = (style: InheritedStyle, { visible, opacity = 1, ...rest }: PartStyle): InheritedStyle => ({
+  ...style,
+  ...rest,
+  opacity: visible === false ? 0 : style.opacity * opacity,
+});
+
+/** One item for each placement that shows. */
+export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle: InheritedStyle): SurfaceItem[] {
+  const mapping = selectColorMapping(node, asset, nodeStyle);
+  const partStyles = node.state.parts && resolvePartStyles(asset.namedParts ?? [], node.state.parts).styles;
+  return asset.placements.flatMap(({ part: partIndex, matrix, instances, namedPart }, placement) => {
+    const partStyle = namedPart === undefined ? undefined : partStyles?.[namedPart];
+    const style = partStyle ? withPartStyle(nodeStyle, partStyle) : nodeStyle;
+    if (style.opacity === 0) return [];
+    const part = asset.parts[partIndex];
     const { material } = part;
-    const mapped = colorMap !== undefined && part.coords === 'scalar';
+    const isMapped = mapping !== undefined && part.coords === 'scalar' && !partStyle?.color;
+    const toWorld = mat4n.multiply(style.matrix, matrix);
     return {
-      node: id,
+      node: node.id,
+      asset,
+      placement,
       part,
+      instances,
       texture: material.texture === undefined ? undefined : asset.textures[material.texture],
-      matrix: mat4n.translate(mat4n.multiply(look.matrix, placement.matrix), part.origin),
-      color: surfaceColor(part, mapped, look),
-      recolored: look.color !== undefined && !mapped,
-      transparent: look.opacity < 1 || material.alpha === 'blend',
-      unlit: look.unlit ?? material.unlit,
-      size: look.pointSize ?? DEFAULT_SIZE[part.primitive],
-      colorMap: mapped ? colorMap : undefined,
+      matrix: instances ? toWorld : mat4n.translate(toWorld, part.origin, toWorld),
+      color: surfaceColor(part, isMapped, style),
+      recolored: style.color !== undefined && !isMapped,
+      transparent: style.opacity < 1 || material.alpha === 'blend',
+      unlit: style.unlit ?? material.unlit,
+      size: style.pointSize ?? DEFAULT_SIZE_PIXELS[part.primitive],
+      colorMap: isMapped ? buildColorMap(mapping, part) : undefined,
       place: 0,
     };
   });
 }
 
-export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
-  assets.filter((asset) => asset.kind === 'volume');
-
-function volumeOf(node: SceneNode, asset: VolumeAsset, references: VolumeAsset[], look: InheritedStyle): VolumeItem {
-  const [first = asset, ...others] = references;
-  const distribution = uniteDistributions([first, ...others].map((volume) => volume.distribution));
-  return buildVolumeItem(
-    node,
-    asset,
-    distribution,
-    selectTransferFunction(node.state, first, distribution, look),
-    look,
-  );
+/** The transfer function goes by the size of a reference step's volume, so that it holds through a film. */
+function buildVolume(node: SceneNode, asset: VolumeAsset, references: readonly Asset[], style: InheritedStyle) {
+  const [reference = asset] = volumesAmong(references);
+  const distribution = selectDistribution(node, asset);
+  const transfer = selectTransferFunction(node.state, reference, distribution, style);
+  return buildVolumeItem(node, asset, distribution, transfer, style);
 }
 
-function customOf({ id, content }: SceneNode, { matrix }: InheritedStyle): CustomItem[] {
+function buildCustomItems({ id, content }: SceneNode, { matrix }: InheritedStyle): CustomItem[] {
   if (content.kind !== 'custom') return [];
   const { module, options, bounds, transparent } = content;
   return [{ node: id, module, options, matrix, bounds: transformBox(matrix, bounds), transparent, place: 0 }];
 }
 
+/** `assets` are those of the step that shows, and `references` those of the node's reference steps. */
 export function buildNodeItems(
   node: SceneNode,
   assets: readonly Asset[],
   references: readonly Asset[],
-  look: InheritedStyle,
+  style: InheritedStyle,
 ): NodeItems {
-  const scalar = selectColorMapping(node.state, references, look);
   return {
-    surfaces: assets.flatMap((asset) => (asset.kind === 'model' ? surfacesOf(node.id, asset, look, scalar) : [])),
-    volumes: volumesAmong(assets).map((asset) => volumeOf(node, asset, volumesAmong(references), look)),
-    custom: customOf(node, look),
+    surfaces: assets.flatMap((asset) => (asset.kind === 'model' ? buildSurfaceItems(node, asset, style) : [])),
+    volumes: volumesAmong(assets).map((asset) => buildVolume(node, asset, references, style)),
+    custom: buildCustomItems(node, style),
   };
 }

@@ -2,6 +2,8 @@
 import type { Box, Rgba, Vec3 } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { TransferPoint } from '../asset.ts';
+import type { ValueDistribution } from '../distribution.ts';
+import type { ViewName } from './framing.ts';
 
 export type NodeId = string;
 
@@ -48,6 +50,8 @@ export interface NodeState {
   shaded?: boolean;
   /** How a volume's values are taken between its samples. */
   interpolation?: 'linear' | 'nearest';
+  /** Styles for the named parts of the node's files, by name, path or wildcard. */
+  parts?: Record<string, PartStyle>;
   /** Which child a switch shows, from 0. */
   selected?: number;
   /** The distances from the eye at which an lod node goes from each child to the next. */
@@ -56,16 +60,19 @@ export interface NodeState {
   axis?: Vec3;
 }
 
+/** Its opacity multiplies the node's, and the rest replaces the node's. */
+export type PartStyle = Pick<NodeState, 'visible' | 'color' | 'opacity' | 'unlit' | 'pointSize'>;
+
 const ARRAY_KEYS = ['array', 'range'];
 const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded', 'interpolation'];
 
-/** The keys of the state that only some kinds of node have a use for. */
+/** The keys of the state that only some kinds of node accept. */
 const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
   group: [],
   custom: [],
-  model: ARRAY_KEYS,
+  model: [...ARRAY_KEYS, 'parts'],
   volume: VOLUME_KEYS,
-  sequence: VOLUME_KEYS,
+  sequence: [...VOLUME_KEYS, 'parts'],
   switch: ['selected'],
   lod: ['distances'],
   billboard: ['axis'],
@@ -76,6 +83,21 @@ const SPECIAL_KEYS = new Set(Object.values(KEYS_OF_KIND).flat());
 export const acceptsKey = (kind: NodeContent['kind'], key: string): boolean =>
   !SPECIAL_KEYS.has(key) || KEYS_OF_KIND[kind].includes(key);
 
+/** An array's values over all files and steps that share its name. */
+export interface ResolvedArray {
+  name: string;
+  range: [number, number];
+  /** Set if the node shows the array as a volume. */
+  distribution?: ValueDistribution;
+}
+
+/** What a node takes from the rest of the scene; see `resolve.ts`. */
+export interface ResolvedState {
+  arrays: ResolvedArray[];
+  /** Scales by 1 or -1 on each axis, from the patient space of the node's files to the scene's. */
+  mirror?: Vec3;
+}
+
 export interface SceneNode {
   readonly id: NodeId;
   /** Absent on the root. */
@@ -83,6 +105,8 @@ export interface SceneNode {
   readonly children: readonly NodeId[];
   readonly content: NodeContent;
   readonly state: Readonly<NodeState>;
+  /** Set only in the graphs that are drawn, and never in the one that is edited. */
+  readonly resolved?: ResolvedState;
 }
 
 export interface Keyframe extends Camera {
@@ -93,6 +117,8 @@ export interface SceneSettings {
   background?: Rgba;
   /** What it leaves out is chosen to frame the scene. */
   camera?: Partial<Camera>;
+  /** The side from which a camera without a position frames the scene. */
+  view?: ViewName;
   /** A camera path, sorted by frame. */
   keyframes?: Keyframe[];
   /** Holds every sequence at this step, whatever the frame. */
@@ -108,7 +134,7 @@ export interface SceneSettings {
 /** New values for some keys. Null takes a key back to its default. */
 export type Change<T> = { [Key in keyof T]?: T[Key] | null };
 
-/** `index` is a place among the parent's children; by default the last. */
+/** `index` is a position among the parent's children; by default the last. */
 export type Edit =
   | { op: 'create'; id: NodeId; parent: NodeId; index?: number; content: NodeContent; state: NodeState }
   | { op: 'set'; id: NodeId; state: Change<NodeState> }

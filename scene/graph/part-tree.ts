@@ -1,6 +1,6 @@
 // The named parts of files, as users see them: a tree in which parts with the same path are one.
 import { getOrInsert } from '../../common/collections.ts';
-import type { Asset, NamedPart, Primitive } from '../asset.ts';
+import { countInstances, type Asset, type NamedPart, type Primitive } from '../asset.ts';
 
 /** The counts cover its children too. */
 export interface PartTreeNode extends Record<Primitive, number> {
@@ -34,9 +34,11 @@ export function buildPartTree(assets: readonly Asset[]): PartTreeNode[] {
       const siblings = getOrInsert(childrenByName, above, () => new Map());
       treeNodes.push(getOrInsert(siblings, name, () => above.children[above.children.push(newTreeNode(name)) - 1]));
     }
-    for (const { part, namedPart } of placements) {
-      const { primitive, count } = parts[part];
-      for (let at = namedPart; at !== undefined; at = namedParts[at].parent) treeNodes[at][primitive] += count;
+    for (const placement of placements) {
+      const { primitive, count } = parts[placement.part];
+      const shown = count * countInstances(placement);
+      for (let at = placement.namedPart; at !== undefined; at = namedParts[at].parent)
+        treeNodes[at][primitive] += shown;
     }
   }
   return withoutEmpty(root.children);

@@ -1,37 +1,53 @@
-// A place numbers a primitive in scene order. It settles ties in depth, and tells what a pick has hit.
+// A place is a 32-bit primitive ID, counted through the whole scene in its order. It breaks ties in depth, and tells
+// what a pick has hit.
+import { InputError } from '../../common/errors.ts';
+import { countInstances } from '../asset.ts';
 import type { CustomItem, RenderList, SurfaceItem } from '../render-list.ts';
 import type { NodeId } from './nodes.ts';
+import { partPath } from './part-tree.ts';
 
-type Item = SurfaceItem | CustomItem;
+type PlacedItem = SurfaceItem | CustomItem;
 
 /** The greatest 32-bit number is left free, to stand for no surface. */
 const PLACE_COUNT = 2 ** 32 - 1;
 
-export const countPlaces = (item: Item, shift: number): number =>
-  'part' in item ? Math.ceil(item.part.count / 2 ** shift) : 1;
+const placesPerInstance = ({ part }: SurfaceItem, shift: number): number => Math.ceil(part.count / 2 ** shift);
 
-/** The least shift at which all items fit into the places. */
-export function choosePlaceShift(items: readonly Item[]): number {
-  let shift = 0;
-  while (items.reduce((sum, item) => sum + countPlaces(item, shift), 0) > PLACE_COUNT) shift++;
-  return shift;
+export const countPlaces = (item: PlacedItem, shift: number): number =>
+  'part' in item ? countInstances(item) * placesPerInstance(item, shift) : 1;
+
+/** The least shift at which all items fit into the places. With a shift, 2^shift primitives in a row share one. */
+export function choosePlaceShift(items: readonly PlacedItem[]): number {
+  for (let shift = 0; shift < 32; shift++) {
+    if (items.reduce((sum, item) => sum + countPlaces(item, shift), 0) <= PLACE_COUNT) return shift;
+  }
+  throw new InputError(`A scene may show at most ${PLACE_COUNT} instances.`);
 }
 
 export interface PickedPrimitive {
   node: NodeId;
-  /** The triangle, line or point, counted through the node's parts in order. Absent for a custom renderer. */
+  /** The triangle, line or point, counted through all that its file shows. Absent for a custom renderer. */
   primitive?: number;
+  /** The named part that it belongs to, if any. */
+  part?: string;
+  /** The names from the top of the file's tree down to that part, joined by slashes. It can be a key of `parts`. */
+  partPath?: string;
 }
 
-/** The way back from a place to what has it. */
-export function locatePlace(stage: RenderList, place: number): PickedPrimitive | undefined {
-  const holds = (item: Item) => place >= item.place && place < item.place + countPlaces(item, stage.placeShift);
-  const hit = stage.surfaces.find(holds);
-  if (!hit) {
-    const custom = stage.custom.find(holds);
+/** Finds what has a place. */
+export function locatePlace(list: RenderList, place: number): PickedPrimitive | undefined {
+  const hasPlace = (item: PlacedItem) => place >= item.place && place < item.place + countPlaces(item, list.placeShift);
+  const item = list.surfaces.find(hasPlace);
+  if (!item) {
+    const custom = list.custom.find(hasPlace);
     return custom && { node: custom.node };
   }
-  const earlier = stage.surfaces.filter((item) => item.node === hit.node && item.place < hit.place);
-  const first = earlier.reduce((sum, item) => sum + item.part.count, 0);
-  return { node: hit.node, primitive: first + (place - hit.place) * 2 ** stage.placeShift };
+  const { placements, parts, namedParts = [] } = item.asset;
+  const earlier = placements.slice(0, item.placement);
+  const first = earlier.reduce((sum, placement) => sum + countInstances(placement) * parts[placement.part].count, 0);
+  const [offset, stride] = [place - item.place, placesPerInstance(item, list.placeShift)];
+  const primitive = first + Math.floor(offset / stride) * item.part.count + (offset % stride) * 2 ** list.placeShift;
+  const { namedPart } = placements[item.placement];
+  if (namedPart === undefined) return { node: item.node, primitive };
+  return { node: item.node, primitive, part: namedParts[namedPart].name, partPath: partPath(namedParts, namedPart) };
 }

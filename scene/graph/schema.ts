@@ -6,12 +6,14 @@ import * as z from 'zod';
 import type { Rgba, Vec3 } from '../../common/geometry.ts';
 import { cameraFault } from './camera.ts';
 import { COLORMAPS } from './colormaps.ts';
+import { VIEW_NAMES } from './framing.ts';
 import { acceptsKey } from './nodes.ts';
 
 /** Squares and products of such numbers stay finite. */
 const MAGNITUDE_MAX = 1e30;
 const POINT_SIZE_MAX = 32;
 const TRANSFER_POINTS_MAX = 1024;
+const PART_KEYS_MAX = 100_000;
 const KEYFRAMES_MAX = 100_000;
 
 const number = z.number().min(-MAGNITUDE_MAX).max(MAGNITUDE_MAX);
@@ -21,7 +23,7 @@ const hasLength = (values: number[]) => values.slice(0, 3).some((value) => value
 const direction = vector.refine(hasLength, 'a direction cannot be [0, 0, 0]');
 const path = z.string().min(1);
 
-const ascending = <Item>(list: Item[], valueOf: (item: Item) => number, strictly: boolean): boolean =>
+const isAscending = <Item>(list: Item[], valueOf: (item: Item) => number, strictly: boolean): boolean =>
   list
     .slice(1)
     .every(
@@ -29,7 +31,7 @@ const ascending = <Item>(list: Item[], valueOf: (item: Item) => number, strictly
     );
 
 /** A colour as CSS writes it. Few scenes have one, so the parser is loaded for those only. */
-function cssColor(text: string, context: z.RefinementCtx): Rgba {
+function parseCssColor(text: string, context: z.RefinementCtx): Rgba {
   const require = createRequire(import.meta.url);
   const { colord, extend }: typeof Colord = require('colord');
   extend([require('colord/plugins/names') as typeof Names]);
@@ -44,7 +46,7 @@ const rgb = z.tuple([channel, channel, channel]);
 const color = z.union([
   rgb,
   z.string().transform((text, context): Vec3 => {
-    const [red, green, blue, alpha] = cssColor(text, context);
+    const [red, green, blue, alpha] = parseCssColor(text, context);
     if (alpha < 1) context.addIssue('this colour has no alpha; set "opacity" instead');
     return [red, green, blue];
   }),
@@ -55,14 +57,23 @@ const background = z.union([
     .min(3)
     .max(4)
     .transform(([red, green, blue, alpha = 1]): Rgba => [red, green, blue, alpha]),
-  z.string().transform(cssColor),
+  z.string().transform(parseCssColor),
 ]);
 
 const transfer = z
   .array(z.strictObject({ value: z.number(), color, opacity: fraction }))
   .min(1, 'a transfer function cannot be empty')
   .max(TRANSFER_POINTS_MAX)
-  .refine((points) => ascending(points, ({ value }) => value, false), 'a transfer function must be sorted by "value"');
+  .refine(
+    (points) => isAscending(points, ({ value }) => value, false),
+    'a transfer function must be sorted by "value"',
+  );
+
+const pointSize = z.number().positive().max(POINT_SIZE_MAX).describe('The width of points and lines in pixels.');
+const partStyle = z.strictObject({ visible: z.boolean(), color, opacity: fraction, unlit: z.boolean(), pointSize });
+const parts = z
+  .record(z.string().min(1), partStyle.partial())
+  .refine((keys) => Object.keys(keys).length <= PART_KEYS_MAX, `there may be at most ${PART_KEYS_MAX} keys`);
 
 const stateShape = {
   name: z.string().max(1000).describe('What the viewer calls the node.'),
@@ -79,7 +90,8 @@ const stateShape = {
   color: color.describe("Replaces the colours of the file's materials, vertices and textures."),
   opacity: fraction.describe('Multiplies the opacity of the node and all below it.'),
   unlit: z.boolean().describe('Shows colours exactly, without lighting.'),
-  pointSize: z.number().positive().max(POINT_SIZE_MAX).describe('The width of points and lines in pixels.'),
+  pointSize,
+  parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
   colormap: z.enum(COLORMAPS).describe('The colour map of an array or a volume.'),
   range: z
@@ -93,10 +105,10 @@ const stateShape = {
 };
 
 const selected = z.int().min(0);
-const distances = z.array(number.positive()).refine((list) => ascending(list, Number, true), 'distances must grow');
+const distances = z.array(number.positive()).refine((list) => isAscending(list, Number, true), 'distances must grow');
 
 const fov = z.number().gt(0).lt(180).describe('Vertical, in degrees.');
-const givesView = (camera: Parameters<typeof cameraFault>[0], context: z.RefinementCtx): void => {
+const checkCameraKeys = (camera: Parameters<typeof cameraFault>[0], context: z.RefinementCtx): void => {
   const fault = cameraFault(camera);
   if (fault) context.addIssue(fault);
 };
@@ -113,11 +125,12 @@ const keyframe = z.strictObject({
 
 const settingsShape = {
   background: background.describe('With an alpha below 1, the picture is transparent.'),
-  camera: camera.partial().superRefine(givesView).describe('What is left out is chosen to frame the scene.'),
+  camera: camera.partial().superRefine(checkCameraKeys).describe('What is left out is chosen to frame the scene.'),
+  view: z.enum(VIEW_NAMES).describe('The side from which a camera without a position frames the scene.'),
   keyframes: z
-    .array(keyframe.superRefine(givesView))
+    .array(keyframe.superRefine(checkCameraKeys))
     .max(KEYFRAMES_MAX)
-    .refine((list) => ascending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
+    .refine((list) => isAscending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
     .describe('A camera path.'),
   step: z.int().min(0).describe('Holds every sequence at this step, counted from 0.'),
   clip: z
@@ -146,7 +159,7 @@ const plainNode = z
     volume: path.describe('A volume file.'),
     sequence: z
       .union([path, z.array(z.union([path, z.array(path)])).min(1)])
-      .describe('Time steps: a .pvd file, a pattern such as step_%04d.vti, or a list.'),
+      .describe('Time steps: a .pvd file, a pattern such as step_%04d.vti, a list, or a file that holds steps.'),
     switch: selected.describe('Shows only this child, counted from 0.'),
     lod: distances.describe('The distances from the eye at which each child gives way to the next.'),
     billboard: z
@@ -172,10 +185,10 @@ function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
     fault('switch', `there is no child ${node.switch}; they count from 0`);
   if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
   const content = kind === 'renderer' ? 'custom' : (kind ?? 'group');
-  const idle = Object.keys(node).find(
+  const unusedKey = Object.keys(node).find(
     (key) => node[key as keyof ParsedNode] !== undefined && !acceptsKey(content, key),
   );
-  if (idle) fault(idle, `"${idle}" has no effect on a ${kind ?? 'group'} node`);
+  if (unusedKey) fault(unusedKey, `"${unusedKey}" has no effect on a ${kind ?? 'group'} node`);
 }
 
 export const nodeSchema: z.ZodType<ParsedNode, NodeDescription> = plainNode
@@ -200,6 +213,7 @@ export const styleSchema = z.strictObject(stateShape).partial();
 
 /** How a node is placed and how it looks, as a scene file writes it. */
 export type NodeStyle = z.input<typeof styleSchema>;
+export type PartStyleChange = { [Key in keyof z.input<typeof partStyle>]?: z.input<typeof partStyle>[Key] | null };
 export type StateChange = z.input<typeof stateChangeSchema>;
 export type SettingsChange = z.input<typeof settingsChangeSchema>;
 

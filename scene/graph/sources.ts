@@ -73,19 +73,29 @@ export function requiredSources(graph: SceneGraph, step: number): readonly Asset
   return sources;
 }
 
-/** The number of steps of the node that has the most, or 1. */
-export function stepCountOf(graph: SceneGraph): number {
-  let count = 1;
-  for (const { content } of graph.nodes.values()) count = Math.max(count, countSteps(content));
-  return count;
+interface Timeline {
+  stepCount: number;
+  times?: number[];
 }
 
-/** The simulation's own time at each step, from the longest node whose file gives times. */
-export function sceneTimes(graph: SceneGraph): number[] | undefined {
-  let longest: number[] | undefined;
-  for (const { content } of graph.nodes.values()) {
-    const times = stepTimes(content);
-    if (times && times.length > (longest?.length ?? 0)) longest = times;
+const timelines = new WeakMap<SceneGraph['nodes'], Timeline>();
+
+function memoisedTimeline({ nodes }: SceneGraph): Timeline {
+  let timeline = timelines.get(nodes);
+  if (!timeline) {
+    timeline = { stepCount: 1 };
+    for (const { content } of nodes.values()) {
+      const times = stepTimes(content);
+      timeline.stepCount = Math.max(timeline.stepCount, countSteps(content));
+      if (times && times.length > (timeline.times?.length ?? 0)) timeline.times = times;
+    }
+    timelines.set(nodes, timeline);
   }
-  return longest;
+  return timeline;
 }
+
+/** The number of steps of the node that has the most, or 1. */
+export const stepCountOf = (graph: SceneGraph): number => memoisedTimeline(graph).stepCount;
+
+/** The simulation's own time at each step, from the longest node whose file gives times. */
+export const sceneTimes = (graph: SceneGraph): number[] | undefined => memoisedTimeline(graph).times;

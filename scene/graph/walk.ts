@@ -1,60 +1,67 @@
+// Traverses the graph, passing transforms and styles down from each node to its children.
+import { mat4n } from 'wgpu-matrix';
 import { length, subtract, transformPoint } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { SceneGraph } from './graph.ts';
 import type { InheritedStyle } from './items.ts';
 import { ROOT, type NodeId, type SceneNode } from './nodes.ts';
-import { faceCamera, IDENTITY, applyNodeTransform } from './transforms.ts';
+import { applyNodeTransform, faceCamera, IDENTITY } from './transforms.ts';
 
 export interface VisibleNode {
   node: SceneNode;
   style: InheritedStyle;
 }
 
-const PLAIN: InheritedStyle = { matrix: IDENTITY, opacity: 1 };
+const DEFAULT_STYLE: InheritedStyle = { matrix: IDENTITY, opacity: 1 };
 
-function inherited(above: InheritedStyle, { content, state }: SceneNode, camera?: Camera): InheritedStyle {
-  const matrix = applyNodeTransform(above.matrix, state);
+function inheritStyle(parent: InheritedStyle, { content, state }: SceneNode, camera?: Camera): InheritedStyle {
+  const matrix = applyNodeTransform(parent.matrix, state);
   return {
     matrix: content.kind === 'billboard' && camera ? faceCamera(matrix, camera, state.axis) : matrix,
-    opacity: above.opacity * (state.opacity ?? 1),
-    color: state.color ?? above.color,
-    unlit: state.unlit ?? above.unlit,
-    pointSize: state.pointSize ?? above.pointSize,
-    colormap: state.colormap ?? above.colormap,
+    opacity: parent.opacity * (state.opacity ?? 1),
+    color: state.color ?? parent.color,
+    unlit: state.unlit ?? parent.unlit,
+    pointSize: state.pointSize ?? parent.pointSize,
+    colormap: state.colormap ?? parent.colormap,
   };
 }
 
-/** Children may have been taken away since one was selected. */
-export const selectedChild = ({ state, children }: SceneNode): number =>
-  Math.max(Math.min(state.selected ?? 0, children.length - 1), 0);
+/** A change of patient space applies to the node's own files, and not to its children. */
+const inSceneSpace = (style: InheritedStyle, { resolved }: SceneNode): InheritedStyle =>
+  resolved?.mirror ? { ...style, matrix: mat4n.scale(style.matrix, resolved.mirror) } : style;
 
-function shownChildren(node: SceneNode, look: InheritedStyle, camera?: Camera): readonly NodeId[] {
+/** The child that a switch shows. It is the last if the selected one has since been removed. */
+export const selectedChild = ({ state, children }: SceneNode): number =>
+  Math.min(state.selected ?? 0, Math.max(children.length - 1, 0));
+
+function visibleChildren(node: SceneNode, style: InheritedStyle, camera?: Camera): readonly NodeId[] {
   const { content, state, children } = node;
   const only = (index: number) => children.slice(index, index + 1);
   if (content.kind === 'switch') return only(selectedChild(node));
   if (content.kind !== 'lod') return children;
-  const distance = camera ? length(subtract(transformPoint(look.matrix, [0, 0, 0]), camera.position)) : -1;
+  const distance = camera ? length(subtract(transformPoint(style.matrix, [0, 0, 0]), camera.position)) : -1;
   return only((state.distances ?? []).filter((limit) => limit <= distance).length);
 }
 
-/** The nodes that show, in scene order. With no camera, billboards stay as they are and lod nodes show their first child. */
+/** The nodes that show, in scene order. With no camera, billboards do not turn and lod nodes show their first child. */
 export function visibleNodes(graph: SceneGraph, camera?: Camera): VisibleNode[] {
-  const shown: VisibleNode[] = [];
-  const visit = (id: NodeId, above: InheritedStyle): void => {
+  const visible: VisibleNode[] = [];
+  const visit = (id: NodeId, parentStyle: InheritedStyle): void => {
     const node = graph.node(id);
-    const look = inherited(above, node, camera);
-    if (node.state.visible === false || look.opacity === 0) return;
-    shown.push({ node, style: look });
-    for (const child of shownChildren(node, look, camera)) visit(child, look);
+    const style = inheritStyle(parentStyle, node, camera);
+    if (node.state.visible === false || style.opacity === 0) return;
+    visible.push({ node, style: inSceneSpace(style, node) });
+    for (const child of visibleChildren(node, style, camera)) visit(child, style);
   };
-  visit(ROOT, PLAIN);
-  return shown;
+  visit(ROOT, DEFAULT_STYLE);
+  return visible;
 }
 
-/** The look of one node, whether it shows or not. */
+/** The style of one node, whether it shows or not. */
 export function inheritedStyleOf(graph: SceneGraph, id: NodeId): InheritedStyle {
-  const node = graph.node(id);
-  return inherited(node.parent === undefined ? PLAIN : inheritedStyleOf(graph, node.parent), node);
+  const styleOf = (node: SceneNode): InheritedStyle =>
+    inheritStyle(node.parent === undefined ? DEFAULT_STYLE : styleOf(graph.node(node.parent)), node);
+  return inSceneSpace(styleOf(graph.node(id)), graph.node(id));
 }
 
 export const followsCamera = ({ node: { content } }: VisibleNode): boolean =>

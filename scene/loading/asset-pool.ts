@@ -21,10 +21,18 @@ interface PoolEntry {
   references: number;
 }
 
+/** What the leases of one list of sources share. */
+interface AssetSet {
+  assets: Assets;
+  entries: PoolEntry[];
+  leaseCount: number;
+}
+
 /** Counts references to assets: it opens each source once, and closes it when neither the scene nor a frame needs it. */
 export class AssetPool {
   readonly #entries = new Map<string, PoolEntry>();
-  readonly #releasedLeases: PoolEntry[][] = [];
+  readonly #sets = new WeakMap<readonly AssetSource[], AssetSet>();
+  readonly #releasedLeases: AssetSet[] = [];
   readonly #residentSources: () => readonly AssetSource[];
   readonly #close: (asset: Asset) => unknown;
 
@@ -34,17 +42,23 @@ export class AssetPool {
     this.#close = close;
   }
 
+  /** Leasing the very same list again takes constant time, and gives the very same `assets`. */
   async lease(sources: readonly AssetSource[], open: AssetOpener): Promise<AssetLease> {
-    const retained: PoolEntry[] = [];
+    const shared = this.#sets.get(sources);
+    if (shared && shared.leaseCount > 0) {
+      shared.leaseCount++;
+      return { assets: shared.assets, release: () => this.#release(shared) };
+    }
     const assets = new Map<string, Asset>();
+    const set: AssetSet = { assets, entries: [], leaseCount: 1 };
     const retain = (source: AssetSource): PoolEntry => {
       const entry = this.#entries.get(source.key) ?? this.#startOpening(source, open);
       entry.references++;
-      retained.push(entry);
+      set.entries.push(entry);
       return entry;
     };
-    const release = () => this.#release(retained.splice(0));
-    // In most frames everything is open already, and a scene may have thousands of files, so those skip the queue.
+    const release = () => this.#release(set);
+    // What is open already is retained at once, before another lease's release can close it.
     const unopened = sources.filter((source) => {
       const asset = this.#entries.get(source.key)?.asset && retain(source).asset;
       if (asset) assets.set(source.key, asset);
@@ -53,6 +67,7 @@ export class AssetPool {
     try {
       const openOne = async (source: AssetSource) => assets.set(source.key, await retain(source).opening);
       if (unopened.length > 0) await pMap(unopened, openOne, { concurrency: CONCURRENT_OPENS_MAX });
+      this.#sets.set(sources, set);
       return { assets, release };
     } catch (error) {
       release();
@@ -71,9 +86,10 @@ export class AssetPool {
     return entry;
   }
 
-  #release(retained: PoolEntry[]): void {
-    if (this.#releasedLeases.push(retained) <= RELEASED_LEASES_KEPT) return;
-    for (const entry of this.#releasedLeases.shift() ?? []) entry.references--;
+  #release(set: AssetSet): void {
+    const expired = this.#releasedLeases.push(set) > RELEASED_LEASES_KEPT && this.#releasedLeases.shift();
+    if (!expired || --expired.leaseCount > 0) return;
+    for (const entry of expired.entries) entry.references--;
     const unused = [...this.#entries].filter(([, { references }]) => references === 0);
     if (unused.length === 0) return;
     const resident = new Set(this.#residentSources().map(({ key }) => key));

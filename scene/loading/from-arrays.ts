@@ -49,7 +49,7 @@ export function writeMeshData(sink: AssetSink, mesh: MeshData): void {
   const stray = indices.find((index) => index >= vertices);
   if (stray !== undefined) throw new InputError(`The index ${stray} is past the last of ${vertices} vertices.`);
 
-  const coords = scalars && new Float32Array(vertices * 2).map((_, at) => (at % 2 === 0 ? scalars.values[at / 2] : 0));
+  const coords = scalars && new Float64Array(vertices * 2).map((_, at) => (at % 2 === 0 ? scalars.values[at / 2] : 0));
   if (scalars) sink.arrays([{ name: scalars.name, on: 'points', components: 1 }], scalars.name);
   const pool = sink.pool();
   pool.append(positions, { normals, colors, coords });

@@ -10,6 +10,8 @@ import { requiredSources, type Assets, type AssetSource, type LoadedScene, type 
 import { lookUpAssets, sourceKey } from '../graph/sources.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
 import { InputFiles } from './input-files.ts';
+import { SceneResolver, type ScanPolicy } from './scene-resolver.ts';
+import { StepScanner } from './step-scanner.ts';
 
 export interface LoaderOptions {
   /** Builds levels of detail, which `fps` needs. */
@@ -18,10 +20,15 @@ export interface LoaderOptions {
   cacheFolder?: string;
   /** Folders in which a model's textures, materials and raw data may also lie. */
   allowPaths?: readonly string[];
+  /** Frames do not wait while a film's steps are scanned for their range. A `change` event follows the scan. */
+  scanInBackground?: boolean;
 }
 
 /** `message` is written for the user. */
-export type LoadEvent = { kind: 'progress'; message: string; fraction: number } | { kind: 'warning'; message: string };
+export type LoadEvent =
+  | { kind: 'progress'; message: string; fraction: number }
+  | { kind: 'warning'; message: string }
+  | { kind: 'change'; operations: [] };
 
 interface UseOptions {
   signal?: AbortSignal;
@@ -44,6 +51,9 @@ export class SceneLoader {
   /** The keys of the sources that have been opened, and whose side files are therefore known. */
   readonly #readSources = new Set<string>();
   readonly #pool: AssetPool;
+  readonly #resolver: SceneResolver;
+  readonly #scanPolicy: ScanPolicy;
+  readonly #sideFiles = new WeakMap<Assets, string[]>();
   readonly #emit: (event: LoadEvent) => void;
   readonly #closing = new AbortController();
   readonly #cancelAtExit: () => void;
@@ -58,6 +68,14 @@ export class SceneLoader {
     const residentSources = () => requiredSources(currentGraph(), 0);
     this.#pool = new AssetPool(residentSources, (asset) => this.store.release(asset));
     this.#emit = emit;
+    this.#scanPolicy = options.scanInBackground ? 'background' : 'wait';
+    const scanner = new StepScanner(this.store, { ...this.readOptions, signal: this.#closing.signal }, (fraction) =>
+      emit({ kind: 'progress', message: 'scanning the time steps for their range', fraction }),
+    );
+    this.#resolver = new SceneResolver(scanner, {
+      warn: (message) => emit({ kind: 'warning', message }),
+      scanned: () => emit({ kind: 'change', operations: [] }),
+    });
   }
 
   /** Opens sources, and keeps them open until `use` has finished. */
@@ -77,14 +95,22 @@ export class SceneLoader {
     return abortable(this.#withLease(sources, open, useUnlessAborted), signal);
   }
 
-  /** Loads all that a step of a graph needs, and keeps it until `use` has finished. */
+  /**
+   * Loads all that a step of a graph needs, resolves the graph, and keeps the assets until `use` has finished.
+   * `scan: false` is for callers that do not depend on the range of a film.
+   */
   withScene<Value>(
     graph: SceneGraph,
     step: number,
     use: (scene: LoadedScene) => Value | Promise<Value>,
-    options: UseOptions = {},
+    { scan = true, signal }: { scan?: boolean; signal?: AbortSignal } = {},
   ): Promise<Value> {
-    return this.withAssets(requiredSources(graph, step), (assets) => use({ graph, assets }), options);
+    const useResolved = async (assets: Assets) => {
+      const scene = await this.#resolver.resolve({ graph, assets }, scan ? this.#scanPolicy : 'none');
+      signal?.throwIfAborted();
+      return use(scene);
+    };
+    return this.withAssets(requiredSources(graph, step), useResolved, { signal });
   }
 
   /** Builds an asset from what `fill` gives a sink, and calls `use` with the path by which a node can name it. */
@@ -94,10 +120,15 @@ export class SceneLoader {
     return this.#withLease([{ key: sourceKey(path), path, options: {}, transient: true }], open, () => use(path));
   }
 
-  /** The side files of those sources that are time steps. */
-  sideFilesOf(sources: readonly AssetSource[], assets: Assets): string[] {
-    const steps = sources.filter(({ transient }) => transient);
-    return [...new Set(lookUpAssets(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
+  /** The side files of the time steps that a loaded scene holds. */
+  stepSideFiles({ graph, assets }: LoadedScene, step: number): string[] {
+    let files = this.#sideFiles.get(assets);
+    if (!files) {
+      const steps = requiredSources(graph, step).filter(({ transient }) => transient);
+      files = [...new Set(lookUpAssets(steps, assets).flatMap((asset) => this.store.sideFilesOf(asset)))];
+      this.#sideFiles.set(assets, files);
+    }
+    return files;
   }
 
   hasRead({ key }: AssetSource): boolean {

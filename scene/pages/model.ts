@@ -1,14 +1,15 @@
 // Makes a model asset of all that a reader gave a sink.
-import { mat4n } from 'wgpu-matrix';
 import { sum } from '../../common/collections.ts';
-import { add, emptyBox, scale, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
-import type { Material, ModelAsset, Part, Placement, Texture } from '../asset.ts';
+import { emptyBox, scale, uniteBoxes } from '../../common/geometry.ts';
+import type { Material, ModelAsset, Part, Texture } from '../asset.ts';
 import { PageThreads } from './threads.ts';
 import type { SpooledPart } from './spooled.ts';
 import { chooseRowLayout } from './expand.ts';
 import type { SpoolingSink } from './spooling-sink.ts';
 import { PartBuilder } from './part.ts';
 import { withProgressRange, type BuildContext } from './context.ts';
+import { storeCoords } from './coords.ts';
+import { buildPlacement, placementBounds } from './placements.ts';
 import { buildTexture } from './texture.ts';
 
 async function buildPages(spooledParts: SpooledPart[], context: BuildContext): Promise<PartBuilder[]> {
@@ -67,41 +68,23 @@ function describePart({ spooled, pages, hasAlpha }: PartBuilder, image?: { index
   };
 }
 
-function measurePlacements(parts: Part[], placements: Placement[]): Box {
-  return placements.reduce((all, { part, matrix }) => {
-    const { origin, bounds } = parts[part];
-    return uniteBoxes(all, transformBox(matrix, { min: add(origin, bounds.min), max: add(origin, bounds.max) }));
-  }, emptyBox());
-}
-
-function describeScalar(
-  { chosenArray: name, coveredRange }: SpoolingSink,
-  builders: PartBuilder[],
-): ModelAsset['scalar'] {
-  if (name === undefined || !builders.some(({ spooled }) => spooled.header.coords === 'scalar')) return undefined;
-  const low = builders.reduce((least, { range }) => Math.min(least, range[0]), coveredRange[0]);
-  const high = builders.reduce((greatest, { range }) => Math.max(greatest, range[1]), coveredRange[1]);
-  return { name, range: low <= high ? [low, high] : [0, 0] };
-}
-
 /** Parts that are never placed, or have nothing to draw, are left out. */
 export async function buildModel(id: string, sink: SpoolingSink, context: BuildContext): Promise<ModelAsset> {
-  const spooledParts = [...new Set(sink.placements.map(({ spooled }) => spooled))].filter(
-    (spooled) => spooled.count > 0,
-  );
+  const spooledPlacements = sink.placements.finish();
+  const spooledParts = [...new Set(spooledPlacements.map(({ part }) => part))].filter(({ count }) => count > 0);
+  const { scalar, encoding } = storeCoords(spooledParts, sink, context.scratch);
   const builders = (await buildPages(spooledParts, context)).filter(({ pages }) => pages.length > 0);
   const { textures, byNumber } = await buildTextures(sink, spooledParts, context);
   const parts = builders.map((builder) => describePart(builder, byNumber.get(builder.spooled.header.material.texture)));
+  for (const part of parts) if (encoding && part.coords === 'scalar') part.valueEncoding = encoding;
   const numbers = new Map(builders.map(({ spooled }, number) => [spooled, number]));
-  const placements = sink.placements.flatMap(({ spooled, ...placement }) => {
-    const part = numbers.get(spooled);
-    if (part === undefined) return [];
-    const { unit } = spooled.pool.stored;
-    return [{ part, ...placement, matrix: unit === 1 ? placement.matrix : mat4n.uniformScale(placement.matrix, unit) }];
+  const placements = spooledPlacements.flatMap((placement) => {
+    const index = numbers.get(placement.part);
+    return index === undefined ? [] : [buildPlacement(placement, parts[index], index, context)];
   });
   const kept = sum(parts.flatMap(({ pages }) => pages.map((page) => page.primitives)));
   const skipped = sum(spooledParts.map((spooled) => spooled.count)) - kept;
-  const [bounds, scalar] = [measurePlacements(parts, placements), describeScalar(sink, builders)];
+  const bounds = placements.reduce((all, one) => uniteBoxes(all, placementBounds(one, parts[one.part])), emptyBox());
   const { allArrays: arrays, namedParts, solidCellCount: solidCells } = sink;
   return { kind: 'model', id, bounds, arrays, parts, placements, namedParts, textures, scalar, skipped, solidCells };
 }

@@ -7,7 +7,7 @@ import type { SpooledPart } from './spooled.ts';
 import { expandBatches, chooseRowLayout, samplePositions } from './expand.ts';
 import type { PackedPage, Paginated } from './paginate.ts';
 import type { BuildContext } from './context.ts';
-import { asFloats, type Soup } from './soup.ts';
+import type { Soup } from './soup.ts';
 
 /** Small enough for a task's arrays to stay in the processor's cache, and large enough to have few border triangles. */
 const BUCKET_PRIMITIVES = 100_000;
@@ -26,8 +26,6 @@ export class PartBuilder {
   /** Complete once the threads have finished all their tasks. */
   readonly pages: Page[] = [];
   hasAlpha = false;
-  /** The least and greatest finite value of `scalar` coordinates. */
-  readonly range: [number, number] = [Infinity, -Infinity];
   readonly spooled: SpooledPart;
   readonly #threads: PageThreads;
   readonly #context: BuildContext;
@@ -49,7 +47,7 @@ export class PartBuilder {
     const [rows, ids] = [this.#threads.allocate(this.spooled.count * size), new Int32Array(this.spooled.count)];
     let count = 0;
     for (const batch of expandBatches(this.spooled, layout)) {
-      this.#measureAttributes(batch);
+      this.#detectAlpha(batch);
       rows.set(batch.rows, count * size);
       ids.set(batch.ids, count);
       count += batch.ids.length;
@@ -63,7 +61,7 @@ export class PartBuilder {
     const sample = samplePositions(spooled, SAMPLES_PER_BUCKET * bucketCount);
     const sorter = new BucketSorter(context.scratch, sample, bucketCount, spooled.needsNormals);
     for (const batch of expandBatches(spooled, layout)) {
-      this.#measureAttributes(batch);
+      this.#detectAlpha(batch);
       sorter.add(batch);
       if (batch.ids.length > 0) context.progress((SORTING_SHARE * batch.ids[batch.ids.length - 1]) / spooled.count);
       await setImmediate();
@@ -88,15 +86,9 @@ export class PartBuilder {
     });
   }
 
-  #measureAttributes({ rows, layout: { stride, color, coords } }: Soup): void {
+  #detectAlpha({ rows, layout: { stride, color } }: Soup): void {
     if (color > 0 && this.spooled.header.material.alpha === 'blend') {
       for (let at = color; at < rows.length && !this.hasAlpha; at += stride) this.hasAlpha = rows[at] >>> 24 !== 255;
-    }
-    if (coords === 0 || this.spooled.header.coords !== 'scalar') return;
-    const [floats, range] = [asFloats(rows), this.range];
-    for (let at = coords; at < rows.length; at += stride) {
-      if (floats[at] < range[0] && floats[at] > -Infinity) range[0] = floats[at];
-      if (floats[at] > range[1] && floats[at] < Infinity) range[1] = floats[at];
     }
   }
 }

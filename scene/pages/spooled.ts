@@ -16,9 +16,10 @@ const SIZE_FACTOR_MAX = 2 ** 20;
 const SIZE_SAMPLES = 256;
 const BATCH_VERTICES = 1 << 16;
 
-class AttributeColumns {
+export class AttributeColumns {
   normals?: AttributeColumn;
   colors?: AttributeColumn;
+  /** Floats or doubles, until `storeCoords` has made them all floats. */
   coords?: AttributeColumn;
   /** Whether some normals are zero or not finite, and so have to be computed. */
   lacksNormals = false;
@@ -35,7 +36,11 @@ class AttributeColumns {
       (this.normals ??= new AttributeColumn(this.#scratch, 1)).append(codes);
     }
     if (colors) (this.colors ??= new AttributeColumn(this.#scratch, 1)).append(colors);
-    if (coords) (this.coords ??= new AttributeColumn(this.#scratch, 2)).append(new Float32Array(coords));
+    if (coords) {
+      this.coords ??= new AttributeColumn(this.#scratch, coords.BYTES_PER_ELEMENT / 2);
+      const Type = this.coords.width === 2 ? Float32Array : Float64Array;
+      this.coords.append(coords instanceof Type ? coords : new Type(coords));
+    }
   }
 }
 
@@ -154,7 +159,10 @@ export class SpooledPart implements PartSink {
 
   append(indices: Uint32Array, corners: VertexAttributes = {}): void {
     this.indices.append(indices);
-    this.corners.append(corners);
+    // Only an array's values need doubles.
+    const coords =
+      this.header.coords === 'scalar' ? corners.coords : corners.coords && new Float32Array(corners.coords);
+    this.corners.append({ ...corners, coords });
   }
 
   place(matrix: Matrix = mat4n.identity(), namedPart?: number): void {

@@ -1,6 +1,9 @@
-import type { Matrix, Vec3 } from '../../common/geometry.ts';
+import { getOrInsert } from '../../common/collections.ts';
+import type { Vec3 } from '../../common/geometry.ts';
 import type { DataArray, NamedPart, PatientSpace, Texture, Wrap } from '../asset.ts';
 import type { PartHeader, AssetSink, VolumeHeader } from '../../formats/sink.ts';
+import { ValueRangeFinder } from '../value-range.ts';
+import { PlacementSpool } from './placements.ts';
 import { SpooledPart, SpooledPool } from './spooled.ts';
 import { VolumeDraft } from './sample-spool.ts';
 import { Spool, type Scratch } from './scratch.ts';
@@ -8,10 +11,10 @@ import type { SpooledTexture } from './texture.ts';
 
 /** The sink of a build. It only spools what it is given, since a reader may give it in any order. */
 export class SpoolingSink implements AssetSink {
-  readonly placements: { spooled: SpooledPart; matrix: Matrix; namedPart?: number }[] = [];
+  readonly placements: PlacementSpool;
   readonly namedParts: NamedPart[] = [];
-  /** The least and greatest finite value given to `coverValues`. */
-  readonly coveredRange: [number, number] = [Infinity, -Infinity];
+  /** Of the chosen array. */
+  readonly values = new ValueRangeFinder();
   readonly textures: (SpooledTexture & Pick<Texture, 'filter'>)[] = [];
   solidCellCount = 0;
   spooledVolume: VolumeDraft | undefined;
@@ -23,9 +26,11 @@ export class SpoolingSink implements AssetSink {
   readonly progress: AssetSink['progress'];
   readonly warn: AssetSink['warn'];
   readonly #scratch: Scratch;
+  readonly #namedPartIndices = new Map<string, number>();
 
   constructor(scratch: Scratch, listener: Pick<AssetSink, 'dependsOn' | 'progress' | 'warn'>) {
     this.#scratch = scratch;
+    this.placements = new PlacementSpool(scratch);
     ({ dependsOn: this.dependsOn, progress: this.progress, warn: this.warn } = listener);
   }
 
@@ -34,8 +39,8 @@ export class SpoolingSink implements AssetSink {
   }
 
   part(header: PartHeader): SpooledPart {
-    const spooled = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
-      this.placements.push({ spooled, matrix, namedPart }),
+    const spooled: SpooledPart = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
+      this.placements.add(spooled, matrix, namedPart),
     );
     return spooled;
   }
@@ -51,19 +56,16 @@ export class SpoolingSink implements AssetSink {
   }
 
   coverValues(values: ArrayLike<number>): void {
-    const range = this.coveredRange;
-    for (let at = 0; at < values.length; at++) {
-      if (values[at] < range[0] && values[at] > -Infinity) range[0] = values[at];
-      if (values[at] > range[1] && values[at] < Infinity) range[1] = values[at];
-    }
+    this.values.add(values);
   }
 
   solidCells(count: number): void {
     this.solidCellCount += count;
   }
 
+  /** Siblings with one name cannot be told apart by users, so they are one named part. */
   namedPart(name: string, parent?: number): number {
-    return this.namedParts.push({ name, parent }) - 1;
+    return getOrInsert(this.#namedPartIndices, `${parent} ${name}`, () => this.namedParts.push({ name, parent }) - 1);
   }
 
   patientSpace(space: PatientSpace): void {

@@ -4,6 +4,7 @@ import { InputError } from '../../common/errors.ts';
 import { emptyBox, uniteBoxes } from '../../common/geometry.ts';
 import type { Asset, DataArray, ModelAsset, NamedPart } from '../asset.ts';
 import { digestOf } from '../cache/identity.ts';
+import { summarizeAsset, summaryRange, uniteSummaries } from '../graph/value-summary.ts';
 
 /** Each array once, with those on points first. */
 function joinArrays(models: ModelAsset[]): DataArray[] {
@@ -13,11 +14,8 @@ function joinArrays(models: ModelAsset[]): DataArray[] {
 }
 
 function joinScalars(models: ModelAsset[]): ModelAsset['scalar'] {
-  const scalars = models.flatMap(({ scalar }) => scalar ?? []);
-  if (scalars.length === 0) return undefined;
-  const low = scalars.reduce((least, { range }) => Math.min(least, range[0]), Infinity);
-  const high = scalars.reduce((greatest, { range }) => Math.max(greatest, range[1]), -Infinity);
-  return { ...scalars[0], range: [low, high] };
+  const summary = uniteSummaries(models.flatMap(summarizeAsset)).at(0);
+  return summary && { name: summary.name, range: summaryRange(summary), extremes: summary.extremes };
 }
 
 const shift = (index: number | undefined, by: number) => (index === undefined ? undefined : index + by);

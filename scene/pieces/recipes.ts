@@ -42,6 +42,7 @@ async function buildAsset(sink: SpoolingSink, context: BuildContext): Promise<As
   const [id, rest] = [context.resultId(), withProgressRange(context, READING_SHARE, 1)];
   const { spooledVolume, allArrays, zUpFront, space } = sink;
   const asset = await (spooledVolume ? buildVolume(id, spooledVolume, allArrays, rest) : buildModel(id, sink, rest));
+  if (asset.kind === 'volume') asset.array = sink.chosenArray;
   return { ...asset, ...(zUpFront && { zUpFront }), ...(space && { patientSpace: space }) };
 }
 

@@ -2,9 +2,12 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { cross, dot, subtract, unit } from '../../common/geometry.ts';
 import { cameraOnPath, orbited } from '../../scene/graph/camera.ts';
-import { frameCamera, VIEW_NAMES } from '../../scene/graph/framing.ts';
+import { measureDisplays, pictureFrustum } from '../../scene/graph/display-frustum.ts';
+import { frameCamera as frameDisplays, VIEW_NAMES } from '../../scene/graph/framing.ts';
 import { CAMERA } from './assets.ts';
 
+const frameCamera = (boxes, { aspect, ...rest }) =>
+  frameDisplays(boxes, { ...rest, displays: [pictureFrustum(40, aspect)] });
 const backOf = ({ position, target }) => unit(subtract(position, target));
 const expectNear = (actual, expected) => actual.forEach((value, at) => expect(value).to.be.closeTo(expected[at], 1e-9));
 
@@ -50,6 +53,28 @@ describe('framing', () => {
       expect(reachOf(camera, bounds, wanted.aspect)).to.be.below(1);
     };
     fc.assert(fc.property(box, framing, fc.nat(359), holds), { seed: 1 });
+  });
+
+  it('fits a wall of several screens, whatever its shape and wherever it stands', () => {
+    const holds = (bounds, [left, bottom], [width, height], orthographic) => {
+      const screen = (from) => {
+        const window = { left: from, right: from + width / 2, bottom, top: bottom + height };
+        return { ...pictureFrustum(40, 1), window };
+      };
+      const displays = measureDisplays(() => [[screen(left), screen(left + width / 2)]], 40);
+      const camera = frameDisplays([bounds], { displays, orthographic, view: 'front' });
+      const shares = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) => {
+        const corner = [0, 1, 2].map((axis) => ((bits >> axis) & 1 ? bounds.max : bounds.min)[axis]);
+        const [x, y, z] = subtract(corner, camera.position);
+        const depth = orthographic ? camera.position[2] - camera.target[2] : -z;
+        return [(x / depth - left) / width, (y / depth - bottom) / height];
+      });
+      expect(Math.min(...shares)).to.be.above(0);
+      expect(Math.max(...shares)).to.be.below(1);
+      expect(Math.max(...shares.map((share) => Math.abs(share - 0.5)))).to.be.above(0.2);
+    };
+    const [corner, size] = [fc.constantFrom(-0.3, -0.1, 0.2), fc.constantFrom(0.2, 0.6)];
+    fc.assert(fc.property(box, fc.tuple(corner, corner), fc.tuple(size, size), fc.boolean(), holds), { seed: 1 });
   });
 
   it('shows a flat model nearly face on, whichever way it lies', () => {

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { transformPoint } from '../../common/geometry.ts';
 import { locatePlace, buildRenderList } from '../../scene/graph/index.ts';
+import { resolveGraph } from '../../scene/graph/resolve.ts';
 import { assetsFor, CAMERA, create, edited, graphOf, group, model, modelAsset, volumeAsset } from './assets.ts';
 
 const plain = modelAsset();
@@ -116,7 +117,10 @@ describe('flattening a scene', () => {
 
   describe('with a sequence', () => {
     const graph = graphOf(create('s', { kind: 'sequence', steps: [['0'], ['1'], ['2'], ['3'], ['4']] }));
-    const at = (step, assetOf) => buildRenderList(graph, assetsFor(graph, assetOf, step), CAMERA, step);
+    const at = (step, assetOf) => {
+      const assets = assetsFor(graph, assetOf, step);
+      return buildRenderList(resolveGraph({ graph, assets }), assets, CAMERA, step);
+    };
 
     it('holds one colour range, also when the first step is at rest', () => {
       const assetOf = (path) =>

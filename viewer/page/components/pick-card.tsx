@@ -19,6 +19,12 @@ export function PickCard() {
           <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
         </div>
         <dl>
+          {hit.partPath !== undefined && (
+            <>
+              <dt>Part</dt>
+              <dd>{hit.partPath}</dd>
+            </>
+          )}
           <dt>Triangle</dt>
           <dd>{hit.primitive ?? '–'}</dd>
           <dt>Point</dt>
