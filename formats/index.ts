@@ -17,6 +17,8 @@ interface Format {
   kind: FileKind | ((path: string) => Promise<FileKind>);
   /** Whether its files can hold named arrays. */
   hasArrays?: boolean;
+  /** Whether its module has `openGrid`. */
+  hasCells?: boolean;
   /** Whether its module has `listPieces`. */
   hasPieces?: boolean;
   /** Whether one file can hold several time steps. Its module then has `readTimes`. */
@@ -29,7 +31,7 @@ interface Format {
   }>;
 }
 
-const GRID = { hasArrays: true, hasPieces: true };
+const GRID = { hasCells: true, hasArrays: true, hasPieces: true };
 const loadVtkXml = () => import('./vtk/xml.ts');
 const loadLegacyVtk = () => import('./vtk/legacy.ts');
 const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
@@ -105,6 +107,11 @@ export async function listPieces(path: string, listener: ReadListener, options: 
   const loaded = format.hasPieces ? await format.load() : undefined;
   return (await loaded?.listPieces?.(path, listener, options)) ?? [{ files: [path] }];
 }
+
+export const holdsGrids = (path: string): boolean => findFormat(path)?.hasCells ?? false;
+
+/** Whether a model file's format has solid cells, by its name alone. */
+export const mayHoldSolids = (path: string): boolean => holdsGrids(path) && !/vtp$/i.test(path);
 
 /** The grids of a file, or of `options.piece`. Undefined if its format holds no grids. */
 export async function openGridFile(

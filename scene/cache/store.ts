@@ -3,8 +3,10 @@ import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';
 import { StorageError } from '../../common/errors.ts';
-import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
+import type { AssetSink } from '../../formats/sink.ts';
 import type { Asset, BlobRef, BlobSource } from '../asset.ts';
+import type { SourceOptions } from '../fields/derivation.ts';
+import { deriveAsset } from '../fields/derive.ts';
 import type { JobOrder, JobRunner } from '../jobs/job.ts';
 import { JobResults } from '../jobs/results.ts';
 import { SourceRunner, type RoundProgress } from '../jobs/runner.ts';
@@ -22,7 +24,7 @@ export interface BuildOptions {
   onWarning?: (message: string) => void;
 }
 
-export interface OpenOptions extends BuildOptions, ReadOptions {
+export interface OpenOptions extends BuildOptions, SourceOptions {
   /** Removes the asset from the cache when it is released, as suits the steps of a film. */
   transient?: boolean;
   /** How many files are being opened together. The more there are, the sooner workers read them. Default: 1. */
@@ -56,12 +58,14 @@ export class AssetStore implements BlobSource {
   /** Opening a file again gives the same object for as long as it is held and the file is unchanged. */
   open(name: string, options: OpenOptions = {}): Promise<Asset> {
     const { detail: _, signal: _signal, onProgress: _progress, onWarning: _warning, ...rest } = options;
-    const { transient = false, sourceCount = 1, ...readOptions } = rest;
+    const { transient = false, sourceCount = 1, derive, ...readOptions } = rest;
     const path = resolve(name);
     const source = { path, allowedFolders: options.allowedFolders };
     // A film has more steps to come, however few are being opened now.
     const settings = { source, transient, sourceCount: transient ? Infinity : sourceCount };
-    return this.#acquire(settings, options, (runner) => buildSource(runner, path, readOptions));
+    return this.#acquire(settings, options, (runner) =>
+      derive ? deriveAsset(runner, path, readOptions, derive) : buildSource(runner, path, readOptions),
+    );
   }
 
   /** Makes a transient asset of what `fill` gives a sink. It is called again if the cache is damaged. */
@@ -110,7 +114,7 @@ export class AssetStore implements BlobSource {
 
   async #acquire(
     { source, transient, sourceCount }: { source: JobOrder['source']; transient: boolean; sourceCount: number },
-    { detail = false, signal: given, onProgress, onWarning }: BuildOptions,
+    { detail = false, signal: given, onProgress, onWarning, derive }: OpenOptions,
     build: (runner: JobRunner) => Promise<Asset>,
   ): Promise<Asset> {
     const cancel = new AbortController();
@@ -129,7 +133,8 @@ export class AssetStore implements BlobSource {
       for (const cause of causes) cause.throwIfAborted();
       const asset = await build(runner);
       signal.throwIfAborted();
-      for (const warning of [...runner.warnings, ...describeGaps(asset, source.path, transient)]) onWarning?.(warning);
+      const gaps = describeGaps(asset, source.path, transient || derive !== undefined);
+      for (const warning of [...runner.warnings, ...gaps]) onWarning?.(warning);
       const open = this.#open.get(asset.id) ?? { asset, path: source.path, runner, users: 0 };
       if (open.runner !== runner) runner.release();
       this.#open.set(asset.id, open);
@@ -144,10 +149,10 @@ export class AssetStore implements BlobSource {
   }
 }
 
-/** Warnings about what is not drawn. A step of a film may well be empty. */
-function describeGaps(asset: Asset, name: string, transient: boolean): string[] {
+/** Warnings about what is not drawn. A step of a film may well be empty, and a derived surface gives its own cause. */
+function describeGaps(asset: Asset, name: string, mayBeEmpty: boolean): string[] {
   if (asset.kind !== 'model') return [];
-  if (asset.skipped === 0) return asset.parts.length === 0 && !transient ? [`${name}: it holds nothing to draw`] : [];
+  if (asset.skipped === 0) return asset.parts.length === 0 && !mayBeEmpty ? [`${name}: it holds nothing to draw`] : [];
   const what = asset.skipped === 1 ? '1 primitive was' : `${asset.skipped} primitives were`;
   return [`${name}: ${what} skipped, for a corner that is not finite`];
 }

@@ -32,7 +32,10 @@ async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource)
 }
 
 /** The world matrix of each of an item's instances. */
-async function instanceMatrices({ matrix, instances }: SurfaceItem, blobs: BlobSource): Promise<Matrix[]> {
+export async function instanceMatrices(
+  { matrix, instances }: Pick<SurfaceItem, 'matrix' | 'instances'>,
+  blobs: BlobSource,
+): Promise<Matrix[]> {
   if (!instances) return [matrix];
   const { buffer, byteOffset } = await blobs.read(instances.blob);
   const rows = new Float64Array(buffer, byteOffset, INSTANCE_DOUBLES * instances.count);

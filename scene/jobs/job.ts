@@ -22,6 +22,11 @@ export interface JobRunner {
   /** Whether the source is to get levels of detail. */
   readonly detail: boolean;
   run<Kind extends JobKind>(job: Job<Kind>): Promise<JobOutput<Kind>>;
+  /**
+   * Work that several sources have in common. `build` is called once for each `name`, which is plain data, and its
+   * value and its jobs' results are kept for as long as any of those sources is open.
+   */
+  share<Value>(name: unknown, build: (runner: JobRunner) => Promise<Value>): Promise<Value>;
   /** Names a file that the list of jobs was taken from. */
   dependsOn(path: string): void;
   warn(message: string): void;

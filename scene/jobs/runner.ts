@@ -1,7 +1,8 @@
 // Runs the jobs of one source, and gathers their progress, warnings and files.
+import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { abortable } from '../../common/abort.ts';
-import { sum } from '../../common/collections.ts';
+import { getOrInsert, sum } from '../../common/collections.ts';
 import { listBlobs, wrapNonFinite } from '../cache/codec.ts';
 import { CODE_DIGEST, digestOf, sizeInStamp, stampFile, type FileStamp } from '../cache/identity.ts';
 import { parseEntryId } from '../cache/layout.ts';
@@ -36,13 +37,22 @@ export interface RunnerSettings {
 const withoutAllowedFolders = (name: string, value: unknown): unknown =>
   name === 'allowedFolders' ? undefined : wrapNonFinite(name, value);
 
+interface SharedWork {
+  runner: SourceRunner;
+  cancel: AbortController;
+  value: Promise<unknown>;
+  users: number;
+}
+
+const sharedWork = new WeakMap<JobResults, Map<string, SharedWork>>();
+
 export class SourceRunner implements JobRunner {
   readonly detail: boolean;
   /** Every file that the source depends on. */
   readonly files = new Set<string>();
   readonly #results: JobResults;
   readonly #settings: RunnerSettings;
-  readonly #handles: JobHandle[] = [];
+  readonly #handles: Pick<JobHandle, 'release'>[] = [];
   /** A list for each job, in the order of the calls, so that the order does not depend on who finishes first. */
   readonly #warnings: string[][] = [];
   readonly #stamps = new Map<string, string>();
@@ -94,6 +104,32 @@ export class SourceRunner implements JobRunner {
     warnings.push(...result.warnings);
     for (const [path] of [...order.stamps, ...result.sideStamps]) this.files.add(path);
     return result.output as JobOutput<Kind>;
+  }
+
+  async share<Value>(name: unknown, build: (runner: JobRunner) => Promise<Value>): Promise<Value> {
+    const { keyPrefix, signal } = this.#settings;
+    signal.throwIfAborted();
+    const all = sharedWork.get(this.#results) ?? new Map<string, SharedWork>();
+    sharedWork.set(this.#results, all);
+    const key = keyPrefix + JSON.stringify(name);
+    const work = getOrInsert(all, key, () => {
+      const cancel = new AbortController();
+      setMaxListeners(0, cancel.signal);
+      const runner = new SourceRunner(this.#results, { ...this.#settings, detail: false, signal: cancel.signal });
+      return { runner, cancel, value: build(runner), users: 0 };
+    });
+    work.users++;
+    const release = (): void => {
+      if (--work.users > 0) return;
+      all.delete(key);
+      work.cancel.abort();
+      work.runner.release();
+    };
+    this.#handles.push({ release });
+    const value = await abortable(work.value, signal);
+    this.#warnings.push(work.runner.warnings);
+    for (const path of work.runner.files) this.files.add(path);
+    return value as Value;
   }
 
   /** Cancels the jobs that still run, and lets the results go. */

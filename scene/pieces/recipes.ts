@@ -3,6 +3,7 @@ import { bytesOf } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
 import type { Asset, BlobRef } from '../asset.ts';
+import { FIELD_FILLS, FIELD_RECIPES } from '../fields/jobs.ts';
 import { addCoarserBricks } from '../pages/coarsen.ts';
 import { withProgressRange, type BuildContext } from '../pages/context.ts';
 import { addCoarserPages } from '../pages/detail.ts';
@@ -19,6 +20,7 @@ type Fill = (input: never, sink: AssetSink, context: BuildContext) => Promise<vo
 
 /** The ways to give a sink the content of one piece. Each must give the same every time. */
 const FILLS = {
+  ...FIELD_FILLS,
   async file({ path, options }: { path: string; options: ReadOptions }, sink: AssetSink) {
     await (await import('../../formats/index.ts')).readModelFile(path, sink, options);
   },
@@ -47,6 +49,8 @@ async function buildAsset(sink: SpoolingSink, context: BuildContext): Promise<As
 }
 
 export const RECIPES = {
+  ...FIELD_RECIPES,
+
   /** Makes the pages or bricks of a piece. */
   async piece(content: PieceContent, context: BuildContext): Promise<Asset> {
     const sink = newSink(context);
