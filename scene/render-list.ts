@@ -2,6 +2,7 @@
 import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
 import type { InstanceGroup, ModelAsset, Part, Texture, TransferPoint, VolumeAsset } from './asset.ts';
+import type { ValueDistribution } from './distribution.ts';
 
 /** One use of a part, or an instance group of it. */
 export interface SurfaceItem {
@@ -34,6 +35,8 @@ export interface VolumeItem {
   asset: VolumeAsset;
   /** From a sample's indices in the full grid to the world. */
   matrix: Matrix;
+  /** Of its array, over all files and steps. */
+  distribution: ValueDistribution;
   /** Sorted by value, and not empty. */
   transfer: TransferPoint[];
   /** The length of path, in world units, that the transfer function's opacities are for. */

@@ -22,6 +22,9 @@ export function drawnVolumeBox(asset: GridShape): Box {
   return { min, max: vec3Of((axis) => Math.max(max[axis], min[axis] + 1)) };
 }
 
+/** Whether it is one sample thick. */
+export const isSlice = ({ levels }: GridShape): boolean => levels[0].dims.includes(1);
+
 /** The indices of the item with this number, in a grid with x fastest. */
 export const gridIndices = (number: number, [across, down]: readonly number[]): Vec3 => [
   number % across,

@@ -13,31 +13,31 @@ import { axisSteps, gridMatrix, countSamples, writeVolume } from '../writers/vol
 const GRADIENT_VOXEL_BYTES = 4;
 
 /** Every value of each key, in order. */
-function readKeys(source: TextReader): Map<string, number[]> {
+function readKeys(reader: TextReader): Map<string, number[]> {
   const keys = new Map<string, number[]>();
-  source.refuseUtf16();
-  for (; source.more(); source.skipLine()) {
-    const line = source.restOfLine();
+  reader.refuseUtf16();
+  for (; reader.more(); reader.skipLine()) {
+    const line = reader.restOfLine();
     if (/^TF:?$/i.test(line)) continue;
     const [, key, text] = /^(\w+)\s*=\s*(\S+)/.exec(line.toLowerCase()) ?? [];
-    if (key === undefined) throw source.error(`expected "key=value", but found ${quote(line)}`);
+    if (key === undefined) throw reader.error(`expected "key=value", but found ${quote(line)}`);
     const value = parseNumber(text);
-    if (value === undefined || !Number.isFinite(value)) throw source.error(notANumber(text));
+    if (value === undefined || !Number.isFinite(value)) throw reader.error(notANumber(text));
     if (!keys.has(key)) keys.set(key, []);
     keys.get(key)?.push(value);
   }
   return keys;
 }
 
-function transferPoints(path: string, keys: Map<string, number[]>): TransferPoint[] {
+function readTransferPoints(path: string, keys: Map<string, number[]>): TransferPoint[] {
   const [size = 0] = keys.get('size') ?? [];
   const channels = ['r', 'g', 'b', 'a'].map((key) => keys.get(key) ?? []);
-  if (channels.some((values) => values.length !== size || values.some((value) => value < 0 || value > 255))) {
+  if (channels.some((levels) => levels.length !== size || levels.some((value) => value < 0 || value > 255))) {
     throw new InputError(
       `${path}: the transfer function is cut off or wrong: it needs ${size} each of r, g, b and a, from 0 to 255`,
     );
   }
-  // The table's alpha is an extinction.
+  // eVolve takes the table's alpha for the extinction in one slice.
   return channels[3].map((alpha, value) => ({
     value,
     color: vec3Of((k) => channels[k][value] / 255),
@@ -46,28 +46,28 @@ function transferPoints(path: string, keys: Map<string, number[]>): TransferPoin
 }
 
 /** As in eVolve, the box is centred and its longest side runs from -1 to 1, which is what configs' walls expect. */
-function readDescription(source: TextReader): VolumeHeader {
-  const keys = readKeys(source);
+function readDescription(reader: TextReader): VolumeHeader {
+  const keys = readKeys(reader);
   const sides = ['w', 'h', 'd'];
   const missing = sides.find((key) => !keys.has(key));
-  if (missing) throw new InputError(`${source.path}: it is cut off, or has no "${missing}=" line`);
+  if (missing) throw new InputError(`${reader.path}: it is cut off, or has no "${missing}=" line`);
   const dims = sides.map((key) => keys.get(key)?.[0]) as Vec3;
   const scales = vec3Of((k) => keys.get(`${sides[k]}scale`)?.[0] ?? 1);
   const longest = Math.max(...dims.map((side, k) => side * scales[k]));
   const spacing = vec3Of((k) => (2 * scales[k]) / longest);
   const origin = vec3Of((k) => (spacing[k] * (1 - dims[k])) / 2);
-  const points = transferPoints(source.path, keys);
+  const points = readTransferPoints(reader.path, keys);
   const transfer = points.length > 0 ? { points, unitDistance: 2 / Math.max(...dims) } : undefined;
   return { dims, matrix: gridMatrix(axisSteps(spacing), origin), transfer };
 }
 
-function* values(source: ByteReader, voxels: number, voxelBytes: number): Generator<Uint8Array<ArrayBuffer>> {
-  source.expect(voxels * voxelBytes, `${voxels} voxels`);
-  if (source.size > voxels * voxelBytes) {
+function* readSamples(reader: ByteReader, voxels: number, voxelBytes: number): Generator<Uint8Array<ArrayBuffer>> {
+  reader.expect(voxels * voxelBytes, `${voxels} voxels`);
+  if (reader.size > voxels * voxelBytes) {
     const rule = 'a voxel has 4 bytes if the name ends in _d.raw, and otherwise 1';
-    throw new InputError(`${source.path}: it has ${source.size} bytes, too many for ${voxels} voxels (${rule})`);
+    throw new InputError(`${reader.path}: it has ${reader.size} bytes, too many for ${voxels} voxels (${rule})`);
   }
-  for (const chunk of source.chunks()) {
+  for (const chunk of reader.chunks()) {
     const batch = new Uint8Array(chunk.length / voxelBytes);
     for (let i = 0; i < batch.length; i++) batch[i] = chunk[(i + 1) * voxelBytes - 1];
     yield batch;
@@ -84,7 +84,7 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   }
   const header = await withReader(new TextReader(fileStart(description)), readDescription);
   const voxelBytes = /_d\.raw$/i.test(path) ? GRADIENT_VOXEL_BYTES : 1;
-  await withReader(new ByteReader({ path, offset: 0, line: 0 }), (source) =>
-    writeVolume(path, sink, header, values(source, countSamples(header.dims), voxelBytes)),
+  await withReader(new ByteReader({ path, offset: 0, line: 0 }), (reader) =>
+    writeVolume(path, sink, header, readSamples(reader, countSamples(header.dims), voxelBytes)),
   );
 }

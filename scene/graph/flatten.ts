@@ -8,6 +8,7 @@ import type { SceneGraph } from './graph.ts';
 import { buildNodeItems, type InheritedStyle, type NodeItems } from './items.ts';
 import { ROOT, type NodeContent, type NodeId, type SceneNode, type SceneSettings } from './nodes.ts';
 import { choosePlaceShift, countPlaces } from './places.ts';
+import { revealLabels } from './reveal-labels.ts';
 import { lookUpAssets, referenceSources, shownSources, type Assets } from './sources.ts';
 import { followsCamera, visibleNodes, type VisibleNode } from './walk.ts';
 
@@ -115,5 +116,7 @@ function memoisedHaze(settings: SceneSettings): RenderList['haze'] {
 /** The graph as a worker draws it. `assets` must hold all of `requiredSources(graph, step)`. */
 export function buildRenderList(graph: SceneGraph, assets: Assets, camera: Camera, step: number): RenderList {
   const { settings } = graph;
-  return { ...flatten(graph, assets, camera, step), camera, clip: settings.clip, haze: memoisedHaze(settings) };
+  const lists = flatten(graph, assets, camera, step);
+  const volumes = settings.clip ? lists.volumes : revealLabels(lists.volumes);
+  return { ...lists, volumes, camera, clip: settings.clip, haze: memoisedHaze(settings) };
 }

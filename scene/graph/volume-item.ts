@@ -4,7 +4,7 @@ import { AXES, length, radiusOf, transformBox, type Matrix, type Vec3 } from '..
 import type { VolumeAsset } from '../asset.ts';
 import type { ValueDistribution } from '../distribution.ts';
 import type { VolumeItem } from '../render-list.ts';
-import { drawnVolumeBox } from '../volume-layout.ts';
+import { drawnVolumeBox, isSlice, volumeBox } from '../volume-layout.ts';
 import type { InheritedStyle } from './items.ts';
 import type { NodeState, SceneNode } from './nodes.ts';
 import { generateTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
@@ -14,13 +14,12 @@ export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 's
 /** How much of a scan's colour the labels of its segmentation replace. The rest lets its structure show through. */
 const OVERLAY_SHARE = 0.6;
 
-/** `matrix` is the node's. */
-function measureVolume(asset: VolumeAsset, matrix: Matrix): VolumeSize {
-  const toWorld = mat4n.multiply(matrix, asset.matrix);
+/** `toWorld` starts from the volume's grid. */
+export function measureVolume(asset: VolumeAsset, toWorld: Matrix): VolumeSize {
   const steps = AXES.map((axis) => length(toWorld.slice(4 * axis, 4 * axis + 3) as Vec3));
   const { min, max } = drawnVolumeBox(asset);
   return {
-    radius: radiusOf(transformBox(matrix, asset.bounds)) || 1 / UNIT_DISTANCE_SHARE,
+    radius: radiusOf(transformBox(toWorld, volumeBox(asset))) || 1 / UNIT_DISTANCE_SHARE,
     thinnestSide: Math.min(...AXES.map((axis) => (max[axis] - min[axis]) * steps[axis])),
     sampleSpacing: Math.cbrt(steps[0]) * Math.cbrt(steps[1]) * Math.cbrt(steps[2]),
   };
@@ -36,8 +35,7 @@ export function selectTransferFunction(
   distribution: ValueDistribution,
   { matrix, colormap }: InheritedStyle,
 ): TransferFunction {
-  const size = measureVolume(asset, matrix);
-  const isSlice = asset.levels[0].dims.includes(1);
+  const size = measureVolume(asset, mat4n.multiply(matrix, asset.matrix));
   const wishes = { colormap, range: state.range };
   const choose = () => {
     const unitDistance = UNIT_DISTANCE_SHARE * size.radius;
@@ -46,13 +44,13 @@ export function selectTransferFunction(
       const stretch = size.radius / radiusOf(asset.bounds) || 1;
       return { points: asset.transfer.points, unitDistance: asset.transfer.unitDistance * stretch };
     }
-    return (isSlice ? sliceTransfer : generateTransfer)(distribution, size, wishes);
+    return (isSlice(asset) ? sliceTransfer : generateTransfer)(distribution, size, wishes);
   };
   const { points, unitDistance } = choose();
   return {
     transfer: points,
     unitDistance: state.unitDistance ?? unitDistance,
-    shaded: !isSlice && !asset.colors && (state.shaded ?? false),
+    shaded: !isSlice(asset) && !asset.colors && (state.shaded ?? false),
   };
 }
 
@@ -69,6 +67,7 @@ export function buildVolumeItem(
     node: id,
     asset,
     matrix: mat4n.multiply(style.matrix, asset.matrix),
+    distribution,
     transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * style.opacity })),
     ...rest,
     interpolation: asset.colors ? 'nearest' : interpolation,

@@ -137,18 +137,7 @@ describe('any file', () => {
     const progress = () => {
       throw cancelled;
     };
-    const sink = {
-      pool: ignore,
-      part: ignore,
-      volume: ignore,
-      texture: () => 0,
-      arrays() {},
-      solidCells() {},
-      coverValues() {},
-      zUp() {},
-      dependsOn() {},
-      progress,
-    };
+    const sink = new Proxy({ progress }, { get: (own, method) => own[method] ?? ignore });
     for (const files of Object.values(SAMPLES)) {
       expect(await readModelFile(write(files), sink).catch((error) => error)).to.equal(cancelled);
     }

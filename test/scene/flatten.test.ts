@@ -108,6 +108,29 @@ describe('flattening a scene', () => {
     expect([mapped.colorMap.range, colored.colorMap]).to.deep.equal([[2, 4], undefined]);
   });
 
+  it('thins an opaque scan around its segmentation, unless a cut shows the labels', () => {
+    const levels = [{ dims: [100, 100, 100] }];
+    const scan = { ...volumeAsset([0, 1], Array(256).fill(1)), levels };
+    const mask = { ...scan, distribution: { ...scan.distribution, labels: [0, 1], featureSize: 9 } };
+    const transfer = [{ value: 0, color: [1, 1, 1], opacity: 1 }];
+    const graph = graphOf(
+      create('scan', { kind: 'volume', path: '/scan' }, { transfer }),
+      create('mask', { kind: 'volume', path: '/mask' }),
+    );
+    const volumesOf = (one) =>
+      buildRenderList(
+        one,
+        assetsFor(one, (path) => (path === '/scan' ? scan : mask)),
+        CAMERA,
+        0,
+      ).volumes;
+    const [thinned, labels] = volumesOf(graph);
+    expect(labels).to.include({ interpolation: 'nearest', overlay: 0.6 });
+    expect((1 - thinned.transfer[0].opacity) ** (50 / thinned.unitDistance)).to.be.within(0.2, 0.5);
+    const clipped = edited(graph, { op: 'settings', settings: { clip: { normal: [0, 0, 1], offset: 50 } } });
+    expect(volumesOf(clipped)[0].transfer).to.deep.equal(transfer);
+  });
+
   it('shows a volume of one slice as an opaque picture', () => {
     const slice = { ...volumeAsset([0, 1], Array(256).fill(1)), levels: [{ dims: [9, 9, 1] }] };
     const graph = graphOf(create('v', { kind: 'volume', path: '/slice' }, { shaded: true }));
