@@ -1,6 +1,6 @@
 // What each axis of a NRRD file stands for, and where the spatial ones put its samples.
 import { cross, length, unit, vec3Of, type Vec3 } from '../../common/geometry.ts';
-import type { PatientSpace } from '../../scene/asset.ts';
+import type { PatientSpace } from '../types.ts';
 import type { VolumeHeader } from '../sink.ts';
 import { axisSteps, gridMatrix } from '../writers/volume-writer.ts';
 import type { NrrdHeader } from './header.ts';
