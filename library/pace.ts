@@ -1,3 +1,4 @@
+import { countInstances } from '../scene/asset.ts';
 import type { Assets } from '../scene/graph/index.ts';
 import type { Frame } from './frame.ts';
 import { FrameRateController } from '../compounds/equalizers/frame-rate-controller.ts';
@@ -9,7 +10,7 @@ const SAMPLES_A_PRIMITIVE = 16;
 function primitivesIn(assets: Assets): number {
   const counts = [...assets.values()].flatMap((asset) =>
     asset.kind === 'model'
-      ? asset.placements.map(({ part }) => asset.parts[part].count)
+      ? asset.placements.map((placement) => countInstances(placement) * asset.parts[placement.part].count)
       : asset.levels[0].dims.reduce((product, size) => product * size) / SAMPLES_A_PRIMITIVE,
   );
   return counts.reduce((sum, count) => sum + count, 0);

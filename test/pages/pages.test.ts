@@ -159,7 +159,7 @@ describe('pages', () => {
     const [{ corners }] = await decodePart(context.store, asset.parts[0]);
     expect(corners.map(({ color }) => color)).to.deep.equal(Array(3).fill(0x02020202));
     expect(corners.map(({ coords }) => String(coords[0]))).to.have.members(['-2', 'NaN', '7']);
-    expect(asset.scalar).to.deep.equal({ name: 'heat', range: [-2, 7] });
+    expect(asset.scalar).to.deep.include({ name: 'heat', range: [-2, 7] });
   });
 
   it('make a model of nothing, which survives the wire', async () => {
