@@ -3,7 +3,7 @@ import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
 import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
 import { costModelFor } from '../compounds/cost-model/index.ts';
-import type { CoordinatorOptions, Coordinator, DrawnFrame, PrepareOptions, WorkerInfo } from './contract.ts';
+import type { CoordinatorOptions, Coordinator, DrawnFrame, WorkerInfo } from './contract.ts';
 import { WorkerManager } from './worker-manager.ts';
 import { WorkerListener } from './worker-listener.ts';
 import { writeJoinFile } from './join-file.ts';
@@ -54,10 +54,6 @@ class Cluster implements Coordinator {
     this.#manager.setPlanner(planner);
   }
 
-  prepare(path: string, options: PrepareOptions): Promise<void> {
-    return this.#manager.prepare(resolve(path), options);
-  }
-
   async ready(): Promise<void> {
     if (this.#end) throw this.#end.reason;
     if (this.#manager.state.membership.members()) return;
@@ -89,6 +85,8 @@ export async function startCluster(options: CoordinatorOptions): Promise<Coordin
   const cluster = new Cluster(options, await WorkerListener.open(await chooseListenAddress(options), hasChildren));
   try {
     await cluster.start(options);
+    const hasOtherHosts = options.planner.slots.some((slot) => !slot.idle && !isChildProcess(slot, options));
+    options.jobs.scheduler.expectWorkers(cluster.ready(), hasOtherHosts);
     return cluster;
   } catch (error) {
     await cluster.close();

@@ -1,7 +1,8 @@
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, PresentTask, Span } from '../common/plan.ts';
 import type { FinalTile, Tile } from '../compositor/tile.ts';
-import type { BlobSource } from '../scene/asset.ts';
 import type { LoadedScene } from '../scene/graph/index.ts';
+import type { ReadCount } from '../scene/jobs/job.ts';
+import type { JobResults } from '../scene/jobs/results.ts';
 import type { RenderList } from '../scene/render-list.ts';
 
 /** `manual` starts nothing on other hosts, and waits for workers that were given the join file. */
@@ -27,10 +28,8 @@ export interface SlotOptions extends LauncherOptions {
 /** For `startCluster(options): Promise<Coordinator>`, which resolves as soon as the workers are on their way. */
 export interface CoordinatorOptions extends LauncherOptions {
   planner: FramePlanner;
-  /** Serves the workers that cannot read a blob themselves. */
-  blobs: BlobSource;
-  /** Where `blobs` keeps its files, which local workers read directly. Default: the user's cache folder. */
-  cacheFolder?: string;
+  /** The jobs of the scene. The workers take a share of them, and children use their cache folder. */
+  jobs: JobResults;
   /** Runs every slot as a child of this process, whatever its host, device and launch command. */
   local?: boolean;
   /** Gives each local worker its own equal share of the cores. */
@@ -75,6 +74,8 @@ export interface WorkerInfo {
   cards: { name: string; address: string }[];
   peakRssMb: number;
   usage: { trianglesMax: number; pagesRead: number; bricksRead: number };
+  /** What it has read from source files. */
+  reading: ReadCount;
 }
 
 export interface PresentedTile {
@@ -99,24 +100,11 @@ export interface DrawnFrame {
   endMs: number;
 }
 
-export interface PrepareOptions {
-  array?: string;
-  detail?: boolean;
-  transient?: boolean;
-  /** That of the store which is going to open the file. */
-  token?: string;
-}
-
 export interface Coordinator {
   /** Frames settle in the order of the calls. Call ahead, up to the planner's `framesInFlight`, to overlap them. */
   draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame>;
   /** Plans every frame not yet sent out with another planner, and starts any of its slots that are not running. */
   setPlanner(planner: FramePlanner): void;
-  /**
-   * Has a worker that shares the cache folder build a file into it, so that opening it here is quick. If none can, or
-   * the file is broken, it resolves all the same: opening the file then does the work or reports the fault.
-   */
-  prepare(path: string, options: PrepareOptions): Promise<void>;
   /** Resolves when every slot has started or failed to; rejects if the run cannot go on. `draw` waits by itself. */
   ready(): Promise<void>;
   /** Still answers after `close`. */

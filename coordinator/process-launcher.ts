@@ -1,5 +1,4 @@
 // Starts a process for each slot, matches it to the worker that then says hello, and ends it.
-import { cacheFolder } from '../common/cache-folder.ts';
 import { ClusterError } from '../common/errors.ts';
 import type { WorkerSlot } from '../common/plan.ts';
 import { encodeJoinInfo, KEY_PREFIX, type JoinInfo } from '../proto/join-info.ts';
@@ -94,7 +93,7 @@ export class ProcessLauncher {
     const children = slots.filter((other) => !other.idle && isChildProcess(other, this.#options));
     const rank = rankAmong(children, slot);
     const { localEndpoint, socketFolder } = this.#listener;
-    const parent = { cacheFolder: this.#options.cacheFolder ?? cacheFolder(), socketFolder };
+    const parent = { cacheFolder: this.#options.jobs.local.folder, socketFolder };
     const device = local ? undefined : slot.device;
     const words = [
       ...WORKER_COMMAND,

@@ -1,23 +1,15 @@
 // The coordinator's side of the conversation with one worker, from its hello to its end.
 import { hostClockMs } from '../common/clock.ts';
-import { StorageError } from '../common/errors.ts';
 import { clamp } from '../common/math.ts';
 import type { Inbox } from '../proto/assignment.ts';
-import { deserializeError, serializeError } from '../proto/serialized-error.ts';
+import { deserializeError } from '../proto/serialized-error.ts';
 import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
-import {
-  FETCHES_IN_FLIGHT_MAX,
-  ProtocolError,
-  type MessageBody,
-  type ReceivedMessage,
-  type SendMessage,
-} from '../proto/message.ts';
+import { ProtocolError, type MessageBody, type ReceivedMessage, type SendMessage } from '../proto/message.ts';
 import { decodeTile } from '../proto/tile.ts';
-import type { BlobSource } from '../scene/asset.ts';
-import type { PrepareOptions, WorkerInfo } from './contract.ts';
+import type { WorkerInfo } from './contract.ts';
 import type { ClusterState } from './cluster-state.ts';
 import type { WorkerPlacement } from './placement.ts';
-import type { ScenePublisher } from './scene-publisher.ts';
+import type { RemoteBuilder } from './remote-builder.ts';
 
 /** What a worker has reported about itself. It outlives the link, and carries over when the worker is restarted. */
 export type WorkerReport = Omit<WorkerInfo, 'number' | 'name' | 'state' | 'restarts' | 'cause'> &
@@ -33,12 +25,12 @@ export const emptyReport = (): WorkerReport => ({
   memoryMb: 0,
   peakRssMb: 0,
   usage: { trianglesMax: 0, pagesRead: 0, bricksRead: 0 },
+  reading: { piecesRead: 0, bytesRead: 0 },
 });
 
 export interface WorkerLinkServices {
   state: ClusterState;
-  scene: ScenePublisher;
-  blobs: BlobSource;
+  builder: RemoteBuilder;
   /** The text continues a sentence that begins with the worker's name. */
   warn(text: string): void;
 }
@@ -53,9 +45,6 @@ export class WorkerLink {
   readonly #services: WorkerLinkServices;
   /** What the slot's earlier workers had read. */
   readonly #usageBefore: WorkerReport['usage'];
-  readonly #preparing = new Map<number, () => void>();
-  #prepareCount = 0;
-  #fetchesInFlight = 0;
   /** Converts the worker's clock to ours. This first guess is exact for a worker on this host. */
   #clockOffsetMs = performance.now() - hostClockMs();
 
@@ -67,30 +56,22 @@ export class WorkerLink {
     this.#usageBefore = report.usage;
   }
 
-  get preparingCount(): number {
-    return this.#preparing.size;
-  }
-
   ping(): void {
     this.send({ ping: { sentMs: performance.now() } });
   }
 
-  prepare(path: string, options: PrepareOptions): Promise<void> {
-    const id = ++this.#prepareCount;
-    this.send({ prepare: { ...options, id, path } });
-    return new Promise((resolve) => this.#preparing.set(id, resolve));
-  }
-
   close(reason: string): void {
     this.send({ stop: { reason } });
-    for (const resolve of this.#preparing.values()) resolve();
+    this.#services.builder.close();
   }
 
   /** Throws a ProtocolError for a message that a worker would not send. */
-  handle({ kind, body, parts }: ReceivedMessage): void {
+  handle(message: ReceivedMessage): void {
+    const { kind, body, parts } = message;
     const { worker } = this;
-    const { state } = this.#services;
+    const { state, builder } = this.#services;
     state.membership.markAlive(worker);
+    if (builder.handle(message)) return;
     switch (kind) {
       case 'ready':
         this.#updateUsage(body.usage);
@@ -119,12 +100,6 @@ export class WorkerLink {
         );
       case 'unreachable':
         return state.reportUnreachable(worker, body.worker, body.epoch);
-      case 'fetch':
-        if (++this.#fetchesInFlight > FETCHES_IN_FLIGHT_MAX) throw new ProtocolError('too many requests at once');
-        return void this.#serveBlob(body);
-      case 'prepared':
-        this.#preparing.get(body.id)?.();
-        return void this.#preparing.delete(body.id);
       default:
         throw new ProtocolError(`a "${kind}" message, which only coordinators send`);
     }
@@ -158,17 +133,5 @@ export class WorkerLink {
       pagesRead: before.pagesRead + pagesRead,
       bricksRead: before.bricksRead + bricksRead,
     };
-  }
-
-  async #serveBlob({ id, file, offset, bytes, checksum }: MessageBody<'fetch'>): Promise<void> {
-    const blob = { file, offset, bytes, checksum };
-    try {
-      if (!this.#services.scene.holds(blob))
-        throw new StorageError('A worker asked for data that is not in the scene.');
-      this.send({ blob: { id } }, [await this.#services.blobs.read(blob)]);
-    } catch (error) {
-      this.send({ blob: { id, fault: serializeError(error) } });
-    }
-    this.#fetchesInFlight--;
   }
 }

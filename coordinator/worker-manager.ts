@@ -7,11 +7,12 @@ import { encodeAssignment } from '../proto/assignment.ts';
 import { wireVersion } from '../proto/join-info.ts';
 import { decodeMessage, ProtocolError, type MessageBody, type SendMessage } from '../proto/message.ts';
 import { endpointHost } from '../proto/sockets.ts';
-import type { CoordinatorOptions, PrepareOptions, WorkerInfo } from './contract.ts';
+import type { CoordinatorOptions, WorkerInfo } from './contract.ts';
 import { ClusterState, type ClusterEffects } from './cluster-state.ts';
 import type { WorkerConnection, WorkerListener } from './worker-listener.ts';
 import { ProcessLauncher } from './process-launcher.ts';
 import { placementWarnings } from './placement.ts';
+import { RemoteBuilder, type BuilderGroup } from './remote-builder.ts';
 import { ScenePublisher } from './scene-publisher.ts';
 import { emptyReport, WorkerLink, type WorkerReport } from './worker-link.ts';
 
@@ -31,10 +32,10 @@ function tileGuardOf(
 export class WorkerManager {
   readonly state: ClusterState;
   readonly scene: ScenePublisher;
-  readonly #options: CoordinatorOptions;
   readonly #emit: ClusterEffects['emit'];
   readonly #launcher: ProcessLauncher;
   readonly #guard: ReturnType<typeof tileGuardOf>;
+  readonly #builders: BuilderGroup;
   readonly #version = wireVersion();
   readonly #linksByConnection = new Map<string, WorkerLink>();
   readonly #links = new Map<number, WorkerLink>();
@@ -50,7 +51,6 @@ export class WorkerManager {
     listener: WorkerListener,
     owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>,
   ) {
-    this.#options = options;
     this.#emit = owner.emit;
     this.#guard = tileGuardOf(listener, options.plainTiles);
     this.#launcher = new ProcessLauncher(options, listener, (worker, cause) =>
@@ -58,6 +58,14 @@ export class WorkerManager {
     );
     this.state = new ClusterState(options.planner, this.#effects(owner), options.silenceMs);
     this.scene = new ScenePublisher(this.#broadcast, () => this.state.frames.oldestSceneVersion);
+    const isInScene = this.scene.holds.bind(this.scene);
+    this.#builders = {
+      jobs: options.jobs,
+      memoryMb: options.memoryMb,
+      isInScene,
+      countByHost: new Map(),
+      routeCount: 0,
+    };
     listener.serve({
       onMessage: (connection, parts) => this.#onMessage(connection, parts),
       onDisconnect: () => setImmediate(() => this.#pingAll()),
@@ -77,17 +85,12 @@ export class WorkerManager {
     if (!this.#stopped) this.state.setPlanner(planner);
   }
 
-  async prepare(path: string, options: PrepareOptions): Promise<void> {
-    const sharing = [...this.#links.values()].filter(({ worker }) => this.#launcher.isChildProcess(worker));
-    const leastBusy = sharing.sort((a, b) => a.preparingCount - b.preparingCount).at(0);
-    await leastBusy?.prepare(path, options);
-  }
-
   workers(): WorkerInfo[] {
     const members = [...this.state.membership.entries.values()].sort((a, b) => a.number - b.number);
     return members.map(({ number, name, state, restarts, cause }) => {
       const { cardVerified: _, ...report } = this.#reportOf(number);
-      return { number, name, state: state === 'backoff' ? 'lost' : state, restarts, cause: cause?.message, ...report };
+      const info = { ...report, reading: { ...report.reading }, number, name, restarts, cause: cause?.message };
+      return { ...info, state: state === 'backoff' ? 'lost' : state };
     });
   }
 
@@ -165,10 +168,16 @@ export class WorkerManager {
       if (this.#links.get(worker) === link) membership.markLost(worker, new ClusterError('its connection was closed.'));
     };
     const send = connection.sender(() => setTimeout(loseIfLinked, launched === undefined ? 0 : EXIT_WAIT_MS).unref());
-    const warn = (text: string) =>
-      this.#emit({ kind: 'warning', message: `Worker ${membership.entries.get(worker)?.name} ${text}` });
-    const services = { state: this.state, scene: this.scene, blobs: this.#options.blobs, warn };
-    const link = new WorkerLink(worker, send, Object.assign(this.#reportOf(worker), { host, pid }), services);
+    const name = membership.entries.get(worker)?.name ?? host;
+    const warn = (text: string) => this.#emit({ kind: 'warning', message: `Worker ${name} ${text}` });
+    const report = Object.assign(this.#reportOf(worker), { host, pid });
+    const isChild = this.#launcher.isChildProcess(worker);
+    const builder = new RemoteBuilder(
+      { worker, name, hostname: host, isChild, readCount: report.reading },
+      send,
+      this.#builders,
+    );
+    const link = new WorkerLink(worker, send, report, { state: this.state, builder, warn });
     this.#links.set(worker, link);
     this.#linksByConnection.set(connection.id, link);
     send({ welcome: { worker, guard: this.#guard } });

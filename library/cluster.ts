@@ -5,7 +5,7 @@ import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
-import type { AssetSource, Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
+import type { Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
 import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
@@ -52,6 +52,8 @@ export interface Stats {
   /** How many bytes the workers have sent. */
   bytes: number;
   workers: WorkerInfo[];
+  /** What this process has read from source files itself. */
+  reading: WorkerInfo['reading'];
 }
 
 export interface ClusterParts {
@@ -103,7 +105,8 @@ export class Cluster {
 
   /** Totals since the launch. It still answers after `close`. */
   stats(): Stats {
-    return { ...this.#totals, workers: this.#parts.coordinator.workers() };
+    const reading = { ...this.scene.loader.store.jobs.local.readCount };
+    return { ...this.#totals, workers: this.#parts.coordinator.workers(), reading };
   }
 
   /** Draws the scene as it is now, whatever is edited later. Several calls may be under way at once. */
@@ -216,10 +219,7 @@ export class Cluster {
   /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */
   #prefetch(step: number, needed: Promise<unknown>): void {
     const { graph, loader } = this.scene;
-    const common = { ...loader.readOptions, detail: loader.detail, token: loader.store.token };
-    const prepare = ({ path, options, transient }: AssetSource) =>
-      this.#parts.coordinator.prepare(path, { ...common, ...options, transient });
-    loader.withAssets(requiredSources(graph, step), () => needed, { prepare }).catch(() => {});
+    loader.withAssets(requiredSources(graph, step), () => needed).catch(() => {});
   }
 
   async #draw(

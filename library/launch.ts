@@ -104,8 +104,7 @@ async function start(
   const coordinator = await startCluster({
     ...options,
     planner: planning.planner,
-    blobs: store,
-    cacheFolder: store.folder,
+    jobs: store.jobs,
     onEvent,
   });
   warnOfSoftwareDriver(coordinator, events);

@@ -26,7 +26,7 @@ export interface JoinInfo {
 }
 
 /** Raise it with any change to wire.proto that an older worker would misread. */
-const PROTOCOL = 3;
+const PROTOCOL = 4;
 
 export const wireVersion = (): string => `${readManifest().version} (protocol ${PROTOCOL})`;
 

@@ -1,4 +1,4 @@
-// The links that carry tiles from worker to worker: socket files within a host, and guarded TCP between hosts.
+// The links that carry tiles and blobs between workers: socket files within a host, and guarded TCP between hosts.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { context, Pull, Push } from 'zeromq';
@@ -58,7 +58,16 @@ export class PeerLinks {
   enterEpoch(epoch: number, inboxes: ReadonlyMap<number, Inbox> = new Map()): void {
     if (epoch > this.#epoch) this.#hangUp();
     this.#epoch = Math.max(epoch, this.#epoch);
-    for (const [worker, inbox] of inboxes) this.#inboxes.set(worker, inbox);
+    for (const [worker, inbox] of inboxes) this.setInbox(worker, inbox);
+  }
+
+  /** A worker that has been started again has another inbox, and needs a new link. */
+  setInbox(worker: number, inbox: Inbox): void {
+    const known = this.#inboxes.get(worker);
+    this.#inboxes.set(worker, inbox);
+    if (known?.ipc === inbox.ipc && known.tcp === inbox.tcp) return;
+    this.#links.get(worker)?.close();
+    this.#links.delete(worker);
   }
 
   senderTo(worker: number): SendMessage {

@@ -51,7 +51,7 @@ async function serve(joinInfo: JoinInfo, cleanUps: (() => unknown)[]): Promise<v
 
   // The sockets' libraries load while the GPU opens.
   const { WorkerSession } = await import('./session.ts');
-  const session = new WorkerSession(joinInfo, gpu);
+  const session = new WorkerSession(joinInfo, gpu, cacheFolder);
   cleanUps.unshift(() => session.close());
   const { newPublicKey, lost } = session.coordinator;
   if (newPublicKey) process.stdout.write(`${KEY_PREFIX} ${newPublicKey}\n`);

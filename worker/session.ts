@@ -12,11 +12,10 @@ import { decodeMessage, ProtocolError, type MessageBody, type ReceivedMessage } 
 import { makeSocketFolder } from '../proto/sockets.ts';
 import { decodeTiles, sendKeptTile, sendTiles } from '../proto/tile.ts';
 import { Executor, type ExecutorOutput } from './executor.ts';
-import { FetchQueue } from './fetch-queue.ts';
 import type { GpuClient } from './gpu-client.ts';
 import { peakRssMb } from './peak-memory.ts';
 import { PeerLinks } from './peer-links.ts';
-import { Preparer } from './preparer.ts';
+import { JobService } from './job-service.ts';
 import { CoordinatorLink } from './coordinator-link.ts';
 
 export class WorkerSession {
@@ -25,23 +24,29 @@ export class WorkerSession {
   readonly #gpu: GpuClient;
   readonly #executor: Executor;
   readonly #peers: PeerLinks;
-  readonly #fetches: FetchQueue;
-  #preparer?: Preparer;
+  readonly #jobs: JobService;
   #ownSocketFolder?: string;
   #failure?: unknown;
 
-  constructor(joinInfo: JoinInfo, gpu: GpuClient) {
+  constructor(joinInfo: JoinInfo, gpu: GpuClient, cacheFolder: string) {
     this.#joinInfo = joinInfo;
     this.#gpu = gpu;
     this.coordinator = new CoordinatorLink(joinInfo);
-    this.#fetches = new FetchQueue(this.coordinator.send);
     this.#executor = new Executor(gpu, this.#executorOutput());
     this.#peers = new PeerLinks({
       onMessage: (parts) => this.#onPeerMessage(parts),
-      onUnreachable: (worker, epoch) => this.coordinator.send({ unreachable: { worker, epoch } }),
+      onUnreachable: (worker, epoch) => {
+        this.coordinator.send({ unreachable: { worker, epoch } });
+        this.#jobs.blobs.retryRequests(worker);
+      },
     });
+    this.#jobs = new JobService(cacheFolder, this.coordinator.send, this.#peers);
     gpu.onBudgetLowered = () => this.coordinator.send({ budgetLowered: { memoryMb: gpu.memoryMb } });
-    gpu.onFetch = (id, blob) => this.#fetches.add(id, blob);
+    gpu.onFetch = (id, blob) =>
+      void this.#jobs.blobs.read(blob).then(
+        (bytes) => gpu.post({ kind: 'blob', id, bytes }),
+        (error: unknown) => gpu.post({ kind: 'blob', id, fault: serializeError(error) }),
+      );
   }
 
   /** Resolves at the end of the run, and rejects if the coordinator sends this worker away. */
@@ -54,13 +59,14 @@ export class WorkerSession {
         if (!message.body.reason) return;
         throw this.#failure ?? new ClusterError(message.body.reason);
       }
-      this.#onCoordinatorMessage(message);
+      if (!this.#jobs.handle(message)) this.#onCoordinatorMessage(message);
     }
   }
 
   close(): void {
     this.coordinator.close();
     this.#peers.close();
+    this.#jobs.close();
     if (this.#ownSocketFolder) rmSync(this.#ownSocketFolder, { recursive: true, force: true });
   }
 
@@ -89,16 +95,9 @@ export class WorkerSession {
         return this.#executor.start(assignment);
       }
       case 'cancel':
+        this.#jobs.blobs.retryRequests();
         this.#peers.enterEpoch(body.epoch);
         return this.#executor.enter(body.epoch);
-      case 'blob': {
-        this.#fetches.answered();
-        const fault = body.fault ? { name: body.fault.name, message: body.fault.message } : undefined;
-        return this.#gpu.post({ kind: 'blob', id: body.id, bytes: parts.at(0), fault });
-      }
-      case 'prepare':
-        this.#preparer ??= new Preparer(required(this.#joinInfo.parent, 'cache folder').cacheFolder);
-        return void this.#preparer.prepare(body).then(() => this.coordinator.send({ prepared: { id: body.id } }));
       default:
         throw new ProtocolError(`The coordinator sent a "${kind}" message, which only workers send.`);
     }
@@ -108,6 +107,7 @@ export class WorkerSession {
     const { parent } = this.#joinInfo;
     if (!parent) this.#ownSocketFolder = makeSocketFolder();
     await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, guard);
+    this.#jobs.start(this.#peers.inbox);
     this.coordinator.send({ ready: { ...(await this.#gpu.opened), inbox: this.#peers.inbox, usage: this.#usage() } });
   }
 
@@ -116,6 +116,8 @@ export class WorkerSession {
     let stamp: FrameStamp | undefined;
     try {
       const message = decodeMessage(parts);
+      if (message.kind === 'fetch') this.#jobs.blobs.onPeerRequest(message.body);
+      if (message.kind === 'blob') this.#jobs.blobs.onPeerAnswer(message.body, message.parts);
       if (message.kind !== 'tiles') return;
       stamp = decodeStamp(message.body.stamp);
       this.#executor.receive(decodeTiles(message.body, message.parts));

@@ -131,11 +131,11 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
     clearProgress();
     await cluster.close();
     // A film that was cut short gets its reports too.
-    const { frames, workers } = cluster.stats();
+    const { frames, workers, reading } = cluster.stats();
     for (const { path, report } of frames > 0 ? reports : []) {
       // More side files are known now than at the start.
       await cluster.scene.checkOutput(path);
-      await writeFileAtomic(path, report.text(workers));
+      await writeFileAtomic(path, report.text(workers, reading));
     }
   }
 }

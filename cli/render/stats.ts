@@ -21,17 +21,18 @@ export class StatsReport {
     this.#lastMs = nowMs;
   }
 
-  text(all: readonly WorkerInfo[]): string {
-    const workers = all.map(({ name, host, pid, adapter, software, peakRssMb, restarts, usage }) => {
+  /** `own` is what the coordinator has read. */
+  text(all: readonly WorkerInfo[], own: WorkerInfo['reading']): string {
+    const workers = all.map(({ name, host, pid, adapter, software, peakRssMb, restarts, usage, reading }) => {
       const { trianglesMax: triangles, pagesRead, bricksRead } = usage;
-      return { name, host, pid, adapter, software, peakRssMb, triangles, pagesRead, bricksRead, restarts };
+      return { name, host, pid, adapter, software, peakRssMb, triangles, pagesRead, bricksRead, ...reading, restarts };
     });
     const peakRssMb = rounded(process.resourceUsage().maxRSS / 1024);
     const stats = {
       firstFrameMs: this.#frames[0]?.ms ?? 0,
       frames: this.#frames,
       workers,
-      coordinator: { pid: process.pid, peakRssMb },
+      coordinator: { pid: process.pid, peakRssMb, ...own },
     };
     return `${JSON.stringify(stats, null, 2)}\n`;
   }

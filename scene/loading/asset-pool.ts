@@ -1,9 +1,6 @@
-import pMap from 'p-map';
 import type { Asset } from '../asset.ts';
 import type { Assets, AssetSource } from '../graph/index.ts';
 
-/** Enough to hide the waits for small files, without holding many large ones half read. */
-const CONCURRENT_OPENS_MAX = 8;
 /** How many released leases still keep their assets, so that a view that rests on a step does not read it again. */
 const RELEASED_LEASES_KEPT = 2;
 
@@ -66,7 +63,8 @@ export class AssetPool {
     });
     try {
       const openOne = async (source: AssetSource) => assets.set(source.key, await retain(source).opening);
-      if (unopened.length > 0) await pMap(unopened, openOne, { concurrency: CONCURRENT_OPENS_MAX });
+      // The job scheduler limits how many are read at once.
+      if (unopened.length > 0) await Promise.all(unopened.map(openOne));
       this.#sets.set(sources, set);
       return { assets, release };
     } catch (error) {

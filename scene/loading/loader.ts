@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { abortable } from '../../common/abort.ts';
 import { atExit } from '../../common/at-exit.ts';
 import { InputError, SortlastError } from '../../common/errors.ts';
@@ -10,6 +10,7 @@ import { requiredSources, type Assets, type AssetSource, type LoadedScene, type 
 import { lookUpAssets, sourceKey } from '../graph/sources.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
 import { InputFiles } from './input-files.ts';
+import { LoadProgress } from './progress.ts';
 import { SceneResolver, type ScanPolicy } from './scene-resolver.ts';
 import { StepScanner } from './step-scanner.ts';
 
@@ -32,8 +33,6 @@ export type LoadEvent =
 
 interface UseOptions {
   signal?: AbortSignal;
-  /** Is awaited before a source is opened, so that a worker can build it into the cache. */
-  prepare?: (source: AssetSource) => Promise<void>;
 }
 
 /** Starts the made-up path of data that came from a program's arrays. */
@@ -55,6 +54,7 @@ export class SceneLoader {
   readonly #scanPolicy: ScanPolicy;
   readonly #sideFiles = new WeakMap<Assets, string[]>();
   readonly #emit: (event: LoadEvent) => void;
+  readonly #progress: LoadProgress;
   readonly #closing = new AbortController();
   readonly #cancelAtExit: () => void;
   #builtCount = 0;
@@ -63,11 +63,12 @@ export class SceneLoader {
   constructor(options: LoaderOptions, currentGraph: () => SceneGraph, emit: (event: LoadEvent) => void) {
     this.readOptions = { allowedFolders: resolveAllowedFolders(options.allowPaths) };
     this.detail = options.detail ?? false;
-    this.store = new AssetStore(options.cacheFolder);
+    this.store = new AssetStore(options.cacheFolder, (message) => emit({ kind: 'warning', message }));
     this.#cancelAtExit = atExit(() => this.store.releaseAll());
     const residentSources = () => requiredSources(currentGraph(), 0);
     this.#pool = new AssetPool(residentSources, (asset) => this.store.release(asset));
     this.#emit = emit;
+    this.#progress = new LoadProgress((message, fraction) => emit({ kind: 'progress', message, fraction }));
     this.#scanPolicy = options.scanInBackground ? 'background' : 'wait';
     const scanner = new StepScanner(this.store, { ...this.readOptions, signal: this.#closing.signal }, (fraction) =>
       emit({ kind: 'progress', message: 'scanning the time steps for their range', fraction }),
@@ -82,12 +83,9 @@ export class SceneLoader {
   withAssets<Value>(
     sources: readonly AssetSource[],
     use: (assets: Assets) => Value | Promise<Value>,
-    { signal, prepare }: UseOptions = {},
+    { signal }: UseOptions = {},
   ): Promise<Value> {
-    const open = async (source: AssetSource) => {
-      await prepare?.(source);
-      return this.#open(source);
-    };
+    const open = (source: AssetSource) => this.#open(source);
     const useUnlessAborted = (assets: Assets) => {
       signal?.throwIfAborted();
       return use(assets);
@@ -157,16 +155,20 @@ export class SceneLoader {
 
   async #open({ key, path, options, transient }: AssetSource): Promise<Asset> {
     if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
-    const message = `reading ${basename(path)}`;
-    const asset = await this.store.open(path, {
+    const progress = transient ? undefined : this.#progress.start(path);
+    // After this, all the sources that were asked for together have been counted.
+    await setImmediate();
+    const opening = this.store.open(path, {
       ...this.readOptions,
       ...options,
       transient,
       detail: this.detail,
       signal: this.#closing.signal,
-      onProgress: transient ? undefined : (fraction: number) => this.#emit({ kind: 'progress', message, fraction }),
+      sourceCount: this.#progress.sourceCount,
+      onProgress: progress?.update,
       onWarning: (warning: string) => this.#emit({ kind: 'warning', message: warning }),
     });
+    const asset = await opening.finally(progress?.end);
     this.inputFiles.add(this.store.sideFilesOf(asset));
     this.#readSources.add(key);
     return asset;

@@ -130,16 +130,6 @@ describe('a cluster of three local workers', () => {
     rig.events.length = 0;
   });
 
-  it('has a worker prepare a file, which then opens without being built', async () => {
-    const [good, broken] = ['good.obj', 'broken.ply'].map((name) => join(rig.folder, name));
-    writeFileSync(good, 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n');
-    writeFileSync(broken, 'ply\n');
-    await rig.cluster.ready();
-    for (const path of [broken, good]) await rig.cluster.prepare(path, { transient: true, token: rig.store.token });
-    const asset = await rig.store.open(good, { transient: true, onProgress: () => expect.fail('It was built here.') });
-    expect(asset.parts[0].count).to.equal(1);
-  });
-
   onLinux('has no network socket in any worker', () => {
     const tables = ['tcp', 'tcp6', 'udp'].filter((name) => existsSync(`/proc/net/${name}`));
     const rows = tables.flatMap((name) => readFileSync(`/proc/net/${name}`, 'utf8').trim().split('\n'));

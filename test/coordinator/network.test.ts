@@ -138,7 +138,7 @@ onPosix('a cluster with launched and joining workers', () => {
     const [blob] = listBlobs(rig.asset);
     await worker.send(HELLO);
     for (const fetch of [{ ...blob, file: '../../run.join' }, { ...blob, offset: blob.offset + 8 }, blob])
-      await worker.send({ fetch });
+      await worker.send({ fetch: { blob: fetch } });
     const answers = await Promise.all([1, 2, 3].map((count) => worker.reply('blob', count)));
     expect(answers.map(({ parts }) => parts.length)).to.deep.equal([0, 0, 1]);
     await worker.sendParts([Buffer.alloc(2 ** 24 + 1)]);

@@ -67,8 +67,7 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
   const events = [];
   const cluster = await startCluster({
     planner: createPlanner({ slots }),
-    blobs: store,
-    cacheFolder: store.folder,
+    jobs: store.jobs,
     onEvent: (event) => events.push(event),
     ...options,
   });
