@@ -1,7 +1,8 @@
 // Load time and peak memory for a file, and for one ten times as large. Neither should grow faster than the file.
-// Usage: node bench/loading.js [ply|obj|stl|nrrd ...] [--scale K]
+// Usage: node bench/loading.js [ply|obj|stl|nrrd|laz ...] [--scale K]
 // The meshes are the opaque workload. "read" only parses; "load" also builds pages or bricks into an empty cache.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,6 +13,7 @@ import { writeSmoke, writeWorkload } from './workloads.js';
 
 const GROWTH = 10;
 const SMOKE_SIDE = 400;
+const [LAZ_CHUNKS, LAZ_CHUNK_POINTS] = [80, 50_000];
 
 /** A sink that passes on positions and indices, and drops the rest. */
 function sinkOf({ onPositions, onIndices } = {}) {
@@ -21,6 +23,7 @@ function sinkOf({ onPositions, onIndices } = {}) {
     part: () => ({ append: onIndices ?? ignore, place: ignore }),
     volume: () => ({ append: ignore }),
     arrays: ignore,
+    zUp: ignore,
     progress: ignore,
   };
 }
@@ -71,7 +74,23 @@ function writeNrrd(folder, scale) {
   return path;
 }
 
-const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd };
+/** Any bytes are valid input to the arithmetic decoder, so noise stands for chunks of scattered points. */
+async function writeLaz(folder, scale) {
+  const { tsImport } = await import('tsx/esm/api');
+  const { lasRecord, laz } = await tsImport('../test/formats/las-writer.ts', import.meta.url);
+  const chunks = Array.from({ length: Math.ceil(LAZ_CHUNKS * scale) }, (_, seed) => {
+    const noise = createHash('shake128', { outputLength: 24 * LAZ_CHUNK_POINTS })
+      .update(`${seed}`)
+      .digest();
+    return [lasRecord(0, [0, 0, 0]), LAZ_CHUNK_POINTS, noise];
+  });
+  const path = join(folder, 'noise.laz');
+  // The header's bounds are cleared, since the reader refuses points that lie far outside them.
+  writeFileSync(path, laz(0, chunks, LAZ_CHUNK_POINTS).fill(0, 179, 227));
+  return path;
+}
+
+const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd, laz: writeLaz };
 
 const TASKS = {
   read: (path) => readModelFile(path, sinkOf()),

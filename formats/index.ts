@@ -1,4 +1,5 @@
 // The way in to every file reader. A format's code and libraries are loaded only when a file needs them.
+import { statSync } from 'node:fs';
 import { InputError } from '../common/errors.ts';
 import { findArray } from './writers/arrays.ts';
 import type { GridPiece } from './grid/dataset.ts';
@@ -36,11 +37,28 @@ const loadVtkXml = () => import('./vtk/xml.ts');
 const loadLegacyVtk = () => import('./vtk/legacy.ts');
 const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
 
+/** It is also the format of any folder. Its arrays are the series in that folder. */
+const DICOM: Format = {
+  extensions: ['.dcm', '.dicom', '.ima'],
+  kind: 'volume',
+  hasArrays: true,
+  hasSteps: true,
+  load: () => import('./dicom/index.ts'),
+};
+
 const FORMATS: Format[] = [
   { extensions: ['.ply'], kind: 'model', hasArrays: true, load: () => import('./ply/index.ts') },
   { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
   { extensions: ['.stl'], kind: 'model', load: () => import('./stl/index.ts') },
   { extensions: ['.gltf', '.glb'], kind: 'model', load: () => import('./gltf/index.ts') },
+  { extensions: ['.step', '.stp'], kind: 'model', load: () => import('./step/index.ts') },
+  {
+    extensions: ['.las', '.laz'],
+    kind: 'model',
+    hasArrays: true,
+    hasPieces: true,
+    load: () => import('./las/index.ts'),
+  },
   { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', ...GRID, load: loadVtkXml },
   { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', ...GRID, load: loadVtkXml },
   { extensions: ['.vtk'], kind: kindOfLegacyVtk, ...GRID, load: loadLegacyVtk },
@@ -52,30 +70,43 @@ const FORMATS: Format[] = [
     hasSteps: true,
     load: () => import('./nifti/index.ts'),
   },
+  { extensions: ['.mha', '.mhd'], kind: 'volume', hasSteps: true, load: () => import('./metaimage/index.ts') },
+  DICOM,
   { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer/index.ts') },
 ];
 
 /** What to do about formats that people often try. */
 const ADVICE: [RegExp, string][] = [
   [
-    /\.(step|stp|iges|igs|brep|sldprt|sldasm|ipt|iam|catpart|catproduct|prt|x_[tb]|sat|jt|3dm|dwg|dxf|f3d|fcstd|ifc)$/,
-    'it is a CAD file, so export a mesh from it as STL, OBJ or glTF',
+    /\.(iges|igs|brep|sldprt|sldasm|ipt|iam|catpart|catproduct|prt|x_[tb]|sat|jt|3dm|dwg|dxf|f3d|fcstd|ifc)$/,
+    'it is a CAD file, so export it as STEP, or a mesh from it as STL, OBJ or glTF',
   ],
   [/\.(fbx|blend|dae|3ds|max|m[ab]|usd[acz]?|abc|3mf|wrl|x3d|skp|off)$/, 'export it as glTF, OBJ or PLY'],
-  [/\.(la[sz]|e57|pcd|pts|xyz)$/, 'save the point cloud as PLY'],
-  [/\.(dcm|dicom|mh[ad]|tiff?)$/, 'save the volume as NRRD or NIfTI'],
+  [/\.(e57|pcd|pts|xyz)$/, 'save the point cloud as PLY or LAS'],
+  [/\.tiff?$/, 'save the volume as NRRD or NIfTI'],
   [/\.(ex2|exo|e|cgns|case|foam|xd?mf|h5|vtkhdf|vtm|msh)$/, 'open it in ParaView and save it as .vtu, .vtp or .vti'],
   [/\.(gz|bz2|xz|zst|zip|7z|tar|tgz)$/, 'unpack it first'],
   [/\.jsonc?$/, 'a scene file cannot be part of another, so give both to the command'],
   [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
 ];
 
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 const findFormat = (path: string): Format | undefined =>
-  FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
+  isFolder(path)
+    ? DICOM
+    : FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
 
 export const mayHoldArrays = (path: string): boolean => findFormat(path)?.hasArrays ?? false;
 
 async function requireFormat(path: string): Promise<Format> {
+  if (isFolder(path)) return DICOM;
   const size = await withReader(new ByteReader(fileStart(path)), (source) => source.size);
   const format = findFormat(path);
   if (format === undefined) {

@@ -8,6 +8,7 @@ import type { AssetSink } from '../sink.ts';
 import type { Material, Wrap } from '../types.ts';
 import { plainMaterial } from '../writers/mesh-writer.ts';
 import { KTX2_TYPE, resolveUri } from './container.ts';
+import { linearToSrgb } from '../writers/colors.ts';
 
 export interface BaseTexture {
   texture: Texture;
@@ -15,10 +16,6 @@ export interface BaseTexture {
 }
 
 const saturate = (value: number): number => clamp(value, 0, 1) || 0;
-
-/** glTF's factors and vertex colours are linear light; ours are sRGB display values, as its textures are. */
-export const linearToSrgb = (linear: number): number =>
-  saturate(linear <= 0.0031308 ? 12.92 * linear : linear >= 1 ? 1 : 1.055 * linear ** (1 / 2.4) - 0.055);
 
 function convertWrap(mode: number): Wrap {
   if (mode === TextureInfo.WrapMode.CLAMP_TO_EDGE) return 'clamp-to-edge';

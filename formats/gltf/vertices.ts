@@ -3,7 +3,7 @@ import type { Accessor, Primitive, TextureInfo } from '@gltf-transform/core';
 import type { Transform } from '@gltf-transform/extensions';
 import { colorsAsBytes, packColor } from '../writers/mesh-writer.ts';
 import type { VertexAttributes } from '../sink.ts';
-import { linearToSrgb } from './materials.ts';
+import { linearToSrgb } from '../writers/colors.ts';
 
 /** The accessors of one pool. Primitives with equal ones share it. */
 export interface VertexAccessors {

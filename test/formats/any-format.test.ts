@@ -101,7 +101,7 @@ for (const [format, files] of Object.entries(SAMPLES)) {
 
 describe('any file', () => {
   it('is refused with advice if its format is not read', async () => {
-    await expectRefusal({ 'part.STEP': 'ISO-10303-21;' }, /CAD file.*STL, OBJ or glTF.*\.ply .*\.nrrd/);
+    await expectRefusal({ 'part.IGES': 'S      1' }, /CAD file.*STL, OBJ or glTF.*\.ply .*\.nrrd/);
     await expectRefusal({ 'notes.txt': 'hello' }, /format is not read.*\.ply/);
     await expectRefusal({ 'a.ply': '' }, /the file is empty/);
   });

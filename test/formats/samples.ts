@@ -1,6 +1,9 @@
 // A small file of each format, with any side files. Strings are text, which a user may save in other ways.
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { L_SHAPE, lines, pack, TRIANGLE, upTo } from './files.ts';
+import { dicom, encodeLosslessJpeg, encodeRle, SYNTAX } from './dicom-writer.ts';
+import { extraBytesVlr, las, lasRecord, laz } from './las-writer.ts';
+import { metaImage } from './metaimage-writer.ts';
 import { binaryStl, glb, gltf, legacyVtk, nifti, nrrd, ply, vti, vtkXml, vtp, vtu } from './writers.ts';
 
 const POINTS = L_SHAPE.map(([x, y]) => [x + 0.25, y, x * y]);
@@ -105,6 +108,35 @@ export const SAMPLES = {
     'a0.raw': pack('Int16', upTo(8)),
   },
   NIfTI: { 'a.nii': nifti([2, 2, 2], upTo(8), [[252, 'Int16', [1]]]) },
+  MHA: { 'a.mha': metaImage({ CompressedData: 'True' }, deflateSync(pack('Int16', upTo(8)))) },
+  MHD: {
+    'a.mhd': metaImage({ ElementSpacing: '1 2 3', Offset: '4 5 6', ElementDataFile: 'a%d.raw 0 0 1' }),
+    'a0.raw': pack('Int16', upTo(8)),
+  },
+  LAS: {
+    'a.las': las(
+      3,
+      upTo(3).map((x) => lasRecord(3, [x, 1, 2], [], 2)),
+      [extraBytesVlr('width', 4, 0.5)],
+    ),
+  },
+  LAZ: {
+    'a.laz': laz(
+      2,
+      upTo(2).map((x) => [lasRecord(2, [x, 1, 2]), 3]),
+    ),
+  },
+  'enhanced DICOM': {
+    'a.dcm': dicom({
+      frames: 2,
+      perFrame: upTo(2).map((z) => ({ planePosition: [{ position: [0, 0, z] }] })),
+      pixels: upTo(12),
+    }),
+  },
+  'RLE DICOM': { 'a.dcm': dicom({ pixels: { fragments: [encodeRle(upTo(6))] } }, SYNTAX.rle) },
+  'lossless JPEG DICOM': {
+    'a.dcm': dicom({ pixels: { fragments: [encodeLosslessJpeg([9, 1, 2, 3, 4, 5], 3)] } }, SYNTAX.losslessJpeg),
+  },
   'Equalizer raw': {
     'a.raw': Buffer.from(upTo(8)),
     'a.raw.vhf': lines('w=2', 'h=2', 'd=2', 'TF:', 'size=1', 'r=1', 'g=2', 'b=3', 'a=4'),
