@@ -19,6 +19,7 @@ export { settingsChangeSchema, stateChangeSchema } from '../scene/graph/schema.t
 export type {
   NodeDescription,
   NodeStyle,
+  PartStyleChange,
   SceneDescription,
   SettingsChange,
   StateChange,

@@ -1,6 +1,5 @@
-import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { InputError, messageOf } from '../common/errors.ts';
+import { InputError } from '../common/errors.ts';
 import type { Box } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
 import { followLinks, writeFileAtomic } from '../common/write.ts';
@@ -9,7 +8,7 @@ import { applyPatch } from '../scene/graph/draft.ts';
 import { validate } from '../scene/graph/validate.ts';
 import { sceneBoxes } from '../scene/graph/extent.ts';
 import { enclosingBox } from '../scene/graph/framing.ts';
-import { ROOT, SceneGraph, requiredSources, stepCountOf } from '../scene/graph/index.ts';
+import { ROOT, SceneGraph, stepCountOf } from '../scene/graph/index.ts';
 import type { Edit, LoadedScene, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
 import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
 import type {
@@ -25,6 +24,7 @@ import type { AssetSink } from '../formats/sink.ts';
 import { abortable } from '../common/abort.ts';
 import { writeMeshData, writeVolumeData, type MeshData, type VolumeData } from '../scene/loading/from-arrays.ts';
 import { buildCreateEdits, withDefaults, type LoadContext } from '../scene/loading/create-nodes.ts';
+import { fingerprintScene } from '../scene/loading/fingerprint.ts';
 import { EventSource, type Listener } from './events.ts';
 import { checkOutput } from './output-check.ts';
 import { isSceneFile, openInputs } from '../scene/loading/inputs.ts';
@@ -161,13 +161,12 @@ export class Scene {
     return this.#withLoaded((scene) => inspectNode(scene, id), true);
   }
 
-  /** Text that changes when a file of the scene does. Side files count too; those of sequences are in each frame's `sideFiles`. */
-  async fingerprint(): Promise<string> {
-    const stampOf = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
-    const ids = await this.#withLoaded(({ graph, assets }) =>
-      requiredSources(graph, 0).flatMap(({ key, transient }) => (transient ? [] : [assets.get(key)?.id])),
-    );
-    return [...ids, ...(await Promise.all(this.files.map(stampOf)))].join();
+  /**
+   * Text that changes when a file of the scene does, or the range of an array. Side files count too, except those of
+   * time steps, which are in each frame's `sideFiles`.
+   */
+  fingerprint(): Promise<string> {
+    return this.#withLoaded((scene) => fingerprintScene(scene, this.files), true);
   }
 
   /** What a scene file of this scene holds, with paths relative to `folder`, or absolute without one. */

@@ -124,6 +124,51 @@ describe('the library', () => {
     await expectSamePicture(await cluster.render(VIEW), before, { levels: 5 });
   });
 
+  it('styles the parts of a file, names them in picks, and saves the styles', async () => {
+    const square = (name, z) =>
+      `o ${name}\n${['-1 -1', '1 -1', '1 1', '-1 1'].map((xy) => `v ${xy} ${z}\n`).join('')}f -4 -3 -2 -1\n`;
+    const folder = folderWith({ 'a.obj': square('Cover', 1) + square('Bolt 1', 0) });
+    const id = await scene.add({ model: join(folder, 'a.obj'), unlit: true, parts: { 'Bolt*': { color: 'red' } } });
+    const front = { ...VIEW, view: 'front' };
+    const partInFront = async () => (await cluster.pick([32, 24], front)).part;
+    expect(await partInFront()).to.equal('Cover');
+    scene.setPart(id, 'Cover', { visible: false, color: 'blue' });
+    expect(await partInFront()).to.equal('Bolt 1');
+    scene.setPart(id, 'Cover', { visible: null, opacity: 0.2 });
+    await scene.save(join(folder, 's.json'));
+    clear();
+    await scene.open(join(folder, 's.json'));
+    expect(centreOf(await cluster.render(front))).to.deep.equal([204, 0, 51, 255]);
+  });
+
+  it('plays the steps inside one file, with their times', async () => {
+    const axes = 'sizes: 2 2 2 2\nkinds: domain domain domain time\nspacings: 1 1 1 0.25';
+    const samples = `${'0 '.repeat(8)}${'1 '.repeat(8)}`;
+    const folder = folderWith({
+      'a.nrrd': `NRRD0004\ntype: float\ndimension: 4\n${axes}\nencoding: ascii\n\n${samples}`,
+    });
+    const transfer = ['red', 'blue'].map((color, value) => ({ value, color, opacity: 1 }));
+    await scene.open(join(folder, 'a.nrrd'), { transfer, shaded: false });
+    const frames = [];
+    for await (const frame of cluster.frames(VIEW)) frames.push([frame.time, ...centreOf(frame)]);
+    expect(frames).to.deep.equal([
+      [0, 255, 0, 0, 255],
+      [0.25, 0, 0, 255, 255],
+    ]);
+  });
+
+  it("frames the scene from its own view's side, in a narrow picture as in a wide one", async () => {
+    await scene.addMesh(quad([0, 0, 0], [1, 0, 0], [0, 0, 1]), { unlit: true, color: 'red' });
+    scene.configure({ view: 'top', background: 'black' });
+    for (const size of [
+      [20, 200],
+      [200, 20],
+    ]) {
+      const { pixels } = await cluster.render({ size });
+      expect(pixels.filter((level, at) => at % 4 === 0 && level === 255).length).to.be.within(17 ** 2, 19 ** 2);
+    }
+  });
+
   it('has another fingerprint once a side file has changed', async () => {
     const header = 'NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4 4 4\nencoding: raw\ndata file: a.raw\n';
     const folder = folderWith({ 'a.nhdr': header, 'a.raw': ballSamples(4) });

@@ -5,7 +5,7 @@ import { resolveGraph } from '../../scene/graph/resolve.ts';
 import { assetsFor, CAMERA, create, edited, graphOf, group, model, modelAsset, volumeAsset } from './assets.ts';
 
 const plain = modelAsset();
-const stage = (graph, asset = plain, camera = CAMERA) =>
+const listOf = (graph, asset = plain, camera = CAMERA) =>
   buildRenderList(
     graph,
     assetsFor(graph, () => asset),
@@ -18,13 +18,13 @@ const expectNear = (actual, expected) => actual.forEach((value, at) => expect(va
 describe('flattening a scene', () => {
   it('scales, then rotates, then translates, from the inside out and in double precision', () => {
     const inner = { scale: [2, 1, 1], rotate: [0, 0, 1, 90], translate: [0, 0, 0.001] };
-    const [{ matrix }] = stage(graphOf(group('g', { translate: [1e6, 0, 0] }), model('m', inner, 'g'))).surfaces;
+    const [{ matrix }] = listOf(graphOf(group('g', { translate: [1e6, 0, 0] }), model('m', inner, 'g'))).surfaces;
     expectNear(transformPoint(matrix, [1, 0, 0]), [1e6, 2, 0.001]);
   });
 
   it('multiplies opacities, and takes the nearest colour above', () => {
     const above = group('g', { opacity: 0.5, color: [1, 0, 0] });
-    const { surfaces } = stage(
+    const { surfaces } = listOf(
       graphOf(above, model('a', { opacity: 0.5 }, 'g'), model('b', { color: [0, 1, 0] }, 'g'), model('c')),
     );
     expect(surfaces.slice(0, 2).map(({ color }) => color)).to.deep.equal([
@@ -37,7 +37,7 @@ describe('flattening a scene', () => {
 
   it("counts a material's alpha only if it blends", () => {
     const itemOf = (alpha) =>
-      stage(graphOf(model('m')), modelAsset({ material: { alpha, color: [0, 0, 1, 0.5] } })).surfaces[0];
+      listOf(graphOf(model('m')), modelAsset({ material: { alpha, color: [0, 0, 1, 0.5] } })).surfaces[0];
     expect(itemOf('opaque')).to.deep.include({ color: [0, 0, 1, 1], transparent: false });
     expect(itemOf('blend')).to.deep.include({ color: [0, 0, 1, 0.5], transparent: true });
   });
@@ -49,21 +49,21 @@ describe('flattening a scene', () => {
       model('b', { opacity: 0 }),
       model('c'),
     );
-    expect(nodesOf(stage(graph))).to.deep.equal(['c']);
+    expect(nodesOf(listOf(graph))).to.deep.equal(['c']);
   });
 
   it('shows one child of a switch, and of an lod node by distance', () => {
     const under = (kind, state) => graphOf(create('p', { kind }, state), model('a', {}, 'p'), model('b', {}, 'p'));
-    expect(nodesOf(stage(under('switch', { selected: 1 })))).to.deep.equal(['b']);
+    expect(nodesOf(listOf(under('switch', { selected: 1 })))).to.deep.equal(['b']);
     const lod = under('lod', { distances: [10, 20], translate: [0, 0, -1] });
-    const from = (z) => nodesOf(stage(lod, plain, { ...CAMERA, position: [0, 0, z] }));
+    const from = (z) => nodesOf(listOf(lod, plain, { ...CAMERA, position: [0, 0, z] }));
     expect([8, 10, 30, 8].map(from)).to.deep.equal([['a'], ['b'], [], ['a']]);
   });
 
   it('turns a billboard to the eye, freely or about its axis', () => {
     const camera = { ...CAMERA, position: [3, 4, 0] };
     const frontOf = (state) => {
-      const [{ matrix }] = stage(
+      const [{ matrix }] = listOf(
         graphOf(create('p', { kind: 'billboard' }, state), model('m', {}, 'p')),
         plain,
         camera,
@@ -76,16 +76,16 @@ describe('flattening a scene', () => {
 
   it('keeps every object that an edit or a move of the camera did not touch', () => {
     const graph = graphOf(model('a'), model('b'));
-    const first = stage(graph);
-    expect(stage(graph, plain, { ...CAMERA, fov: 10 }).surfaces).to.equal(first.surfaces);
-    const next = stage(edited(graph, { op: 'set', id: 'b', state: { opacity: 0.5 } }));
+    const first = listOf(graph);
+    expect(listOf(graph, plain, { ...CAMERA, fov: 10 }).surfaces).to.equal(first.surfaces);
+    const next = listOf(edited(graph, { op: 'set', id: 'b', state: { opacity: 0.5 } }));
     expect(next.surfaces[0]).to.equal(first.surfaces[0]);
     expect(next.volumes).to.equal(first.volumes);
     expect([first, next].map(({ surfaces }) => surfaces[1].transparent)).to.deep.equal([false, true]);
   });
 
   it('numbers primitives in scene order, and finds the way back', () => {
-    const flat = stage(graphOf(model('a'), model('b')), modelAsset({ counts: [10, 5] }));
+    const flat = listOf(graphOf(model('a'), model('b')), modelAsset({ counts: [10, 5] }));
     expect(flat.surfaces.map(({ place }) => place)).to.deep.equal([0, 10, 15, 25]);
     expect([9, 15, 27, 30].map((place) => locatePlace(flat, place))).to.deep.equal([
       { node: 'a', primitive: 9 },
@@ -96,13 +96,13 @@ describe('flattening a scene', () => {
   });
 
   it('shifts places when 32 bits cannot number all primitives', () => {
-    const { placeShift, surfaces } = stage(graphOf(model('a'), model('b'), model('c')), modelAsset({ counts: [2e9] }));
+    const { placeShift, surfaces } = listOf(graphOf(model('a'), model('b'), model('c')), modelAsset({ counts: [2e9] }));
     expect([placeShift, ...surfaces.map(({ place }) => place)]).to.deep.equal([1, 0, 1e9, 2e9]);
   });
 
   it('colours by an array in viridis, unless the node has a colour', () => {
     const asset = modelAsset({ scalar: { name: 'p', range: [2, 4] } });
-    const [mapped, colored] = stage(graphOf(model('a'), model('b', { color: [1, 0, 0] })), asset).surfaces;
+    const [mapped, colored] = listOf(graphOf(model('a'), model('b', { color: [1, 0, 0] })), asset).surfaces;
     const bytes = new Uint8Array(mapped.colorMap.colors.buffer);
     expect([...bytes.subarray(0, 4), ...bytes.subarray(-4)]).to.deep.equal([68, 1, 84, 255, 253, 231, 37, 255]);
     expect([mapped.colorMap.range, colored.colorMap]).to.deep.equal([[2, 4], undefined]);
@@ -134,7 +134,7 @@ describe('flattening a scene', () => {
   it('shows a volume of one slice as an opaque picture', () => {
     const slice = { ...volumeAsset([0, 1], Array(256).fill(1)), levels: [{ dims: [9, 9, 1] }] };
     const graph = graphOf(create('v', { kind: 'volume', path: '/slice' }, { shaded: true }));
-    const [{ transfer, shaded }] = stage(graph, slice).volumes;
+    const [{ transfer, shaded }] = listOf(graph, slice).volumes;
     expect([shaded, ...new Set(transfer.map(({ opacity }) => opacity))]).to.deep.equal([false, 1]);
   });
 

@@ -39,7 +39,7 @@ describe('the scene graph', () => {
     it(`refuses an edit with "${words}"`, () => expect(() => edited(graph, edit)).to.throw(InputError, words));
   }
 
-  it('refuses an operation out of turn', () => {
+  it('refuses an operation out of order', () => {
     expect(() => graph.apply([{ ...group('d'), version: 5 }])).to.throw(InputError, '5 came where 4 was due');
   });
 
