@@ -6,6 +6,7 @@ import { deserializeError } from '../proto/serialized-error.ts';
 import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
 import { ProtocolError, type MessageBody, type ReceivedMessage, type SendMessage } from '../proto/message.ts';
 import { decodeTile } from '../proto/tile.ts';
+import type { BulkConnection } from './bulk-listener.ts';
 import type { WorkerInfo } from './contract.ts';
 import type { ClusterState } from './cluster-state.ts';
 import type { WorkerPlacement } from './placement.ts';
@@ -31,6 +32,7 @@ export const emptyReport = (): WorkerReport => ({
 export interface WorkerLinkServices {
   state: ClusterState;
   builder: RemoteBuilder;
+  bulk?: BulkConnection;
   /** The text continues a sentence that begins with the worker's name. */
   warn(text: string): void;
 }
@@ -63,6 +65,7 @@ export class WorkerLink {
   close(reason: string): void {
     this.send({ stop: { reason } });
     this.#services.builder.close();
+    this.#services.bulk?.close();
   }
 
   /** Throws a ProtocolError for a message that a worker would not send. */
@@ -106,8 +109,7 @@ export class WorkerLink {
   }
 
   #onReady({ inbox, adapter, software, cards, card, cardVerified, cardProblem }: MessageBody<'ready'>): void {
-    const { ipc, tcp } = required(inbox, 'inbox');
-    this.inbox = { ipc, tcp };
+    this.inbox = required(inbox, 'inbox');
     Object.assign(this.#report, { adapter, software, cardVerified });
     this.#report.card = card || undefined;
     this.#report.cardProblem = cardProblem || undefined;

@@ -9,6 +9,7 @@ import { ZapAuthenticator } from '../proto/zap-authenticator.ts';
 import type { JoinInfo } from '../proto/join-info.ts';
 import type { SendMessage } from '../proto/message.ts';
 import { makeSocketFolder, createSender, SOCKET_OPTIONS } from '../proto/sockets.ts';
+import { BulkListener } from './bulk-listener.ts';
 
 const DISCONNECT_WAIT_MS = 1000;
 
@@ -37,6 +38,8 @@ export class WorkerListener {
   localEndpoint: Endpoint = { endpoint: '' };
   /** Absent unless the run has other hosts, or this system has no private sockets. */
   networkEndpoint?: Endpoint;
+  /** Present with `networkEndpoint`. */
+  bulk?: BulkListener;
   readonly #sockets: Router[] = [];
   readonly #forgetExit = atExit(() => this.#removeFolder());
   #authenticator?: ZapAuthenticator;
@@ -48,12 +51,9 @@ export class WorkerListener {
     const listener = new WorkerListener();
     try {
       if (hasChildren) listener.socketFolder = makeSocketFolder();
-      if (listen || !listener.socketFolder)
-        listener.localEndpoint = await listener.#openNetwork(listen ?? { address: '127.0.0.1' });
-      if (listener.socketFolder)
-        listener.localEndpoint = {
-          endpoint: await listener.#bind({}, `ipc://${join(listener.socketFolder, 'coordinator')}`),
-        };
+      const folder = listener.socketFolder;
+      if (listen || !folder) listener.localEndpoint = await listener.#openNetwork(listen ?? { address: '127.0.0.1' });
+      if (folder) listener.localEndpoint = { endpoint: await listener.#bind({}, `ipc://${join(folder, 'control')}`) };
       return listener;
     } catch (error) {
       await listener.close();
@@ -81,6 +81,7 @@ export class WorkerListener {
       });
     }
     for (const socket of this.#sockets) socket.close();
+    this.bulk?.close();
     this.#authenticator?.close();
     this.#forgetExit();
     this.#removeFolder();
@@ -94,6 +95,8 @@ export class WorkerListener {
     const { publicKey, secretKey } = curveKeyPair();
     this.#authenticator = await ZapAuthenticator.open();
     const endpoint = await this.#bind(this.#authenticator.serverOptions(secretKey), `tcp://${address}:${port ?? '*'}`);
+    this.bulk = new BulkListener(this.#authenticator);
+    await this.bulk.bind(address);
     const [{ events }] = this.#sockets;
     events.on('accept', () => this.#networkConnections++);
     events.on('disconnect', () => --this.#networkConnections <= 0 && this.#onAllGone?.());

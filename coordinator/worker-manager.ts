@@ -1,12 +1,12 @@
 // Carries out the decisions of ClusterState with real processes and sockets, and reports their events back to it.
 import { randomBytes } from 'node:crypto';
-import { curveKeyPair } from 'zeromq';
 import { ClusterError, messageOf } from '../common/errors.ts';
 import type { FramePlanner, WorkerSlot } from '../common/plan.ts';
 import { encodeAssignment } from '../proto/assignment.ts';
 import { wireVersion } from '../proto/join-info.ts';
 import { decodeMessage, ProtocolError, type MessageBody, type SendMessage } from '../proto/message.ts';
 import { endpointHost } from '../proto/sockets.ts';
+import type { BulkListener } from './bulk-listener.ts';
 import type { CoordinatorOptions, WorkerInfo } from './contract.ts';
 import { ClusterState, type ClusterEffects } from './cluster-state.ts';
 import type { WorkerConnection, WorkerListener } from './worker-listener.ts';
@@ -20,21 +20,13 @@ const TICK_MS = 1000;
 /** A dead worker's link breaks a moment before its exit status and its last words come in, which say more. */
 const EXIT_WAIT_MS = 300;
 
-function tileGuardOf(
-  listener: WorkerListener,
-  plain = false,
-): Partial<NonNullable<MessageBody<'welcome'>['guard']>> | undefined {
-  if (!listener.networkEndpoint) return undefined;
-  const secret = plain ? { password: randomBytes(24).toString('hex') } : curveKeyPair();
-  return { address: endpointHost(listener.networkEndpoint.endpoint), ...secret };
-}
-
 export class WorkerManager {
   readonly state: ClusterState;
   readonly scene: ScenePublisher;
   readonly #emit: ClusterEffects['emit'];
   readonly #launcher: ProcessLauncher;
-  readonly #guard: ReturnType<typeof tileGuardOf>;
+  readonly #bulk?: BulkListener;
+  readonly #network: MessageBody<'welcome'>['network'] = null;
   readonly #builders: BuilderGroup;
   readonly #version = wireVersion();
   readonly #linksByConnection = new Map<string, WorkerLink>();
@@ -52,7 +44,11 @@ export class WorkerManager {
     owner: Pick<ClusterEffects, 'onReady' | 'onFatalError' | 'emit'>,
   ) {
     this.#emit = owner.emit;
-    this.#guard = tileGuardOf(listener, options.plainTiles);
+    this.#bulk = listener.bulk;
+    if (listener.networkEndpoint) {
+      const address = endpointHost(listener.networkEndpoint.endpoint);
+      this.#network = { address, password: randomBytes(24).toString('hex'), plainTiles: options.plainTiles ?? false };
+    }
     this.#launcher = new ProcessLauncher(options, listener, (worker, cause) =>
       this.state.membership.markLost(worker, cause),
     );
@@ -88,7 +84,7 @@ export class WorkerManager {
   workers(): WorkerInfo[] {
     const members = [...this.state.membership.entries.values()].sort((a, b) => a.number - b.number);
     return members.map(({ number, name, state, restarts, cause }) => {
-      const { cardVerified: _, ...report } = this.#reportOf(number);
+      const { cardVerified: _, ...report } = this.#getReport(number);
       const info = { ...report, reading: { ...report.reading }, number, name, restarts, cause: cause?.message };
       return { ...info, state: state === 'backoff' ? 'lost' : state };
     });
@@ -124,7 +120,7 @@ export class WorkerManager {
     for (const link of this.#links.values()) link.ping();
   }
 
-  #reportOf(worker: number): WorkerReport {
+  #getReport(worker: number): WorkerReport {
     const report = this.#reports.get(worker) ?? emptyReport();
     this.#reports.set(worker, report);
     return report;
@@ -164,30 +160,38 @@ export class WorkerManager {
       throw new ClusterError('The coordinator is no longer waiting for this worker.');
     }
     const worker = launched ?? membership.join(`${host}:${pid}`, (number) => this.#links.has(number));
-    const loseIfLinked = () => {
-      if (this.#links.get(worker) === link) membership.markLost(worker, new ClusterError('its connection was closed.'));
+    const lose = (cause: string) => {
+      if (this.#links.get(worker) === link) membership.markLost(worker, new ClusterError(cause));
     };
-    const send = connection.sender(() => setTimeout(loseIfLinked, launched === undefined ? 0 : EXIT_WAIT_MS).unref());
+    const onClosed = () =>
+      setTimeout(lose, launched === undefined ? 0 : EXIT_WAIT_MS, 'its connection was closed.').unref();
+    const isChild = this.#launcher.isChildProcess(worker);
+    const bulk = (isChild ? undefined : this.#bulk)?.offerConnection({
+      onMessage: (parts) => this.#onMessage(connection, parts),
+      onRefused: () => lose('a message from it was changed on its way.'),
+      onClosed,
+    });
+    const sendControl = connection.sender(onClosed);
+    const send: SendMessage = (message, parts) => ((message.blob && bulk?.send) || sendControl)(message, parts);
     const name = membership.entries.get(worker)?.name ?? host;
     const warn = (text: string) => this.#emit({ kind: 'warning', message: `Worker ${name} ${text}` });
-    const report = Object.assign(this.#reportOf(worker), { host, pid });
-    const isChild = this.#launcher.isChildProcess(worker);
+    const report = Object.assign(this.#getReport(worker), { host, pid });
     const builder = new RemoteBuilder(
       { worker, name, hostname: host, isChild, readCount: report.reading },
       send,
       this.#builders,
     );
-    const link = new WorkerLink(worker, send, report, { state: this.state, builder, warn });
+    const link = new WorkerLink(worker, send, report, { state: this.state, builder, bulk, warn });
     this.#links.set(worker, link);
     this.#linksByConnection.set(connection.id, link);
-    send({ welcome: { worker, guard: this.#guard } });
+    send({ welcome: { worker, network: this.#network, bulk: bulk?.offer } });
     link.ping();
     this.scene.catchUp(send);
   }
 
   #checkPlacement(): void {
     const ready = [...this.state.membership.entries.values()].filter(({ state }) => state === 'ready');
-    for (const message of placementWarnings(ready.map(({ name, number }) => ({ name, ...this.#reportOf(number) })))) {
+    for (const message of placementWarnings(ready.map(({ name, number }) => ({ name, ...this.#getReport(number) })))) {
       if (!this.#warned.has(message)) this.#emit({ kind: 'warning', message });
       this.#warned.add(message);
     }

@@ -20,6 +20,7 @@ export interface Assignment extends Pick<FrameRequest, 'camera' | 'step' | 'erro
 export interface Inbox {
   ipc: string;
   tcp: string;
+  secret: string;
 }
 
 /** By worker. One with no task has no assignment. */

@@ -3,7 +3,7 @@ import type * as Lz4 from 'lz4-napi';
 
 /** Below this, a part costs less to send than to compress. */
 const PART_BYTES_MIN = 4096;
-/** LZ4 runs at a few times the speed of CURVE, so it repays its time on both hosts once it saves about this much. */
+/** A part must shrink by this much for the time that it saves on the network to outweigh LZ4's. */
 const SAVING_MIN = 0.3;
 /** After a part that did not shrink enough, this many of its kind are sent without trying. */
 const SKIPPED_PARTS = 16;

@@ -46,6 +46,15 @@ export function encodeMessage(message: OutgoingMessage, parts: readonly Uint8Arr
   return [wire.Message.encode({ ...message, compressed }).finish(), ...payload];
 }
 
+/** The kind of a message, without touching its parts. Returns nothing for one that cannot be read. */
+export function peekKind([header]: readonly Uint8Array[]): Kind | undefined {
+  try {
+    return wire.Message.decode(header).body;
+  } catch {
+    return undefined;
+  }
+}
+
 export function decodeMessage([header, ...payload]: readonly Uint8Array[]): ReceivedMessage {
   if (header.length > HEADER_BYTES_MAX || payload.length > PARTS_MAX) throw new ProtocolError('an oversized message');
   try {

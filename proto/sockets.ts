@@ -8,6 +8,7 @@ import { capability, type Writable } from 'zeromq';
 import type { Compressor } from './compression.ts';
 import type { CurveKeyPair } from './join-info.ts';
 import { encodeMessage, PART_BYTES_MAX, type SendMessage } from './message.ts';
+import type { LinkSealer } from './sealing.ts';
 
 /**
  * A process may be too busy to run its JavaScript for minutes, as when it reads a model. Meanwhile it completes no
@@ -55,22 +56,30 @@ export async function localAddressFor(host: string): Promise<string | undefined>
 
 export const endpointHost = (endpoint: string): string => new URL(endpoint).hostname;
 
-interface Route {
+interface SenderOptions {
   /** Which peer, on a ROUTER. */
   routingId?: Buffer;
   compressor?: Compressor;
+  sealer?: LinkSealer;
   /** The peer has gone. It is called later, never from within a send. */
   onBroken(): void;
 }
 
-export function createSender(socket: Writable & { readonly closed: boolean }, route: Route): SendMessage {
+export function createSender(socket: Writable & { readonly closed: boolean }, options: SenderOptions): SendMessage {
+  const write = (parts: Uint8Array[]): void => {
+    if (!socket.closed)
+      socket.send(options.routingId ? [options.routingId, ...parts] : parts).catch(() => options.onBroken());
+  };
   return (message, parts) => {
     if (socket.closed) return 0;
-    const encoded = encodeMessage(message, parts, route.compressor);
-    socket.send(route.routingId ? [route.routingId, ...encoded] : encoded).catch(() => route.onBroken());
+    const encoded = encodeMessage(message, parts, options.compressor);
+    if (options.sealer) options.sealer.seal(encoded, write);
+    else write(encoded);
     return encoded.reduce((bytes, part) => bytes + part.length, 0);
   };
 }
+
+export const passwordClientOptions = (password: string) => ({ plainUsername: 'worker', plainPassword: password });
 
 export const curveClientOptions = (serverKey: string, { publicKey, secretKey }: CurveKeyPair) => ({
   curveServerKey: serverKey,

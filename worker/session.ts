@@ -103,10 +103,11 @@ export class WorkerSession {
     }
   }
 
-  async #onWelcome({ guard }: MessageBody<'welcome'>): Promise<void> {
+  async #onWelcome({ worker, network, bulk }: MessageBody<'welcome'>): Promise<void> {
     const { parent } = this.#joinInfo;
     if (!parent) this.#ownSocketFolder = makeSocketFolder();
-    await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, guard);
+    await this.#peers.listen(parent?.socketFolder ?? this.#ownSocketFolder, { worker, network });
+    if (bulk) await this.coordinator.connectBulk(bulk, (message) => this.#jobs.handle(message));
     this.#jobs.start(this.#peers.inbox);
     this.coordinator.send({ ready: { ...(await this.#gpu.opened), inbox: this.#peers.inbox, usage: this.#usage() } });
   }

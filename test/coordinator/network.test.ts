@@ -6,16 +6,15 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { curveKeyPair, Dealer, Push } from 'zeromq';
+import { curveKeyPair, Dealer } from 'zeromq';
 import { ClusterError, InputError } from '../../common/errors.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { startCluster } from '../../coordinator/index.ts';
 import { decodeJoinInfo, wireVersion } from '../../proto/join-info.ts';
 import { decodeMessage, encodeMessage } from '../../proto/message.ts';
-import { curveClientOptions } from '../../proto/sockets.ts';
+import { LinkOpener, LinkSealer } from '../../proto/sealing.ts';
+import { curveClientOptions, passwordClientOptions } from '../../proto/sockets.ts';
 import { listBlobs } from '../../scene/cache/index.ts';
-import { PeerLinks } from '../../worker/peer-links.ts';
-import { sheet, STAMP } from '../proto/samples.ts';
 import { COMMAND } from '../support/command.ts';
 import { expectSamePixels, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';
 
@@ -147,6 +146,26 @@ onPosix('a cluster with launched and joining workers', () => {
     await expectUndisturbed();
   });
 
+  it('serves pages over the sealed connection, and sends away a worker whose message is replayed there', async () => {
+    const worker = visit(joinInfo.keys);
+    await worker.send(HELLO);
+    const { port, password, sender, toCoordinator, toWorker } = (await worker.reply('welcome')).body.bulk;
+    const socket = new Dealer({ linger: 0, ...passwordClientOptions(password) });
+    clients.push(socket);
+    socket.connect(`tcp://127.0.0.1:${port}`);
+    const request = encodeMessage({ fetch: { blob: listBlobs(rig.asset)[0] } });
+    const sealed = await new Promise((resolve) => new LinkSealer(toCoordinator, sender).seal(request, resolve));
+    await socket.send(sealed);
+    const answer = await socket.receive();
+    const { kind, parts } = decodeMessage(
+      await new Promise((resolve) => new LinkOpener(toWorker).open(answer, resolve)),
+    );
+    expect([kind, parts.length]).to.deep.equal(['blob', 1]);
+    await socket.send(sealed);
+    await worker.reply('stop');
+    expect(rig.losses().at(-1).message).to.include('was changed on its way');
+  });
+
   it('shares the work with a worker that joins by hand, and goes on when that is killed', async () => {
     joiner = startJoiner();
     const joined = () => rig.cluster.workers().find(({ pid, state }) => pid === joiner.pid && state === 'ready');
@@ -200,39 +219,3 @@ onPosix('a worker that does not start', () => {
     expect(message).to.match(/not ready in time[^]*waiting for a node/);
   });
 });
-
-for (const [name, secretOf, credentialsOf] of [
-  ['encrypted', curveKeyPair, ({ publicKey }) => curveClientOptions(publicKey, curveKeyPair())],
-  ['plain', () => ({ password: 'right' }), () => ({ plainUsername: 'worker', plainPassword: 'wrong' })],
-]) {
-  describe(`${String(name)} links for tiles`, () => {
-    it("carries a member's tiles and no stranger's, and says when the other end has gone", async () => {
-      const guard = { address: '127.0.0.1', ...secretOf() };
-      const [received, unreachable] = [[], []];
-      const listener = {
-        onMessage: (parts) => received.push(decodeMessage(parts)),
-        onUnreachable: (n) => unreachable.push(n),
-      };
-      const [sender, receiver] = [new PeerLinks(listener), new PeerLinks(listener)];
-      const strangers = [{}, credentialsOf(guard)].map(
-        (options) => new Push({ linger: 0, sendTimeout: 0, ...options }),
-      );
-      try {
-        for (const peers of [sender, receiver]) await peers.listen(undefined, guard);
-        for (const stranger of strangers) {
-          stranger.connect(receiver.inbox.tcp);
-          await stranger.send(encodeMessage({ tile: { id: 666 } }));
-        }
-        sender.enterEpoch(0, new Map([[1, receiver.inbox]]));
-        const plane = new Uint8Array(sheet(1, 1).depth.buffer);
-        for (let id = 0; id < 2000; id++) sender.senderTo(1)({ tile: { stamp: STAMP, id } }, [plane]);
-        await until(() => received.length >= 2000, 'all have arrived');
-        expect(received.map(({ body }) => body.id)).to.deep.equal([...Array(2000).keys()]);
-        receiver.close();
-        await until(() => unreachable.includes(1), 'the sender notices');
-      } finally {
-        for (const each of [sender, receiver, ...strangers]) each.close();
-      }
-    });
-  });
-}
