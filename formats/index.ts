@@ -33,6 +33,7 @@ interface Format {
 }
 
 const GRID = { hasCells: true, hasArrays: true, hasPieces: true };
+const SCAN = { hasSteps: true, hasPieces: true };
 const loadVtkXml = () => import('./vtk/xml.ts');
 const loadLegacyVtk = () => import('./vtk/legacy.ts');
 const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
@@ -63,16 +64,16 @@ const FORMATS: Format[] = [
   { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', ...GRID, load: loadVtkXml },
   { extensions: ['.vtk'], kind: kindOfLegacyVtk, ...GRID, load: loadLegacyVtk },
   { extensions: ['.vti', '.pvti'], kind: 'volume', ...GRID, load: loadVtkXml },
-  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', hasSteps: true, load: () => import('./nrrd/index.ts') },
+  { extensions: ['.nrrd', '.nhdr'], kind: 'volume', ...SCAN, load: () => import('./nrrd/index.ts') },
   {
     extensions: ['.nii', '.nii.gz', '.hdr', '.hdr.gz', '.img', '.img.gz'],
     kind: 'volume',
-    hasSteps: true,
+    ...SCAN,
     load: () => import('./nifti/index.ts'),
   },
-  { extensions: ['.mha', '.mhd'], kind: 'volume', hasSteps: true, load: () => import('./metaimage/index.ts') },
+  { extensions: ['.mha', '.mhd'], kind: 'volume', ...SCAN, load: () => import('./metaimage/index.ts') },
   DICOM,
-  { extensions: ['.raw'], kind: 'volume', load: () => import('./equalizer/index.ts') },
+  { extensions: ['.raw'], kind: 'volume', hasPieces: true, load: () => import('./equalizer/index.ts') },
 ];
 
 /** What to do about formats that people often try. */

@@ -1,3 +1,5 @@
+import type { Vec3 } from '../common/geometry.ts';
+
 /**
  * A share of a data set that can be read without the others, on any host: a file of a `.pvtu`, a block or a rank.
  * The files alone decide the pieces, never the cluster, so the picture does not depend on who reads them.
@@ -11,4 +13,8 @@ export interface Piece {
   select?: unknown;
   /** Whether it may have solid cells that touch those of another piece or grid. */
   solid?: boolean;
+  /** Set if it is a box of the samples of one volume, and is read as a volume of its own. */
+  isSubvolume?: boolean;
+  /** The size of a volume whose reader can seek to any `ReadOptions.slices`. */
+  dims?: Vec3;
 }

@@ -94,6 +94,8 @@ export type ReadListener = Pick<AssetSink, 'dependsOn' | 'warn'>;
 export interface ReadOptions {
   /** The one piece to read, from `listPieces`. It is no error if the piece lacks `array`. */
   piece?: Piece;
+  /** Of a volume whose piece has `dims`: the slices along z to read, as a volume with the matrix of the whole. */
+  slices?: [first: number, end: number];
   /** Where side files may lie, besides the file's own folder. `resolveAllowedFolders` makes the list. */
   allowedFolders?: string[];
   /** The point or cell array to colour a surface by, or to take a volume's samples from. */

@@ -4,7 +4,9 @@ import { InputError } from '../../common/errors.ts';
 import { vec3Of, type Vec3 } from '../../common/geometry.ts';
 import type { TransferPoint } from '../types.ts';
 import { SideFiles } from '../io/side-files.ts';
-import type { AssetSink, ReadOptions, VolumeHeader } from '../sink.ts';
+import type { Piece } from '../pieces.ts';
+import type { AssetSink, ReadListener, ReadOptions, VolumeHeader } from '../sink.ts';
+import { listRawVolume, selectSlices } from '../writers/raw-volume.ts';
 import { withReader, quote, ByteReader, fileStart } from '../io/byte-reader.ts';
 import { notANumber, parseNumber, TextReader } from '../io/text-reader.ts';
 import { axisSteps, gridMatrix, countSamples, writeVolume } from '../writers/volume-writer.ts';
@@ -61,30 +63,43 @@ function readDescription(reader: TextReader): VolumeHeader {
   return { dims, matrix: gridMatrix(axisSteps(spacing), origin), transfer };
 }
 
-function* readSamples(reader: ByteReader, voxels: number, voxelBytes: number): Generator<Uint8Array<ArrayBuffer>> {
+function* readSamples(reader: ByteReader, whole: Vec3, voxelBytes: number, options: ReadOptions) {
+  const [voxels, { firstSlice, dims }] = [countSamples(whole), selectSlices(whole, options)];
   reader.expect(voxels * voxelBytes, `${voxels} voxels`);
   if (reader.size > voxels * voxelBytes) {
     const rule = 'a voxel has 4 bytes if the name ends in _d.raw, and otherwise 1';
     throw new InputError(`${reader.path}: it has ${reader.size} bytes, too many for ${voxels} voxels (${rule})`);
   }
-  for (const chunk of reader.chunks()) {
+  reader.skip(firstSlice * dims[0] * dims[1] * voxelBytes);
+  for (const chunk of reader.chunks(countSamples(dims) * voxelBytes)) {
     const batch = new Uint8Array(chunk.length / voxelBytes);
     for (let i = 0; i < batch.length; i++) batch[i] = chunk[(i + 1) * voxelBytes - 1];
     yield batch;
   }
 }
 
-export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+function openDescription(path: string, sideFiles: SideFiles): Promise<VolumeHeader> {
   const name = `${basename(path)}.vhf`;
-  const description = new SideFiles(path, sink, options).find(name, 'description');
+  const description = sideFiles.find(name, 'description');
   if (description === undefined) {
     throw new InputError(
       `${path}: its description ${quote(name)} is missing; for other raw data, write a .nhdr header and open that`,
     );
   }
-  const header = await withReader(new TextReader(fileStart(description)), readDescription);
+  return withReader(new TextReader(fileStart(description)), readDescription);
+}
+
+export const listPieces = (path: string, _listener: ReadListener, options: ReadOptions): Promise<Piece[]> =>
+  listRawVolume(path, options, async (sideFiles) => ({
+    dims: (await openDescription(path, sideFiles)).dims,
+    stepCount: 1,
+  }));
+
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+  const header = await openDescription(path, new SideFiles(path, sink, options));
+  const { dims } = selectSlices(header.dims, options);
   const voxelBytes = /_d\.raw$/i.test(path) ? GRADIENT_VOXEL_BYTES : 1;
   await withReader(new ByteReader({ path, offset: 0, line: 0 }), (reader) =>
-    writeVolume(path, sink, header, readSamples(reader, countSamples(header.dims), voxelBytes)),
+    writeVolume(path, sink, { ...header, dims }, readSamples(reader, header.dims, voxelBytes, options)),
   );
 }

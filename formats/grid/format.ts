@@ -38,9 +38,11 @@ export function gridReader<Selection>(format: GridFormat<Selection>) {
 
   return {
     openGrid,
-    /** The pieces of an image are joined into one volume, and so are read together. */
-    listPieces: async (path: string, listener: ReadListener, options: ReadOptions): Promise<Piece[]> =>
-      (await isVolume(path, options)) ? [{ files: [path] }] : format.list(path, listener, options),
+    async listPieces(path: string, listener: ReadListener, options: ReadOptions): Promise<Piece[]> {
+      const pieces = await format.list(path, listener, options);
+      if (!(await isVolume(path, options))) return pieces;
+      return pieces.map((piece) => ({ ...piece, solid: false, isSubvolume: pieces.length > 1 }));
+    },
     async read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
       const pieces = await openGrid(path, sink, options);
       const images = pieces.filter((piece) => 'extent' in piece).filter((image) => !latticeDims(image)?.includes(0));

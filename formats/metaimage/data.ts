@@ -94,6 +94,14 @@ interface Selection {
   count: number;
 }
 
+/** Whether the samples are stored as they are. If so, it finds all their files. */
+export async function findRawData(header: MetaImageHeader, sideFiles: SideFiles, slices: number): Promise<boolean> {
+  if (['compressed', 'text'].includes(readStorage(header, 0).encoding)) return false;
+  if (/^LOCAL$/i.test(header.required('ElementDataFile'))) return true;
+  for (const name of await listDataFiles(header, slices)) sideFiles.require(name, 'data file');
+  return true;
+}
+
 export async function* readSamples(
   header: MetaImageHeader,
   sideFiles: SideFiles,

@@ -3,9 +3,11 @@ import { scale, type Vec3 } from '../../common/geometry.ts';
 import { fileStart, quote, withReader } from '../io/byte-reader.ts';
 import { SideFiles } from '../io/side-files.ts';
 import { TextReader } from '../io/text-reader.ts';
-import type { AssetSink, ReadOptions } from '../sink.ts';
+import type { Piece } from '../pieces.ts';
+import type { AssetSink, ReadListener, ReadOptions } from '../sink.ts';
+import { listRawVolume, selectSlices } from '../writers/raw-volume.ts';
 import { countSamples, gridMatrix, listStepTimes, writeVolume } from '../writers/volume-writer.ts';
-import { readSamples } from './data.ts';
+import { findRawData, readSamples } from './data.ts';
 import { MetaImageHeader } from './header.ts';
 
 /** The first three of a list, with a default for the third axis of a flat image. */
@@ -29,6 +31,13 @@ export async function readTimes(path: string): Promise<number[]> {
   return listStepTimes(path, sizes[3] ?? 1, (step) => origin[3] + step * (spacing[3] || 1));
 }
 
+export const listPieces = (path: string, _listener: ReadListener, options: ReadOptions): Promise<Piece[]> =>
+  listRawVolume(path, options, async (sideFiles) => {
+    const { header, rank, sizes } = await openImage(path);
+    const isRaw = await findRawData(header, sideFiles, sizes[rank - 1]);
+    return isRaw ? { dims: spatial(sizes, 1), stepCount: sizes[3] ?? 1 } : undefined;
+  });
+
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const { header, rank, sizes, spacing, origin } = await openImage(path);
   // Each run of `rank` numbers is the direction of one axis.
@@ -38,13 +47,13 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
     return scale(spatial(given ?? [0, 1, 2].map((k) => Number(k === axis)), 0), length);
   });
   const [components] = header.integers(1, 'ElementNumberOfChannels', 1) ?? [1];
-  const dims = spatial(sizes, 1);
-  const count = countSamples(dims) * components;
+  const { firstSlice, dims } = selectSlices(spatial(sizes, 1), options);
+  const stepNumbers = countSamples(spatial(sizes, 1)) * components;
   const selection = {
-    total: count * (sizes[3] ?? 1),
+    total: stepNumbers * (sizes[3] ?? 1),
     slices: sizes[rank - 1],
-    first: count * (options.step ?? 0),
-    count,
+    first: stepNumbers * (options.step ?? 0) + firstSlice * dims[0] * dims[1] * components,
+    count: countSamples(dims) * components,
   };
   const samples = readSamples(header, new SideFiles(path, sink, options), selection);
   // A flat image stays facing the default camera.

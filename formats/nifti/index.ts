@@ -6,7 +6,9 @@ import { ByteReader, streamFrom, withReader } from '../io/byte-reader.ts';
 import { gunzip } from '../io/gunzip.ts';
 import { binaryNumbers, byteSize, type BinaryLayout, type NumberType } from '../io/numbers.ts';
 import { SideFiles } from '../io/side-files.ts';
-import type { AssetSink, ReadOptions } from '../sink.ts';
+import type { Piece } from '../pieces.ts';
+import type { AssetSink, ReadListener, ReadOptions } from '../sink.ts';
+import { listRawVolume, selectSlices } from '../writers/raw-volume.ts';
 import { interleave } from '../writers/tuples.ts';
 import { countSamples, listStepTimes, rescale, writeVolume } from '../writers/volume-writer.ts';
 import { readHeader, readPatientMatrix, readSpacingMatrix } from './header.ts';
@@ -85,6 +87,14 @@ export async function readTimes(path: string, options: ReadOptions): Promise<num
   return listStepTimes(path, stepCount, (step) => (isTimed ? start + step * interval : step));
 }
 
+export const listPieces = (path: string, _listener: ReadListener, options: ReadOptions): Promise<Piece[]> =>
+  listRawVolume(path, options, async (sideFiles) => {
+    const { sizes, stepCount } = await openFile(path, sideFiles);
+    return (await isGzipped(findInPair(path, 'img', sideFiles)))
+      ? undefined
+      : { dims: vec3Of((k) => sizes[k]), stepCount };
+  });
+
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const sideFiles = new SideFiles(path, sink, options);
   const { header, isAnalyze, sizes, intent, planeCount } = await openFile(path, sideFiles);
@@ -92,7 +102,11 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   const [datatype] = field('datatype');
   const [type, components = 1] = DATATYPES[datatype] ?? [];
   if (type === undefined) throw new InputError(`${path}: the NIfTI data type ${datatype} is not read`);
-  const dims = vec3Of((k) => sizes[k]);
+  const { firstSlice, dims } = selectSlices(
+    vec3Of((k) => sizes[k]),
+    options,
+  );
+  const sliceBytes = dims[0] * dims[1] * components * byteSize(type);
   const layout = { type, littleEndian, count: countSamples(dims) * components };
   const dataPath = findInPair(path, 'img', sideFiles);
   const leastOffset = PAIR_EXTENSION.test(path) ? 0 : header.bytes + EXTENSION_FLAG_BYTES;
@@ -102,7 +116,7 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   const [step, timeCount] = [options.step ?? 0, sizes[3]];
   const planes = Array.from({ length: planeCount }, (_, plane) => {
     const volume = (step % timeCount) + timeCount * (plane + planeCount * Math.floor(step / timeCount));
-    return readNumbers(dataPath, dataOffset + volume * layout.count * byteSize(type), layout);
+    return readNumbers(dataPath, dataOffset + (volume * sizes[2] + firstSlice) * sliceBytes, layout);
   });
   const stored = planeCount === 1 ? planes[0] : interleave(planes, countSamples(dims), components);
   const [slope, intercept] = field('scaling', 2);

@@ -3,7 +3,9 @@ import { fileStart, withReader } from '../io/byte-reader.ts';
 import { allocateLike, type Batches, type NumberArray } from '../io/numbers.ts';
 import { SideFiles } from '../io/side-files.ts';
 import { TextReader } from '../io/text-reader.ts';
-import type { AssetSink, ReadOptions } from '../sink.ts';
+import type { Piece } from '../pieces.ts';
+import type { AssetSink, ReadListener, ReadOptions } from '../sink.ts';
+import { listRawVolume, selectSlices } from '../writers/raw-volume.ts';
 import { interleave } from '../writers/tuples.ts';
 import { countSamples, listStepTimes, writeVolume } from '../writers/volume-writer.ts';
 import { openData, type ValueReader } from './data.ts';
@@ -88,12 +90,26 @@ export async function readTimes(path: string): Promise<number[]> {
   return listStepTimes(path, countValues(stepAxes), (step) => stepTime(header, axes, step));
 }
 
+export const listPieces = (path: string, _listener: ReadListener, options: ReadOptions): Promise<Piece[]> =>
+  listRawVolume(path, options, async (sideFiles) => {
+    const { header, axes, stepAxes } = await openFile(path);
+    const { dims } = readGrid(header, axes);
+    if (header.text('encoding')?.toLowerCase() !== 'raw') return undefined;
+    openData(header, countValues(axes), sideFiles);
+    return { dims, stepCount: countValues(stepAxes) };
+  });
+
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const { header, labels, axes, stepAxes } = await openFile(path);
-  const grid = readGrid(header, axes);
+  const whole = readGrid(header, axes);
+  const { firstSlice, dims } = selectSlices(whole.dims, options);
+  const grid = { ...whole, dims };
   const space = readPatientSpace(header);
   if (space) sink.patientSpace(space);
-  const readValues = openData(header, countValues(axes), new SideFiles(path, sink, options));
+  const readFile = openData(header, countValues(axes), new SideFiles(path, sink, options));
+  // Each read is of a whole volume, whose slowest axis is z.
+  const readValues: ValueReader = (first, count) =>
+    readFile(first + firstSlice * (count / whole.dims[2]), dims[2] * (count / whole.dims[2]));
 
   const componentAxes = axes.filter(({ role }) => role === 'component');
   const planeAxes = axes

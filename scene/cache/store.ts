@@ -42,7 +42,6 @@ interface OpenAsset {
 export class AssetStore implements BlobSource {
   readonly folder: string;
   readonly jobs: JobResults;
-  readonly token = '';
   /** No other store uses this one's transient entries. */
   readonly #transientPrefix = `${TRANSIENT_PREFIX}${digestOf(randomUUID()).slice(0, 16)}-`;
   /** By the asset's id. */

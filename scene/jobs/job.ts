@@ -15,6 +15,8 @@ export interface Job<Kind extends JobKind> {
   files?: string[];
   /** How much of them it reads, if not all. */
   bytes?: number;
+  /** Lets any worker run it. Otherwise it goes to the one that holds the first blob in its input. */
+  runsAnywhere?: boolean;
 }
 
 /** Runs the jobs of one source, and keeps their results for as long as the source is open. */

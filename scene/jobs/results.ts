@@ -11,10 +11,12 @@ import { findChangedFile, findChangedSideFile, type Builder, type JobOrder, type
 import { LocalBuilder } from './local-builder.ts';
 import { JobScheduler, type HeldResult, type JobPlacement } from './scheduler.ts';
 
+type PlacementWishes = Pick<JobPlacement, 'isSpread'> & { runsAnywhere?: boolean };
+
 /** One job, for all the sources that need it. */
 interface SharedJob {
   order: JobOrder;
-  placement: JobPlacement;
+  placement: PlacementWishes & Pick<JobPlacement, 'depth'>;
   /** The progress listener of each user. */
   users: Set<(fraction: number) => void>;
   hold: AbortController;
@@ -42,10 +44,10 @@ export class JobResults implements BlobSource {
   }
 
   /** Finds a job's result or has it built. `onProgress` is called only if it is built. */
-  acquire(order: JobOrder, isSpread: boolean, onProgress: (fraction: number) => void): JobHandle {
+  acquire(order: JobOrder, wishes: PlacementWishes, onProgress: (fraction: number) => void): JobHandle {
     const known = this.#byKey.get(order.key);
     const isCurrent = known && !findChangedSideFile(order, known.settled?.result.sideStamps ?? []);
-    const job = isCurrent ? known : this.#start(order, isSpread);
+    const job = isCurrent ? known : this.#start(order, wishes);
     job.users.add(onProgress);
     const release = (): void => {
       if (job.users.delete(onProgress) && job.users.size === 0) this.#forget(job);
@@ -85,13 +87,13 @@ export class JobResults implements BlobSource {
     return job;
   }
 
-  #start(order: JobOrder, isSpread: boolean): SharedJob {
+  #start(order: JobOrder, wishes: PlacementWishes): SharedJob {
     const inputs = order.inputEntries.flatMap((id) => this.#byEntry.get(id) ?? []);
     const depth = inputs.reduce((deepest, { placement }) => Math.max(deepest, placement.depth + 1), 0);
     const hold = new AbortController();
     // Every attempt at the job listens to it, and Node prints a warning at the eleventh.
     setMaxListeners(0, hold.signal);
-    const started = { order, placement: { isSpread, depth }, users: new Set<(fraction: number) => void>(), hold };
+    const started = { order, placement: { ...wishes, depth }, users: new Set<(fraction: number) => void>(), hold };
     const cached = this.local.find(order, hold.signal);
     const building = cached ? Promise.resolve({ result: cached, holder: this.local }) : this.#schedule(started, order);
     const held = building.then(
@@ -112,7 +114,7 @@ export class JobResults implements BlobSource {
   async #schedule({ placement, users, hold }: Omit<SharedJob, 'held'>, order: JobOrder): Promise<HeldResult> {
     const hostNote = join(entryFolder(this.local.folder, order.key), 'host');
     const host = ignoringFileErrors(() => readFileSync(hostNote, 'utf8'));
-    const home = this.#byEntry.get(order.inputEntries[0])?.settled?.holder;
+    const home = placement.runsAnywhere ? undefined : this.#byEntry.get(order.inputEntries[0])?.settled?.holder;
     const onProgress = (fraction: number) => users.forEach((listener) => listener(fraction));
     const held = await this.scheduler.run(order, { ...placement, home, host }, { onProgress, hold: hold.signal });
     const builtOn = held.holder.host;

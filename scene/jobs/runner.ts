@@ -93,7 +93,8 @@ export class SourceRunner implements JobRunner {
       const progress = { isReading: order.stamps.length > 0, done: round.done, total: round.total };
       if (wasBuilt) onProgress?.(round.done === round.total ? 1 : round.fractionSum / round.total, progress);
     };
-    const handle = this.#results.acquire(order, this.#isSpread(order, round.total), (to) => {
+    const isSpread = this.#isSpread(order, round.total);
+    const handle = this.#results.acquire(order, { isSpread, runsAnywhere: job.runsAnywhere }, (to) => {
       wasBuilt = true;
       advance(to);
     });

@@ -14,18 +14,24 @@ export interface EncodedSamples extends Pick<VolumeAsset, 'samples' | 'encoding'
   spool: SampleSpool;
 }
 
+/** Some layers of bricks along z. A spool with their samples starts at the whole volume's slice `firstSlice`. */
+export interface Slab {
+  layers: [first: number, end: number];
+  firstSlice: number;
+}
+
 const BLOCKS_ALONG = BRICK_CELLS / BLOCK_CELLS;
 
 const clampIndex = (index: number, count: number): number => clamp(index, 0, count - 1);
 
 /** Reads the rows that a line of bricks along x needs, repeating those at the volume's edge. */
-function readLine(spool: SampleSpool, brickY: number, brickZ: number, line: NumberArray): void {
+function readLine(spool: SampleSpool, brickY: number, firstZ: number, line: NumberArray): void {
   const [width, height, depth] = spool.dims;
   const firstY = brickY * BRICK_CELLS - 1;
   const [from, to] = [clampIndex(firstY, height) - firstY, clampIndex(firstY + BRICK_SIDE - 1, height) - firstY];
   for (let z = 0; z < BRICK_SIDE; z++) {
     const slice = line.subarray(z * BRICK_SIDE * width, (z + 1) * BRICK_SIDE * width);
-    const sliceZ = clampIndex(brickZ * BRICK_CELLS - 1 + z, depth);
+    const sliceZ = clampIndex(firstZ + z, depth);
     spool.read(firstY + from, sliceZ, slice.subarray(from * width, (to + 1) * width));
     for (let y = 0; y < BRICK_SIDE; y++) {
       const nearest = clamp(y, from, to);
@@ -75,9 +81,11 @@ function measureBrick(samples: NumberArray, ranges: Float32Array, encoding: Samp
 }
 
 /** Bricks of one value throughout, as the empty space of most volumes is, share a blob. */
-export async function buildBricks(encoded: EncodedSamples, context: BuildContext): Promise<VolumeLevel> {
+export async function buildBricks(encoded: EncodedSamples, context: BuildContext, slab?: Slab): Promise<VolumeLevel> {
   const { spool, encoding, colors } = encoded;
-  const [across, down, deep] = spool.dims.map(countBricksAlong);
+  const [across, down, layerCount] = spool.dims.map(countBricksAlong);
+  const { layers, firstSlice } = slab ?? { layers: [0, layerCount], firstSlice: 0 };
+  const deep = layers[1] - layers[0];
   const line = spool.allocate(BRICK_SIDE ** 2 * spool.dims[0]);
   const bytes = Buffer.alloc(BRICK_HEADER_BYTES + BRICK_SIDE ** 3 * line.BYTES_PER_ELEMENT);
   const ranges = new Float32Array(bytes.buffer, 0, BRICK_HEADER_BYTES / 4);
@@ -92,7 +100,8 @@ export async function buildBricks(encoded: EncodedSamples, context: BuildContext
   });
   const bricks: Brick[] = [];
   for (let lineNumber = 0; lineNumber < down * deep; lineNumber++) {
-    readLine(spool, lineNumber % down, Math.floor(lineNumber / down), line);
+    const layer = layers[0] + Math.floor(lineNumber / down);
+    readLine(spool, lineNumber % down, layer * BRICK_CELLS - 1 - firstSlice, line);
     for (let brickX = 0; brickX < across; brickX++) {
       cutBrick(line, spool.dims[0], brickX, samples);
       const isShared = isUniform();

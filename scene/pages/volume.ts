@@ -38,7 +38,7 @@ export function encodeFloats(values: ArrayLike<number>, [low, high]: number[], {
   return floats;
 }
 
-export function warnOfFillValues(fillValues: number[], context: BuildContext): void {
+export function warnOfFillValues(fillValues: number[], context: Pick<BuildContext, 'warn'>): void {
   const listed = fillValues.map((value) => value.toPrecision(6).replace(/\.?0*(?=e)|\.0*$/, '')).join(' and ');
   if (listed) context.warn(`samples of ${listed} are taken for fill values, and left empty`);
 }

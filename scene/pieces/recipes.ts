@@ -11,6 +11,7 @@ import { buildModel } from '../pages/model.ts';
 import { SpoolingSink } from '../pages/spooling-sink.ts';
 import { buildVolume } from '../pages/volume.ts';
 import { loadRecording, recordSurfaces, replayCalls, replaySurfaces, storeRecording } from './recording.ts';
+import { buildSlab, fillFromSubvolumes, surveyVolume, type SlabPlan } from './slab-jobs.ts';
 import { findHulls, measureRecording, removeWalls, sortedUnion, type SolidPiece } from './walls.ts';
 
 /** The share of a job's time that reading takes, roughly. */
@@ -24,6 +25,7 @@ const FILLS = {
   async file({ path, options }: { path: string; options: ReadOptions }, sink: AssetSink) {
     await (await import('../../formats/index.ts')).readModelFile(path, sink, options);
   },
+  subvolumes: fillFromSubvolumes,
   /** A function cannot be sent, so this one runs only on the thread that asked for it. */
   async callback({ fill }: { fill: (sink: AssetSink) => unknown; uniqueId: string }, sink: AssetSink) {
     await fill(sink);
@@ -40,12 +42,17 @@ const newSink = (context: BuildContext): SpoolingSink =>
 const fillSink = ({ fill, input }: PieceContent, sink: AssetSink, context: BuildContext): Promise<void> =>
   (FILLS[fill] as Fill)(input as never, sink, withProgressRange(context, 0, READING_SHARE));
 
+const describeOrientation = ({ zUpFront, space }: SpoolingSink) => ({
+  ...(zUpFront && { zUpFront }),
+  ...(space && { patientSpace: space }),
+});
+
 async function buildAsset(sink: SpoolingSink, context: BuildContext): Promise<Asset> {
   const [id, rest] = [context.resultId(), withProgressRange(context, READING_SHARE, 1)];
-  const { spooledVolume, allArrays, zUpFront, space } = sink;
+  const { spooledVolume, allArrays } = sink;
   const asset = await (spooledVolume ? buildVolume(id, spooledVolume, allArrays, rest) : buildModel(id, sink, rest));
   if (asset.kind === 'volume') asset.array = sink.chosenArray;
-  return { ...asset, ...(zUpFront && { zUpFront }), ...(space && { patientSpace: space }) };
+  return { ...asset, ...describeOrientation(sink) };
 }
 
 export const RECIPES = {
@@ -81,6 +88,26 @@ export const RECIPES = {
     replayCalls(recording, sink);
     replaySurfaces(recording, sink);
     return buildAsset(sink, context);
+  },
+
+  /** Reads a share of a volume, and says what it holds. It gives null for an empty one. */
+  async surveyVolume(
+    { content, storeSamples }: { content: PieceContent; storeSamples: boolean },
+    context: BuildContext,
+  ) {
+    const sink = newSink(context);
+    await fillSink(content, sink, context);
+    if (!sink.spooledVolume) return null;
+    const metadata = { arrays: sink.allArrays, array: sink.chosenArray, ...describeOrientation(sink) };
+    const rest = withProgressRange(context, READING_SHARE, 1);
+    return { ...(await surveyVolume(sink.spooledVolume, storeSamples, rest)), metadata };
+  },
+
+  /** Makes the bricks of a slab. */
+  async slab({ content, plan }: { content: PieceContent; plan: SlabPlan }, context: BuildContext) {
+    const sink = newSink(context);
+    await fillSink(content, sink, context);
+    return buildSlab(sink.spooledVolume, plan, withProgressRange(context, READING_SHARE, 1));
   },
 
   /** A model's coarser pages are made of its full ones. A volume's samples are quicker to read again than to unbrick. */

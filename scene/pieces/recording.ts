@@ -4,6 +4,7 @@ import type { AssetSink, PartHeader, PartSink, VertexPool } from '../../formats/
 import type { BlobRef, BlobSource } from '../asset.ts';
 import { decodeJson, encodeJson } from '../cache/codec.ts';
 import type { BuildContext } from '../pages/context.ts';
+import { ARRAY_TYPES, arrayTypeName, viewAs, type ArrayTypeName, type NamedArray } from './typed-arrays.ts';
 
 /** Each batch is the arguments of one call of `append`. */
 export interface Recording {
@@ -14,17 +15,6 @@ export interface Recording {
   calls: { method: keyof AssetSink; arguments: unknown[] }[];
 }
 
-const ARRAY_TYPES = {
-  Int8Array,
-  Uint8Array,
-  Int16Array,
-  Uint16Array,
-  Int32Array,
-  Uint32Array,
-  Float32Array,
-  Float64Array,
-};
-type TypedArray = InstanceType<(typeof ARRAY_TYPES)[keyof typeof ARRAY_TYPES]>;
 type Method = (...values: unknown[]) => unknown;
 
 /** These speak to the running job, and are no part of the content. */
@@ -39,13 +29,10 @@ function deepMap<Value>(value: Value, replace: (object: object) => unknown): Val
   return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, deepMap(member, replace)])) as Value;
 }
 
-/** A Buffer is a Uint8Array too. */
-const typeName = (array: object) => (array as TypedArray)[Symbol.toStringTag] as keyof typeof ARRAY_TYPES;
-
 /** A reader may refill its arrays after each call. */
 const copy = <Value>(value: Value): Value =>
   deepMap(value, (object) =>
-    ArrayBuffer.isView(object) ? new ARRAY_TYPES[typeName(object)](object as TypedArray) : undefined,
+    ArrayBuffer.isView(object) ? new ARRAY_TYPES[arrayTypeName(object)](object as NamedArray) : undefined,
   );
 
 /** Records what `fill` gives a sink. All but pools and parts also goes to `sink`, which answers the calls. */
@@ -102,14 +89,14 @@ export function replaySurfaces(recording: Recording, sink: AssetSink): void {
 interface StoredRecording {
   /** With `{ $array: index }` in place of each typed array. */
   recording: Recording;
-  arrays: { type: keyof typeof ARRAY_TYPES; blob: BlobRef }[];
+  arrays: { type: ArrayTypeName; blob: BlobRef }[];
 }
 
 export function storeRecording(recording: Recording, context: BuildContext): BlobRef {
   const arrays: StoredRecording['arrays'] = [];
   const store = (object: object): unknown => {
     if (ArrayBuffer.isView(object)) {
-      return { $array: arrays.push({ type: typeName(object), blob: context.write(bytesOf(object)) }) - 1 };
+      return { $array: arrays.push({ type: arrayTypeName(object), blob: context.write(bytesOf(object)) }) - 1 };
     }
     return undefined;
   };
@@ -119,11 +106,8 @@ export function storeRecording(recording: Recording, context: BuildContext): Blo
 
 export async function loadRecording(blob: BlobRef, blobs: BlobSource): Promise<Recording> {
   const stored = decodeJson(await blobs.read(blob)) as StoredRecording;
-  const arrays: TypedArray[] = [];
-  for (const { type, blob } of stored.arrays) {
-    const { buffer, byteOffset, length } = await blobs.read(blob);
-    arrays.push(new ARRAY_TYPES[type](buffer as ArrayBuffer, byteOffset, length / ARRAY_TYPES[type].BYTES_PER_ELEMENT));
-  }
+  const arrays: NamedArray[] = [];
+  for (const array of stored.arrays) arrays.push(viewAs(array.type, await blobs.read(array.blob)));
   const recording = deepMap(stored.recording, (object) =>
     '$array' in object ? arrays[Number(object.$array)] : undefined,
   );

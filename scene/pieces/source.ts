@@ -7,10 +7,11 @@ import type { Asset } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { joinPieces } from './join.ts';
 import type { PieceContent } from './recipes.ts';
+import { buildJoinedVolume, buildRawVolume, hasSlabs } from './slabs.ts';
 import { findNeighbours } from './walls.ts';
 
 /** A piece's content, with the files that giving it reads. */
-export type PiecePlan = PieceContent & Partial<Omit<Piece, 'select'>>;
+export type PiecePlan = PieceContent & Partial<Pick<Piece, 'files' | 'bytes' | 'solid'>>;
 
 const contentOf = ({ fill, input }: PiecePlan) => ({ fill, input }) as PieceContent;
 
@@ -50,8 +51,20 @@ async function buildEach(runner: JobRunner, plans: PiecePlan[]): Promise<Asset[]
 export const buildPieces = async (runner: JobRunner, plans: PiecePlan[]): Promise<Asset> =>
   joinPieces(await buildEach(runner, plans));
 
+/** Nothing, unless it is a volume that can be built in slabs. Its coarser levels are built of the whole. */
+async function buildInSlabs(runner: JobRunner, path: string, options: ReadOptions, pieces: Piece[]) {
+  let full: Asset | undefined;
+  if (pieces.some(({ isSubvolume }) => isSubvolume)) full = await buildJoinedVolume(runner, path, options, pieces);
+  else if (pieces.some(hasSlabs)) full = await buildRawVolume(runner, path, options, pieces[0]);
+  if (full?.kind !== 'volume' || !runner.detail) return full;
+  const files = [...new Set([path, ...pieces.flatMap((piece) => piece.files)])];
+  return addDetail(runner, full, { fill: 'file', input: { path, options }, files });
+}
+
 export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
   const pieces = await listPieces(path, runner, options);
+  const volume = await buildInSlabs(runner, path, options, pieces);
+  if (volume) return volume;
   const planFor = (array: string | undefined) => (piece: Piece) => {
     const { files, bytes, solid } = piece;
     return { fill: 'file', input: { path, options: { ...options, array, piece } }, files, bytes, solid } as const;
