@@ -1,6 +1,6 @@
 // Atomic file writes: the data goes into a draft beside the target, which is renamed once it is safely on disk.
 import { createHash, randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { open, readdir, readlink, realpath, rename, rm, stat, writeFile, type FileHandle } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -13,6 +13,9 @@ const DRAFT_NAME = /^\.sortlast-draft-([\da-f]{8})-(\d+)-/;
 const HOST_ID = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 /** Another host's processes cannot be looked up, so its drafts count as abandoned at this age. */
 const DRAFT_AGE_MS_MAX = 60 * 60_000;
+
+/** The names of this process's own open files. */
+const DESCRIPTOR_PATH = /^\/(?:dev\/std(out|err)|(?:dev|proc\/self)\/fd\/(\d+))$/;
 
 const cleanedFolders = new Set<string>();
 
@@ -88,6 +91,9 @@ export async function writeFileAtomic(path: string, data: Uint8Array | string, m
     const older = await stat(path).catch(() => undefined);
     // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
     if (older && !older.isFile()) return await writeFile(path, data);
+    // If the shell has redirected such a name to a file, perhaps with `>>`, what that file holds must stay.
+    const [, stream, descriptor] = DESCRIPTOR_PATH.exec(path) ?? [];
+    if (stream ?? descriptor) return writeFileSync(Number(descriptor ?? (stream === 'out' ? 1 : 2)), data);
     const fill = async (file: FileHandle): Promise<void> => {
       if (older && mode === undefined) {
         // Only root may give a file away, and some file systems have no permissions.

@@ -48,6 +48,13 @@ describe('writing a file', () => {
     expect([status, stderr]).to.deep.equal([1, 'sortlast: standard output cannot be written: file too large\n']);
   });
 
+  it('adds to a file that standard output is appended to', () => {
+    const cwd = folderWith({ log: 'older ' });
+    const program = `await (await import('${WRITE_MODULE}')).writeFileAtomic('/dev/stdout', 'newer');`;
+    onFullDisk(cwd, ['--input-type=module', '-e', program], '>> log');
+    expect(readFileSync(join(cwd, 'log'), 'utf8')).to.equal('older newer');
+  });
+
   it('removes what a killed write left', async () => {
     const cwd = folderWith();
     const program = `const { writeNewFile } = await import('${WRITE_MODULE}');
