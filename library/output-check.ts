@@ -8,8 +8,9 @@ import type { SceneLoader } from '../scene/loading/loader.ts';
 
 /** Stats, traces, reports and diagrams. No format keeps its textures, materials or samples in such files. */
 const REPORT_NAME = /\.(jsonc?|html|csv|svg|dot|gv)$/i;
-
-const mayBeSideFile = async (path: string): Promise<boolean> => !REPORT_NAME.test(path) && !(await isOwnPicture(path));
+const PICTURE_NAME = /\.(png|jpe?g|webp|tiff?)$/i;
+/** The formats whose side files may be pictures. */
+const TEXTURED_NAME = /\.(obj|ply|gltf|glb)$/i;
 
 function unreadSteps(graph: SceneGraph, loader: SceneLoader): AssetSource[] {
   const nodes = [...graph.nodes.values()];
@@ -37,8 +38,9 @@ export async function checkOutput(
       throw new InputError(`${path}: this run already reads that file, so it is not replaced; choose another name`);
   };
   await refuseIfKnown();
-  if (stepCountOf(graph) === 1 || existing.size === 0 || !(await mayBeSideFile(path))) return;
-  for (const source of unreadSteps(graph, loader)) {
+  if (stepCountOf(graph) === 1 || existing.size === 0 || REPORT_NAME.test(path) || (await isOwnPicture(path))) return;
+  const mayUseIt = (source: AssetSource): boolean => !PICTURE_NAME.test(path) || TEXTURED_NAME.test(source.path);
+  for (const source of unreadSteps(graph, loader).filter(mayUseIt)) {
     // A step that cannot be read is reported by the frame that shows it.
     await loader.withAssets([source], () => {}, { signal }).catch(() => {});
     await refuseIfKnown();

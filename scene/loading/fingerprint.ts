@@ -1,8 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { messageOf } from '../../common/errors.ts';
+import { stampFile } from '../cache/identity.ts';
 import { requiredSources, type LoadedScene } from '../graph/index.ts';
 
-const describeFile = (path: string) => stat(path).then(({ size, mtimeMs }) => `${size} ${mtimeMs}`, messageOf);
+const describeFile = (path: string) =>
+  stat(path).then((stats) => (stats.isDirectory() ? stampFile(path) : `${stats.size} ${stats.mtimeMs}`), messageOf);
 
 /** An asset's id covers its side files. The ranges are in it because any step may change the colours of all frames. */
 export async function fingerprintScene({ graph, assets }: LoadedScene, files: readonly string[]): Promise<string> {

@@ -1,10 +1,12 @@
-import { dirname } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import loadCharLs from '@cornerstonejs/codec-charls/wasmjs';
 import loadOpenJpeg from '@cornerstonejs/codec-openjpeg/wasmjs';
 import { expect } from 'chai';
 import sharp from 'sharp';
 import { InputError } from '../../common/errors.ts';
 import { readFileTimes } from '../../formats/index.ts';
+import { stampFile } from '../../scene/cache/identity.ts';
 import { dicom, encodeLosslessJpeg, encodeRle, PATIENT, SYNTAX } from './dicom-writer.ts';
 import { expectNear, pack, upTo, write } from './files.ts';
 import { record } from './recording-sink.ts';
@@ -47,6 +49,16 @@ describe('a DICOM series', () => {
     ]);
     expectNear(result.volume.matrix, [3, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 5, 6, 10, 1]);
     expect(JSON.stringify(result)).not.to.include(PATIENT);
+  });
+
+  it('counts as changed when a slice is added, but not when a picture is', () => {
+    const folder = folderWith(stack([0, 1]));
+    const stampWith = (name) => {
+      writeFileSync(join(folder, name), filled(2));
+      return stampFile(folder);
+    };
+    const before = stampFile(folder);
+    expect([stampWith('scan.png') === before, stampWith('IM2') === before]).to.deep.equal([true, false]);
   });
 
   it('is sheared by a tilted gantry', async () => {
