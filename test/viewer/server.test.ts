@@ -154,11 +154,11 @@ describe("the viewer's server", () => {
     it('sends a JPEG at once, the exact picture when idle, and then draws nothing', async () => {
       const client = await connect(viewer.url);
       client.send(viewMessage(1, { density: 2 }));
-      const [moving, resting] = [await client.next('frame'), await client.next('frame')];
+      const [moving, exact] = [await client.next('frame'), await client.next('frame')];
       expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
-      expect(await sharp(resting.picture).metadata()).to.include({ format: 'png' });
-      await expectSamePicture(await readPicture(resting.picture), await cluster.render(VIEWPOINT));
-      expect(new Set(resting.lanes.map(({ worker }) => worker))).to.have.keys(0, 1);
+      expect(await sharp(exact.picture).metadata()).to.include({ format: 'png' });
+      await expectSamePicture(await readPicture(exact.picture), await cluster.render(VIEWPOINT));
+      expect(new Set(exact.lanes.map(({ worker }) => worker))).to.have.keys(0, 1);
 
       const { frames } = cluster.stats();
       client.send({ type: 'shown' });
