@@ -12,6 +12,7 @@ import { blobFile, entryFolder, isSystemError, newProcessPath, parseEntryId } fr
 const OPEN_FILES_MAX = 32;
 const limitOpenFiles = pLimit(OPEN_FILES_MAX);
 
+/** Appends blobs to a draft file, which becomes the entry's `blobs` when it is published. */
 export class BlobWriter {
   bytes = 0;
   readonly #file: string;
@@ -54,7 +55,7 @@ export class BlobWriter {
 export const isIntact = (blob: BlobRef, bytes: Uint8Array): boolean =>
   bytes.length === blob.bytes && crc32(bytes) === blob.checksum;
 
-/** A blob's bytes from a place in a file, or undefined if they are missing or damaged. */
+/** A blob's bytes from an offset in a file, or undefined if they are missing or damaged. */
 export const readIntact = (path: string, offset: number, blob: BlobRef): Promise<Uint8Array | undefined> =>
   limitOpenFiles(readAndCheck, path, offset, blob);
 

@@ -12,14 +12,14 @@ async function fetchIntact(fetch: BlobSource, blob: BlobRef): Promise<Uint8Array
 }
 
 /**
- * Blobs for a worker. They come straight from the entry if it is in this folder, as on the coordinator's host; or
- * else from a copy; or else from `fetch`, which also repairs a damaged entry. What is fetched is kept as a copy
- * unless it is transient, or there is no room.
+ * The blobs that a worker draws. Each is read from its entry if that is in the worker's cache folder, or else from a
+ * copy there, or else by `fetch` from the process that holds it. What is fetched is kept as a copy, unless it is
+ * transient or the disk is full.
  */
 export function cachedBlobs(folder: string, fetch: BlobSource): BlobSource {
   const evictor = new Evictor(folder);
   const leased = new Set<string>();
-  // A worker does not know when it is done with an entry, so it tidies up after earlier runs as it starts.
+  // A worker does not know when it is done with an entry, so it keeps its leases, and trims the cache as it starts.
   const use = (id: string): void => {
     if (leased.has(id)) return;
     ignoringFileErrors(() => new CacheLease(entryFolder(folder, id)));

@@ -1,19 +1,19 @@
-// Keeps the cache to its size by removing the entries that were used longest ago, but none that is in use.
+// Least-recently-used eviction of the cache's entries on disk. A lease keeps an entry from being evicted.
 import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../common/errors.ts';
 import { entriesFolder, isSystemError, newProcessPath, THIS_HOST, TRANSIENT_PREFIX } from './layout.ts';
 
 const LIMIT_MB = 20_000;
-/** Whether a process of another host is alive shows only in that it renews its leases. */
+/** A lease of another host's process expires unless it is renewed, since there is no other way to see that it lives. */
 const LEASE_MS = 60 * 60_000;
-/** Looking at every entry takes time, so a run of small builds does it only now and then. */
+/** Trimming looks at every entry, so it is done only after this much has been added. */
 const TRIM_AFTER_BYTES = 64 << 20;
 /** A transient entry that no one uses was left by a run that was killed, unless it is too new to have its lease. */
 const GRACE_MS = 10_000;
 const BLOCK_BYTES = 4096;
 
-/** Tidying is never worth failing for: another run may be removing the same files, or hold them open. */
+/** Gives undefined if the file system fails, as it may when another run is removing the same files. */
 export function ignoringFileErrors<Result>(action: () => Result): Result | undefined {
   try {
     return action();
@@ -25,7 +25,7 @@ export function ignoringFileErrors<Result>(action: () => Result): Result | undef
 
 const remove = (path: string): void => ignoringFileErrors(() => rmSync(path, { recursive: true, force: true }));
 
-/** Keeps an entry from being evicted while this process lives, and marks it as lately used. */
+/** Keeps an entry from being evicted while this process lives, and marks it as recently used. */
 export class CacheLease {
   readonly #path: string;
   readonly #renewal: NodeJS.Timeout;
@@ -50,8 +50,8 @@ function isAlive(host: string, pid: number, touchedMs: number): boolean {
   return ignoringFileErrors(() => process.kill(pid, 0)) ?? false;
 }
 
-/** Measures an entry, and clears it of what killed processes left. */
-function inspect(path: string) {
+/** Measures an entry, and removes the leases and drafts of processes that have died. */
+function inspectEntry(path: string) {
   const entry = { path, usedMs: statSync(path).mtimeMs, bytes: BLOCK_BYTES, isInUse: false };
   for (const name of readdirSync(path)) {
     const stats = statSync(join(path, name), { throwIfNoEntry: false });
@@ -66,7 +66,7 @@ function inspect(path: string) {
 }
 
 export function removeIfUnused(entry: string): void {
-  if (ignoringFileErrors(() => inspect(entry))?.isInUse === false) remove(entry);
+  if (ignoringFileErrors(() => inspectEntry(entry))?.isInUse === false) remove(entry);
 }
 
 function limitFromEnvironment(): number {
@@ -105,11 +105,11 @@ export class Evictor {
   trim(): void {
     this.#addedBytes = 0;
     const entries = this.#ids().flatMap((id) => {
-      const entry = ignoringFileErrors(() => inspect(join(this.#entries, id)));
-      const isLeftOver =
+      const entry = ignoringFileErrors(() => inspectEntry(join(this.#entries, id)));
+      const isAbandoned =
         entry && !entry.isInUse && id.startsWith(TRANSIENT_PREFIX) && Date.now() - entry.usedMs > GRACE_MS;
-      if (isLeftOver) remove(entry.path);
-      return entry && !isLeftOver ? [entry] : [];
+      if (isAbandoned) remove(entry.path);
+      return entry && !isAbandoned ? [entry] : [];
     });
     let excess = entries.reduce((sum, { bytes }) => sum + bytes, 0) - this.#limitBytes;
     for (const entry of entries.filter(({ isInUse }) => !isInUse).sort((a, b) => a.usedMs - b.usedMs)) {

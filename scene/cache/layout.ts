@@ -1,16 +1,17 @@
 /**
  * The cache has a folder for each entry, `assets/ID`, which holds:
  *
- * | File              | Is                                                                        |
- * | ----------------- | ------------------------------------------------------------------------- |
- * | `blobs`           | the asset's pages, bricks and textures                                    |
- * | `index`           | the asset; it is written last, so an entry without it is unfinished       |
- * | `sides`           | the side files that a source named, whose state picks the entry to use    |
- * | `OFFSET-CHECKSUM` | a blob that was fetched from another host                                 |
- * | `lease-*`         | a mark that a process is using the entry                                  |
- * | `draft-*`         | a file that is being written, and gets its name when it is whole          |
+ * | File              | Is                                                                                   |
+ * | ----------------- | ------------------------------------------------------------------------------------ |
+ * | `blobs`           | the pages, bricks, textures or other bytes that a job wrote                          |
+ * | `index`           | the job's result; it is written last, so an entry without it is unfinished           |
+ * | `sides`           | the paths of the job's side files, whose stamps complete the ID of the entry to use  |
+ * | `host`            | the host on which a worker built the entry, so that the next run asks there first    |
+ * | `OFFSET-CHECKSUM` | a blob that was fetched from another host                                            |
+ * | `lease-*`         | a mark that a process is using the entry                                             |
+ * | `draft-*`         | a file that is being written, and is renamed when it is whole                        |
  *
- * An ID stands for its content and builds are deterministic, so two runs that build one entry need no lock.
+ * An ID determines its entry's content, since jobs are deterministic. So two runs that build one entry need no lock.
  */
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
@@ -19,6 +20,7 @@ import { dirname, join } from 'node:path';
 import { StorageError } from '../../common/errors.ts';
 import type { BlobRef } from '../asset.ts';
 
+/** Starts the ID of an entry that is removed as soon as no one uses it, such as a step of a film. */
 export const TRANSIENT_PREFIX = 'transient-';
 export const THIS_HOST = Buffer.from(hostname()).toString('hex').slice(0, 128);
 
@@ -26,11 +28,11 @@ export const entriesFolder = (folder: string): string => join(folder, 'assets');
 export const entryFolder = (folder: string, id: string): string => join(entriesFolder(folder), id);
 export const blobFile = (id: string): string => `assets/${id}/blobs`;
 
-/** The entry that a blob belongs to. References come from other hosts too, and this keeps them inside the cache. */
+/** The entry that a blob belongs to. It throws for a path outside the cache, since references come from other hosts. */
 export function parseEntryId({ file, offset, bytes, checksum }: BlobRef): string {
   const id = /^assets\/([a-z\d-]{1,120})\/blobs$/.exec(file)?.[1];
-  const isSound = [offset, bytes, checksum].every((value) => Number.isSafeInteger(value) && value >= 0);
-  if (id && isSound && bytes < 2 ** 31) return id;
+  const isValid = [offset, bytes, checksum].every((value) => Number.isSafeInteger(value) && value >= 0);
+  if (id && isValid && bytes < 2 ** 31) return id;
   throw new StorageError(`${JSON.stringify(file)} at ${offset} is no place in the cache`);
 }
 
@@ -40,7 +42,7 @@ export function newProcessPath(entry: string, kind: 'lease' | 'draft'): string {
   return join(entry, `${kind}-${THIS_HOST}-${process.pid}-${randomUUID()}`);
 }
 
-/** Writes a file of an entry so that no one ever sees a part of it. */
+/** Writes a file of an entry atomically: under another name, which is then renamed. */
 export function publish(path: string, bytes: Uint8Array | string): void {
   const draft = newProcessPath(dirname(path), 'draft');
   try {

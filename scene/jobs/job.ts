@@ -92,6 +92,22 @@ export interface Builder extends BlobSource {
   build(order: JobOrder, request: BuildRequest): Promise<JobOutcome>;
 }
 
+export interface JobPlacement {
+  /** Whether it is worth a worker or a thread of its own. If not, the coordinator runs it at once. */
+  isSpread: boolean;
+  /** 0 if it reads no blobs, else one more than the greatest depth of the jobs that made them. */
+  depth: number;
+  /** The worker that holds its input. */
+  home?: Builder;
+  /** The host that had its result in an earlier run, and so may have it still. */
+  host?: string;
+}
+
+export interface HeldResult {
+  result: JobResult;
+  holder: Builder;
+}
+
 export interface ReadCount {
   piecesRead: number;
   bytesRead: number;

@@ -7,9 +7,11 @@ import type { BlobRef, BlobSource } from '../asset.ts';
 import { isIntact, readFromEntry } from '../cache/blobs.ts';
 import { ignoringFileErrors } from '../cache/eviction.ts';
 import { entryFolder, parseEntryId, publish, TRANSIENT_PREFIX } from '../cache/layout.ts';
-import { findChangedFile, findChangedSideFile, type Builder, type JobOrder, type JobResult } from './job.ts';
+import { findChangedFile, findChangedSideFile } from './job.ts';
+import type { Builder, HeldResult, JobOrder, JobPlacement, JobResult } from './job.ts';
 import { LocalBuilder } from './local-builder.ts';
-import { JobScheduler, type HeldResult, type JobPlacement } from './scheduler.ts';
+import type { SharedWork } from './runner.ts';
+import { JobScheduler } from './scheduler.ts';
 
 type PlacementWishes = Pick<JobPlacement, 'isSpread'> & { runsAnywhere?: boolean };
 
@@ -35,6 +37,7 @@ export interface JobHandle {
 export class JobResults implements BlobSource {
   readonly local: LocalBuilder;
   readonly scheduler: JobScheduler;
+  readonly sharedWork = new Map<string, SharedWork>();
   readonly #byKey = new Map<string, SharedJob>();
   readonly #byEntry = new Map<string, SharedJob>();
 

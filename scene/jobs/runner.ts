@@ -37,14 +37,13 @@ export interface RunnerSettings {
 const withoutAllowedFolders = (name: string, value: unknown): unknown =>
   name === 'allowedFolders' ? undefined : wrapNonFinite(name, value);
 
-interface SharedWork {
+/** What `JobRunner.share` keeps for one name. */
+export interface SharedWork {
   runner: SourceRunner;
   cancel: AbortController;
   value: Promise<unknown>;
   users: number;
 }
-
-const sharedWork = new WeakMap<JobResults, Map<string, SharedWork>>();
 
 export class SourceRunner implements JobRunner {
   readonly detail: boolean;
@@ -110,8 +109,7 @@ export class SourceRunner implements JobRunner {
   async share<Value>(name: unknown, build: (runner: JobRunner) => Promise<Value>): Promise<Value> {
     const { keyPrefix, signal } = this.#settings;
     signal.throwIfAborted();
-    const all = sharedWork.get(this.#results) ?? new Map<string, SharedWork>();
-    sharedWork.set(this.#results, all);
+    const all = this.#results.sharedWork;
     const key = keyPrefix + JSON.stringify(name);
     const work = getOrInsert(all, key, () => {
       const cancel = new AbortController();

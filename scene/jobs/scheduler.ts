@@ -1,32 +1,16 @@
 // Decides which process runs each job, and tries another when one is lost or does not see the files.
 import { dirname } from 'node:path';
 import { InputError, StorageError } from '../../common/errors.ts';
-import { sum } from '../../common/collections.ts';
+import { groupBy, sum } from '../../common/collections.ts';
 import { MISSING_STAMP, sizeInStamp, type FileStamp } from '../cache/identity.ts';
 import { findChangedFile, findChangedSideFile } from './job.ts';
-import type { Builder, BuildRequest, JobOrder, JobOutcome, JobResult } from './job.ts';
+import type { Builder, BuildRequest, HeldResult, JobOrder, JobOutcome, JobPlacement } from './job.ts';
 import type { LocalBuilder } from './local-builder.ts';
 
 /** A job that has been running on this many workers when they were lost may be what kills them. */
 const LOSSES_MAX = 2;
 /** A job with less input is done before a thread would have started. */
 export const SMALL_JOB_BYTES = 1 << 20;
-
-export interface JobPlacement {
-  /** Whether it is worth a worker or a thread of its own. If not, the coordinator runs it at once. */
-  isSpread: boolean;
-  /** 0 if it reads no blobs, else one more than the greatest depth of the jobs that made them. */
-  depth: number;
-  /** The worker that holds its input. */
-  home?: Builder;
-  /** The host that had its result in an earlier run, and so may have it still. */
-  host?: string;
-}
-
-export interface HeldResult {
-  result: JobResult;
-  holder: Builder;
-}
 
 interface QueuedJob extends JobPlacement, Omit<BuildRequest, 'threads'> {
   order: JobOrder;
@@ -131,27 +115,37 @@ export class JobScheduler {
 
   #dispatch(): void {
     this.#isDispatchDue = false;
+    this.#dispatchToWorkers();
+    let fullDepth = Infinity;
+    for (const job of this.#localQueue) {
+      if (job.depth >= fullDepth) continue;
+      if (this.#hasRoom(this.#local, job.depth, job.order.bytes)) this.#start(job, this.#local, this.#localQueue, 1);
+      else fullDepth = job.depth;
+    }
+  }
+
+  #dispatchToWorkers(): void {
     const [workers, isStarting] = [[...this.#workers.keys()], this.#starting.size > 0];
-    const hosts = new Set(workers.filter((worker) => !this.#stateOf(worker).hasFailed).map(({ host }) => host));
+    const byHost = groupBy(workers, ({ host }) => host);
     const freeByDepth: Builder[][] = [];
     for (const job of this.#queue) {
-      if (!isStarting && !workers.some((worker) => this.#mayRun(job, worker))) {
+      const mayRun = (worker: Builder): boolean => this.#mayRun(job, worker);
+      if (!isStarting && !workers.some(mayRun)) {
         this.#queue.delete(job);
         this.#localQueue.add(job);
         continue;
       }
       const free = (freeByDepth[job.depth] ??= workers.filter((worker) => this.#hasRoom(worker, job.depth, 0)));
-      const candidates = free.filter((worker) => this.#mayRun(job, worker));
-      const isPreferred = this.#preference(job, isStarting || hosts.has(job.host));
-      const [worker] = candidates
-        .filter((each) => isPreferred(each) && this.#hasRoom(each, job.depth, job.order.bytes))
+      if (free.length === 0) continue;
+      // A job waits for the worker that holds its input, or else for the host that built it before.
+      const onHost = job.host === undefined ? undefined : (byHost.get(job.host) ?? []);
+      const isHostAwaited = onHost && (isStarting || onHost.some(mayRun));
+      const [worker] = (job.home && mayRun(job.home) ? [job.home] : isHostAwaited ? onHost : free)
+        .filter((each) => mayRun(each) && this.#hasRoom(each, job.depth, job.order.bytes))
         .sort((a, b) => this.#stateOf(a).running.size - this.#stateOf(b).running.size);
       if (!worker) continue;
       this.#start(job, worker, this.#queue, workers.length);
       freeByDepth.length = 0;
-    }
-    for (const job of this.#localQueue) {
-      if (this.#hasRoom(this.#local, job.depth, job.order.bytes)) this.#start(job, this.#local, this.#localQueue, 1);
     }
   }
 
@@ -164,12 +158,6 @@ export class JobScheduler {
     if (!state || state.hasFailed) return false;
     const isUnseen = (path: string) => state.unseenFolders.has(dirname(path));
     return state.unseenFolders.size === 0 || !order.stamps.some(([path]) => isUnseen(path));
-  }
-
-  /** A job goes to the worker that holds its input, else to the host that built it before, else to any worker. */
-  #preference(job: QueuedJob, isHostThere: boolean): (worker: Builder) => boolean {
-    if (job.home && this.#mayRun(job, job.home)) return (worker) => worker === job.home;
-    return (worker) => job.host === undefined || !isHostThere || worker.host === job.host;
   }
 
   /**
@@ -218,7 +206,7 @@ export class JobScheduler {
         state.hasFailed = true;
         job.failures.push({ state, warning: `${builder.name} reads no more pieces: ${outcome.message}` });
       }
-      return this.#enqueue(Object.assign(job, { host: undefined }));
+      return this.#enqueue(job);
     }
     // Side files are known only once the job has run, so here the coordinator compares them with its own.
     const { sideStamps } = outcome.kind === 'done' ? outcome.result : outcome;
@@ -248,6 +236,6 @@ export class JobScheduler {
         );
       }
     }
-    this.#enqueue(Object.assign(job, { host: undefined }));
+    this.#enqueue(job);
   }
 }

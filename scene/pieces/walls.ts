@@ -23,7 +23,11 @@ export function sortedUnion(arrays: Float64Array[]): Float64Array {
   const all = new Float64Array(sum(arrays.map(({ length }) => length)));
   let filled = 0;
   for (const array of arrays) all.set(array, (filled += array.length) - array.length);
-  return all.sort().filter((key, at) => key !== 0 && key !== all[at - 1]);
+  all.sort();
+  let kept = 0;
+  for (let at = 0; at < all.length; at++)
+    if (all[at] !== 0 && (kept === 0 || all[at] !== all[kept - 1])) all[kept++] = all[at];
+  return all.subarray(0, kept);
 }
 
 /** For each vertex pool, which is one grid, the sorted keys of its outer faces. */
@@ -76,7 +80,9 @@ function selectTriangles<Values extends Uint32Array | NonNullable<VertexAttribut
   count: number,
 ): Values {
   const width = values.length / count;
-  kept.forEach((from, to) => values.copyWithin(to * width, from * width, (from + 1) * width));
+  for (let to = 0; to < kept.length; to++) {
+    for (let k = 0; k < width; k++) values[to * width + k] = values[kept[to] * width + k];
+  }
   return values.subarray(0, kept.length * width) as Values;
 }
 
@@ -94,10 +100,11 @@ export async function removeWalls(recording: Recording, neighbourKeys: BlobRef[]
   for (const part of recording.parts) {
     part.batches = part.batches.map(([indices, corners = {}, keys]) => {
       if (!keys) return [indices, corners];
-      const kept = [...keys.keys()].filter((triangle) => !walls[part.pool].has(keys[triangle]));
+      const kept: number[] = [];
+      for (let at = 0; at < keys.length; at++) if (!walls[part.pool].has(keys[at])) kept.push(at);
       const attributes = Object.entries(corners).map(([name, values]) => [
         name,
-        selectTriangles(values, kept, keys.length),
+        values && selectTriangles(values, kept, keys.length),
       ]);
       return [selectTriangles(indices, kept, keys.length), Object.fromEntries(attributes)];
     });

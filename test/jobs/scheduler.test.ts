@@ -42,6 +42,9 @@ describe('jobs on workers', () => {
 
   const readAll = async (asset, from = store) =>
     Buffer.concat(await Promise.all(listBlobs(asset).map((blob) => from.read(blob))));
+  /** Answers as a worker for which every file has this stamp. */
+  const seeing = (stamp) => (order) =>
+    order.stamps.length > 0 ? { kind: 'mismatch', file: [order.stamps[0][0], stamp] } : undefined;
   const piecesRead = (...workers) => [store.jobs.local, ...workers].map(({ readCount }) => readCount.piecesRead);
   const newStore = () => (store = new AssetStore(join(folder, 'cache'), (warning) => warnings.push(warning)));
 
@@ -92,6 +95,16 @@ describe('jobs on workers', () => {
     expect([b.kinds.length, ...piecesRead(a, b)]).to.deep.equal([0, 0, 0, 0]);
   });
 
+  it('do not wait for that host if it no longer sees the files', async () => {
+    addWorker('a');
+    await store.open(path);
+    await store.close();
+    newStore();
+    const workers = [addWorker('a', seeing('missing')), addWorker('b')];
+    await expectAsAlone(await store.open(path));
+    expect(piecesRead(...workers)).to.deep.equal([0, 0, 4]);
+  });
+
   it('go to another when a worker dies in the middle of one', async () => {
     addWorker('a', (_, worker) => void (worker.kinds.length === 2 && worker.kill()));
     const b = addWorker('b');
@@ -119,8 +132,6 @@ describe('jobs on workers', () => {
   });
 
   it('pass silently over a worker that lacks the files, and with a warning over one that has others', async () => {
-    const seeing = (stamp) => (order) =>
-      order.stamps.length > 0 ? { kind: 'mismatch', file: [order.stamps[0][0], stamp] } : undefined;
     const workers = [addWorker('a', seeing('missing')), addWorker('b', seeing('1,2,3,4'))];
     await expectAsAlone(await store.open(path));
     expect(piecesRead(...workers)).to.deep.equal([4, 0, 0]);
@@ -128,7 +139,7 @@ describe('jobs on workers', () => {
     expect(warnings[0]).to.match(/pieces-\d\.vtu is another file for worker b than for the coordinator/);
   });
 
-  it('are refused by a worker whose file has another stamp', async () => {
+  it('blame no worker for a file that changes while they wait', async () => {
     addWorker('a', (order) => void order.stamps.forEach(([file]) => fs.utimesSync(file, 1, 1)));
     await store.open(path);
     expect([piecesRead()[0] > 0, warnings]).to.deep.equal([true, []]);
