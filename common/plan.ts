@@ -148,8 +148,11 @@ export interface CostModel {
   overhang: number;
   /** An estimate of the work in a content, in one unit for all; 0 only if there is none. */
   cost(content: Content): number;
-  /** A plane through `box` with `fraction` of its content's work on the lower side. It does not follow the camera. */
-  cut(box: Box, content: Content, fraction: number): { axis: Axis; at: number };
+  /**
+   * A plane through `box` with `fraction` of its content's work on the lower side. It does not follow the camera, and
+   * keeps the axis that the box was last cut on unless another is much better.
+   */
+  cut(box: Box, content: Content, fraction: number, previousAxis?: Axis): { axis: Axis; at: number };
   /** Finite bounds around the content inside `box`, or an empty box if none reaches into it. */
   extent(box: Box, content: Content): Box;
 }

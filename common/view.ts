@@ -82,7 +82,8 @@ export function projectBox(rows: readonly number[], { min, max }: Box, orthograp
 /** The pixels that a finite box can touch, widened by `margin` grid pixels. */
 export function screenBounds(view: View, box: Box, margin = 1): Rect {
   const grid = pixelRectOf(view);
-  const rows = [view.right, view.up, view.forward].flatMap((axis) => [...axis, -dot(axis, view.eye)]);
+  const rows: number[] = [];
+  for (const axis of [view.right, view.up, view.forward]) rows.push(axis[0], axis[1], axis[2], -dot(axis, view.eye));
   const outline = projectBox(rows, box, view.orthographic);
   if (!(outline.farthest >= view.near)) return { ...grid, width: 0, height: 0 };
   if (outline.nearest <= 0 && !view.orthographic) return grid;

@@ -1,5 +1,5 @@
 // Rectangles as fractions and as pixels. `cutRect` is the one place where a compound's fractions become pixels.
-import { areaOf, containsRect, intersectRects, uniteRects, type Rect } from '../common/geometry.ts';
+import { areaOf, intersectRects, type Rect } from '../common/geometry.ts';
 import { getOrInsert } from '../common/collections.ts';
 import type { Pair, ConfigViewport } from './config/model.ts';
 
@@ -57,18 +57,6 @@ export const rectsOverlap = (a: Rect, b: Rect): boolean =>
   Math.min(a.x + a.width, b.x + b.width) > Math.max(a.x, b.x) &&
   Math.min(a.y + a.height, b.y + b.height) > Math.max(a.y, b.y);
 
-/** The one rectangle of no area that `clipRect` gives. */
-export const NO_PIXELS: Rect = { x: 0, y: 0, width: 0, height: 0 };
-
-/** `intersectRects`, but it returns one of the two where it can. A large plan clips tens of thousands in a frame. */
-export function clipRect(a: Rect, b: Rect): Rect {
-  if (!rectsOverlap(a, b)) return NO_PIXELS;
-  return containsRect(b, a) ? a : containsRect(a, b) ? b : intersectRects(a, b);
-}
-
-/** The same for `uniteRects`. */
-export const growRect = (a: Rect, b: Rect): Rect => (b === NO_PIXELS || containsRect(a, b) ? a : uniteRects(a, b));
-
 export const rectKey = ({ x, y, width, height }: Rect): string => `${x} ${y} ${width} ${height}`;
 
 /** What is left of `rect` around `hole`, as up to four rectangles. */
@@ -76,10 +64,10 @@ export function subtractRect(rect: Rect, hole: Rect): Rect[] {
   if (!rectsOverlap(rect, hole)) return [rect];
   const { x, y, width, height } = intersectRects(rect, hole);
   return [
-    { ...rect, height: y - rect.y },
+    { x: rect.x, y: rect.y, width: rect.width, height: y - rect.y },
     { x: rect.x, y, width: x - rect.x, height },
     { x: x + width, y, width: rect.x + rect.width - x - width, height },
-    { ...rect, y: y + height, height: rect.y + rect.height - y - height },
+    { x: rect.x, y: y + height, width: rect.width, height: rect.y + rect.height - y - height },
   ].filter((part) => areaOf(part) > 0);
 }
 

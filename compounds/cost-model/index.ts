@@ -1,10 +1,12 @@
 // The cost model: how much work a render list is, and where to cut space so that each side gets its share.
 import { LRUCache } from 'lru-cache';
-import { AXES, emptyBox, radiusOf, subtract, uniteBoxes, type Axis, type Box } from '../../common/geometry.ts';
+import { sum } from '../../common/collections.ts';
+import { AXES, containsPoint, emptyBox, isEmptyBox, length, radiusOf, uniteBoxes, vec3Of } from '../../common/geometry.ts';
+import type { Axis, Box } from '../../common/geometry.ts';
 import { clamp } from '../../common/math.ts';
 import type { Content, CostModel } from '../../common/plan.ts';
 import type { RenderList } from '../../scene/render-list.ts';
-import { WorkBvh } from './work-bvh.ts';
+import { WorkGrid, type WeightedBox } from './work-grid.ts';
 import { costModelKey, listWorkItems, volumeBounds, type WorkItem } from './work-items.ts';
 
 /**
@@ -12,30 +14,43 @@ import { costModelKey, listWorkItems, volumeBounds, type WorkItem } from './work
  * what hides it stay on one worker. Space is therefore cut into such slabs until they are this much wider than thick.
  */
 const SLAB_ASPECT_MAX = 7;
-/** Hysteresis: a box keeps the axis that a similar box was cut on, while its score is this fraction of the best. */
+/** Hysteresis: keep the previous axis while its score is this fraction of the best. A new one moves half of the pages. */
 const AXIS_HYSTERESIS = 0.7;
-const AXIS_CHOICES_KEPT = 256;
 /**
  * Each plane is moved by this fraction of the content's radius. An even cut often falls exactly on a flat sheet, in a
- * symmetric model above all, and drivers that round differently would then disagree about which box holds it.
+ * symmetric model above all, and drivers that round differently would then disagree about which box holds it. Opaque
+ * pages are only tested by their centres, which needs less room.
  */
-const PLANE_OFFSET = 1.7e-3;
+const PLANE_OFFSET: Record<Content, number> = { transparent: 1.7e-3, all: 1.7e-3, opaque: 1.3e-4 };
+/** Each item is widened by this share of its radius, so that the work below a plane is continuous for flat items too. */
+const THICKNESS = 1e-3;
+/** The least widening, for a lone point, as a share of its distance from the origin. */
+const POINT_THICKNESS = 1e-12;
+
+/** The items of one content. The grid is made only once there is something to cut. */
+interface ContentWork {
+  items: WorkItem[];
+  work: number;
+  bounds: Box;
+  grid?: WorkGrid;
+}
 
 class RenderListCostModel implements CostModel {
   readonly bounds: Box;
   readonly hasVolumes: boolean;
   readonly overhang: number;
-  readonly #items: WorkItem[];
   readonly #upAxis: Axis;
-  readonly #bvhs: Partial<Record<Content, WorkBvh>> = {};
-  /** The close calls between two axes. Deciding one anew would move half of the box's pages to another worker. */
-  readonly #axisChoices: { content: Content; bounds: Box; axis: Axis }[] = [];
+  readonly #contents: Record<Content, ContentWork>;
 
   constructor(list: RenderList, upAxis: Axis) {
-    this.#items = listWorkItems(list);
+    const items = listWorkItems(list);
     this.#upAxis = upAxis;
-    const boxes = [...this.#items.map(({ bounds }) => bounds), ...list.volumes.map(volumeBounds)];
-    this.bounds = boxes.reduce(uniteBoxes, emptyBox());
+    this.#contents = {
+      opaque: summarise(items.filter(({ transparent }) => !transparent)),
+      transparent: summarise(items.filter(({ transparent }) => transparent)),
+      all: summarise(items),
+    };
+    this.bounds = list.volumes.map(volumeBounds).reduce(uniteBoxes, this.#contents.all.bounds);
     this.hasVolumes = list.volumes.length > 0;
     this.overhang = list.surfaces.reduce(
       (most, { part, size }) => (part.primitive === 'triangles' ? most : Math.max(most, size / 2 + 1)),
@@ -44,44 +59,58 @@ class RenderListCostModel implements CostModel {
   }
 
   cost(content: Content): number {
-    return this.#bvh(content).work;
+    return this.#contents[content].work;
   }
 
   extent(box: Box, content: Content): Box {
-    return this.#bvh(content).extent(box);
+    const { bounds } = this.#contents[content];
+    // An opaque page is drawn whole, and so may reach far out of the box that holds its centre.
+    const holdsAll = content === 'opaque' || (containsPoint(box, bounds.min) && containsPoint(box, bounds.max));
+    if (isEmptyBox(bounds)) return bounds;
+    return holdsAll ? widen(bounds, bounds) : this.#grid(content).extent(box);
   }
 
-  cut(box: Box, content: Content, fraction: number): { axis: Axis; at: number } {
-    const inBox = this.#bvh(content).workInBox(box);
-    const { work, bounds } = inBox;
-    const axis = work > 0 ? this.#chooseAxis(bounds, content) : this.#upAxis;
-    const at = work > 0 ? inBox.findPlane(axis, fraction) + PLANE_OFFSET * radiusOf(bounds) : 0;
-    return { axis, at: clamp(at, box.min[axis], box.max[axis]) };
+  cut(box: Box, content: Content, fraction: number, previousAxis?: Axis): { axis: Axis; at: number } {
+    const grid = this.cost(content) > 0 ? this.#grid(content) : undefined;
+    const extent = grid?.extent(box) ?? emptyBox();
+    if (!grid || isEmptyBox(extent)) {
+      const axis = previousAxis ?? this.#upAxis;
+      return { axis, at: clamp(0, box.min[axis], box.max[axis]) };
+    }
+    const axis = this.#chooseAxis(extent, previousAxis);
+    const at = grid.findPlane(extent, axis, fraction) + PLANE_OFFSET[content] * radiusOf(extent);
+    return { axis, at: Math.min(at, box.max[axis]) };
   }
 
-  /** The longest side of the work's bounds, with the side along `up` favoured. */
-  #chooseAxis(bounds: Box, content: Content): Axis {
-    const sides = subtract(bounds.max, bounds.min);
-    const scores = sides.map((side, axis) => (axis === this.#upAxis ? side * SLAB_ASPECT_MAX : side));
-    const best = AXES.reduce((most, axis) => (scores[axis] > scores[most] ? axis : most));
-    const isGoodEnough = (axis: Axis): boolean => scores[axis] >= AXIS_HYSTERESIS * scores[best];
-    if (!AXES.some((axis) => axis !== best && isGoodEnough(axis))) return best;
-    const isSimilar = ({ min, max }: Box): boolean =>
-      AXES.every((k) => Math.abs(min[k] - bounds.min[k]) + Math.abs(max[k] - bounds.max[k]) <= sides[k] / 2);
-    const choices = this.#axisChoices;
-    const earlier = choices.find(
-      (each) => each.content === content && isGoodEnough(each.axis) && isSimilar(each.bounds),
-    );
-    if (earlier) return earlier.axis;
-    if (choices.push({ content, bounds, axis: best }) > AXIS_CHOICES_KEPT) choices.shift();
-    return best;
+  /** The longest side of the work's extent, with the side along `up` favoured. */
+  #chooseAxis({ min, max }: Box, previous?: Axis): Axis {
+    const score = (axis: Axis): number => (max[axis] - min[axis]) * (axis === this.#upAxis ? SLAB_ASPECT_MAX : 1);
+    const best = AXES.reduce((most, axis) => (score(axis) > score(most) ? axis : most));
+    return previous !== undefined && score(previous) >= AXIS_HYSTERESIS * score(best) ? previous : best;
   }
 
-  #bvh(content: Content): WorkBvh {
-    const belongs = ({ transparent }: WorkItem): boolean => content === 'all' || transparent === (content !== 'opaque');
-    return (this.#bvhs[content] ??= new WorkBvh(this.#items.filter(belongs), content === 'opaque'));
+  #grid(content: Content): WorkGrid {
+    const ofContent = this.#contents[content];
+    return (ofContent.grid ??= new WorkGrid(ofContent.items.map((item) => toWeightedBox(item, content === 'opaque'))));
   }
 }
+
+const summarise = (items: WorkItem[]): ContentWork => ({
+  items,
+  work: sum(items.map(({ work }) => work)),
+  bounds: items.map(({ bounds }) => bounds).reduce(uniteBoxes, emptyBox()),
+});
+
+/** Widens a box by the thickness of an item with these bounds. */
+function widen({ min, max }: Box, bounds: Box): Box {
+  const margin = Math.max(THICKNESS * radiusOf(bounds), POINT_THICKNESS * length(bounds.max)) || POINT_THICKNESS;
+  return { min: vec3Of((axis) => min[axis] - margin), max: vec3Of((axis) => max[axis] + margin) };
+}
+
+const toWeightedBox = ({ bounds, centres, work }: WorkItem, goesByCentres: boolean): WeightedBox => ({
+  box: widen((goesByCentres && centres) || bounds, bounds),
+  work,
+});
 
 interface KeptModel {
   model: CostModel;

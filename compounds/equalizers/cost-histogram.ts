@@ -1,6 +1,6 @@
 // Where the work lies, on the screen or along the range.
 import type { Pair } from '../config/model.ts';
-import { intervalLength, type UnitRect } from '../unit-rect.ts';
+import type { UnitRect } from '../unit-rect.ts';
 
 /** The share of an area's cost that each measurement spreads evenly over it, so that old detail fades. */
 const FORGETTING = 0.1;
@@ -50,13 +50,13 @@ export class CostHistogram {
   learn(areas: UnitRect[], measured: number[], damping: number): void {
     const costs = new Float64Array(this.#costs.length);
     for (const [index, area] of areas.entries()) {
-      let estimated = 0;
-      this.#visitBins(area, (bin, part) => (estimated += this.#costs[bin] * part));
-      if (estimated === 0) continue;
+      const [[left, right], [bottom, top]] = area;
+      const upper = this.#costBelow(right, top) - this.#costBelow(left, top);
+      const estimated = upper - (this.#costBelow(right, bottom) - this.#costBelow(left, bottom));
+      if (left === right || bottom === top || estimated <= 0) continue;
       const cost = damping * estimated + (1 - damping) * measured[index];
-      const even = cost / (intervalLength(area[0]) * intervalLength(area[1]) * costs.length);
-      const factor = ((1 - FORGETTING) * cost) / estimated;
-      this.#visitBins(area, (bin, part) => (costs[bin] += part * (this.#costs[bin] * factor + FORGETTING * even)));
+      const even = cost / ((right - left) * (top - bottom) * costs.length);
+      this.#addRescaled(costs, area, ((1 - FORGETTING) * cost) / estimated, FORGETTING * even);
     }
     this.#costs = costs;
     this.#sumCosts();
@@ -87,14 +87,16 @@ export class CostHistogram {
     return below + (y * rows - row) * (above - below);
   }
 
-  /** Calls `visit` with each bin that `area` meets, and the part of the bin that it covers. */
-  #visitBins([x, y]: UnitRect, visit: (bin: number, part: number) => void): void {
+  /** Adds `factor` times the old cost, plus `even`, to each bin, for the part of it that `area` covers. */
+  #addRescaled(costs: Float64Array, [x, y]: UnitRect, factor: number, even: number): void {
     const [columns, rows] = this.#bins;
     const [left, right, bottom, top] = [x[0] * columns, x[1] * columns, y[0] * rows, y[1] * rows];
     for (let row = Math.floor(bottom); row < top; row++) {
       const height = Math.min(top, row + 1) - Math.max(bottom, row);
-      for (let column = Math.floor(left); column < right; column++)
-        visit(row * columns + column, height * (Math.min(right, column + 1) - Math.max(left, column)));
+      for (let column = Math.floor(left); column < right; column++) {
+        const bin = row * columns + column;
+        costs[bin] += height * (Math.min(right, column + 1) - Math.max(left, column)) * (this.#costs[bin] * factor + even);
+      }
     }
   }
 }

@@ -15,6 +15,8 @@ import { Splitter, type SplitResult } from './splitter.ts';
 const OUTLIER_FACTOR = 1.5;
 /** The measurements are dropped when the cost model's estimate of the scene changes by this factor. */
 const SCENE_CHANGE_FACTOR = 2;
+/** Moving a band needs a new task graph, which is slow to build for many workers. So bands rest a frame for this many. */
+const CHILDREN_PER_HELD_FRAME = 16;
 
 /** Content that is divided as one: either both kinds together, or one kind. */
 interface ContentSplit {
@@ -24,6 +26,8 @@ interface ContentSplit {
   splitter: Splitter;
   /** For each child, whether it draws any of this content. */
   isDrawnBy: boolean[];
+  /** Bands of rows that stay as they are for some more frames. */
+  held?: { result: SplitResult; frames: number };
 }
 
 export class LoadBalancer {
@@ -66,8 +70,11 @@ export class LoadBalancer {
     const byStrategy = this.#budgetsByStrategy(usable, overheads);
     const budgets = byStrategy ?? this.#proportionalBudgets(usable, overheads);
     const results = contents.map((content, index) => {
+      if (content.held && content.held.frames-- > 0) return content.held.result;
       const shareMax = this.#shareMax(content, budgets[index], byStrategy !== undefined || ownCost > 0);
-      return content.splitter.split(budgets[index], [compound.rect.width, compound.rect.height], shareMax);
+      const result = content.splitter.split(budgets[index], [compound.rect.width, compound.rect.height], shareMax);
+      if (this.#standsForRows(content)) content.held = { result, frames: Math.floor(usages.length / CHILDREN_PER_HELD_FRAME) };
+      return result;
     });
     const feedback: CostFeedback = (costs) => {
       if (contents === this.#contents) this.#learn(costs, compound, results, workers);

@@ -1,7 +1,7 @@
 // Step 1 of a frame: which compounds are active in it, and which pixels and which range of the data each one has.
 import { areaOf, type Rect } from '../../common/geometry.ts';
 import { clamp } from '../../common/math.ts';
-import type { EyeName, Pair } from '../config/model.ts';
+import { EYES, type EyeName, type Pair } from '../config/model.ts';
 import type { PlacedScreen } from '../display/joined.ts';
 import { cutRect, subInterval, WHOLE } from '../unit-rect.ts';
 import type { CompoundNode, ContentKind } from './compound-tree.ts';
@@ -59,7 +59,7 @@ export const rangesWithin = (outer: ContentRanges, { opaque, transparent }: Cont
 });
 
 const isDue = (node: CompoundNode, eye: EyeName, frame: number): boolean =>
-  frame % node.period === node.phase && node.eyes.includes(eye);
+  frame % node.period === node.phase && (node.eyes.length === EYES.length || node.eyes.includes(eye));
 
 /** Whether a compound, and every one above it up to its destination, takes part in this frame and for this eye. */
 export const isActive = (node: CompoundNode, eye: EyeName, frame: number): boolean =>
@@ -76,19 +76,20 @@ export function activateCompounds(pass: EyePass, context: ActivationContext): Ac
     const share = shares?.get(node);
     const rect = share?.rect ?? (parent ? narrowRect(node, parent.rect) : pass.rect);
     if (areaOf(rect) === 0) return;
-    const isBalanced = node.compound.equalizers.length > 0 || node.compound.outputQueue !== undefined;
+    const outerGrid = parent?.grid ?? passGrid;
+    const zoom = node.isBalanced ? context.zoomOf(node) : undefined;
     const compound: ActiveCompound = {
       node,
       parent,
       pass,
-      grid: deriveGrid(node, parent?.grid ?? passGrid, isBalanced ? context.zoomOf(node) : undefined),
+      grid: node.narrows || zoom ? deriveGrid(node, outerGrid, zoom) : outerGrid,
       worker: parent && parent.node.channel === node.channel ? parent.worker : context.workerOf(node),
       rect,
       ranges: share?.ranges ?? narrowRanges(node, parent?.ranges ?? rangesFromRoot(node.parent)),
       bandEdges: parent?.bandEdges,
     };
     active.push(compound);
-    const split = isBalanced ? context.split(compound) : undefined;
+    const split = node.isBalanced ? context.split(compound) : undefined;
     compound.bandEdges ??= split?.bandEdges;
     const below = split && shares ? new Map([...shares, ...split.shares]) : (split?.shares ?? shares);
     for (const child of node.children) visit(child, compound, below);
@@ -98,10 +99,11 @@ export function activateCompounds(pass: EyePass, context: ActivationContext): Ac
   return active;
 }
 
-const narrowRect = ({ compound, viewport }: CompoundNode, outer: Rect): Rect =>
-  compound.viewport ? cutRect(outer, viewport) : outer;
+const narrowRect = ({ narrows, compound, viewport }: CompoundNode, outer: Rect): Rect =>
+  narrows && compound.viewport ? cutRect(outer, viewport) : outer;
 
-function narrowRanges({ compound: { range } }: CompoundNode, outer: ContentRanges): ContentRanges {
+function narrowRanges({ narrows, compound }: CompoundNode, outer: ContentRanges): ContentRanges {
+  const range = narrows && compound.range;
   if (!range) return outer;
   const clamped: Pair = [clamp(range[0], 0, 1), clamp(range[1], 0, 1)];
   return rangesWithin(outer, { opaque: clamped, transparent: clamped });

@@ -58,6 +58,10 @@ export interface CompoundNode extends InheritedKeys {
   projection: Projection;
   /** Its part of its parent's rectangle. */
   viewport: UnitRect;
+  /** Whether it has an equalizer or a tile queue. */
+  isBalanced: boolean;
+  /** Whether it has a key that narrows its parent's pixels or range, or changes the grid. */
+  narrows: boolean;
   ops: readonly ChannelOpKind[];
   /** Whether it draws its subtree's transparent content itself, once it has assembled the opaque. */
   drawsAfterAssembly: boolean;
@@ -144,6 +148,8 @@ function createNode(
     rightMask: compound.rightMask ?? above.rightMask,
     projection: inheritProjection(compound, parent, viewport),
     viewport,
+    isBalanced: compound.equalizers.length > 0 || compound.outputQueue !== undefined,
+    narrows: [compound.viewport, compound.range, compound.pixel, compound.zoom, compound.subpixel].some(Boolean),
     ops: compound.ops ?? defaultOps(channel, parent),
     drawsAfterAssembly: false,
     inputs: [],

@@ -1,5 +1,6 @@
 // Step 2 of a frame: what each drawing compound must draw, given its content, its strategy and what the scene holds.
 import type { Rect } from '../../common/geometry.ts';
+import { lastAtOrBelow } from '../../common/math.ts';
 import type { Content, CostModel } from '../../common/plan.ts';
 import type { Pair } from '../config/model.ts';
 import { ranged } from '../strategies/ranged.ts';
@@ -92,21 +93,13 @@ export function specifyDraws(pass: EyePass, compounds: ActiveCompound[], costMod
 /** Sets the span of each spec, and returns the edges that the spans refer to. Ends that nearly meet are one edge. */
 function assignSpans(specs: DrawSpec[]): number[] {
   const ends = new Float64Array(2 * specs.length + 1).fill(1);
-  specs.forEach(({ range }, index) => ends.set(range, 2 * index));
+  specs.forEach(({ range }, index) => {
+    ends[2 * index] = range[0];
+    ends[2 * index + 1] = range[1];
+  });
   const edges = [0];
   for (const end of ends.sort()) if (end - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(end);
   for (const spec of specs) spec.span = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
   edges[edges.length - 1] = 1;
   return edges;
-}
-
-/** Binary search. */
-function lastAtOrBelow(sorted: number[], value: number): number {
-  let low = 0;
-  for (let high = sorted.length; high - low > 1;) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] <= value) low = middle;
-    else high = middle;
-  }
-  return low;
 }

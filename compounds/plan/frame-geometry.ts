@@ -4,15 +4,19 @@ import { infiniteBox, isEmptyBox, type Box, type Rect } from '../../common/geome
 import type { Content, CostModel, DrawTask } from '../../common/plan.ts';
 import { screenBounds, type View } from '../../common/view.ts';
 import { computeView, type ViewContext } from '../display/frustum.ts';
-import { NO_PIXELS, WHOLE } from '../unit-rect.ts';
+import { WHOLE } from '../unit-rect.ts';
 import type { ActiveCompound, EyePass } from './active-compounds.ts';
 import type { Projection } from './compound-tree.ts';
 import type { DrawSpec, PassDraws } from './draw-specs.ts';
-import type { TaskGraph } from './graph/build.ts';
-import type { KdNode } from './kd-tree.ts';
+import type { KeptGraph } from './graph/build.ts';
+import type { AxisHistory, KdNode } from './kd-tree.ts';
 import type { PixelGrid } from './pixel-grid.ts';
 
 const ALL_SPACE = infiniteBox();
+const NO_PIXELS: Rect = { x: 0, y: 0, width: 0, height: 0 };
+
+const newMap = <Key, Value>(): Map<Key, Value> => new Map();
+const newList = (): View[] => [];
 
 export class FrameGeometry {
   readonly #costModel: CostModel;
@@ -24,21 +28,23 @@ export class FrameGeometry {
   readonly #views = new Map<PixelGrid, Map<Projection, View[]>>();
   readonly #sceneFootprints = new Map<View, Map<Content, Rect>>();
 
-  /** Also brings the graph's k-d trees up to date. `passes` are this frame's. */
-  constructor(graph: TaskGraph, passes: PassDraws[], costModel: CostModel, viewContext: ViewContext, samples: number) {
+  constructor(costModel: CostModel, viewContext: ViewContext, samples: number) {
     this.#costModel = costModel;
     this.#viewContext = viewContext;
     this.#sampleCount = samples;
+  }
+
+  /** Brings the graph's k-d trees up to date with this frame's passes. Call it before asking about a draw. */
+  placeBoxes(graph: KeptGraph, passes: PassDraws[], axes: AxisHistory): void {
     for (const [index, { pass, trees }] of graph.passes.entries()) {
       const { edges } = passes[index];
       this.#edges.set(pass, edges);
-      for (const { tree, spec } of trees) tree.update(edges[spec.content], costModel, this.view(spec.compound));
+      for (const { tree, spec } of trees) tree.update(edges[spec.content], this.#costModel, this.view(spec.compound), axes);
     }
   }
 
   view({ grid, node: { projection }, pass }: ActiveCompound, sample = 0): View {
-    const onGrid = getOrInsert(this.#views, grid, () => new Map());
-    const views = getOrInsert(onGrid, projection, () => []);
+    const views = getOrInsert(getOrInsert(this.#views, grid, newMap), projection, newList);
     return (views[sample] ??= grid.viewOf(computeView(pass.screen, pass.eye, projection, this.#viewContext), [
       sample,
       this.#sampleCount,

@@ -9,6 +9,8 @@ import type { Pair } from '../config/model.ts';
 export interface KdNode {
   /** Its range, as two indices of edges; see `DrawSpec`. */
   readonly span: Pair;
+  /** Its key in the `AxisHistory`. */
+  readonly key: string;
   readonly parent?: KdNode;
   /** None, or the lower and the upper side of `plane`. */
   children: KdNode[];
@@ -19,6 +21,9 @@ export interface KdNode {
   /** Of two nodes that do not overlap, the one with the lower number is farther from the eye. */
   order: number;
 }
+
+/** The axis that each node was last cut on, by its content and span. It outlasts trees, so that pages stay put. */
+export type AxisHistory = Map<string, Axis>;
 
 /** A cut through a draw's range makes it two draws, which is worse than breaking up any number of merges. */
 const DRAW_WEIGHT = 2 ** 20;
@@ -35,7 +40,8 @@ export class KdTree {
     const penalties = cutPenalties(edges, drawn, merged);
     const build = (first: number, last: number, parent?: KdNode): KdNode => {
       const span: Pair = [edges[first], edges[last]];
-      const node: KdNode = { span, parent, children: [], box: infiniteBox(), order: 0 };
+      const [key, box] = [`${content} ${span.join(' ')}`, infiniteBox()];
+      const node: KdNode = { span, key, parent, children: [], plane: undefined, box, extent: undefined, order: 0 };
       if (last - first > 1) {
         const middle = chooseCut(penalties, first, last);
         node.children = [build(first, middle, node), build(middle, last, node)];
@@ -56,7 +62,7 @@ export class KdTree {
   }
 
   /** Moves the planes to this frame's edges, and sorts the nodes for its eye. A plane that need not move is kept. */
-  update(edges: number[], costModel: CostModel, view: View): void {
+  update(edges: number[], costModel: CostModel, view: View, history: AxisHistory): void {
     const visit = (node: KdNode, order: number, hasMoved: boolean): void => {
       node.order = order;
       if (hasMoved) node.extent = undefined;
@@ -65,7 +71,8 @@ export class KdTree {
       const from = edges[node.span[0]];
       const fraction = (edges[low.span[1]] - from) / (edges[node.span[1]] - from);
       if (hasMoved || node.plane?.fraction !== fraction) {
-        const { axis, at } = costModel.cut(node.box, this.#content, fraction);
+        const { axis, at } = costModel.cut(node.box, this.#content, fraction, history.get(node.key));
+        history.set(node.key, axis);
         node.plane = { fraction, axis, at };
         [low.box, high.box] = splitBox(node.box, axis, at);
         hasMoved = true;

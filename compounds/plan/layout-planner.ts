@@ -1,6 +1,5 @@
 // Plans the frames of one config with one layout. `README.md` follows a small config through the steps.
 import { LRUCache } from 'lru-cache';
-import { sum } from '../../common/collections.ts';
 import { intersectRects, type Rect } from '../../common/geometry.ts';
 import type { CostModel, FramePlan, FrameRequest, Span } from '../../common/plan.ts';
 import type { ConfigError } from '../config-error.ts';
@@ -14,7 +13,8 @@ import { activateCompounds, type ActiveCompound, type EyePass } from './active-c
 import { listNodes, resolveCompounds, type CompoundNode } from './compound-tree.ts';
 import { specifyDraws, type PassDraws } from './draw-specs.ts';
 import { FrameGeometry } from './frame-geometry.ts';
-import { buildTaskGraph, taskGraphKey, type TaskGraph } from './graph/build.ts';
+import { buildTaskGraph, taskGraphKey, type KeptGraph } from './graph/build.ts';
+import type { AxisHistory } from './kd-tree.ts';
 import { planPick } from './pick.ts';
 import { PixelGrid } from './pixel-grid.ts';
 import { repeatForSamples } from './samples.ts';
@@ -41,9 +41,10 @@ export class LayoutPlanner {
   /** The roots of the trees that those are in. */
   readonly roots: CompoundNode[];
   readonly #equalizers: Equalizers;
-  readonly #graphs = new LRUCache<string, TaskGraph>({
+  readonly #axes: AxisHistory = new Map();
+  readonly #graphs = new LRUCache<string, KeptGraph>({
     ...KEPT_GRAPHS,
-    sizeCalculation: ({ nodes }) => 1 + sum(nodes.map(({ inputs }) => 1 + inputs.length)),
+    sizeCalculation: ({ nodes, edgeSources }) => 1 + nodes.length + edgeSources.length,
   });
 
   constructor(config: Config, layout?: ConfigLayout, allRoots = resolveCompounds(config)) {
@@ -92,9 +93,10 @@ export class LayoutPlanner {
     if (!graph) this.#graphs.set(key, (graph = buildTaskGraph(passes, screens, report)));
 
     // Steps 4 to 7: this frame's boxes and views, its tasks, their sends, and the other samples.
-    const geometry = new FrameGeometry(graph, passes, costModel, viewContext, request.samples);
+    const geometry = new FrameGeometry(costModel, viewContext, request.samples);
+    geometry.placeBoxes(graph, passes, this.#axes);
     const shown = screens.map((screen) => shownRect(screen, request.scissor));
-    const trimmed = createTasks(graph.nodes, geometry, shown, request.background);
+    const trimmed = createTasks(graph, geometry, shown, request.background);
     const single = { ...trimmed, sends: addSends(trimmed.tasks, request.keepTiles) };
     const { tasks, sends, compounds } =
       request.samples > 1 ? repeatForSamples(single, request.samples, geometry) : single;

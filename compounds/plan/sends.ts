@@ -30,14 +30,17 @@ export function findNeededPlanes(tasks: readonly Task[]): TilePlanes[] {
 export function addSends(tasks: Task[], keepsDraws = false): TileSend[] {
   const needed = findNeededPlanes(tasks);
   const sends: TileSend[] = [];
+  const workers = tasks.map(({ worker }) => worker);
   const latestSends = tasks.map((): TileSend | undefined => undefined);
-  for (const [to, readers] of groupBy(tasks, ({ worker }) => worker))
+  // Draws come last, since the depth that they read is often a part of what a merge is sent anyway.
+  const drawsLast = tasks.filter(({ kind }) => kind !== 'draw').concat(tasks.filter(({ kind }) => kind === 'draw'));
+  for (const [to, readers] of groupBy(drawsLast, ({ worker }) => worker))
     for (const reader of readers) {
       if (reader.kind === 'merge' || (reader.kind === 'draw' && !keepsDraws)) reader.planes = needed[reader.id];
       const planes = planesRead(reader, needed[reader.id]);
       for (const input of reader.inputs) {
         const { task, rect } = input;
-        const from = tasks[task].worker;
+        const from = workers[task];
         if (from === to) continue;
         let send = latestSends[task];
         if (send?.to !== to || !hasPlanes(send.planes, planes) || !containsRect(send.rect, rect)) {

@@ -1,11 +1,11 @@
 // Step 5 of a frame: cuts the kept graph down to the pixels that are both drawn and read, and makes its tasks.
-import { areaOf, type Rect, type Rgba } from '../../common/geometry.ts';
+import { intersectRects, type Rect, type Rgba } from '../../common/geometry.ts';
 import type { Task, TaskInput } from '../../common/plan.ts';
-import { clipRect, growRect, NO_PIXELS } from '../unit-rect.ts';
 import type { ActiveCompound } from './active-compounds.ts';
 import type { FrameGeometry } from './frame-geometry.ts';
 import type { TileOperation } from './graph/recipe.ts';
-import type { TaskEdge, TaskNode } from './graph/task-graph.ts';
+import type { TaskGraph, TaskNode } from './graph/task-graph.ts';
+import { RectArray } from './rect-array.ts';
 
 export interface TaskList {
   tasks: Task[];
@@ -13,118 +13,158 @@ export interface TaskList {
   compounds: (ActiveCompound | undefined)[];
 }
 
-/** `shown` has the pixels that are wanted of each picture. */
-export function createTasks(nodes: TaskNode[], geometry: FrameGeometry, shown: Rect[], background: Rgba): TaskList {
-  const rects = findNeededRects(nodes, geometry, shown);
-  /** For each node, the task that has its tile. */
-  const taskIds = new Int32Array(nodes.length);
-  const [tasks, compounds]: [Task[], TaskList['compounds']] = [[], []];
+/** The working rectangles: what a node reads of its inputs, what one edge carries, and the bounds of all that arrive. */
+const [SOURCE, EDGE, ARRIVED] = [0, 1, 2];
 
-  /** The inputs of an average or an anaglyph go with its weights or masks, so a blank tile replaces an empty one. */
-  function addBlank({ worker, channel }: TaskNode, rect: Rect): TaskInput {
-    compounds.push(undefined);
-    return { task: tasks.push({ kind: 'blend', id: tasks.length, worker, channel, rect, inputs: [] }) - 1, rect };
+/** `shown` has the pixels that are wanted of each picture. */
+export function createTasks(graph: TaskGraph, geometry: FrameGeometry, shown: Rect[], background: Rgba): TaskList {
+  const trimmer = new Trimmer(graph, geometry, background);
+  trimmer.findNeededRects(shown);
+  graph.nodes.forEach((node, index) => trimmer.addTask(node, index));
+  return { tasks: trimmer.tasks, compounds: trimmer.compounds };
+}
+
+class Trimmer implements TaskList {
+  readonly tasks: Task[] = [];
+  readonly compounds: TaskList['compounds'] = [];
+  readonly #graph: TaskGraph;
+  readonly #geometry: FrameGeometry;
+  readonly #background: Rgba;
+  /** For each node: the rectangle of its tile in this frame, and the task that has that tile. */
+  readonly #rects: RectArray;
+  readonly #taskIds: Int32Array;
+  readonly #working = new RectArray(3);
+
+  constructor(graph: TaskGraph, geometry: FrameGeometry, background: Rgba) {
+    this.#graph = graph;
+    this.#geometry = geometry;
+    this.#background = background;
+    this.#rects = new RectArray(graph.nodes.length);
+    this.#taskIds = new Int32Array(graph.nodes.length);
   }
 
-  nodes.forEach((node, index) => {
-    const { operation } = node;
-    const { kind } = operation;
-    const needed = rects[index];
-    if (needed === NO_PIXELS) return;
-    const source = sourceRect(operation, needed);
-    const inputs: TaskInput[] = [];
-    let covered = NO_PIXELS;
-    for (const edge of kind === 'blend' || kind === 'present' ? sortBackToFront(node.inputs) : node.inputs) {
-      const rect = clipRect(clipRect(source, edge.rect), rects[edge.from]);
-      if (rect !== NO_PIXELS) inputs.push({ task: taskIds[edge.from], rect, send: undefined });
-      else if (kind === 'average' || kind === 'anaglyph') inputs.push(addBlank(node, needed));
-      covered = growRect(covered, rect);
+  /** Backwards from the presents: each node gets the bounds of what is read of it, as far as it can have pixels. */
+  findNeededRects(shown: Rect[]): void {
+    const { nodes, edgeSources } = this.#graph;
+    const available = new RectArray(nodes.length);
+    nodes.forEach(({ operation, rect }, index) => {
+      const footprint = operation.kind === 'draw' && this.#geometry.footprint(operation.spec, operation.region);
+      available.set(index, footprint ? intersectRects(rect, footprint) : rect);
+      if (operation.kind === 'present') this.#rects.set(index, intersectRects(rect, shown[operation.picture]));
+    });
+    for (let index = nodes.length - 1; index >= 0; index--) {
+      if (this.#rects.isEmpty(index)) continue;
+      const node = nodes[index];
+      this.#findSource(node, index);
+      for (let edge = node.firstEdge; edge < node.endEdge; edge++)
+        if (this.#clipEdge(edge, available)) this.#rects.unite(edgeSources[edge], this.#working, EDGE);
     }
+  }
 
+  /** Forwards from the draws: makes a node's task, unless nothing of it is read or nothing reaches it. */
+  addTask(node: TaskNode, index: number): void {
+    const rects = this.#rects;
+    if (rects.isEmpty(index)) return;
+    const { kind } = node.operation;
+    const inputs = this.#listInputs(node, index);
     // An assembly shrinks to what reaches it. If that is a single tile, its readers read that tile instead.
     const isAssembly = kind === 'merge' || kind === 'blend';
-    if (isAssembly || (inputs.length === 0 && (kind === 'spread' || kind === 'resize'))) rects[index] = covered;
-    if (isAssembly && inputs.length === 1) taskIds[index] = inputs[0].task;
-    else if (rects[index] !== NO_PIXELS) {
-      const worker = kind === 'present' && inputs.length === 1 ? tasks[inputs[0].task].worker : node.worker;
-      taskIds[index] = tasks.length;
-      tasks.push(createTask(operation, tasks.length, worker, node.channel, rects[index], inputs));
-      compounds.push(node.compound);
+    if (isAssembly) rects.copy(index, this.#working, ARRIVED);
+    else if (inputs.length === 0 && (kind === 'spread' || kind === 'resize')) rects.clear(index);
+    if (isAssembly && inputs.length === 1) this.#taskIds[index] = inputs[0].task;
+    else if (!rects.isEmpty(index)) {
+      const worker = kind === 'present' && inputs.length === 1 ? this.tasks[inputs[0].task].worker : node.worker;
+      this.#taskIds[index] = this.tasks.length;
+      this.tasks.push(this.#createTask(node, worker, rects.get(index, inputs.at(0)?.rect), inputs));
+      this.compounds.push(node.compound);
     }
-  });
+  }
 
-  function createTask(
-    op: TileOperation,
-    id: number,
-    worker: number,
-    channel: string,
-    rect: Rect,
-    inputs: TaskInput[],
-  ): Task {
-    switch (op.kind) {
+  /** The inputs that have pixels, from back to front. It leaves their bounds in ARRIVED. */
+  #listInputs(node: TaskNode, index: number): TaskInput[] {
+    const { edgeSources, edgeRegions } = this.#graph;
+    const { kind } = node.operation;
+    const inputs: TaskInput[] = [];
+    const orders: number[] = [];
+    let rect: Rect | undefined;
+    this.#findSource(node, index);
+    this.#working.clear(ARRIVED);
+    for (let edge = node.firstEdge; edge < node.endEdge; edge++) {
+      if (this.#clipEdge(edge, this.#rects)) {
+        this.#working.unite(ARRIVED, this.#working, EDGE);
+        rect = this.#working.get(EDGE, rect);
+        const input = { task: this.#taskIds[edgeSources[edge]], rect, send: undefined };
+        if (node.hasRegions) insertInOrder(inputs, orders, input, edgeRegions[edge]?.order ?? -1);
+        else inputs.push(input);
+      } else if (kind === 'average' || kind === 'anaglyph') inputs.push(this.#addBlank(node, this.#rects.get(index)));
+    }
+    return inputs;
+  }
+
+  /** The inputs of an average or an anaglyph go with its weights or masks, so a blank tile replaces an empty one. */
+  #addBlank({ worker, channel }: TaskNode, rect: Rect): TaskInput {
+    const id = this.tasks.length;
+    this.tasks.push({ kind: 'blend', id, worker, channel, rect, inputs: [] });
+    this.compounds.push(undefined);
+    return { task: id, rect };
+  }
+
+  /** Sets SOURCE to the pixels of its inputs that a node reads. */
+  #findSource({ operation }: TaskNode, index: number): void {
+    if (operation.kind !== 'spread' && operation.kind !== 'resize') this.#working.copy(SOURCE, this.#rects, index);
+    else this.#working.set(SOURCE, toSourceGrid(operation, this.#rects.get(index)));
+  }
+
+  /** Sets EDGE to the part of SOURCE that an edge carries, given the rectangles of the nodes. False if there is none. */
+  #clipEdge(edge: number, made: RectArray): boolean {
+    const working = this.#working;
+    working.copy(EDGE, this.#graph.edgeRects, edge);
+    working.intersect(EDGE, working, SOURCE);
+    working.intersect(EDGE, made, this.#graph.edgeSources[edge]);
+    return !working.isEmpty(EDGE);
+  }
+
+  #createTask({ operation, channel }: TaskNode, worker: number, rect: Rect, inputs: TaskInput[]): Task {
+    const id = this.tasks.length;
+    const background = this.#background;
+    switch (operation.kind) {
       case 'draw': {
-        const { content, view, box, range, layered } = geometry.drawFields(op.spec, op.region);
+        const { content, view, box, range, layered } = this.#geometry.drawFields(operation.spec, operation.region);
         return { kind: 'draw', id, worker, channel, rect, inputs, content, view, box, range, layered, planes: 'all' };
       }
       case 'merge':
         return { kind: 'merge', id, worker, channel, rect, inputs, planes: 'all' };
       case 'blend':
         return { kind: 'blend', id, worker, channel, rect, inputs };
-      case 'present':
-        return {
-          kind: 'present',
-          id,
-          worker,
-          channel,
-          rect,
-          inputs,
-          background,
-          picture: op.picture,
-          at: [rect.x, rect.y],
-        };
+      case 'present': {
+        const { picture } = operation;
+        return { kind: 'present', id, worker, channel, rect, inputs, background, picture, at: [rect.x, rect.y] };
+      }
       case 'anaglyph':
-        return { ...op, id, worker, channel, rect, inputs, background };
+        return { ...operation, id, worker, channel, rect, inputs, background };
       default:
-        return { ...op, id, worker, channel, rect, inputs };
+        return { ...operation, id, worker, channel, rect, inputs };
     }
   }
-
-  return { tasks, compounds };
 }
 
-/** Backwards from the presents: the part of each node's tile that some task reads. */
-function findNeededRects(nodes: TaskNode[], geometry: FrameGeometry, shown: Rect[]): Rect[] {
-  const available = nodes.map(({ operation, rect }) =>
-    operation.kind === 'draw' ? clipRect(rect, geometry.footprint(operation.spec, operation.region)) : rect,
-  );
-  const needed = nodes.map(({ operation, rect }) =>
-    operation.kind === 'present' ? clipRect(rect, shown[operation.picture]) : NO_PIXELS,
-  );
-  for (let index = nodes.length - 1; index >= 0; index--) {
-    if (areaOf(needed[index]) === 0) continue;
-    const { operation, inputs } = nodes[index];
-    const source = sourceRect(operation, needed[index]);
-    for (const { from, rect } of inputs)
-      needed[from] = growRect(needed[from], clipRect(clipRect(source, rect), available[from]));
+/** One step of an insertion sort. Inputs of equal order stay as they came. */
+function insertInOrder(inputs: TaskInput[], orders: number[], input: TaskInput, order: number): void {
+  let at = inputs.length;
+  for (; at > 0 && orders[at - 1] > order; at--) {
+    inputs[at] = inputs[at - 1];
+    orders[at] = orders[at - 1];
   }
-  return needed;
+  inputs[at] = input;
+  orders[at] = order;
 }
 
-const orderOf = ({ region }: TaskEdge): number => region?.order ?? -1;
-
-/** The sort is stable, so inputs with no region stay in their order. */
-const sortBackToFront = (edges: TaskEdge[]): TaskEdge[] =>
-  edges.every((edge, index) => index === 0 || orderOf(edges[index - 1]) <= orderOf(edge))
-    ? edges
-    : edges.toSorted((a, b) => orderOf(a) - orderOf(b));
-
-/** The pixels of its inputs that an operation reads to make `rect`. */
-function sourceRect(operation: TileOperation, rect: Rect): Rect {
+/** The pixels on its input's grid that a spread or a resize reads to make `rect`. */
+function toSourceGrid(operation: Extract<TileOperation, { kind: 'spread' | 'resize' }>, rect: Rect): Rect {
   if (operation.kind === 'spread') {
     const { offset, stride } = operation;
     return mapRect(rect, (axis, at) => (at - offset[axis]) / stride[axis], 0);
   }
-  if (operation.kind !== 'resize') return rect;
   const { from, to } = operation;
   const ratios = [from.width / to.width, from.height / to.height];
   const toSource = (axis: number, at: number): number =>

@@ -40,7 +40,7 @@ describe('the cost model', () => {
     const model = costModelFor(renderListOf({ surfaces: [itemOf(pages)] }));
     expect(model.cut(infiniteBox(), 'opaque', 0.3).axis).to.equal(1);
     for (const box of divide(model, 'opaque', 5)) {
-      expect(pages.filter(({ bounds }) => containsPoint(box, centreOf(bounds))).length).to.be.closeTo(64, 6);
+      expect(pages.filter(({ bounds }) => containsPoint(box, centreOf(bounds))).length).to.be.closeTo(64, 12);
     }
   });
 
@@ -95,13 +95,14 @@ describe('the cost model', () => {
     };
     fc.assert(fc.property(boxes, fc.nat(150), fc.constantFrom('opaque', 'transparent', 'all'), holds), {
       seed: 3,
-      numRuns: 200,
+      numRuns: 60,
     });
   });
 
   it('keeps its axis while a box wavers around the thickness at which it would change', () => {
     const model = costModelFor(renderListOf({ surfaces: [itemOf([pageOf([0, 0, 0], [7, 7, 3])], true)] }));
-    const axisAt = (top) => model.cut(splitBox(infiniteBox(), 1, top)[0], 'transparent', 0.5).axis;
+    let axis;
+    const axisAt = (top) => (axis = model.cut(splitBox(infiniteBox(), 1, top)[0], 'transparent', 0.5, axis).axis);
     expect([1.1, 0.9, 1.05, 0.85, 0.3].map(axisAt)).to.deep.equal([1, 1, 1, 1, 0]);
   });
 

@@ -95,7 +95,7 @@ describe('many workers', () => {
     it(`get their depth through relays with ${transparency}, and the picture stays exact`, () => {
       const plan = planOf(generated(40, { transparency }), { camera: cameraAt(20, 1.5) });
       expect(plan.tasks.some(({ kind, planes }) => kind === 'merge' && planes === 'depth')).to.equal(true);
-      expect(Math.max(...draws(plan).map(({ inputs }) => inputs.length))).to.be.at.most(16);
+      expect(Math.max(...draws(plan).map(({ inputs }) => inputs.length))).to.be.at.most(12);
       expect(expectExact(plan, { step: 211 })).to.be.above(0);
     });
 

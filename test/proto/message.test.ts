@@ -33,15 +33,15 @@ describe('assignments', () => {
       ['merge', 1, [0]],
       ['draw', 1, [{ task: 0, rect: LEFT }]],
       ['draw', 2, [{ task: 0, rect: LEFT }]],
-      ['merge', 2, [{ task: 0, rect: LEFT }]],
+      ['merge', 3, [{ task: 0, rect: LEFT }]],
       ['merge', 0, [0]],
     );
     const assignments = createAssignments(plan, REQUEST, STAMP, 1);
     const route = { from: 0, task: 0, tileCount: 1 };
     expect(assignments.get(0).sends).to.deep.equal([
       { id: 0, ...route, to: 1, rect: RECT, planes: 'all' },
-      { id: 1, ...route, to: 2, rect: LEFT, planes: 'depth' },
-      { id: 2, ...route, to: 2, rect: LEFT, planes: 'all' },
+      { id: 1, ...route, to: 3, rect: LEFT, planes: 'all' },
+      { id: 2, ...route, to: 2, rect: LEFT, planes: 'depth' },
     ]);
     expect(assignments.get(1).tasks.map(({ inputs }) => inputs[0].send)).to.deep.equal([0, 0]);
   });

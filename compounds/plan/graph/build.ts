@@ -9,10 +9,9 @@ import { scheduleDepth } from './depth.ts';
 import type { PassKdTree } from './draws.ts';
 import { createRecipe, type RecipeInput, type TileRecipe } from './recipe.ts';
 import { SymbolicRun } from './symbolic-run.ts';
-import { createTaskNodes, type TaskNode } from './task-graph.ts';
+import { createTaskGraph, type TaskGraph } from './task-graph.ts';
 
-export interface TaskGraph {
-  nodes: TaskNode[];
+export interface KeptGraph extends TaskGraph {
   /** The passes of the frame that it was built for, which its nodes refer to, and the k-d trees of each. */
   passes: { pass: EyePass; trees: PassKdTree[] }[];
 }
@@ -22,7 +21,7 @@ export function buildTaskGraph(
   passes: PassDraws[],
   screens: PlacedScreen[],
   report: (error: ConfigError) => void,
-): TaskGraph {
+): KeptGraph {
   const run = new SymbolicRun(passes, screens.length, report);
   const finished = groupBy(
     passes.map(({ pass }) => ({ pass, pieces: run.finish(pass) })),
@@ -40,7 +39,7 @@ export function buildTaskGraph(
   ];
   const wanted = [...byUrgency.map(({ layer }) => layer.recipe), ...presents];
   return {
-    nodes: createTaskNodes(wanted, (draw) => depth.get(draw) ?? []),
+    ...createTaskGraph(wanted, (draw) => depth.get(draw) ?? []),
     passes: states.map(({ pass, trees }) => ({ pass, trees })),
   };
 }

@@ -11,9 +11,9 @@ import { createRecipe, type RecipeInput, type TileRecipe } from './recipe.ts';
 /** Up to this many remote opaque draws send their depth directly, which saves waiting for it to be assembled. */
 const UNASSEMBLED_SOURCES_MAX = 2;
 /** A draw reads up to this many tiles of depth. More are joined on the way. */
-const SOURCES_MAX = 16;
+const SOURCES_MAX = 12;
 /** How many tiles a relay joins, and how many relays a tile is sent to at most. */
-const RELAY_RADIX = 8;
+const RELAY_RADIX = 4;
 
 type DepthInputs = Map<TileRecipe, RecipeInput[]>;
 
@@ -28,23 +28,26 @@ export function scheduleDepth({ draws, assembled, required }: PassState): DepthI
       const [{ layer }] = sameRect;
       const isUnder = (source: OpaqueSource): boolean =>
         source.layer.grid === layer.grid && rectsOverlap(source.rect, layer.recipe.rect);
-      chooseSources(sameRect, drawn.filter(isUnder), assembled.filter(isUnder), inputs);
+      chooseSources(sameRect, () => drawn.filter(isUnder), assembled.filter(isUnder), inputs);
     }
   return inputs;
 }
 
-/** `readers` all draw the same rectangle. Each takes the first of these that has all opaque content there. */
-function chooseSources(readers: DrawnLayer[], drawn: OpaqueSource[], assembled: OpaqueSource[], inputs: DepthInputs) {
+/** `readers` all draw the same rectangle. Each takes the quickest set of tiles that has all opaque content there. */
+function chooseSources(readers: DrawnLayer[], listDrawn: () => OpaqueSource[], assembled: OpaqueSource[], inputs: DepthInputs): void {
   const { rect } = readers[0].layer.recipe;
-  const workerOf = ({ layer }: OpaqueSource): number => layer.recipe.worker;
-  const [drawnOn, assembledOn] = [groupBy(drawn, workerOf), groupBy(assembled, workerOf)];
-  const [isDrawn, isAssembled] = [isComplete(drawn, rect), isComplete(assembled, rect)];
+  const assembledOn = groupBy(assembled, ({ layer }) => layer.recipe.worker);
+  const isAssembled = isComplete(assembled, rect);
+  const waitsForAssembly = ({ spec }: DrawnLayer): boolean => spec.compound.node.strategy?.waitsForAssembledDepth ?? false;
+  const drawn = isAssembled && readers.every(waitsForAssembly) ? [] : listDrawn();
+  const drawnOn = groupBy(drawn, ({ layer }) => layer.recipe.worker);
+  const isDrawn = isComplete(drawn, rect);
 
-  const choose = ({ spec: { compound } }: DrawnLayer): OpaqueSource[] | undefined => {
-    const remoteCount = drawn.length - (drawnOn.get(compound.worker)?.length ?? 0);
-    const mayGoDirect = !compound.node.strategy?.waitsForAssembledDepth && remoteCount <= UNASSEMBLED_SOURCES_MAX;
-    if (mayGoDirect && isDrawn) return drawn;
-    const local = assembledOn.get(compound.worker)?.slice(-1) ?? [];
+  const choose = (reader: DrawnLayer): OpaqueSource[] | undefined => {
+    const { worker } = reader.layer.recipe;
+    const remoteCount = drawn.length - (drawnOn.get(worker)?.length ?? 0);
+    if (isDrawn && !waitsForAssembly(reader) && remoteCount <= UNASSEMBLED_SOURCES_MAX) return drawn;
+    const local = assembledOn.get(worker)?.slice(-1) ?? [];
     if (isComplete(local, rect)) return local;
     if (isAssembled) return assembled;
     return isDrawn ? drawn : undefined;
@@ -75,8 +78,8 @@ function drawOwnDepth({ spec, layer: { recipe } }: DrawnLayer): RecipeInput {
 
 /**
  * The depth schedule: an all-gather in rounds, which is radix-k run backwards. In a round the readers split into
- * groups, and each group's workers join the tiles eight at a time. So the tiles get fewer and the groups smaller, and
- * a worker gets about eight messages a round. Readers that are neighbours in the range are near each other on the
+ * groups, and each group's workers join the tiles four at a time. So the tiles get fewer and the groups smaller, and
+ * a worker gets about four messages a round. Readers that are neighbours in the range are near each other on the
  * screen too, so each frame trims a group's tiles to a small part of the picture.
  */
 function relayDepth(tiles: RecipeInput[], readers: TileRecipe[], inputs: DepthInputs): void {

@@ -1,38 +1,45 @@
 // The task graph that is kept from frame to frame: recipes in an order that can be run, with numbered inputs.
-import { areaOf, intersectRects, type Rect } from '../../../common/geometry.ts';
+import { areaOf, intersectRects } from '../../../common/geometry.ts';
 import type { KdNode } from '../kd-tree.ts';
+import { RectArray } from '../rect-array.ts';
 import type { RecipeInput, TaskPlacement, TileOperation, TileRecipe } from './recipe.ts';
-
-export interface TaskEdge {
-  /** The index of an earlier node. */
-  from: number;
-  rect: Rect;
-  region?: KdNode;
-}
 
 export interface TaskNode extends TaskPlacement {
   operation: TileOperation;
-  inputs: TaskEdge[];
+  /** Its inputs are the edges from `firstEdge` up to `endEdge`. */
+  firstEdge: number;
+  endEdge: number;
+  /** Whether any of them has a region, so that each frame must sort them. */
+  hasRegions: boolean;
+}
+
+export interface TaskGraph {
+  nodes: TaskNode[];
+  /** For each edge: the index of the earlier node that it reads, and the rest of its `RecipeInput`. */
+  edgeSources: Int32Array;
+  edgeRects: RectArray;
+  edgeRegions: (KdNode | undefined)[];
 }
 
 /**
  * Makes a node for each of `wanted`, in that order, with the nodes that it reads before it.
  * `depthFor` gives the inputs of a draw.
  */
-export function createTaskNodes(wanted: TileRecipe[], depthFor: (draw: TileRecipe) => RecipeInput[]): TaskNode[] {
-  const sorted = sortInputsFirst(wanted, (recipe) =>
-    recipe.operation.kind === 'draw' ? depthFor(recipe) : recipe.inputs,
-  );
+export function createTaskGraph(wanted: TileRecipe[], depthFor: (draw: TileRecipe) => RecipeInput[]): TaskGraph {
+  const sorted = sortInputsFirst(wanted, (recipe) => (recipe.operation.kind === 'draw' ? depthFor(recipe) : recipe.inputs));
   fuseAssemblies(sorted);
   const indices = new Map([...sorted.keys()].map((recipe, index) => [recipe, index]));
-  return [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs]) => ({
-    operation,
-    worker,
-    channel,
-    rect,
-    compound,
-    inputs: inputs.map((input) => ({ from: indices.get(input.from) ?? NaN, rect: input.rect, region: input.region })),
-  }));
+  const edges: RecipeInput[] = [];
+  const nodes = [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs]): TaskNode => {
+    const firstEdge = edges.length;
+    for (const input of inputs) edges.push(input);
+    const hasRegions = inputs.some(({ region }) => region);
+    return { operation, worker, channel, rect, compound, firstEdge, endEdge: edges.length, hasRegions };
+  });
+  const edgeRects = new RectArray(edges.length);
+  edges.forEach(({ rect }, index) => edgeRects.set(index, rect));
+  const edgeSources = Int32Array.from(edges, ({ from }) => indices.get(from) ?? -1);
+  return { nodes, edgeSources, edgeRects, edgeRegions: edges.map(({ region }) => region) };
 }
 
 /** A depth-first topological sort. It has its own stack, since a chain of compounds can be thousands long. */
