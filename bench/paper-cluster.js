@@ -23,14 +23,22 @@ export function paperCostModel(primitives) {
         const bounds = { min, max: min.map((low) => low + PAGE_SIDE) };
         return { bounds, primitives: count / PAGES_OF_EACH_KIND, error: 0, children: [] };
       });
-      return { part: { primitive: 'triangles', pages }, matrix: IDENTITY, transparent: kind === 'transparent', size: 1 };
+      return {
+        part: { primitive: 'triangles', pages },
+        matrix: IDENTITY,
+        transparent: kind === 'transparent',
+        size: 1,
+      };
     });
   return costModelFor({ surfaces, volumes: [], custom: [], camera: { up: [0, 1, 0] } });
 }
 
 export function paperCluster(workerCount, options) {
   const members = Array.from({ length: workerCount }, (_, worker) => worker);
-  return { members, planner: createPlanner({ slots: members.map((worker) => ({ name: `gpu${worker}` })), ...options }) };
+  return {
+    members,
+    planner: createPlanner({ slots: members.map((worker) => ({ name: `gpu${worker}` })), ...options }),
+  };
 }
 
 /** A frame of an orbit of one degree a frame, from where the whole cube is in the picture. */

@@ -1,7 +1,7 @@
 // Chrome's trace format, which Perfetto opens: a process for each worker, and tracks for each of its channels.
 import type { Activity, Frame, WorkerInfo } from '../../library/index.ts';
 
-type FrameActivity = Activity & { frame: number };
+type FrameActivity = Activity & { frame: number; isGpu?: boolean };
 
 interface Track {
   id: number;
@@ -16,15 +16,20 @@ export class TraceReport {
   readonly #entries: FrameActivity[] = [];
 
   add({ index, timeline }: Frame): void {
-    for (const activity of timeline) this.#entries.push({ ...activity, frame: index });
+    for (const activity of timeline) {
+      this.#entries.push({ ...activity, frame: index });
+      // The GPU's clock gives only how long it worked, so its slice is made to end with the draw.
+      const { gpuMs, endMs } = activity;
+      if (gpuMs) this.#entries.push({ ...activity, startMs: endMs - gpuMs, frame: index, isGpu: true });
+    }
   }
 
   text(workers: readonly WorkerInfo[]): string {
     const tracks: Track[] = [];
     const byName = new Map<string, Track[]>();
     // Slices on one track may not overlap, but sends and waits do, so each goes on the first track that is free.
-    const findFreeTrack = ({ worker, channel, phase }: FrameActivity, startUs: number): Track => {
-      const name = phase === 'send' || phase === 'wait' ? `${channel} ${phase}` : channel;
+    const findFreeTrack = ({ worker, channel, phase, isGpu }: FrameActivity, startUs: number): Track => {
+      const name = isGpu ? 'GPU' : phase === 'send' || phase === 'wait' ? `${channel} ${phase}` : channel;
       const candidates = byName.get(`${worker} ${name}`) ?? [];
       const free = candidates.find(({ freeAtUs }) => freeAtUs <= startUs);
       if (free) return free;
@@ -44,7 +49,7 @@ export class TraceReport {
         return {
           ph: 'X',
           name,
-          cat: phase,
+          cat: entry.isGpu ? 'gpu' : phase,
           pid: worker + 1,
           tid: track.id,
           ts,

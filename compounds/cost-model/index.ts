@@ -1,7 +1,16 @@
 // The cost model: how much work a render list is, and where to cut space so that each side gets its share.
 import { LRUCache } from 'lru-cache';
 import { sum } from '../../common/collections.ts';
-import { AXES, containsPoint, emptyBox, isEmptyBox, length, radiusOf, uniteBoxes, vec3Of } from '../../common/geometry.ts';
+import {
+  AXES,
+  containsPoint,
+  emptyBox,
+  isEmptyBox,
+  length,
+  radiusOf,
+  uniteBoxes,
+  vec3Of,
+} from '../../common/geometry.ts';
 import type { Axis, Box } from '../../common/geometry.ts';
 import { clamp } from '../../common/math.ts';
 import type { Content, CostModel } from '../../common/plan.ts';

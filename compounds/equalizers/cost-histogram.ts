@@ -95,7 +95,8 @@ export class CostHistogram {
       const height = Math.min(top, row + 1) - Math.max(bottom, row);
       for (let column = Math.floor(left); column < right; column++) {
         const bin = row * columns + column;
-        costs[bin] += height * (Math.min(right, column + 1) - Math.max(left, column)) * (this.#costs[bin] * factor + even);
+        costs[bin] +=
+          height * (Math.min(right, column + 1) - Math.max(left, column)) * (this.#costs[bin] * factor + even);
       }
     }
   }

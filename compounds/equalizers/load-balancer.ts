@@ -73,7 +73,8 @@ export class LoadBalancer {
       if (content.held && content.held.frames-- > 0) return content.held.result;
       const shareMax = this.#shareMax(content, budgets[index], byStrategy !== undefined || ownCost > 0);
       const result = content.splitter.split(budgets[index], [compound.rect.width, compound.rect.height], shareMax);
-      if (this.#standsForRows(content)) content.held = { result, frames: Math.floor(usages.length / CHILDREN_PER_HELD_FRAME) };
+      if (this.#standsForRows(content))
+        content.held = { result, frames: Math.floor(usages.length / CHILDREN_PER_HELD_FRAME) };
       return result;
     });
     const feedback: CostFeedback = (costs) => {

@@ -39,7 +39,8 @@ export class FrameGeometry {
     for (const [index, { pass, trees }] of graph.passes.entries()) {
       const { edges } = passes[index];
       this.#edges.set(pass, edges);
-      for (const { tree, spec } of trees) tree.update(edges[spec.content], this.#costModel, this.view(spec.compound), axes);
+      for (const { tree, spec } of trees)
+        tree.update(edges[spec.content], this.#costModel, this.view(spec.compound), axes);
     }
   }
 

@@ -34,11 +34,17 @@ export function scheduleDepth({ draws, assembled, required }: PassState): DepthI
 }
 
 /** `readers` all draw the same rectangle. Each takes the quickest set of tiles that has all opaque content there. */
-function chooseSources(readers: DrawnLayer[], listDrawn: () => OpaqueSource[], assembled: OpaqueSource[], inputs: DepthInputs): void {
+function chooseSources(
+  readers: DrawnLayer[],
+  listDrawn: () => OpaqueSource[],
+  assembled: OpaqueSource[],
+  inputs: DepthInputs,
+): void {
   const { rect } = readers[0].layer.recipe;
   const assembledOn = groupBy(assembled, ({ layer }) => layer.recipe.worker);
   const isAssembled = isComplete(assembled, rect);
-  const waitsForAssembly = ({ spec }: DrawnLayer): boolean => spec.compound.node.strategy?.waitsForAssembledDepth ?? false;
+  const waitsForAssembly = ({ spec }: DrawnLayer): boolean =>
+    spec.compound.node.strategy?.waitsForAssembledDepth ?? false;
   const drawn = isAssembled && readers.every(waitsForAssembly) ? [] : listDrawn();
   const drawnOn = groupBy(drawn, ({ layer }) => layer.recipe.worker);
   const isDrawn = isComplete(drawn, rect);

@@ -26,7 +26,9 @@ export interface TaskGraph {
  * `depthFor` gives the inputs of a draw.
  */
 export function createTaskGraph(wanted: TileRecipe[], depthFor: (draw: TileRecipe) => RecipeInput[]): TaskGraph {
-  const sorted = sortInputsFirst(wanted, (recipe) => (recipe.operation.kind === 'draw' ? depthFor(recipe) : recipe.inputs));
+  const sorted = sortInputsFirst(wanted, (recipe) =>
+    recipe.operation.kind === 'draw' ? depthFor(recipe) : recipe.inputs,
+  );
   fuseAssemblies(sorted);
   const indices = new Map([...sorted.keys()].map((recipe, index) => [recipe, index]));
   const edges: RecipeInput[] = [];
