@@ -1,7 +1,8 @@
 // Load time and peak memory for a file, and for one ten times as large. Neither should grow faster than the file.
-// Usage: node bench/loading.js [ply|obj|stl|nrrd|laz ...] [--scale K]
+// Usage: node bench/loading.js [ply|obj|stl|nrrd|laz|exodus|vtkhdf ...] [--scale K]
 // The meshes are the opaque workload. "read" only parses; "load" also builds pages or bricks into an empty cache.
-import { execFileSync } from 'node:child_process';
+// If pvpython is installed, ParaView's time to read a grid and find its surface stands beside that.
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,10 +10,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { readModelFile } from '#dist/formats/index.js';
+import { writeExodus, writeVtkHdf } from './grids.js';
 import { writeSmoke, writeWorkload } from './workloads.js';
 
 const GROWTH = 10;
 const SMOKE_SIDE = 400;
+/** About a million cells. */
+const GRID_LAYERS = 64;
 const [LAZ_CHUNKS, LAZ_CHUNK_POINTS] = [80, 50_000];
 
 /** A sink that passes on positions and indices, and drops the rest. */
@@ -23,6 +27,8 @@ function sinkOf({ onPositions, onIndices } = {}) {
     part: () => ({ append: onIndices ?? ignore, place: ignore }),
     volume: () => ({ append: ignore }),
     arrays: ignore,
+    solidCells: ignore,
+    namedPart: () => 0,
     zUp: ignore,
     progress: ignore,
   };
@@ -90,7 +96,13 @@ async function writeLaz(folder, scale) {
   return path;
 }
 
-const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd, laz: writeLaz };
+const gridWriter = (name, write) => async (folder, scale) => {
+  await write(join(folder, name), Math.ceil(GRID_LAYERS * scale));
+  return join(folder, name);
+};
+
+const GRID_WRITERS = { exodus: gridWriter('block.exo', writeExodus), vtkhdf: gridWriter('block.hdf', writeVtkHdf) };
+const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd, laz: writeLaz, ...GRID_WRITERS };
 
 const TASKS = {
   read: (path) => readModelFile(path, sinkOf()),
@@ -116,6 +128,14 @@ async function runStep(name, path, scale) {
   return { seconds: (performance.now() - start) / 1000, peakMb: process.resourceUsage().maxRSS / 1024 };
 }
 
+function timeParaView(path) {
+  const script = fileURLToPath(new URL('peer-loading.py', import.meta.url));
+  const { status, stdout } = spawnSync('pvpython', ['--no-mpi', '--disable-registry', script, path], {
+    encoding: 'utf8',
+  });
+  return status === 0 ? { 'ParaView s': Number(stdout.trim().split('\n').at(-1)) } : {};
+}
+
 function measure(format, scale) {
   const folder = mkdtempSync(join(tmpdir(), 'sortlast-loading-'));
   try {
@@ -127,6 +147,7 @@ function measure(format, scale) {
       'read peak MB': read.peakMb,
       'load s': load.seconds,
       'load peak MB': load.peakMb,
+      ...(format in GRID_WRITERS && timeParaView(path)),
     };
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../common/errors.ts';
 import { findArray } from './writers/arrays.ts';
+import { EXODUS_EXTENSIONS, EXODUS_NAME, parseDecomposedName } from './exodus/names.ts';
 import type { GridPiece } from './grid/dataset.ts';
 import type { Piece } from './pieces.ts';
 import type { AssetSink, ReadListener, ReadOptions } from './sink.ts';
@@ -15,7 +16,10 @@ type GridListener = ReadListener & Pick<AssetSink, 'progress'>;
 
 interface Format {
   extensions: string[];
-  kind: FileKind | ((path: string) => Promise<FileKind>);
+  /** Matches its other file names. */
+  pattern?: RegExp;
+  /** `either` if that depends on the file. Its module then has `detectKind`. */
+  kind: FileKind | 'either';
   /** Whether its files can hold named arrays. */
   hasArrays?: boolean;
   /** Whether its module has `openGrid`. */
@@ -26,6 +30,7 @@ interface Format {
   hasSteps?: boolean;
   load: () => Promise<{
     read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void>;
+    detectKind?: (path: string, options: ReadOptions) => Promise<FileKind>;
     listPieces?: (path: string, listener: ReadListener, options: ReadOptions) => Promise<Piece[]>;
     openGrid?: (path: string, listener: GridListener, options: ReadOptions) => Promise<GridPiece[]>;
     readTimes?: (path: string, options: ReadOptions) => Promise<number[]>;
@@ -33,10 +38,9 @@ interface Format {
 }
 
 const GRID = { hasCells: true, hasArrays: true, hasPieces: true };
+const GRID_SERIES = { ...GRID, hasSteps: true };
 const SCAN = { hasSteps: true, hasPieces: true };
 const loadVtkXml = () => import('./vtk/xml.ts');
-const loadLegacyVtk = () => import('./vtk/legacy.ts');
-const kindOfLegacyVtk = async (path: string) => (await loadLegacyVtk()).detectKind(path);
 
 /** It is also the format of any folder. Its arrays are the series in that folder. */
 const DICOM: Format = {
@@ -62,8 +66,34 @@ const FORMATS: Format[] = [
   },
   { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', ...GRID, load: loadVtkXml },
   { extensions: ['.vts', '.pvts', '.vtr', '.pvtr'], kind: 'model', ...GRID, load: loadVtkXml },
-  { extensions: ['.vtk'], kind: kindOfLegacyVtk, ...GRID, load: loadLegacyVtk },
+  { extensions: ['.vtk'], kind: 'either', ...GRID, load: () => import('./vtk/legacy.ts') },
   { extensions: ['.vti', '.pvti'], kind: 'volume', ...GRID, load: loadVtkXml },
+  {
+    extensions: ['.vtm', '.vtmb', '.vtpd', '.vtpc', '.vthb', '.vth'],
+    kind: 'model',
+    ...GRID,
+    load: () => import('./vtk/composite.ts'),
+  },
+  {
+    extensions: ['.vtkhdf', '.hdf', '.h5', '.hdf5'],
+    kind: 'either',
+    ...GRID_SERIES,
+    load: () => import('./vtkhdf/index.ts'),
+  },
+  {
+    extensions: EXODUS_EXTENSIONS,
+    pattern: EXODUS_NAME,
+    kind: 'model',
+    ...GRID_SERIES,
+    load: () => import('./exodus/index.ts'),
+  },
+  {
+    extensions: ['.xdmf', '.xmf', '.xdmf3', '.xmf3', '.xdmf2', '.xmf2'],
+    kind: 'either',
+    ...GRID_SERIES,
+    load: () => import('./xdmf/index.ts'),
+  },
+  { extensions: ['.case', '.encas'], kind: 'model', ...GRID_SERIES, load: () => import('./ensight/index.ts') },
   { extensions: ['.nrrd', '.nhdr'], kind: 'volume', ...SCAN, load: () => import('./nrrd/index.ts') },
   {
     extensions: ['.nii', '.nii.gz', '.hdr', '.hdr.gz', '.img', '.img.gz'],
@@ -85,7 +115,7 @@ const ADVICE: [RegExp, string][] = [
   [/\.(fbx|blend|dae|3ds|max|m[ab]|usd[acz]?|abc|3mf|wrl|x3d|skp|off)$/, 'export it as glTF, OBJ or PLY'],
   [/\.(e57|pcd|pts|xyz)$/, 'save the point cloud as PLY or LAS'],
   [/\.tiff?$/, 'save the volume as NRRD or NIfTI'],
-  [/\.(ex2|exo|e|cgns|case|foam|xd?mf|h5|vtkhdf|vtm|msh)$/, 'open it in ParaView and save it as .vtu, .vtp or .vti'],
+  [/\.(cgns|foam|msh|nc|plt|silo|htg)$/, 'open it in ParaView and save it as .vtu, .vtm or .vtkhdf'],
   [/\.(gz|bz2|xz|zst|zip|7z|tar|tgz)$/, 'unpack it first'],
   [/\.jsonc?$/, 'a scene file cannot be part of another, so give both to the command'],
   [/\.(mtl|vhf|bin)$/, 'it is a side file, so open the model or volume that it belongs to'],
@@ -102,7 +132,10 @@ function isFolder(path: string): boolean {
 const findFormat = (path: string): Format | undefined =>
   isFolder(path)
     ? DICOM
-    : FORMATS.find(({ extensions }) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
+    : FORMATS.find(
+        ({ extensions, pattern }) =>
+          extensions.some((ending) => path.toLowerCase().endsWith(ending)) || pattern?.test(path),
+      );
 
 export const mayHoldArrays = (path: string): boolean => findFormat(path)?.hasArrays ?? false;
 
@@ -155,9 +188,15 @@ export async function openGridFile(
 }
 
 /** Says what a file holds, from its name and at most its header. */
-export async function kindOfFile(path: string): Promise<FileKind> {
-  const { kind } = await requireFormat(path);
-  return typeof kind === 'string' ? kind : kind(path);
+export async function kindOfFile(path: string, options: ReadOptions = {}): Promise<FileKind> {
+  const { kind, load } = await requireFormat(path);
+  return kind === 'either' ? ((await (await load()).detectKind?.(path, options)) ?? 'model') : kind;
+}
+
+/** Any file of a decomposed set opens the whole set, so only the first is kept of those that a shell's `*` gives. */
+export function dropRepeatedSets(paths: readonly string[]): string[] {
+  const sets = paths.map((path) => parseDecomposedName(path)?.stem);
+  return paths.filter((_, index) => sets[index] === undefined || sets.indexOf(sets[index]) === index);
 }
 
 /** The time of each step that a file holds, from its header. It is empty for a format without steps. */

@@ -36,7 +36,7 @@ function checkViews({ json, resources }: JSONDocument): void {
 function findDracoAccessors({ meshes = [] }: GLTF.IGLTF): Set<number | undefined> {
   const primitives = meshes.flatMap((mesh) => mesh.primitives ?? []);
   const compressed = primitives.filter(({ extensions }) => extensions?.KHR_draco_mesh_compression);
-  return new Set(compressed.flatMap(({ attributes = {}, indices }) => [indices, ...Object.values(attributes)]));
+  return new Set(compressed.flatMap(({ attributes, indices }) => [indices, ...Object.values(attributes)]));
 }
 
 function checkAccessors(json: GLTF.IGLTF): void {

@@ -59,6 +59,10 @@ export type GridPiece = MeshPiece | ImagePiece;
 /** The `direction` of an image whose axes are x, y and z. */
 export const AXIS_ALIGNED = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
+/** Whether a block's name shows it to be one rank's share of its parent, and so no part in its own right. */
+export const isPieceName = (name: string): boolean =>
+  /^(rank|proc(essor)?|piece|partition|subdomain)[ _-]?\d+$/i.test(name);
+
 export const readAll = (array: StoredArray, count: number): Promise<NumberArray> =>
   collect(count > 0 ? array.read(count) : [], count);
 

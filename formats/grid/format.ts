@@ -36,18 +36,18 @@ export function gridReader<Selection>(format: GridFormat<Selection>) {
     return opened.flat();
   }
 
-  return {
-    openGrid,
-    async listPieces(path: string, listener: ReadListener, options: ReadOptions): Promise<Piece[]> {
-      const pieces = await format.list(path, listener, options);
-      if (!(await isVolume(path, options))) return pieces;
-      return pieces.map((piece) => ({ ...piece, solid: false, isSubvolume: pieces.length > 1 }));
-    },
-    async read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
-      const pieces = await openGrid(path, sink, options);
-      const images = pieces.filter((piece) => 'extent' in piece).filter((image) => !latticeDims(image)?.includes(0));
-      if (images.length > 0 && (await isVolume(path, options))) await writeImage(path, images, sink, options);
-      else await writeMesh(path, pieces, sink, options);
-    },
-  };
+  async function listPieces(path: string, listener: ReadListener, options: ReadOptions): Promise<Piece[]> {
+    const pieces = await format.list(path, listener, options);
+    if (!(await isVolume(path, options))) return pieces;
+    return pieces.map((piece) => ({ ...piece, solid: false, isSubvolume: pieces.length > 1 }));
+  }
+
+  async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
+    const pieces = await openGrid(path, sink, options);
+    const images = pieces.filter((piece) => 'extent' in piece).filter((image) => !latticeDims(image)?.includes(0));
+    if (images.length > 0 && (await isVolume(path, options))) await writeImage(path, images, sink, options);
+    else await writeMesh(path, pieces, sink, options);
+  }
+
+  return { openGrid, listPieces, read };
 }

@@ -114,8 +114,11 @@ export class TextReader extends ByteReader {
     return true;
   }
 
-  /** The next number on any line. It ends at a blank, or at a mark that OBJ or XML may put straight after it. */
-  number(): number {
+  /**
+   * The next number on any line. It ends at a blank, or at a mark that OBJ or XML may put straight after it. With
+   * `mayTouch`, the minus sign of the next number ends it too.
+   */
+  number(mayTouch = false): number {
     if (!this.more()) throw this.error('the file is cut off');
     const { bytes } = this;
     let { at } = this;
@@ -137,11 +140,12 @@ export class TextReader extends ByteReader {
       const exponentStart = at;
       let exponent = 0;
       for (; (digit = bytes[at] - ZERO) >= 0 && digit <= 9; at++) exponent = exponent * 10 + digit;
-      if (at === exponentStart) return this.#unusualNumber();
+      if (at === exponentStart) return this.#unusualNumber(mayTouch);
       power += exponentSign * exponent;
     }
     const isPlain = count > 0 && count < 25 && Math.abs(power) < POWERS_OF_TEN.length;
-    if (!isPlain || (bytes[at] > SPACE && bytes[at] !== SLASH)) return this.#unusualNumber();
+    const isEnded = bytes[at] <= SPACE || bytes[at] === SLASH || (mayTouch && bytes[at] === MINUS);
+    if (!isPlain || !isEnded) return this.#unusualNumber(mayTouch);
     this.at = at;
     return sign * (power < 0 ? digits / POWERS_OF_TEN[-power] : digits * POWERS_OF_TEN[power]);
   }
@@ -175,10 +179,10 @@ export class TextReader extends ByteReader {
     while (this.bytes[this.at] > SPACE && this.at < limit) this.at++;
   }
 
-  #unusualNumber(): number {
+  #unusualNumber(mayTouch: boolean): number {
     const start = this.at;
     const word = this.word();
-    const [text] = word.split(/<|(?<!\.)#/);
+    const [text] = word.split(mayTouch ? /(?<=\d)-/ : /<|(?<!\.)#/);
     const value = parseNumber(text);
     if (value === undefined) throw this.error(notANumber(word));
     this.at = start + text.length;

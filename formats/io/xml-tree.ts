@@ -1,4 +1,4 @@
-// The elements of a VTK XML file. Their text, which is the data, stays in the file, and only its place is noted.
+// The elements of an XML file. Their text, which may be gigabytes of data, stays in the file; only its offset is kept.
 import { decodeXML } from 'entities/decode';
 import { Parser } from 'htmlparser2';
 import { withReader, quote, errorAt, fileStart, type FilePosition } from './byte-reader.ts';
@@ -10,6 +10,8 @@ const PROLOGUE_BYTES_MAX = 1 << 16;
 /** Small, since the parser is slow and most of a file is data that it need not see. */
 const CHUNK_BYTES = 1 << 12;
 const LESS_THAN = '<'.charCodeAt(0);
+/** Stands for a root element of any name. */
+export const ANY_ROOT = '*';
 
 export interface XmlElement {
   name: string;
@@ -41,11 +43,11 @@ export function numbersAttribute(element: XmlElement, name: string, fallback: nu
 export function countAttribute(element: XmlElement, name: string, fallback: number): number {
   const [count] = numbersAttribute(element, name, [fallback]);
   if (Number.isSafeInteger(count) && count >= 0) return count;
-  throw errorAt(element.position, `${name} of <${element.name}> is ${count}, which counts nothing`);
+  throw errorAt(element.position, `${name} of <${element.name}> is ${count}, which is not a count`);
 }
 
 /** The parser is fed one character a byte, so that its indices are offsets in the file. */
-const decoded = (attributes: Record<string, string>): XmlElement['attributes'] =>
+const decodeAttributes = (attributes: Record<string, string>): XmlElement['attributes'] =>
   Object.fromEntries(
     Object.entries(attributes).map(([name, text]) => [name, decodeXML(Buffer.from(text, 'latin1').toString())]),
   );
@@ -59,7 +61,8 @@ function skipText(source: TextReader): void {
   }
 }
 
-function parse(source: TextReader): XmlElement {
+function parse(source: TextReader, rootName: string): XmlElement {
+  const isRoot = ({ name }: XmlElement) => rootName === ANY_ROOT || name.toLowerCase() === rootName.toLowerCase();
   source.refuseUtf16();
   const { path } = source;
   /** What to add to the parser's indices to get offsets. It grows with each stretch of text that is skipped. */
@@ -72,9 +75,9 @@ function parse(source: TextReader): XmlElement {
   const parser: Parser = new Parser(
     {
       onopentag(name, attributes) {
-        const place = { path, offset: start + parser.startIndex, line: 0 };
-        if (open.length > NESTING_MAX) throw errorAt(place, `elements are nested more than ${NESTING_MAX} deep`);
-        const element: XmlElement = { name, attributes: decoded(attributes), children: [], position: place };
+        const position = { path, offset: start + parser.startIndex, line: 0 };
+        if (open.length > NESTING_MAX) throw errorAt(position, `elements are nested more than ${NESTING_MAX} deep`);
+        const element: XmlElement = { name, attributes: decodeAttributes(attributes), children: [], position };
         open[open.length - 1].children.push(element);
         open.push(element);
         afterTag = start + parser.endIndex + 1;
@@ -84,10 +87,10 @@ function parse(source: TextReader): XmlElement {
         isWhole = true;
         parser.pause();
       },
-      onclosetag(name) {
-        open.pop();
+      onclosetag() {
+        const closed = open.pop() as XmlElement;
         afterTag = start + parser.endIndex + 1;
-        isWhole ||= name === 'VTKFile';
+        isWhole ||= open.length === 1 && isRoot(closed);
       },
       oncomment: () => (afterTag = start + parser.endIndex + 1),
       ontext(text) {
@@ -108,11 +111,13 @@ function parse(source: TextReader): XmlElement {
     start += source.offset - afterText;
   }
   source.line = 0;
-  const root = childNamed(document, 'VTKFile');
-  if (root === undefined) throw errorAt(document.position, 'this is not a VTK XML file: it has no <VTKFile>');
-  if (!isWhole) throw source.error('the file is cut off: it has no </VTKFile>');
+  const root = document.children.find(isRoot);
+  if (root === undefined)
+    throw errorAt(document.position, `this is not the XML that its name calls for: it has no <${rootName}>`);
+  if (!isWhole) throw source.error(`the file is cut off: it has no </${quote(root.name).slice(1, -1)}>`);
   return root;
 }
 
-/** The `VTKFile` element. */
-export const readTree = (path: string): Promise<XmlElement> => withReader(new TextReader(fileStart(path)), parse);
+/** The root element, which must have this name. */
+export const readTree = (path: string, rootName = 'VTKFile'): Promise<XmlElement> =>
+  withReader(new TextReader(fileStart(path)), (source) => parse(source, rootName));

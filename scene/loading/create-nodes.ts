@@ -31,7 +31,7 @@ export interface LoadContext {
   inputFiles: InputFiles;
   newId(): NodeId;
   /** For nodes from a scene file: its name with the line and column of a value, to start an error message. */
-  locate?(path: JsonPath): string;
+  locate?: (path: JsonPath) => string;
 }
 
 interface NumberedNode {
@@ -71,7 +71,7 @@ function extractState(node: ParsedNode, kind: NodeContent['kind']): NodeState {
 
 /** What a file's header says: whether it is a model or a volume, and the times of its steps if it has several. */
 async function probeFile(path: string, options: ReadOptions): Promise<FileContent> {
-  const kind = await kindOfFile(path);
+  const kind = await kindOfFile(path, options);
   const times = await readFileTimes(path, options);
   return times.length > 1 ? { kind, path, times } : { kind, path };
 }

@@ -1,6 +1,6 @@
 // From the files that a user names to the edits that put them into a scene.
 import { dirname, resolve } from 'node:path';
-import { kindOfFile, mayHoldArrays } from '../../formats/index.ts';
+import { dropRepeatedSets, kindOfFile, mayHoldArrays } from '../../formats/index.ts';
 import { listFiles } from '../graph/describe.ts';
 import { applyPatch } from '../graph/draft.ts';
 import { acceptsKey, ROOT, type NodeState, type SceneSettings } from '../graph/index.ts';
@@ -19,7 +19,7 @@ export const isSceneFile = (path: string): boolean => /\.jsonc?$/i.test(path);
 
 async function openInput(path: string, context: LoadContext): Promise<OpenedInputs> {
   if (!isSceneFile(path)) {
-    const node = { [isSequencePath(path) ? 'sequence' : await kindOfFile(path)]: path };
+    const node = { [isSequencePath(path) ? 'sequence' : await kindOfFile(path, context.readOptions)]: path };
     return { edits: await buildCreateEdits([node], ROOT, context), settings: {} };
   }
   context.inputFiles.add([path]);
@@ -45,7 +45,7 @@ export async function openInputs(
 ): Promise<OpenedInputs> {
   const state = validate(styleSchema, style);
   const inputs: OpenedInputs[] = [];
-  for (const path of paths) inputs.push(await openInput(path, context));
+  for (const path of dropRepeatedSets(paths)) inputs.push(await openInput(path, context));
   const edits = inputs.flatMap((input) => input.edits);
   // A result is often shown beside geometry whose format has no arrays, so `array` passes over such files.
   // If no file can have arrays, all of them get it, and the first reports that the array is missing.

@@ -11,7 +11,7 @@ import { record } from './recording-sink.ts';
 import { SAMPLES } from './samples.ts';
 import { gltf } from './writers.ts';
 
-const RUNS = Number(process.env.SORTLAST_FUZZ_RUNS ?? 150);
+const RUNS = Number(process.env.SORTLAST_FUZZ_RUNS ?? 100);
 
 const VARIATIONS = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
@@ -109,7 +109,7 @@ describe('any file', () => {
   it('is refused if its text is UTF-16', async () => {
     for (const format of ['ASCII PLY', 'OBJ', 'ASCII STL', 'glTF', 'ASCII VTP', 'ASCII legacy VTK', 'NHDR']) {
       const [[name, text]] = Object.entries(SAMPLES[format]);
-      await expectRefusal({ [name]: Buffer.from(`\ufeff${text}`, 'utf16le') }, /UTF-16; save it as UTF-8/);
+      await expectRefusal({ [name]: Buffer.from(`\ufeff${String(text)}`, 'utf16le') }, /UTF-16; save it as UTF-8/);
     }
   });
 

@@ -4,6 +4,7 @@ import { L_SHAPE, lines, pack, TRIANGLE, upTo } from './files.ts';
 import { dicom, encodeLosslessJpeg, encodeRle, SYNTAX } from './dicom-writer.ts';
 import { extraBytesVlr, las, lasRecord, laz } from './las-writer.ts';
 import { metaImage } from './metaimage-writer.ts';
+import { GRID_SAMPLES } from './grid-samples.ts';
 import { binaryStl, glb, gltf, legacyVtk, nifti, nrrd, ply, vti, vtkXml, vtp, vtu } from './writers.ts';
 
 const POINTS = L_SHAPE.map(([x, y]) => [x + 0.25, y, x * y]);
@@ -51,6 +52,7 @@ const scene = gltf(
 );
 
 export const SAMPLES = {
+  ...GRID_SAMPLES,
   'ASCII PLY': { 'a.ply': ply('ascii', elements).toString() },
   'binary PLY': { 'a.ply': ply('binary_big_endian', elements) },
   OBJ: {
