@@ -1,6 +1,6 @@
 // Options that several commands share. Their values have the names and types that the library takes.
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, Vec3, ViewOptions } from '../library/index.ts';
+import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, Plane, Vec3, ViewOptions } from '../library/index.ts';
 import { showEvent } from './messages.ts';
 
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
@@ -39,6 +39,16 @@ const parseNumbers = (text: string): number[] => text.split(',').map(parseNumber
 /** A list of numbers is parsed here. Any other text is left for the library, which reads CSS colours. */
 const parseColor = (text: string): string | number[] => (/^[\d.\s]+,/.test(text) ? parseNumbers(text) : text);
 
+const parseColormap = (text: string): string | string[] => (text.includes(',') ? text.split(/\s*,\s*/) : text);
+
+/** An axis, or the three numbers of a normal, and after `=` the offset along it. */
+function addSlice(text: string, earlier: Plane[] = []): Plane[] {
+  const [, normal, offset] = /^\s*([xyz]|[^,=]+,[^,=]+,[^,=]+)\s*=([^=]+)$/i.exec(text) ?? [];
+  if (!normal) throw new InvalidArgumentError('Give an axis and a value, such as x=0.5, or a normal, such as 1,1,0=2.');
+  const direction = normal.includes(',') ? (parseNumbers(normal) as Vec3) : parseAxis(normal);
+  return [...earlier, { normal: direction, offset: parseNumber(offset) }];
+}
+
 /** `leftOut` names options, as `--workers`, that the command does not take or defines in its own way. */
 export function addClusterOptions(command: Command, leftOut: readonly string[] = []): Command {
   const options = [
@@ -69,7 +79,7 @@ export const addAllowPathOption = (command: Command): Command =>
   command.option(
     '--allow-path <folder>',
     "a folder in which a model's textures, materials and raw data may also lie (repeat it for more)",
-    (folder: string, earlier: string[] = []) => [...earlier, folder],
+    (folder: string, earlier?: string[]) => [...(earlier ?? []), folder],
   );
 
 export function addSceneOptions(command: Command): Command {
@@ -79,8 +89,17 @@ export function addSceneOptions(command: Command): Command {
     .option('--opacity <fraction>', 'their opacity, from 0 to 1', parseNumber)
     .option('--point-size <pixels>', 'the width of their points and lines', parseNumber)
     .option('--array <name>', 'the point or cell array to show')
-    .option('--colormap <name>', 'viridis (default), inferno, magma, plasma, cividis, turbo, red-blue, …')
+    .option(
+      '--colormap <name>',
+      'viridis (default), inferno, turbo, red-blue, …, or colours such as navy,white,red',
+      parseColormap,
+    )
     .option('--range <low,high>', 'the values at the ends of the colour map', parseNumbers)
+    .option('--slice <axis=value>', 'show only the cut through a plane, such as x=0.5 (repeat it for more)', addSlice)
+    .option('--isosurface <values>', 'show only the surfaces at which the array has these values', (text) => ({
+      values: parseNumbers(text),
+    }))
+    .addOption(new Option('--as <kind>', 'show grids as surfaces or as volumes').choices(['model', 'volume']))
     .option('--allow-code', 'let a scene file run the renderer modules that it names');
   return addAllowPathOption(command).optionsGroup('Options:');
 }
@@ -114,8 +133,9 @@ export function toViewOptions({ size, view, up, ortho, background, samples }: Vi
   return { size, view, background, samples, camera: { up, orthographic: ortho } };
 }
 
-export function toNodeStyle({ color, opacity, pointSize, array, colormap, range }: SceneFlags): NodeStyle {
-  return { color, opacity, pointSize, array, colormap, range };
+export function toNodeStyle(flags: SceneFlags): NodeStyle {
+  const { color, opacity, pointSize, array, colormap, range, slice, isosurface, as } = flags;
+  return { color, opacity, pointSize, array, colormap, range, slice, isosurface, as };
 }
 
 /** What `launch` takes for these flags. Progress, warnings and lost workers go to standard error. */

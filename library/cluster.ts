@@ -6,6 +6,8 @@ import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
 import type { Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
+import { readPickedValue, type PickedValue } from '../scene/graph/picked-value.ts';
+import { findSurfaceAt } from '../scene/graph/places.ts';
 import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
@@ -42,7 +44,7 @@ export interface FilmOptions extends Omit<RenderOptions, 'frame' | 'moving' | 'c
   skip?: (index: number) => boolean;
 }
 
-export interface Picked extends PickedPrimitive {
+export interface Picked extends PickedPrimitive, PickedValue {
   /** In the world. */
   point: Vec3;
 }
@@ -189,7 +191,10 @@ export class Cluster {
       const probe: FrameRequest = { ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] };
       const { hit, stage } = await this.#parts.coordinator.draw(probe, scene);
       const located = hit && locatePlace(stage, hit.place);
-      return located && { ...located, point: hit.point };
+      if (!located) return undefined;
+      const surface = findSurfaceAt(stage, hit.place);
+      const value = surface && (await readPickedValue(surface, hit.point, this.scene.loader.store));
+      return { ...located, ...value, point: hit.point };
     });
   }
 

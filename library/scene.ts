@@ -19,7 +19,7 @@ import type {
   SettingsChange,
   StateChange,
 } from '../scene/graph/schema.ts';
-import { referenceSources } from '../scene/graph/sources.ts';
+import { isFromMemory, referenceSources } from '../scene/graph/sources.ts';
 import type { AssetSink } from '../formats/sink.ts';
 import { abortable } from '../common/abort.ts';
 import { writeMeshData, writeVolumeData, type MeshData, type VolumeData } from '../scene/loading/from-arrays.ts';
@@ -29,7 +29,7 @@ import { EventSource, type Listener } from './events.ts';
 import { checkOutput } from './output-check.ts';
 import { isSceneFile, openInputs } from '../scene/loading/inputs.ts';
 import { inspectNode, type NodeInfo } from '../scene/graph/inspect.ts';
-import { isFromMemory, SceneLoader, type LoaderOptions } from '../scene/loading/loader.ts';
+import { SceneLoader, type LoaderOptions } from '../scene/loading/loader.ts';
 import { checkView, resolveCamera, type ViewOptions } from './view.ts';
 
 export interface SceneOptions extends LoaderOptions {

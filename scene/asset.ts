@@ -127,6 +127,8 @@ export interface ModelAsset extends AssetBase {
   textures: Texture[];
   /** The array that `scalar` coordinates came from. `range` and `extremes` are as `ValueRangeFinder` gives them. */
   scalar?: { name: string; range: [number, number]; extremes?: number[] };
+  /** Set on the labels of a segmentation in a plane, which go in front of whatever else lies in that plane. */
+  isOverlay?: boolean;
   /** Primitives left out because a corner was not finite. */
   skipped: number;
   /** The solid cells of the grid whose boundary this is. */

@@ -3,9 +3,15 @@ import type { Box, Matrix, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Camera } from '../common/view.ts';
 import type { InstanceGroup, ModelAsset, Part, Texture, TransferPoint, VolumeAsset } from './asset.ts';
 import type { ValueDistribution } from './distribution.ts';
+import type { Plane } from './fields/derivation.ts';
+
+interface Clippable {
+  /** In the world. If it is set, even to an empty list, it takes the place of the render list's `clipPlanes`. */
+  clip?: Plane[];
+}
 
 /** One use of a part, or an instance group of it. */
-export interface SurfaceItem {
+export interface SurfaceItem extends Clippable {
   node: string;
   /** What it was made from: an asset, and an index into its placements. */
   asset: ModelAsset;
@@ -30,7 +36,7 @@ export interface SurfaceItem {
   place: number;
 }
 
-export interface VolumeItem {
+export interface VolumeItem extends Clippable {
   node: string;
   asset: VolumeAsset;
   /** From a sample's indices in the full grid to the world. */
@@ -50,7 +56,7 @@ export interface VolumeItem {
 }
 
 /** Content that a user's module draws. */
-export interface CustomItem {
+export interface CustomItem extends Clippable {
   node: string;
   /** The module's URL. */
   module: string;
@@ -71,8 +77,10 @@ export interface RenderList {
   placeShift: number;
   /** Lights follow this camera, so every eye and every wall of a display agree on them. */
   camera: Camera;
-  /** Only points p with normal · p <= offset are drawn. */
-  clip?: { normal: Vec3; offset: number };
+  /** Only points p with normal · p <= offset for each of them are drawn. There are at most 8. */
+  clipPlanes?: Plane[];
+  /** The first of them. */
+  clip?: Plane;
   /** Colours fade linearly into the haze's between two distances from the eye. */
   haze?: { color: Vec3; start: number; end: number };
 }

@@ -46,6 +46,9 @@ export interface PickResult {
   primitive?: number;
   /** The path of the named part that it belongs to, if any. */
   partPath?: string;
+  /** The array that colours it, and the value there. */
+  array?: string;
+  value?: number;
   point: Vec3;
 }
 

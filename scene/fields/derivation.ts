@@ -1,6 +1,7 @@
 // What is asked of a grid, as plain data. It is part of a source's key, and browsers load this file too.
 import type { Vec3 } from '../../common/geometry.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
+import type { Asset } from '../asset.ts';
 
 /** The points with normal · point = offset. As a clipping plane, it keeps those where that product is no greater. */
 export interface Plane {
@@ -26,6 +27,8 @@ export interface Displacement {
 }
 
 export type DerivedSurface =
+  /** Nothing but the array's range. */
+  | { kind: 'none' }
   | { kind: 'boundary' }
   | { kind: 'slice'; plane: Plane }
   /** What a clipping plane lays open: solid cells, and with `cap` the inside of closed surfaces. */
@@ -45,6 +48,8 @@ export interface Derivation {
 /** How a file becomes an asset. */
 export interface SourceOptions extends ReadOptions {
   derive?: Derivation;
+  /** For data from a program's arrays, which has no file: the asset to derive from. */
+  base?: Asset;
 }
 
 /** The part of a derivation that acts on each block, with its defaults filled in. */

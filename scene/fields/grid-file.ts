@@ -86,6 +86,12 @@ export class GridFile {
   }
 }
 
+/** An empty step of a film is a model with nothing in it, and so has no grids. */
+export function gridFileOfVolume(path: string, asset: Asset): GridFile {
+  const { zUpFront, patientSpace } = asset;
+  return new GridFile(path, asset.kind === 'volume' ? [gridOfVolume(path, asset)] : [], { zUpFront, patientSpace });
+}
+
 /**
  * Undefined for a format that holds only surfaces. The sources of a file share one reading for as long as any of them
  * is open, so a new plane, value or array does not touch the file.
@@ -101,8 +107,6 @@ export function openGrids(sourceRunner: JobRunner, path: string, given: ReadOpti
       return new GridFile(path, (await Promise.all(stored)).flat());
     }
     if ((await kindOfFile(path)) === 'model') return undefined;
-    const volume = await buildSource(runner, path, options);
-    const { zUpFront, patientSpace } = volume;
-    return new GridFile(path, volume.kind === 'volume' ? [gridOfVolume(path, volume)] : [], { zUpFront, patientSpace });
+    return gridFileOfVolume(path, await buildSource(runner, path, options));
   });
 }

@@ -4,13 +4,14 @@ import type { Rgba } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { Asset } from '../asset.ts';
 import type { RenderList } from '../render-list.ts';
+import { gatherPlanes, listPlanes } from './clipping.ts';
 import type { SceneGraph } from './graph.ts';
-import { buildNodeItems, type InheritedStyle, type NodeItems } from './items.ts';
+import { buildNodeItems, type NodeItems, type ShownAsset } from './items.ts';
 import { ROOT, type NodeContent, type NodeId, type SceneNode, type SceneSettings } from './nodes.ts';
 import { choosePlaceShift, countPlaces } from './places.ts';
 import { revealLabels } from './reveal-labels.ts';
-import { lookUpAssets, referenceSources, shownSources, type Assets } from './sources.ts';
-import { followsCamera, visibleNodes, type VisibleNode } from './walk.ts';
+import { cutSources, lookUpAssets, referenceSources, shownSources, type Assets, type AssetSource } from './sources.ts';
+import { followsCamera, visibleNodes, type InheritedStyle, type VisibleNode } from './walk.ts';
 
 export const DEFAULT_BACKGROUND: Rgba = [0.15, 0.16, 0.2, 1];
 
@@ -19,10 +20,12 @@ type ItemLists = NodeItems & Pick<RenderList, 'placeShift'>;
 interface NodeMemo extends Pick<SceneNode, 'state' | 'resolved'> {
   style: InheritedStyle;
   assets: Asset[];
+  /** As JSON, if its items have clipping planes of their own. */
+  planes?: string;
   items: NodeItems;
 }
 
-interface GraphMemo {
+interface GraphMemo extends Pick<SceneSettings, 'clip'> {
   step: number;
   assets: Assets;
   /** As JSON. It is set only if a node follows the camera. */
@@ -35,16 +38,34 @@ const nodeMemos = new WeakMap<NodeContent, Map<NodeId, NodeMemo>>();
 const graphMemos = new WeakMap<SceneGraph['nodes'], GraphMemo>();
 const lastLists = new WeakMap<NodeContent, ItemLists>();
 const numberedItems = new WeakMap<object, { place: number }>();
+const planeLists = new WeakMap<object, RenderList['clipPlanes']>();
 const hazes = new WeakMap<SceneSettings, RenderList['haze']>();
 
 const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((value, index) => value === b[index]);
 
-const listStyleValues = ({ matrix, ...rest }: InheritedStyle): unknown[] => [...matrix, ...Object.values(rest)];
+/** Without the planes, which are compared as JSON. */
+const listStyleValues = ({ matrix, ...rest }: InheritedStyle): unknown[] => [
+  ...matrix,
+  ...Object.values({ ...rest, clip: undefined }),
+];
 
-function memoisedNodeItems({ node, style }: VisibleNode, allAssets: Assets, step: number): NodeItems {
+function sectionOf({ options: { derive } }: AssetSource): ShownAsset['section'] {
+  return derive && 'plane' in derive.surface ? derive.surface : undefined;
+}
+
+function memoisedNodeItems(
+  graph: SceneGraph,
+  { node, style }: VisibleNode,
+  allAssets: Assets,
+  step: number,
+): NodeItems {
   const { id, content, state, resolved } = node;
-  const shown = lookUpAssets(shownSources(node, step), allAssets);
+  const sources = [...shownSources(node, step), ...cutSources(graph, node, step)];
+  const shown = lookUpAssets(sources, allAssets);
+  const hasOwnPlanes = style.clip ?? (graph.settings.clip && sources.some(sectionOf));
+  const ownPlanes = hasOwnPlanes ? gatherPlanes(graph.settings.clip, style.clip) : undefined;
+  const planes = ownPlanes && JSON.stringify(ownPlanes);
   const references = lookUpAssets(referenceSources(node), allAssets);
   const assets = [...shown, ...references];
   const memos = nodeMemos.get(content) ?? new Map<NodeId, NodeMemo>();
@@ -52,11 +73,13 @@ function memoisedNodeItems({ node, style }: VisibleNode, allAssets: Assets, step
   const isCurrent =
     memo?.state === state &&
     memo.resolved === resolved &&
+    memo.planes === planes &&
     isSameList(memo.assets, assets) &&
     isSameList(listStyleValues(memo.style), listStyleValues(style));
   if (isCurrent) return memo.items;
-  const items = buildNodeItems(node, shown, references, style);
-  nodeMemos.set(content, memos.set(id, { state, resolved, style, assets, items }));
+  const withSections = shown.map((asset, index) => ({ asset, section: sectionOf(sources[index]) }));
+  const items = buildNodeItems(node, withSections, references, style, ownPlanes);
+  nodeMemos.set(content, memos.set(id, { state, resolved, style, assets, planes, items }));
   return items;
 }
 
@@ -76,7 +99,9 @@ function joinItems(nodes: NodeItems[], last?: ItemLists): ItemLists {
     nextPlace += countPlaces(item, placeShift);
     return withPlace(item, place);
   };
-  for (const { surfaces, custom } of nodes) {
+  // Of two surfaces in one plane the earlier is in front, and labels must show on the slice of their scan.
+  const isOverlay = ({ surfaces }: NodeItems) => surfaces[0]?.asset.isOverlay ?? false;
+  for (const { surfaces, custom } of [...nodes.filter(isOverlay), ...nodes.filter((items) => !isOverlay(items))]) {
     for (const item of surfaces) lists.surfaces.push(number(item));
     for (const item of custom) lists.custom.push(number(item));
   }
@@ -96,14 +121,22 @@ function joinItems(nodes: NodeItems[], last?: ItemLists): ItemLists {
 export function flatten(graph: SceneGraph, assets: Assets, camera: Camera | undefined, step: number): ItemLists {
   const cameraKey = () => JSON.stringify(camera ?? null);
   const memo = graphMemos.get(graph.nodes);
-  if (memo?.step === step && memo.assets === assets && (!memo.camera || memo.camera === cameraKey())) return memo.lists;
+  const { clip } = graph.settings;
+  const isCurrent = memo?.step === step && memo.assets === assets && memo.clip === clip;
+  if (isCurrent && (!memo.camera || memo.camera === cameraKey())) return memo.lists;
 
   const visible = visibleNodes(graph, camera);
   const sceneIdentity = graph.node(ROOT).content;
-  const items = visible.map((entry) => memoisedNodeItems(entry, assets, step));
+  const items = visible.map((entry) => memoisedNodeItems(graph, entry, assets, step));
   const lists = joinItems(items, lastLists.get(sceneIdentity));
   lastLists.set(sceneIdentity, lists);
-  graphMemos.set(graph.nodes, { step, assets, camera: visible.some(followsCamera) ? cameraKey() : undefined, lists });
+  graphMemos.set(graph.nodes, {
+    step,
+    assets,
+    clip,
+    camera: visible.some(followsCamera) ? cameraKey() : undefined,
+    lists,
+  });
   return lists;
 }
 
@@ -113,10 +146,16 @@ function memoisedHaze(settings: SceneSettings): RenderList['haze'] {
   return hazes.get(settings);
 }
 
+function memoisedPlanes({ clip }: SceneSettings): RenderList['clipPlanes'] {
+  if (clip && !planeLists.has(clip)) planeLists.set(clip, listPlanes(clip));
+  return clip && planeLists.get(clip);
+}
+
 /** The graph as a worker draws it. `assets` must hold all of `requiredSources(graph, step)`. */
 export function buildRenderList(graph: SceneGraph, assets: Assets, camera: Camera, step: number): RenderList {
   const { settings } = graph;
   const lists = flatten(graph, assets, camera, step);
   const volumes = settings.clip ? lists.volumes : revealLabels(lists.volumes);
-  return { ...lists, volumes, camera, clip: settings.clip, haze: memoisedHaze(settings) };
+  const clipPlanes = memoisedPlanes(settings);
+  return { ...lists, volumes, camera, clip: clipPlanes?.[0], clipPlanes, haze: memoisedHaze(settings) };
 }

@@ -1,23 +1,19 @@
 // The items that one node adds to the render list.
 import { mat4n } from 'wgpu-matrix';
-import { transformBox, type Matrix, type Rgba, type Vec3 } from '../../common/geometry.ts';
+import { transformBox, type Rgba, type Vec3 } from '../../common/geometry.ts';
 import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
 import type { ValueDistribution } from '../distribution.ts';
+import type { Plane } from '../fields/derivation.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../render-list.ts';
 import { encodeSample } from '../sample-encoding.ts';
 import type { ValueRange } from '../value-range.ts';
+import { planesForSurface, type PlacedPlane } from './clipping.ts';
 import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
-import type { NodeState, PartStyle, ResolvedArray, SceneNode } from './nodes.ts';
+import type { Colormap, PartStyle, ResolvedArray, SceneNode } from './nodes.ts';
 import { resolvePartStyles } from './part-styles.ts';
 import { shownArrayName } from './value-summary.ts';
 import { buildVolumeItem, selectTransferFunction } from './volume-item.ts';
-
-/** A node's own state combined with what it inherits from its ancestors. */
-export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
-  /** From the node's files to the world. */
-  matrix: Matrix;
-  opacity: number;
-}
+import type { InheritedStyle } from './walk.ts';
 
 /** Their `place` is 0 until `flatten` numbers them. */
 export interface NodeItems {
@@ -30,7 +26,7 @@ export interface ColorMapping {
   /** The array's name. */
   name: string;
   range: ValueRange;
-  colormap: string;
+  colormap: Colormap;
 }
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
@@ -133,16 +129,35 @@ function buildCustomItems({ id, content }: SceneNode, { matrix }: InheritedStyle
   return [{ node: id, module, options, matrix, bounds: transformBox(matrix, bounds), transparent, place: 0 }];
 }
 
-/** `assets` are those of the step that shows, and `references` those of the node's reference steps. */
+/** An asset that a node shows. `section` is set on a slice or a cut, whose plane is in the file's coordinates. */
+export interface ShownAsset {
+  asset: Asset;
+  section?: { kind: 'slice' | 'cut'; plane: Plane };
+}
+
+/**
+ * `references` are the assets of the node's reference steps. `planes` are all that clip the node, and are given if its
+ * items need a list of their own.
+ */
 export function buildNodeItems(
   node: SceneNode,
-  assets: readonly Asset[],
+  shown: readonly ShownAsset[],
   references: readonly Asset[],
   style: InheritedStyle,
+  planes?: PlacedPlane[],
 ): NodeItems {
+  const whole = planes && planesForSurface(planes, style.matrix);
+  const withClip = <Item>(items: Item[], clip = whole) => (clip ? items.map((item) => ({ ...item, clip })) : items);
+  const surfaces = shown.flatMap(({ asset, section }) => {
+    const clip = planes && section && planesForSurface(planes, style.matrix, section.plane);
+    // A billboard turns its cut out of the plane that made it.
+    if (asset.kind !== 'model' || (section?.kind === 'cut' && clip?.length === planes?.length)) return [];
+    return withClip(buildSurfaceItems(node, asset, style), clip);
+  });
+  const volumes = volumesAmong(shown.map(({ asset }) => asset));
   return {
-    surfaces: assets.flatMap((asset) => (asset.kind === 'model' ? buildSurfaceItems(node, asset, style) : [])),
-    volumes: volumesAmong(assets).map((asset) => buildVolume(node, asset, references, style)),
-    custom: buildCustomItems(node, style),
+    surfaces,
+    volumes: withClip(volumes.map((asset) => buildVolume(node, asset, references, style))),
+    custom: withClip(buildCustomItems(node, style)),
   };
 }

@@ -2,6 +2,7 @@
 import type { Box, Rgba, Vec3 } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
 import type { TransferPoint } from '../asset.ts';
+import type { Displacement, Isosurface, Plane, Threshold } from '../fields/derivation.ts';
 import type { ValueDistribution } from '../distribution.ts';
 import type { ViewName } from './framing.ts';
 
@@ -13,13 +14,25 @@ export const ROOT: NodeId = 'root';
 /** How many levels of nodes may lie below the root. */
 export const DEPTH_MAX = 100;
 
+/** The name of a colour map, or its colours, evenly spaced. */
+export type Colormap = string | Vec3[];
+
+/** What is known of a node's files before they are read. */
+interface FileTraits {
+  /** Set if they may hold solid cells, which show their cut where a plane clips them. */
+  solid?: boolean;
+}
+
 /** What a node is. It never changes. */
 export type NodeContent =
   | { kind: 'group' | 'switch' | 'lod' | 'billboard' }
-  /** `path` is absolute, or the name given to data from memory. `times` is set if the file holds several steps. */
-  | { kind: 'model' | 'volume'; path: string; times?: number[] }
+  /**
+   * `path` is absolute, or the name given to data from memory. `times` is set if the file holds several steps, and
+   * `converted` if the file by itself would show as the other kind.
+   */
+  | ({ kind: 'model' | 'volume'; path: string; times?: number[]; converted?: boolean } & FileTraits)
   /** Each step shows its files together. `collection` is the `.pvd` file that lists them and gives their `times`. */
-  | { kind: 'sequence'; steps: string[][]; times?: number[]; collection?: string }
+  | ({ kind: 'sequence'; steps: string[][]; times?: number[]; collection?: string } & FileTraits)
   /** `module` is a URL, and `bounds` is in the node's coordinates. */
   | { kind: 'custom'; module: string; options?: unknown; bounds: Box; transparent: boolean };
 
@@ -37,7 +50,7 @@ export interface NodeState {
   unlit?: boolean;
   /** The width of points and lines in pixels. */
   pointSize?: number;
-  colormap?: string;
+  colormap?: Colormap;
   /** Multiplies the opacity of the node and of all below it. */
   opacity?: number;
   /** The array of the node's files to show, and its values at the two ends of the colour map. */
@@ -48,8 +61,19 @@ export interface NodeState {
   unitDistance?: number;
   /** Lights a volume by its gradient. */
   shaded?: boolean;
-  /** How a volume's values are taken between its samples. */
+  /** How an image's values are taken between its samples. */
   interpolation?: 'linear' | 'nearest';
+  /** With either of these, only they show. They are taken of the displaced cells that pass the threshold. */
+  slice?: Plane | Plane[];
+  isosurface?: Isosurface;
+  threshold?: Threshold;
+  displace?: Displacement;
+  /** In the node's coordinates. They clip all below the node too. */
+  clip?: Plane | Plane[];
+  /** Whether a clipping plane's cut is closed. It holds below the node. Default: only that of solid cells. */
+  cap?: boolean;
+  /** Shows a sequence's files as surfaces or as volumes. Default: each as what it is. */
+  as?: 'model' | 'volume';
   /** Styles for the named parts of the node's files, by name, path or wildcard. */
   parts?: Record<string, PartStyle>;
   /** Which child a switch shows, from 0. */
@@ -63,16 +87,17 @@ export interface NodeState {
 /** Its opacity multiplies the node's, and the rest replaces the node's. */
 export type PartStyle = Pick<NodeState, 'visible' | 'color' | 'opacity' | 'unlit' | 'pointSize'>;
 
-const ARRAY_KEYS = ['array', 'range'];
-const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded', 'interpolation'];
+const ARRAY_KEYS = ['array', 'range', 'interpolation', 'slice', 'isosurface'];
+const FILTER_KEYS = ['threshold', 'displace'];
+const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded'];
 
 /** The keys of the state that only some kinds of node accept. */
 const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
   group: [],
   custom: [],
-  model: [...ARRAY_KEYS, 'parts'],
+  model: [...ARRAY_KEYS, ...FILTER_KEYS, 'parts'],
   volume: VOLUME_KEYS,
-  sequence: [...VOLUME_KEYS, 'parts'],
+  sequence: [...VOLUME_KEYS, ...FILTER_KEYS, 'parts', 'as'],
   switch: ['selected'],
   lod: ['distances'],
   billboard: ['axis'],
@@ -124,7 +149,7 @@ export interface SceneSettings {
   /** Holds every sequence at this step, whatever the frame. */
   step?: number;
   /** Only points p with normal · p <= offset are drawn. */
-  clip?: { normal: Vec3; offset: number };
+  clip?: Plane | Plane[];
   /** Colours fade into `color`, by default the background, between two distances from the eye. */
   haze?: { color?: Vec3; start: number; end: number };
   /** False leaves out the legend of colour maps. */

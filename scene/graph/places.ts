@@ -34,19 +34,35 @@ export interface PickedPrimitive {
   partPath?: string;
 }
 
+const hasPlace = (item: PlacedItem, place: number, shift: number): boolean =>
+  place >= item.place && place < item.place + countPlaces(item, shift);
+
+/** `primitive` counts within the item's part. */
+export interface SurfaceHit {
+  item: SurfaceItem;
+  instance: number;
+  primitive: number;
+}
+
+export function findSurfaceAt({ surfaces, placeShift }: RenderList, place: number): SurfaceHit | undefined {
+  const item = surfaces.find((one) => hasPlace(one, place, placeShift));
+  if (!item) return undefined;
+  const [offset, stride] = [place - item.place, placesPerInstance(item, placeShift)];
+  return { item, instance: Math.floor(offset / stride), primitive: (offset % stride) * 2 ** placeShift };
+}
+
 /** Finds what has a place. */
 export function locatePlace(list: RenderList, place: number): PickedPrimitive | undefined {
-  const hasPlace = (item: PlacedItem) => place >= item.place && place < item.place + countPlaces(item, list.placeShift);
-  const item = list.surfaces.find(hasPlace);
-  if (!item) {
-    const custom = list.custom.find(hasPlace);
+  const hit = findSurfaceAt(list, place);
+  if (!hit) {
+    const custom = list.custom.find((item) => hasPlace(item, place, list.placeShift));
     return custom && { node: custom.node };
   }
+  const { item } = hit;
   const { placements, parts, namedParts = [] } = item.asset;
   const earlier = placements.slice(0, item.placement);
   const first = earlier.reduce((sum, placement) => sum + countInstances(placement) * parts[placement.part].count, 0);
-  const [offset, stride] = [place - item.place, placesPerInstance(item, list.placeShift)];
-  const primitive = first + Math.floor(offset / stride) * item.part.count + (offset % stride) * 2 ** list.placeShift;
+  const primitive = first + hit.instance * item.part.count + hit.primitive;
   const { namedPart } = placements[item.placement];
   if (namedPart === undefined) return { node: item.node, primitive };
   return { node: item.node, primitive, part: namedParts[namedPart].name, partPath: partPath(namedParts, namedPart) };

@@ -5,6 +5,7 @@ import type Names from 'colord/plugins/names';
 import * as z from 'zod';
 import type { Rgba, Vec3 } from '../../common/geometry.ts';
 import { cameraFault } from './camera.ts';
+import { CLIP_PLANES_MAX } from './clipping.ts';
 import { COLORMAPS } from './colormaps.ts';
 import { VIEW_NAMES } from './framing.ts';
 import { acceptsKey } from './nodes.ts';
@@ -13,6 +14,8 @@ import { acceptsKey } from './nodes.ts';
 const MAGNITUDE_MAX = 1e30;
 const POINT_SIZE_MAX = 32;
 const TRANSFER_POINTS_MAX = 1024;
+const COLORMAP_COLORS_MAX = 256;
+const SECTIONS_MAX = 256;
 const PART_KEYS_MAX = 100_000;
 const KEYFRAMES_MAX = 100_000;
 
@@ -75,6 +78,20 @@ const parts = z
   .record(z.string().min(1), partStyle.partial())
   .refine((keys) => Object.keys(keys).length <= PART_KEYS_MAX, `there may be at most ${PART_KEYS_MAX} keys`);
 
+const plane = z.strictObject({ normal: direction, offset: number }).meta({ id: 'plane' });
+const planes = (most: number) => z.union([plane, z.array(plane).min(1).max(most)]);
+const clip = planes(CLIP_PLANES_MAX).describe('A plane, or a list. Keeps the points with normal · point <= offset.');
+const isosurface = z.strictObject({
+  array: z.string().optional(),
+  values: z.array(z.number()).min(1).max(SECTIONS_MAX),
+});
+const threshold = z.strictObject({
+  array: z.string().optional(),
+  range: z.tuple([z.number(), z.number()]).refine(([low, high]) => low <= high, 'the first value must be the lower'),
+});
+const displace = z.strictObject({ array: z.string(), scale: number.optional() });
+const colors = z.array(color).min(2, 'a colour map needs two colours or more').max(COLORMAP_COLORS_MAX);
+
 const stateShape = {
   name: z.string().max(1000).describe('What the viewer calls the node.'),
   visible: z.boolean().describe('False hides the node and all below it.'),
@@ -93,7 +110,9 @@ const stateShape = {
   pointSize,
   parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
-  colormap: z.enum(COLORMAPS).describe('The colour map of an array or a volume.'),
+  colormap: z
+    .union([z.enum(COLORMAPS), colors])
+    .describe('The colour map of an array or a volume: a name, or a list of colours.'),
   range: z
     .tuple([z.number(), z.number()])
     .refine(([low, high]) => low < high, 'the first value must be the lower')
@@ -101,7 +120,16 @@ const stateShape = {
   transfer: transfer.describe("A volume's colour and opacity by value: piecewise linear, and clamped at its ends."),
   unitDistance: number.positive().describe('The length of path, in world units, that opacities of "transfer" are for.'),
   shaded: z.boolean().describe('Lights a volume by its gradient.'),
-  interpolation: z.enum(['linear', 'nearest']).describe("How a volume's values are taken between its samples."),
+  interpolation: z.enum(['linear', 'nearest']).describe("How an image's values are taken between its samples."),
+  slice: planes(SECTIONS_MAX).describe("A plane, or a list, in the node's coordinates. Shows only the cut."),
+  isosurface: isosurface.describe('Shows only the surfaces at which an array has these values.'),
+  threshold: threshold.describe('Keeps only the cells whose values of an array are all in the range.'),
+  displace: displace.describe('Moves each point by a vector array times the scale.'),
+  clip,
+  cap: z
+    .boolean()
+    .describe('True closes a clipped closed surface with a flat face. False leaves solid cells open too.'),
+  as: z.enum(['model', 'volume']).describe("Shows a sequence's files as surfaces or as volumes."),
 };
 
 const selected = z.int().min(0);
@@ -133,9 +161,7 @@ const settingsShape = {
     .refine((list) => isAscending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
     .describe('A camera path.'),
   step: z.int().min(0).describe('Holds every sequence at this step, counted from 0.'),
-  clip: z
-    .strictObject({ normal: direction, offset: number })
-    .describe('Keeps the points with normal · point <= offset.'),
+  clip,
   haze: z
     .strictObject({ color: color.optional(), start: number.min(0), end: number })
     .refine(({ start, end }) => start < end, '"start" must be less than "end"')
@@ -155,7 +181,7 @@ export const viewSchema = z.object({ camera: settingsShape.camera, background })
 
 const plainNode = z
   .strictObject({
-    model: path.describe('A file of surfaces, lines or points.'),
+    model: path.describe('A file of surfaces, lines or points, or a grid, which shows its boundary.'),
     volume: path.describe('A volume file.'),
     sequence: z
       .union([path, z.array(z.union([path, z.array(path)])).min(1)])

@@ -1,14 +1,17 @@
 // Which files a node needs, at which step, and how their assets are looked up.
-import type { ReadOptions } from '../../formats/sink.ts';
 import type { Asset } from '../asset.ts';
+import type { Derivation, SourceOptions } from '../fields/derivation.ts';
+import { gatherPlanes, planeInFile } from './clipping.ts';
+import { cutDerivation, listDerivations, showsCuts, type NodeLike } from './derivations.ts';
 import type { SceneGraph } from './graph.ts';
-import type { NodeContent, SceneNode } from './nodes.ts';
+import type { NodeContent, SceneNode, SceneSettings } from './nodes.ts';
+import { inheritedStyleOf } from './walk.ts';
 
 /** A file, and how to read it. Nodes with equal sources share one asset. */
 export interface AssetSource {
   key: string;
   path: string;
-  options: ReadOptions;
+  options: SourceOptions;
   /** Set for a time step, which leaves the cache once it has been shown. */
   transient: boolean;
 }
@@ -22,10 +25,12 @@ export interface LoadedScene {
   assets: Assets;
 }
 
-/** A node, or the edit that is about to create one. */
-type NodeLike = Pick<SceneNode, 'content' | 'state'>;
+/** Starts the made-up path of data that came from a program's arrays. */
+export const MEMORY_PREFIX = 'memory:';
 
-export const sourceKey = (path: string, options: ReadOptions = {}): string => JSON.stringify([path, options]);
+export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY_PREFIX);
+
+export const sourceKey = (path: string, options: SourceOptions = {}): string => JSON.stringify([path, options]);
 
 const stepTimes = (content: NodeContent): number[] | undefined => ('times' in content ? content.times : undefined);
 
@@ -33,16 +38,46 @@ const stepTimes = (content: NodeContent): number[] | undefined => ('times' in co
 export const countSteps = (content: NodeContent): number =>
   content.kind === 'sequence' ? content.steps.length : (stepTimes(content)?.length ?? 1);
 
-/** What a node shows at a step. It stays on its last step once it has ended. */
-export function shownSources({ content, state: { array } }: NodeLike, step: number): AssetSource[] {
+/** A node stays on its last step once it has ended. */
+function sourcesAt({ content, state: { array } }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
   const index = Math.min(step, countSteps(content) - 1);
-  const source = (path: string, options: ReadOptions, transient: boolean): AssetSource => {
+  const source = (path: string, transient: boolean, stepInFile?: number): AssetSource => {
+    const options = { array, step: stepInFile, derive };
     return { key: sourceKey(path, options), path, options, transient };
   };
-  if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, { array }, true));
+  if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, true));
   if (!('path' in content)) return [];
-  return [content.times ? source(content.path, { array, step: index }, true) : source(content.path, { array }, false)];
+  return [content.times ? source(content.path, true, index) : source(content.path, false)];
 }
+
+/** What a node shows at a step, without the cuts of clipping planes. */
+export const shownSources = (node: NodeLike, step: number): AssetSource[] =>
+  listDerivations(node).flatMap((derive) => sourcesAt(node, step, derive));
+
+/** The least that tells the values of a node's array at a step. */
+export function valueSources(node: NodeLike, step: number): AssetSource[] {
+  const [derive] = listDerivations(node);
+  return sourcesAt(node, step, derive && { surface: { kind: 'none' }, mapsLabels: derive.mapsLabels });
+}
+
+/** The faces that clipping planes lay open on a node. Those of a hidden node are not built. */
+export function cutSources(graph: SceneGraph, node: SceneNode, step: number): AssetSource[] {
+  let [cap, isClipped] = [node.state.cap, graph.settings.clip !== undefined];
+  for (let above: SceneNode | undefined = node; above; above = graph.nodes.get(above.parent!)) {
+    if (above.state.visible === false) return [];
+    cap ??= above.state.cap;
+    isClipped ||= above.state.clip !== undefined;
+  }
+  if (!isClipped || !showsCuts(node, cap)) return [];
+  const { matrix, clip } = inheritedStyleOf(graph, node.id);
+  return gatherPlanes(graph.settings.clip, clip).flatMap((placed) =>
+    sourcesAt(node, step, cutDerivation(node, planeInFile(placed, matrix), cap)),
+  );
+}
+
+/** Data from a program's arrays cannot be read again, so it stays open while the node shows only what is derived. */
+const memorySources = ({ content }: SceneNode): AssetSource[] =>
+  'path' in content && isFromMemory(content.path) ? sourcesAt({ content, state: {} }, 0) : [];
 
 /**
  * The first, middle and last step of a node, which stay loaded so that framing holds through a film. The first step
@@ -61,15 +96,24 @@ export function lookUpAssets(sources: readonly AssetSource[], assets: Assets): A
   });
 }
 
-const lastSources = new WeakMap<SceneGraph['nodes'], { step: number; sources: AssetSource[] }>();
+const lastSources = new WeakMap<
+  SceneGraph['nodes'],
+  { step: number; sources: AssetSource[] } & Pick<SceneSettings, 'clip'>
+>();
 
 /** Every source that drawing a step may need, once each. Hidden nodes count, so that showing one reads no file. */
 export function requiredSources(graph: SceneGraph, step: number): readonly AssetSource[] {
   const last = lastSources.get(graph.nodes);
-  if (last?.step === step) return last.sources;
-  const all = [...graph.nodes.values()].flatMap((node) => [...shownSources(node, step), ...referenceSources(node)]);
+  const { clip } = graph.settings;
+  if (last?.step === step && last.clip === clip) return last.sources;
+  const all = [...graph.nodes.values()].flatMap((node) => [
+    ...shownSources(node, step),
+    ...referenceSources(node),
+    ...cutSources(graph, node, step),
+    ...memorySources(node),
+  ]);
   const sources = [...new Map(all.map((source) => [source.key, source])).values()];
-  lastSources.set(graph.nodes, { step, sources });
+  lastSources.set(graph.nodes, { step, clip, sources });
   return sources;
 }
 

@@ -10,6 +10,7 @@ import type { TransferPoint } from '../asset.ts';
 import { binValue, foregroundLabels, HISTOGRAM_BINS, type ValueDistribution } from '../distribution.ts';
 import type { ValueRange } from '../value-range.ts';
 import { colorAt, DEFAULT_COLORMAP } from './colormaps.ts';
+import type { Colormap } from './nodes.ts';
 
 /** A relative density from 0 to 1 for each value, and the range over which it varies. */
 interface DensityProfile {
@@ -31,7 +32,7 @@ export interface GeneratedTransfer {
 
 /** What the user asked for. `range` gives the ends of one rising ramp, in place of what the histogram suggests. */
 interface TransferWishes {
-  colormap?: string;
+  colormap?: Colormap;
   range?: ValueRange;
 }
 
@@ -63,8 +64,10 @@ const GOLDEN_ANGLE = 137.508;
 const evenlySpaced = ([first, last]: ValueRange): number[] =>
   Array.from({ length: POINT_COUNT }, (_, index) => first + (last - first) * (index / (POINT_COUNT - 1)));
 
-const mapColor = (colormap: string, index: number, count: number): Vec3 =>
-  colorAt(colormap, count > 1 ? FIRST_COLOR + ((1 - FIRST_COLOR) * index) / (count - 1) : 1);
+function mapColor(colormap: Colormap, index: number, count: number): Vec3 {
+  const first = typeof colormap === 'string' ? FIRST_COLOR : 0;
+  return colorAt(colormap, count > 1 ? first + ((1 - first) * index) / (count - 1) : 1);
+}
 
 /** A bright colour for the label with this index. Hues a golden angle apart never repeat, and neighbours differ most. */
 export function labelColor(index: number): Vec3 {
@@ -157,7 +160,7 @@ function withExtinction(extinction: number, size: VolumeSize, points: TransferPo
 }
 
 /** A point for each label. A label's number says nothing of its weight, so all but the background are opaque. */
-function labelPoints(distribution: ValueDistribution, colormap: string | undefined): TransferPoint[] {
+function labelPoints(distribution: ValueDistribution, colormap: Colormap | undefined): TransferPoint[] {
   const shown = foregroundLabels(distribution);
   return (distribution.labels ?? []).map((value) => {
     const index = Math.max(shown.indexOf(value), 0);

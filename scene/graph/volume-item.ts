@@ -5,9 +5,9 @@ import type { VolumeAsset } from '../asset.ts';
 import type { ValueDistribution } from '../distribution.ts';
 import type { VolumeItem } from '../render-list.ts';
 import { drawnVolumeBox, isSlice, volumeBox } from '../volume-layout.ts';
-import type { InheritedStyle } from './items.ts';
 import type { NodeState, SceneNode } from './nodes.ts';
 import { generateTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
+import type { InheritedStyle } from './walk.ts';
 
 export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
 

@@ -1,11 +1,20 @@
 // Traverses the graph, passing transforms and styles down from each node to its children.
 import { mat4n } from 'wgpu-matrix';
-import { length, subtract, transformPoint } from '../../common/geometry.ts';
+import { length, subtract, transformPoint, type Matrix } from '../../common/geometry.ts';
 import type { Camera } from '../../common/view.ts';
+import { listPlanes, type PlacedPlane } from './clipping.ts';
 import type { SceneGraph } from './graph.ts';
-import type { InheritedStyle } from './items.ts';
-import { ROOT, type NodeId, type SceneNode } from './nodes.ts';
+import { ROOT, type NodeId, type NodeState, type SceneNode } from './nodes.ts';
 import { applyNodeTransform, faceCamera, IDENTITY } from './transforms.ts';
+
+/** A node's own state combined with what it inherits from its ancestors. */
+export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
+  /** From the node's files to the world. */
+  matrix: Matrix;
+  opacity: number;
+  /** The clipping planes of the node and of its ancestors, without the scene's. */
+  clip?: PlacedPlane[];
+}
 
 export interface VisibleNode {
   node: SceneNode;
@@ -15,14 +24,18 @@ export interface VisibleNode {
 const DEFAULT_STYLE: InheritedStyle = { matrix: IDENTITY, opacity: 1 };
 
 function inheritStyle(parent: InheritedStyle, { content, state }: SceneNode, camera?: Camera): InheritedStyle {
-  const matrix = applyNodeTransform(parent.matrix, state);
+  const placed = applyNodeTransform(parent.matrix, state);
+  const matrix = content.kind === 'billboard' && camera ? faceCamera(placed, camera, state.axis) : placed;
   return {
-    matrix: content.kind === 'billboard' && camera ? faceCamera(matrix, camera, state.axis) : matrix,
+    matrix,
     opacity: parent.opacity * (state.opacity ?? 1),
     color: state.color ?? parent.color,
     unlit: state.unlit ?? parent.unlit,
     pointSize: state.pointSize ?? parent.pointSize,
     colormap: state.colormap ?? parent.colormap,
+    clip: state.clip
+      ? [...(parent.clip ?? []), ...listPlanes(state.clip).map((plane) => ({ plane, matrix }))]
+      : parent.clip,
   };
 }
 

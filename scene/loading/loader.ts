@@ -7,8 +7,9 @@ import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
 import type { Asset } from '../asset.ts';
 import { AssetStore } from '../cache/index.ts';
 import { requiredSources, type Assets, type AssetSource, type LoadedScene, type SceneGraph } from '../graph/index.ts';
-import { lookUpAssets, sourceKey } from '../graph/sources.ts';
+import { isFromMemory, lookUpAssets, MEMORY_PREFIX, sourceKey } from '../graph/sources.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
+import { DerivedWarnings } from './derived-warnings.ts';
 import { InputFiles } from './input-files.ts';
 import { LoadProgress } from './progress.ts';
 import { SceneResolver, type ScanPolicy } from './scene-resolver.ts';
@@ -35,11 +36,6 @@ interface UseOptions {
   signal?: AbortSignal;
 }
 
-/** Starts the made-up path of data that came from a program's arrays. */
-const MEMORY_PREFIX = 'memory:';
-
-export const isFromMemory = (path: string): boolean => path.startsWith(MEMORY_PREFIX);
-
 /** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
 export class SceneLoader {
   readonly store: AssetStore;
@@ -53,6 +49,9 @@ export class SceneLoader {
   readonly #resolver: SceneResolver;
   readonly #scanPolicy: ScanPolicy;
   readonly #sideFiles = new WeakMap<Assets, string[]>();
+  readonly #derivedWarnings = new DerivedWarnings();
+  /** For the sources of a resolved graph: whether they are all among those of the graph as it was given. */
+  readonly #areLoaded = new WeakMap<readonly AssetSource[], boolean>();
   readonly #emit: (event: LoadEvent) => void;
   readonly #progress: LoadProgress;
   readonly #closing = new AbortController();
@@ -106,7 +105,15 @@ export class SceneLoader {
     const useResolved = async (assets: Assets) => {
       const scene = await this.#resolver.resolve({ graph, assets }, scan ? this.#scanPolicy : 'none');
       signal?.throwIfAborted();
-      return use(scene);
+      // Slices and cuts of a file in another patient space lie in other planes than could be known before.
+      const sources = requiredSources(scene.graph, step);
+      const areLoaded = this.#areLoaded.get(sources) ?? sources.every(({ key }) => assets.has(key));
+      this.#areLoaded.set(sources, areLoaded);
+      const useLoaded = (all: Assets) => {
+        for (const message of this.#derivedWarnings.take(all)) this.#emit({ kind: 'warning', message });
+        return use(all === assets ? scene : { ...scene, assets: all });
+      };
+      return areLoaded ? useLoaded(assets) : this.withAssets(sources, useLoaded, { signal });
     };
     return this.withAssets(requiredSources(graph, step), useResolved, { signal });
   }
@@ -153,8 +160,19 @@ export class SceneLoader {
     }
   }
 
-  async #open({ key, path, options, transient }: AssetSource): Promise<Asset> {
-    if (isFromMemory(path)) throw new InputError('A node made from arrays has no other array to show.');
+  /** The data itself is open already, so only what is derived from it can be missing. */
+  #deriveFromMemory(source: AssetSource): Promise<Asset> {
+    const { path, options } = source;
+    if (!options.derive || options.array) throw new InputError('A node made from arrays has no other array to show.');
+    const key = sourceKey(path);
+    return this.withAssets([{ ...source, key, options: {} }], (assets) =>
+      this.#open({ ...source, options: { ...options, base: assets.get(key) }, transient: true }),
+    );
+  }
+
+  async #open(source: AssetSource): Promise<Asset> {
+    const { key, path, options, transient } = source;
+    if (isFromMemory(path) && !options.base) return this.#deriveFromMemory(source);
     const progress = transient ? undefined : this.#progress.start(path);
     // After this, all the sources that were asked for together have been counted.
     await setImmediate();
@@ -166,7 +184,8 @@ export class SceneLoader {
       signal: this.#closing.signal,
       sourceCount: this.#progress.sourceCount,
       onProgress: progress?.update,
-      onWarning: (warning: string) => this.#emit({ kind: 'warning', message: warning }),
+      onWarning: (message) =>
+        options.derive ? this.#derivedWarnings.add(source, message) : this.#emit({ kind: 'warning', message }),
     });
     const asset = await opening.finally(progress?.end);
     this.inputFiles.add(this.store.sideFilesOf(asset));

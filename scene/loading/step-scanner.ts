@@ -10,7 +10,7 @@ import type { AssetStore, OpenOptions } from '../cache/index.ts';
 import { entryFolder, publish } from '../cache/layout.ts';
 import type { AssetSource, LoadedScene, NodeContent, SceneNode } from '../graph/index.ts';
 import { showsArrayOnSurfaces } from '../graph/items.ts';
-import { countSteps, lookUpAssets, referenceSources, shownSources } from '../graph/sources.ts';
+import { countSteps, lookUpAssets, referenceSources, valueSources } from '../graph/sources.ts';
 import { summarizeAsset, uniteSummaries, type ValueSummary } from '../graph/value-summary.ts';
 import { inheritedStyleOf } from '../graph/walk.ts';
 
@@ -39,6 +39,10 @@ function needsScan(node: SceneNode, { graph, assets }: LoadedScene): boolean {
   return mayHaveArray && showsArrayOnSurfaces(node, inheritedStyleOf(graph, node.id));
 }
 
+/** Changes with the array that a node names, and with whether it shows it as a volume. */
+const scanKey = (node: SceneNode): string =>
+  JSON.stringify(valueSources(node, 0)[0]?.options ?? node.state.array ?? null);
+
 function readRecords(path: string): Map<string, StepRecord> {
   try {
     return new Map(JSON.parse(readFileSync(path, 'utf8')));
@@ -52,8 +56,8 @@ export class StepScanner {
   readonly #store: AssetStore;
   readonly #openOptions: OpenOptions;
   readonly #onProgress: (fraction: number) => void;
-  /** By a node's content, and then by the array that it names. */
-  readonly #scans = new WeakMap<NodeContent, Map<string | undefined, Scan>>();
+  /** By a node's content, and then by `scanKey`. */
+  readonly #scans = new WeakMap<NodeContent, Map<string, Scan>>();
   /** One scan at a time, so that a second node with the same files finds the first one's results in the cache. */
   readonly #inTurn = pLimit(1);
 
@@ -64,32 +68,32 @@ export class StepScanner {
   }
 
   /** A node's values over all steps, if it has been scanned. */
-  valuesOf({ content, state }: SceneNode): ValueSummary[] | undefined {
-    return this.#scans.get(content)?.get(state.array)?.values;
+  valuesOf(node: SceneNode): ValueSummary[] | undefined {
+    return this.#scans.get(node.content)?.get(scanKey(node))?.values;
   }
 
   /** Starts the scans that a scene needs, and returns those that have not finished. */
   start(scene: LoadedScene): Promise<void>[] {
     const nodes = [...scene.graph.nodes.values()].filter((node) => needsScan(node, scene) && !this.valuesOf(node));
-    return nodes.map(({ content, state: { array } }) => {
-      const byArray = this.#scans.get(content) ?? new Map<string | undefined, Scan>();
-      const scan: Scan = byArray.get(array) ?? {
-        finished: this.#inTurn(() => this.#scan(content, array)).then(
+    return nodes.map((node) => {
+      const [key, byKey] = [scanKey(node), this.#scans.get(node.content) ?? new Map<string, Scan>()];
+      const scan: Scan = byKey.get(key) ?? {
+        finished: this.#inTurn(() => this.#scan(node)).then(
           (values) => void (scan.values = values),
           (error: unknown) => {
-            byArray.delete(array);
+            byKey.delete(key);
             throw error;
           },
         ),
       };
-      this.#scans.set(content, byArray.set(array, scan));
+      this.#scans.set(node.content, byKey.set(key, scan));
       return scan.finished;
     });
   }
 
-  async #scan(content: NodeContent, array: string | undefined): Promise<ValueSummary[]> {
-    const steps = Array.from({ length: countSteps(content) }, (_, step) => step);
-    const sources = steps.flatMap((step) => shownSources({ content, state: { array } }, step));
+  async #scan(node: SceneNode): Promise<ValueSummary[]> {
+    const steps = Array.from({ length: countSteps(node.content) }, (_, step) => step);
+    const sources = steps.flatMap((step) => valueSources(node, step));
     // The records are filed under the first step, so that a series that has grown reads only its new steps.
     const path = join(entryFolder(this.#store.folder, digestOf('step values', sources[0]?.key)), 'step-values');
     const records = readRecords(path);

@@ -96,7 +96,7 @@ export function piecesOfGrid(name, side, arrays, ghosts = false) {
   return Object.fromEntries([...pieces, [`${name}.pvtu`, vtkFile('PUnstructuredGrid', '', list)]]);
 }
 
-/** Each triangle as three corners, with a `point`, a `normal`, and a `value` or a `color` if the part has them. */
+/** Each triangle as its `id` and three corners, with a `point`, a `normal`, and a `value` or a `color` if the part has them. */
 export async function trianglesOf(asset, blobs) {
   const triangles = [];
   for (const placement of asset.placements) {
@@ -106,11 +106,11 @@ export async function trianglesOf(asset, blobs) {
     const pages = await Promise.all(
       fullPages(part).map(async (page) => ({ ...page, bytes: await blobs.read(page.blob) })),
     );
-    const { rows } = unpackPages(pages, layout);
+    const { rows, ids } = unpackPages(pages, layout);
     const floats = asFloats(rows);
     const normals = decodeNormals(rows.filter((_, at) => at % layout.stride === layout.normal));
     for (let corner = 0, at = 0; at < rows.length; corner++, at += layout.stride) {
-      if (corner % 3 === 0) triangles.push([]);
+      if (corner % 3 === 0) triangles.push(Object.assign([], { id: ids[corner / 3] }));
       triangles.at(-1).push({
         point: transformPoint(matrix, floats.subarray(at, at + 3)),
         normal: [...normals.subarray(3 * corner, 3 * corner + 3)],
@@ -133,7 +133,7 @@ export function countOpenEdges(triangles) {
   const open = new Set();
   for (const corners of triangles) {
     for (const [at, { point }] of corners.entries()) {
-      const edge = [point.join(), corners[(at + 1) % 3].point.join()].sort().join(' ');
+      const edge = [point.join(), corners[(at + 1) % 3].point.join()].sort((a, b) => a.localeCompare(b)).join(' ');
       if (!open.delete(edge)) open.add(edge);
     }
   }

@@ -1,19 +1,25 @@
 import { FlipHorizontal2, Undo2 } from 'lucide-preact';
 import { useEffect } from 'preact/hooks';
 import { AXES, centreOf, dot, length, scale, subtract, vec3Of, type Vec3 } from '../../../common/geometry.ts';
+import { listPlanes, ROOT, type Plane } from '../../../library/replica.ts';
 import { forwardAxis } from '../../navigation.ts';
 import { settingLock } from '../../locks.ts';
 import { rounded } from '../format.ts';
-import { serverInfo, setSettings, settings } from '../state/scene.ts';
+import { graph, serverInfo, setSettings, setState, settings } from '../state/scene.ts';
 import { bounds, camera, refreshBounds, sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
 const currentBackground = (): number[] => settings.value.background ?? serverInfo.value.background;
 
+/** The controls move the scene's first plane, and leave any others that its file gave it. */
+function setFirstPlane(plane: Plane): void {
+  const { clip } = settings.peek();
+  setSettings({ clip: Array.isArray(clip) ? clip.with(0, plane) : plane });
+}
+
 /** Cuts through the middle of the scene, and takes away the half that `normal` points to. */
-const clipAcross = (normal: Vec3): void =>
-  setSettings({ clip: { normal, offset: dot(normal, centreOf(bounds.peek())) } });
+const clipAcross = (normal: Vec3): void => setFirstPlane({ normal, offset: dot(normal, centreOf(bounds.peek())) });
 
 /** The normal of a clipping plane whose cut faces the camera. */
 function towardsEye(): Vec3 {
@@ -21,7 +27,7 @@ function towardsEye(): Vec3 {
   return current ? scale(forwardAxis(current), -1) : [0, 0, 1];
 }
 
-function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
+function ClipControls({ normal, offset }: Plane) {
   const middle = dot(normal, centreOf(bounds.value));
   const halfExtent = dot(normal.map(Math.abs) as Vec3, subtract(bounds.value.max, bounds.value.min)) / 2 || 1;
   return (
@@ -39,7 +45,7 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
           bare
           label="Keep the other side"
           icon={FlipHorizontal2}
-          onClick={() => setSettings({ clip: { normal: scale(normal, -1), offset: -offset } })}
+          onClick={() => setFirstPlane({ normal: scale(normal, -1), offset: -offset })}
         />
       </Field>
       <Slider
@@ -49,14 +55,19 @@ function ClipControls({ normal, offset }: { normal: Vec3; offset: number }) {
         max={middle + halfExtent}
         step={halfExtent / 250}
         text={rounded(offset, 10 * halfExtent)}
-        onChange={(value) => setSettings({ clip: { normal, offset: value } })}
+        onChange={(value) => setFirstPlane({ normal, offset: value })}
+      />
+      <Toggle
+        label="Cap closed surfaces"
+        value={graph.value.node(ROOT).state.cap ?? false}
+        onChange={(on) => setState(ROOT, { cap: on || null })}
       />
     </>
   );
 }
 
 export function ClipSection() {
-  const { clip } = settings.value;
+  const clip = listPlanes(settings.value.clip).at(0);
   useEffect(refreshBounds, []);
   return (
     <Section title="Clipping plane" lock={settingLock('clip')}>

@@ -60,8 +60,11 @@ function Appearance({ node: { id, state, content }, details }: NodeProps & { det
       {details?.mapped && (
         <Select
           label="Colour map"
-          value={state.colormap ?? ''}
-          choices={[{ value: '', label: 'default' }, ...serverInfo.value.colormaps]}
+          value={typeof state.colormap === 'string' ? state.colormap : ''}
+          choices={[
+            { value: '', label: Array.isArray(state.colormap) ? 'its own colours' : 'default' },
+            ...serverInfo.value.colormaps,
+          ]}
           onChange={(name) => setState(id, { colormap: name || null })}
         />
       )}

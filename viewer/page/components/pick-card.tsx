@@ -25,6 +25,12 @@ export function PickCard() {
               <dd>{hit.partPath}</dd>
             </>
           )}
+          {hit.value !== undefined && (
+            <>
+              <dt>{hit.array || 'Value'}</dt>
+              <dd>{Number(hit.value.toPrecision(6))}</dd>
+            </>
+          )}
           <dt>Triangle</dt>
           <dd>{hit.primitive ?? '–'}</dd>
           <dt>Point</dt>
