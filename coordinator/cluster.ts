@@ -1,3 +1,4 @@
+// The coordinator as the library uses it: starts the workers, takes requests for frames, and shuts down.
 import { resolve } from 'node:path';
 import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
@@ -39,12 +40,12 @@ class Cluster implements Coordinator {
   draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame> {
     return new Promise((deliver, reject) => {
       if (this.#end) throw this.#end.reason;
-      const stage = buildRenderList(scene.graph, scene.assets, request.camera, request.step);
+      const renderList = buildRenderList(scene.graph, scene.assets, request.camera, request.step);
       this.#manager.state.frames.add({
         request,
         sceneVersion: this.#manager.scene.publish(scene),
-        space: () => costModelFor(stage),
-        resolve: (drawn) => deliver({ ...drawn, stage }),
+        costModel: () => costModelFor(renderList),
+        resolve: (drawn) => deliver({ ...drawn, renderList }),
         reject,
       });
     });

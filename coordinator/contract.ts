@@ -1,3 +1,4 @@
+// What the rest of sortlast knows of the coordinator.
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, PresentTask, Span } from '../common/plan.ts';
 import type { FinalTile, Tile } from '../compositor/tile.ts';
 import type { LoadedScene } from '../scene/graph/index.ts';
@@ -80,16 +81,16 @@ export interface WorkerInfo {
 
 export interface PresentedTile {
   task: PresentTask;
-  patch: FinalTile;
+  tile: FinalTile;
 }
 
 export interface DrawnFrame {
   /** Counts from 1. */
   frame: number;
   plan: FramePlan;
-  stage: RenderList;
+  renderList: RenderList;
   /** One for each present task. */
-  pieces: PresentedTile[];
+  presented: PresentedTile[];
   spans: Span[];
   /** What a `pick` found. */
   hit?: PickHit;

@@ -10,8 +10,8 @@ import type { DrawnFrame, PresentedTile } from './contract.ts';
 export interface QueuedFrame {
   request: FrameRequest;
   sceneVersion: number;
-  space(): CostModel;
-  resolve(frame: Omit<DrawnFrame, 'stage'>): void;
+  costModel(): CostModel;
+  resolve(frame: Omit<DrawnFrame, 'renderList'>): void;
   reject(error: unknown): void;
 }
 
@@ -28,7 +28,7 @@ interface Attempt {
   plan: FramePlan;
   /** The workers that are not done. */
   unfinished: Set<number>;
-  pieces: Map<number, PresentedTile>;
+  presented: Map<number, PresentedTile>;
   tiles: Map<number, Tile>;
   spans: Span[];
   hit?: PickHit;
@@ -37,7 +37,7 @@ interface Attempt {
 
 interface Entry {
   frame: number;
-  job: QueuedFrame;
+  queued: QueuedFrame;
   attempt?: Attempt;
   /** Present once the frame is drawn or has failed, while it waits for earlier ones. */
   settle?: () => void;
@@ -45,6 +45,7 @@ interface Entry {
 
 export class FrameQueue {
   planner: FramePlanner;
+  /** Rises whenever the frames in flight are abandoned. Messages that carry an earlier one are ignored. */
   epoch = 0;
   readonly #effects: FrameEffects;
   readonly #members: () => readonly number[] | undefined;
@@ -60,12 +61,12 @@ export class FrameQueue {
 
   /** The earliest version of the scene that a frame may still be drawn at. */
   get oldestSceneVersion(): number | undefined {
-    return this.#entries.at(0)?.job.sceneVersion;
+    return this.#entries.at(0)?.queued.sceneVersion;
   }
 
-  add(job: QueuedFrame): void {
-    if (this.#failure) return job.reject(this.#failure.error);
-    this.#entries.push({ frame: ++this.#frameCount, job });
+  add(queued: QueuedFrame): void {
+    if (this.#failure) return queued.reject(this.#failure.error);
+    this.#entries.push({ frame: ++this.#frameCount, queued });
     this.advance();
   }
 
@@ -76,11 +77,11 @@ export class FrameQueue {
       const next = this.#entries.slice(0, this.planner.framesInFlight).find((entry) => !entry.attempt && !entry.settle);
       const members = next && this.#members();
       if (!members) return;
-      this.#sendOut(next, members.slice(0, next.job.request.workers));
+      this.#sendOut(next, members.slice(0, next.queued.request.workers));
     }
   }
 
-  /** Gives up every unfinished attempt. Which tiles a lost worker had passed on is not known, so none is trusted. */
+  /** Starts a new epoch, and sends out every unfinished frame again: any tile may have depended on a lost worker. */
   redraw(): void {
     this.#effects.cancel(++this.epoch);
     for (const entry of this.#entries) entry.attempt = undefined;
@@ -90,9 +91,9 @@ export class FrameQueue {
   /** Rejects the unfinished frames, and all later ones. */
   stop(error: unknown): void {
     this.#failure ??= { error };
-    for (const { job, settle } of this.#entries.splice(0)) {
+    for (const { queued, settle } of this.#entries.splice(0)) {
       if (settle) settle();
-      else job.reject(error);
+      else queued.reject(error);
     }
   }
 
@@ -103,7 +104,7 @@ export class FrameQueue {
     if (task?.kind !== 'present' || task.worker !== worker) {
       throw new ProtocolError('a finished tile that was not asked for');
     }
-    attempt.pieces.set(id, { task, patch: finalTileFromPlanes(task.rect, planes) });
+    attempt.presented.set(id, { task, tile: finalTileFromPlanes(task.rect, planes) });
   }
 
   onKeptTile(worker: number, stamp: FrameStamp, id: number, tile: Tile): void {
@@ -118,7 +119,7 @@ export class FrameQueue {
     if (!entry?.attempt) return;
     const { attempt } = entry;
     const { tasks } = attempt.plan;
-    if (tasks.some((task) => task.worker === worker && task.kind === 'present' && !attempt.pieces.has(task.id))) {
+    if (tasks.some((task) => task.worker === worker && task.kind === 'present' && !attempt.presented.has(task.id))) {
       throw new ProtocolError('"done" for a frame with a tile missing');
     }
     if (spans.some(({ task }) => tasks.at(task)?.worker !== worker))
@@ -134,40 +135,40 @@ export class FrameQueue {
   onFailure(worker: number, stamp: FrameStamp, error: Error): void {
     const entry = this.#findEntry(worker, stamp);
     if (!entry) return;
-    entry.settle = () => entry.job.reject(error);
+    entry.settle = () => entry.queued.reject(error);
     this.redraw();
   }
 
   /** Returns nothing for a message about an attempt that has been abandoned or finished. */
   #findEntry(worker: number, { frame, sceneVersion, epoch }: FrameStamp): Entry | undefined {
     const entry = epoch === this.epoch ? this.#entries.find((candidate) => candidate.frame === frame) : undefined;
-    return entry?.job.sceneVersion === sceneVersion && entry.attempt?.unfinished.has(worker) ? entry : undefined;
+    return entry?.queued.sceneVersion === sceneVersion && entry.attempt?.unfinished.has(worker) ? entry : undefined;
   }
 
   #sendOut(entry: Entry, members: readonly number[]): void {
-    const { frame, job } = entry;
+    const { frame, queued } = entry;
     const { planner } = this;
     try {
       const startMs = this.#effects.nowMs();
-      const plan = planner.plan(frame, job.request, job.space(), members);
-      const stamp = { frame, sceneVersion: job.sceneVersion, epoch: this.epoch };
-      const assignments = createAssignments(plan, job.request, stamp, this.#entries[0].frame);
+      const plan = planner.plan(frame, queued.request, queued.costModel(), members);
+      const stamp = { frame, sceneVersion: queued.sceneVersion, epoch: this.epoch };
+      const assignments = createAssignments(plan, queued.request, stamp, this.#entries[0].frame);
       const unfinished = new Set(assignments.keys());
       const nonMember = [...unfinished].find((worker) => !members.includes(worker));
       if (nonMember !== undefined) throw new Error(`The plan has tasks for worker ${nonMember}, which is no member.`);
-      entry.attempt = { planner, plan, unfinished, pieces: new Map(), tiles: new Map(), spans: [], startMs };
+      entry.attempt = { planner, plan, unfinished, presented: new Map(), tiles: new Map(), spans: [], startMs };
       for (const [worker, assignment] of assignments) this.#effects.assign(worker, assignment);
       if (unfinished.size === 0) this.#finish(entry, entry.attempt);
     } catch (error) {
-      entry.settle = () => job.reject(error);
+      entry.settle = () => queued.reject(error);
     }
   }
 
-  #finish(entry: Entry, { planner, plan, pieces, tiles, spans, hit, startMs }: Attempt): void {
+  #finish(entry: Entry, { planner, plan, presented, tiles, spans, hit, startMs }: Attempt): void {
     const endMs = this.#effects.nowMs();
-    const ordered = [...pieces.values()].sort((a, b) => a.task.id - b.task.id);
+    const ordered = [...presented.values()].sort((a, b) => a.task.id - b.task.id);
     entry.settle = () =>
-      entry.job.resolve({ frame: entry.frame, plan, pieces: ordered, spans, hit, tiles, startMs, endMs });
+      entry.queued.resolve({ frame: entry.frame, plan, presented: ordered, spans, hit, tiles, startMs, endMs });
     planner.observe(plan, spans);
   }
 }

@@ -1,3 +1,4 @@
+// The file of `--join-file`, with the address and the key that a worker needs in order to join by hand.
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { curveKeyPair } from 'zeromq';
 import { atExit } from '../common/at-exit.ts';
@@ -8,7 +9,7 @@ import type { WorkerListener } from './worker-listener.ts';
 
 const FILE_BYTES_MAX = 4096;
 
-/** One that a killed run left behind may be replaced, and so may an empty one from `mktemp`. Nothing else may. */
+/** Only a join file that a killed run left behind, or an empty file as from `mktemp`, may be replaced. */
 function mayWrite(path: string): boolean {
   try {
     const found = statSync(path, { throwIfNoEntry: false });

@@ -21,7 +21,7 @@ async function parseListen(text: string): Promise<ListenAddress> {
   return { address: found.address, port: Number(port) || undefined };
 }
 
-/** For hosts that only the launcher knows, such as an alias in ssh's config, and for workers that join by hand. */
+/** This host's main address. It serves when no route can be looked up: for an ssh alias, or workers that join by hand. */
 async function ownAddress(): Promise<string> {
   const own = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   const outward = own.filter(({ address, internal }) => isIPv4(address) && !internal).map(({ address }) => address);

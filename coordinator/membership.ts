@@ -3,10 +3,11 @@ import { ClusterError, GpuError, GpuOutOfMemoryError } from '../common/errors.ts
 import type { FramePlanner } from '../common/plan.ts';
 import type { ClusterEvent } from './contract.ts';
 
-export const LAUNCH_TIMEOUT_MS = 60_000;
-export const SILENCE_MS = 20_000;
+const LAUNCH_TIMEOUT_MS = 60_000;
+/** How long a ready worker may leave pings unanswered. */
+const SILENCE_MS = 20_000;
 /** The pause before each restart of a slot, and so how many it gets. Later ones give a network time to recover. */
-export const RESTART_DELAYS_MS = [0, 5000, 30_000];
+const RESTART_DELAYS_MS = [0, 5000, 30_000];
 /** A worker that others cannot reach has usually died. That is noticed within this time, so blame waits as long. */
 const BLAME_DELAY_MS = 1500;
 /** A worker at a broken link that has also been silent towards the coordinator for this long is the one at fault. */
@@ -31,6 +32,7 @@ export interface Member {
   restarts: number;
   /** Whether frames wait for it, as they do for a slot's first start. */
   awaited: boolean;
+  /** False if it has to be started by hand. */
   launched: boolean;
   /** It joined without a slot. */
   extra: boolean;
@@ -139,7 +141,7 @@ export class Membership {
     this.#reconcile(wasMember, member.cause);
   }
 
-  /** One worker cannot send to another, though both may still answer the coordinator. */
+  /** The link between two workers is broken, though both may still answer the coordinator. */
   reportUnreachable(sender: number, receiver: number): void {
     const [from, to] = [this.entries.get(sender), this.entries.get(receiver)];
     if (from?.state !== 'ready' || to?.state !== 'ready') return;
@@ -163,17 +165,18 @@ export class Membership {
    */
   #blameBrokenLinks(): void {
     const receivers = this.#brokenLinks.map(({ receiver }) => receiver);
-    const silent = receivers.find(
-      ({ deadlineMs: dueMs }) => this.#nowMs - (dueMs - this.#silenceMs) > SUSPECT_AFTER_MS,
-    );
-    if (silent)
+    const silentMs = ({ deadlineMs }: Member): number => this.#nowMs - (deadlineMs - this.#silenceMs);
+    const silent = receivers.find((receiver) => silentMs(receiver) > SUSPECT_AFTER_MS);
+    if (silent) {
       return this.markLost(silent.number, new ClusterError('it answers neither the coordinator nor other workers.'));
+    }
     const ends = [...receivers, ...this.#brokenLinks.map(({ sender }) => sender)];
     for (const member of ends) member.linkFailures++;
     const culprit = ends.reduce((worst, member) => (member.linkFailures > worst.linkFailures ? member : worst));
     this.markLost(culprit.number, new ClusterError('tiles cannot pass between it and other workers.'));
   }
 
+  /** The members that the current planner has a use for. */
   #needed(): Member[] {
     const { slots } = this.#planner;
     return [...this.entries.values()].filter(
@@ -207,6 +210,7 @@ export class Membership {
     this.#launch(member);
   }
 
+  /** After any change: fails the run if no worker is left, restarts those that are due, and emits the held events. */
   #reconcile(memberLost: boolean, lastCause?: Error): void {
     const needed = this.#needed();
     if (needed.every(({ state }) => state === 'lost')) {

@@ -1,3 +1,4 @@
+// CPU affinity for `--pin`.
 import { readFileSync } from 'node:fs';
 import { InputError } from '../common/errors.ts';
 import type { LaunchCommand } from './launch-command.ts';

@@ -11,20 +11,20 @@ import type { Overlay } from './legend.ts';
 /** The finished pixels of a frame, as one tile for each `present` task of its plan. */
 interface DeliveredTiles {
   plan: FramePlan;
-  pieces: readonly { task: PresentTask; patch: FinalTile }[];
+  presented: readonly { task: PresentTask; tile: FinalTile }[];
 }
 
 export const createCanvas = ({ plan }: DeliveredTiles): Uint8Array => new Uint8Array(plan.width * plan.height * 4);
 
 /** Workers send only the pixels that show something, so the background is filled in here. */
-export function pasteTiles(canvas: Uint8Array, { plan, pieces }: DeliveredTiles): Uint8Array {
+export function pasteTiles(canvas: Uint8Array, { plan, presented }: DeliveredTiles): Uint8Array {
   const pixels = asWords(canvas);
-  for (const { task, patch } of pieces) {
+  for (const { task, tile } of presented) {
     const { rect, at } = task;
     const picture = plan.pictures[task.picture].rect;
     const [left, top] = [picture.x + at[0], picture.y + at[1]];
     const canvasOnTileGrid = { x: rect.x - left, y: rect.y - top, width: plan.width, height: plan.height };
-    paint(patch, task.background, pixels, canvasOnTileGrid);
+    paint(tile, task.background, pixels, canvasOnTileGrid);
   }
   return canvas;
 }
@@ -33,7 +33,7 @@ export function pasteTiles(canvas: Uint8Array, { plan, pieces }: DeliveredTiles)
 export function joinTiles(tiles: DeliveredTiles): Uint8Array {
   const { width, height } = tiles.plan;
   const isFilled =
-    sum(tiles.pieces.map(({ task }) => areaOf(task.rect))) === width * height && tiles.plan.pictures.length === 1;
+    sum(tiles.presented.map(({ task }) => areaOf(task.rect))) === width * height && tiles.plan.pictures.length === 1;
   return pasteTiles(isFilled ? new Uint8Array(allocateFresh(width * height * 4)) : createCanvas(tiles), tiles);
 }
 

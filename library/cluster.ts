@@ -189,10 +189,10 @@ export class Cluster {
       if (!(x >= 0 && x < width && y >= 0 && y < height))
         throw new InputError(`Pixel ${x}, ${y} is outside the picture.`);
       const probe: FrameRequest = { ...request, samples: 1, pick: [Math.floor(x), Math.floor(y)] };
-      const { hit, stage } = await this.#parts.coordinator.draw(probe, scene);
-      const located = hit && locatePlace(stage, hit.place);
+      const { hit, renderList } = await this.#parts.coordinator.draw(probe, scene);
+      const located = hit && locatePlace(renderList, hit.place);
       if (!located) return undefined;
-      const surface = findSurfaceAt(stage, hit.place);
+      const surface = findSurfaceAt(renderList, hit.place);
       const value = surface && (await readPickedValue(surface, hit.point, this.scene.loader.store));
       return { ...located, ...value, point: hit.point };
     });

@@ -98,7 +98,7 @@ export class Frame {
 
   /** How much of what it shows is transparent. */
   get transparentContent(): TransparentContent {
-    return measureTransparentContent(this.#parts.drawn[0].stage);
+    return measureTransparentContent(this.#parts.drawn[0].renderList);
   }
 
   /** What the workers put on their links. */

@@ -39,7 +39,7 @@ export async function drawInRegions(
     const frame = await drawRegion(region);
     canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
     onProgress(++doneCount / regions.length);
-    return { ...frame, pieces: [] };
+    return { ...frame, presented: [] };
   };
   const drawn = await pMap(regions, drawAndPaste, { concurrency: REGIONS_IN_FLIGHT });
   return { drawn, canvas };

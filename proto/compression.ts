@@ -1,3 +1,4 @@
+// LZ4 for the parts of messages that cross the network.
 import { createRequire } from 'node:module';
 import type * as Lz4 from 'lz4-napi';
 

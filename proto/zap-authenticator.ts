@@ -1,4 +1,4 @@
-// CURVE alone admits anyone who isAllowed the server's public key. This handler of ZAP, ZeroMQ's authentication protocol,
+// CURVE alone admits anyone who knows the server's public key. This handler of ZAP, ZeroMQ's authentication protocol,
 // admits only the listed keys and passwords.
 import { timingSafeEqual } from 'node:crypto';
 import { Context, Router } from 'zeromq';

@@ -37,10 +37,9 @@ export class GpuClient implements DrawDevice {
       thread.on('message', (message: FromGpuThread) => message.kind === 'opened' && resolve(message.description));
     });
     this.broken = new Promise((resolve) => {
-      thread.on(
-        'message',
-        (message: FromGpuThread) => message.kind === 'broken' && resolve(deserializeError(message.fault)),
-      );
+      thread.on('message', (message: FromGpuThread) => {
+        if (message.kind === 'broken') resolve(deserializeError(message.fault));
+      });
       thread.on('error', resolve);
       thread.on('exit', () => resolve(new GpuError('its GPU thread ended.')));
       void this.opened.then(() => watchForStall(heartbeat, () => resolve(new GpuError('its GPU driver hangs.'))));

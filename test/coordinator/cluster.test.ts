@@ -72,8 +72,8 @@ describe('a cluster of three local workers', () => {
     );
     expect(() => expectSamePixels(joinTiles(kept), expected[0])).to.throw('wrong pixels');
     const pixel = expected[0].findIndex((level, index) => index % 4 === 0 && level > 80) / 4;
-    const { hit, stage } = await rig.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
-    expect(locatePlace(stage, hit.place).node).to.be.oneOf(['solid', 'glass']);
+    const { hit, renderList } = await rig.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
+    expect(locatePlace(renderList, hit.place).node).to.be.oneOf(['solid', 'glass']);
     expect(Math.hypot(...hit.point)).to.be.within(0.5, 1.2);
   });
 

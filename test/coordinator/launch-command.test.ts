@@ -61,7 +61,7 @@ describe('launch commands', () => {
 });
 
 describe('slots', () => {
-  it('deals a number of workers out among hosts', async () => {
+  it('spreads a number of workers over the hosts', async () => {
     expect(await findSlots({ hosts: ['a', 'b'], workers: 3 })).to.deep.equal([
       { name: 'a/0', host: 'a' },
       { name: 'b/0', host: 'b' },

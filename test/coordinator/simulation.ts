@@ -44,7 +44,7 @@ class Process {
   constructor(world, number) {
     this.world = world;
     this.number = number;
-    const { frames } = world.control;
+    const { frames } = world.state;
     const report = (action) => (world.toCoordinator(this, action), 0);
     const device = { draw: (order, occluder) => this.#draw(order, occluder), collect() {}, cancel() {}, recycle() {} };
     const output = {
@@ -86,7 +86,7 @@ class Process {
       const sent = { stamp, send: id, firstTask: task, tiles };
       return world.after(world.latency(), () => receiver.running && receiver.executor.receive(sent));
     }
-    const report = () => world.toCoordinator(this, () => world.control.reportUnreachable(this.number, to, stamp.epoch));
+    const report = () => world.toCoordinator(this, () => world.state.reportUnreachable(this.number, to, stamp.epoch));
     world.after(receiver?.crashed ? world.latency() : LINK_TIMEOUT_MS, report);
   }
 }
@@ -107,7 +107,7 @@ export class World {
 
   constructor(planner, random = () => 0.5) {
     this.random = random;
-    this.control = new ClusterState(planner, {
+    this.state = new ClusterState(planner, {
       launch: (worker) => {
         this.launches.push(worker);
         this.#start(worker);
@@ -129,7 +129,7 @@ export class World {
       onReady: () => {},
       nowMs: () => this.nowMs,
     });
-    this.control.setPlanner(planner);
+    this.state.setPlanner(planner);
     this.#tick();
   }
 
@@ -165,7 +165,7 @@ export class World {
     const request = { ...PLAIN_REQUEST, camera: CAMERA, size: SIZE, samples };
     const settle = (outcome) => this.settled.push(outcome);
     this.#requests++;
-    this.control.frames.add({ request, sceneVersion, space: () => COST_MODEL, resolve: settle, reject: settle });
+    this.state.frames.add({ request, sceneVersion, costModel: () => COST_MODEL, resolve: settle, reject: settle });
   }
 
   finish() {
@@ -176,7 +176,7 @@ export class World {
     Object.assign(process, { running: false, crashed: true });
     this.after(this.latency(), () => {
       if (this.processes.get(process.number) === process)
-        this.control.membership.markLost(process.number, new Error('crash'));
+        this.state.membership.markLost(process.number, new Error('crash'));
     });
   }
 
@@ -187,7 +187,7 @@ export class World {
   }
 
   join() {
-    const number = this.control.membership.join('joiner', (worker) => this.processes.has(worker));
+    const number = this.state.membership.join('joiner', (worker) => this.processes.has(worker));
     this.#start(number);
     return number;
   }
@@ -196,7 +196,7 @@ export class World {
     if (!process.running || !process.linked) return;
     this.#inOrder(`from ${process.number}`, () => {
       if (this.processes.get(process.number) !== process) return;
-      this.control.membership.markAlive(process.number);
+      this.state.membership.markAlive(process.number);
       action();
     });
   }
@@ -214,14 +214,12 @@ export class World {
   #start(number) {
     const process = new Process(this, number);
     this.processes.set(number, process);
-    this.after(this.startMs(number), () =>
-      this.toCoordinator(process, () => this.control.membership.markReady(number)),
-    );
+    this.after(this.startMs(number), () => this.toCoordinator(process, () => this.state.membership.markReady(number)));
   }
 
   #tick() {
     this.after(TICK_MS, () => {
-      this.control.membership.tick(TICK_MS);
+      this.state.membership.tick(TICK_MS);
       for (const process of this.processes.values()) this.toCoordinator(process, () => {});
       this.#tick();
     });

@@ -54,12 +54,12 @@ describe('the coordinator, on a simulated network', () => {
     const check = ({ seed, workerCount, samples, faults, ...options }) => {
       const planner = plannerFor(workerCount, options);
       const world = new World(planner, seeded(seed));
-      world.runUntil(() => world.control.membership.members());
+      world.runUntil(() => world.state.membership.members());
       // A slot has four lives, and one fault ends at most one.
       const survivable = faults.slice(0, workerCount * 4 - 1);
       for (const { kind, afterMs, victim, other } of survivable) {
         world.after(afterMs, () => {
-          const ready = (world.control.membership.members() ?? []).map((worker) => world.processes.get(worker));
+          const ready = (world.state.membership.members() ?? []).map((worker) => world.processes.get(worker));
           if (ready.length > 0) FAULTS[kind](world, ready[victim % ready.length], ready[other % ready.length]);
         });
       }
@@ -73,7 +73,7 @@ describe('the coordinator, on a simulated network', () => {
       }
       expect(planner.observed).to.have.length(FRAMES);
       expect(losses(world).length).to.be.at.most(survivable.filter(({ kind }) => !HARMLESS.includes(kind)).length);
-      redrawn += Number(world.control.frames.epoch > 0);
+      redrawn += Number(world.state.frames.epoch > 0);
       largest = Math.max(largest, workerCount);
     };
     fc.assert(fc.property(run, check), { seed: 8, numRuns: 150 });
@@ -84,7 +84,7 @@ describe('the coordinator, on a simulated network', () => {
   it('holds the first frame until every worker has started or failed to', () => {
     const world = new World(plannerFor(1));
     world.startMs = (worker) => (worker === 2 ? Infinity : 5000);
-    world.control.setPlanner(plannerFor(3));
+    world.state.setPlanner(plannerFor(3));
     world.request();
     world.finish();
     expect(workersOf(world.settled[0])).to.deep.equal([0, 1]);
@@ -98,7 +98,7 @@ describe('the coordinator, on a simulated network', () => {
     first.slots[1].idle = second.slots[0].idle = true;
     const world = new World(first);
     expect(world.launches).to.deep.equal([0]);
-    world.control.setPlanner(second);
+    world.state.setPlanner(second);
     world.request();
     world.finish();
     expect(world.launches).to.deep.equal([0, 1]);
@@ -139,7 +139,7 @@ describe('the coordinator, on a simulated network', () => {
 
   it('does not start a worker again that had too little memory for any budget', () => {
     const world = started(2);
-    world.control.membership.markLost(1, new GpuOutOfMemoryError('full'));
+    world.state.membership.markLost(1, new GpuOutOfMemoryError('full'));
     world.runFor(60_000);
     expect(world.launches).to.deep.equal([0, 1]);
   });
@@ -183,7 +183,7 @@ describe('the coordinator, on a simulated network', () => {
 
   it('says it once, and as the error that it was, when no worker can start', () => {
     const world = new World(plannerFor(3));
-    for (const worker of [0, 1, 2]) world.control.membership.markLost(worker, new GpuError('no driver'));
+    for (const worker of [0, 1, 2]) world.state.membership.markLost(worker, new GpuError('no driver'));
     expect(world.failure).to.be.instanceOf(GpuError);
     expect(world.events).to.deep.equal([]);
   });
@@ -191,7 +191,7 @@ describe('the coordinator, on a simulated network', () => {
   it('fails only the frame that is at fault, in its turn', () => {
     const world = started(2, { framesInFlight: 3 });
     for (let frame = 0; frame < 3; frame++) world.request();
-    world.control.frames.onFailure(1, { frame: 2, sceneVersion: 0, epoch: 0 }, new InputError('bad'));
+    world.state.frames.onFailure(1, { frame: 2, sceneVersion: 0, epoch: 0 }, new InputError('bad'));
     world.finish();
     expect(world.settled.map(({ frame, message }) => frame ?? message)).to.deep.equal([1, 'bad', 3]);
     expect(losses(world)).to.deep.equal([]);
@@ -203,11 +203,11 @@ describe('the coordinator, on a simulated network', () => {
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
     const take = (id, ...run) => {
       const planes = finalTilePlanes({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
-      return () => world.control.frames.onPresented(0, stamp, id, planes);
+      return () => world.state.frames.onPresented(0, stamp, id, planes);
     };
     expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
     expect(take(1, 500, 0, 1)).to.throw(/leaves its rectangle/);
     expect(take(1)).to.throw(/color has 1 numbers/);
-    expect(() => world.control.frames.onDone(0, stamp, [])).to.throw(/tile missing/);
+    expect(() => world.state.frames.onDone(0, stamp, [])).to.throw(/tile missing/);
   });
 });
