@@ -10,6 +10,10 @@ const BLOCK_BITS = 8;
 const BLOCK_RECORDS = 1 << BLOCK_BITS;
 const RESIDENT_BLOCKS = 1 << 13;
 
+/** Enough resident blocks for so many records, up to the limit. A scene may have thousands of small files. */
+export const residentBlocksFor = (records: number): number =>
+  Math.min(RESIDENT_BLOCKS, 2 ** Math.ceil(Math.log2(1 + records / BLOCK_RECORDS)));
+
 export class SpillingArray {
   length = 0;
   /** The resident blocks. Block b can only be in slot b modulo the number of slots. */
@@ -20,7 +24,7 @@ export class SpillingArray {
   #file: number | undefined;
 
   /** `width` is the numbers in a record. `residentBlocks` is a power of two. */
-  constructor(width: number, residentBlocks = RESIDENT_BLOCKS) {
+  constructor(width: number, residentBlocks: number) {
     this.#width = width;
     this.values = new Float64Array(residentBlocks * BLOCK_RECORDS * width);
     this.#blockInSlot = Int32Array.from({ length: residentBlocks }, (_, slot) => slot);

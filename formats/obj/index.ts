@@ -1,4 +1,5 @@
 // Wavefront OBJ.
+import { statSync } from 'node:fs';
 import { InputError } from '../../common/errors.ts';
 import type { AssetSink, ReadOptions } from '../sink.ts';
 import { withReader, fileStart } from '../io/byte-reader.ts';
@@ -9,7 +10,7 @@ import { ObjVertices } from './vertices.ts';
 
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const materials = new MaterialLibrary(path, sink, options);
-  const vertices = new ObjVertices();
+  const vertices = new ObjVertices(statSync(path).size);
   try {
     await withReader(new TextReader(fileStart(path)), (source) => {
       source.refuseUtf16();

@@ -1,26 +1,33 @@
 // The first pass over an OBJ file. Faces may name any vertex, normal or texture coordinate, so all are kept.
 import { colorsAsBytes, packColor, VERTICES_MAX } from '../writers/mesh-writer.ts';
-import { SpillingArray } from '../io/spilling-array.ts';
+import { residentBlocksFor, SpillingArray } from '../io/spilling-array.ts';
 import type { AssetSink, VertexPool } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
 import type { TextReader } from '../io/text-reader.ts';
 import type { MaterialLibrary } from './materials.ts';
 
 export const BATCH_LINES = 1 << 15;
+/** As in `v 0 0 0` and its line end. */
+const VERTEX_LINE_BYTES_MIN = 8;
 
 /** Reads what follows `s`. */
 export const turnsSmoothingOff = (source: TextReader): boolean => /^(off|0)\b/i.test(source.restOfLine());
 
 export class ObjVertices {
-  readonly positions = new SpillingArray(3);
-  readonly normals = new SpillingArray(3);
-  readonly coords = new SpillingArray(2);
+  readonly positions: SpillingArray;
+  readonly normals: SpillingArray;
+  readonly coords: SpillingArray;
   /** Red, green, blue and alpha, up to the last vertex that has them. Red is NaN for a vertex that has none. */
-  readonly colors = new SpillingArray(4);
+  readonly colors: SpillingArray;
   /** Whether smoothing is ever turned off. */
   hasFlatFaces = false;
   #coloredCount = 0;
   #brightest = 0;
+
+  constructor(fileBytes: number) {
+    const blocks = residentBlocksFor(fileBytes / VERTEX_LINE_BYTES_MIN);
+    [this.positions, this.normals, this.coords, this.colors] = [3, 3, 2, 4].map((width) => new SpillingArray(width, blocks));
+  }
 
   /** Whether all, some or none of the vertices have a colour. Only with all do the colours go into the pool. */
   get colored(): 'all' | 'some' | 'none' {

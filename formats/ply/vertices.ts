@@ -1,5 +1,5 @@
 import { colorsAsBytes } from '../writers/mesh-writer.ts';
-import { SpillingArray } from '../io/spilling-array.ts';
+import { residentBlocksFor, SpillingArray } from '../io/spilling-array.ts';
 import type { VertexAttributes, AssetSink, VertexPool } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
 import { scaleColor, type PlyColorLayout } from './colors.ts';
@@ -70,7 +70,7 @@ export async function readVertices(
 }
 
 export function storePositions(records: PlyRecordReader, position: number[]): SpillingArray {
-  const store = new SpillingArray(3);
+  const store = new SpillingArray(3, residentBlocksFor(records.element.count));
   for (const { count, columns } of records.columns(position)) {
     for (let i = 0; i < count; i++) {
       const at = store.add();

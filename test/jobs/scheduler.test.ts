@@ -181,6 +181,18 @@ describe('jobs on workers', () => {
     expect(fs.readdirSync(join(folder, 'a', 'assets'))).to.deep.equal([]);
   });
 
+  it('leave results that their worker serves only while they are in use', async () => {
+    const a = addWorker('a');
+    const asset = await store.open(path);
+    const [blob] = listBlobs(asset);
+    expect(await a.read(blob)).to.have.length(blob.bytes);
+    const isRefused = (asked) => a.read(asked).then(() => false, () => true);
+    const others = [{ ...blob, offset: blob.offset + 8 }, { ...blob, file: '../data/pieces.pvtu' }];
+    expect(await Promise.all(others.map(isRefused))).to.deep.equal([true, true]);
+    store.release(asset);
+    expect(await isRefused(blob)).to.equal(true);
+  });
+
   it('count their pieces in one line of progress', async () => {
     ['a', 'b'].forEach((name) => addWorker(name));
     const lines = [];
