@@ -26,7 +26,9 @@ export class ObjVertices {
 
   constructor(fileBytes: number) {
     const blocks = residentBlocksFor(fileBytes / VERTEX_LINE_BYTES_MIN);
-    [this.positions, this.normals, this.coords, this.colors] = [3, 3, 2, 4].map((width) => new SpillingArray(width, blocks));
+    [this.positions, this.normals, this.coords, this.colors] = [3, 3, 2, 4].map(
+      (width) => new SpillingArray(width, blocks),
+    );
   }
 
   /** Whether all, some or none of the vertices have a colour. Only with all do the colours go into the pool. */

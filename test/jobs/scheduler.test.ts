@@ -186,8 +186,15 @@ describe('jobs on workers', () => {
     const asset = await store.open(path);
     const [blob] = listBlobs(asset);
     expect(await a.read(blob)).to.have.length(blob.bytes);
-    const isRefused = (asked) => a.read(asked).then(() => false, () => true);
-    const others = [{ ...blob, offset: blob.offset + 8 }, { ...blob, file: '../data/pieces.pvtu' }];
+    const isRefused = (asked) =>
+      a.read(asked).then(
+        () => false,
+        () => true,
+      );
+    const others = [
+      { ...blob, offset: blob.offset + 8 },
+      { ...blob, file: '../data/pieces.pvtu' },
+    ];
     expect(await Promise.all(others.map(isRefused))).to.deep.equal([true, true]);
     store.release(asset);
     expect(await isRefused(blob)).to.equal(true);

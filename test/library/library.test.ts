@@ -206,17 +206,17 @@ describe('the library', () => {
     const numbers = Array.from({ length: 30 }, (_, step) => step + 2);
     const files = numbers.map((number) => [`s ${number}.ply`, plyOf(quad([0, 0, 0], [number, 0, 0], [0, 9, 0]))]);
     await scene.open(join(folderWith(Object.fromEntries(files)), 's %d.ply'), { unlit: true, color: 'white' });
-    const [areas, cameras, fileCounts] = [[], new Set(), []];
+    const [areas, cameras, entryCounts] = [[], new Set(), []];
     for await (const frame of cluster.frames({ size: [256, 80], view: 'front', background: 'black' })) {
       areas.push(frame.pixels.filter((level) => level === 255).length);
       cameras.add(JSON.stringify(frame.camera));
-      fileCounts.push(readdirSync(cacheFolder, { recursive: true }).length);
+      entryCounts.push(readdirSync(join(cacheFolder, 'assets')).length);
     }
     expect([...new Set(areas)])
       .to.have.length(30)
       .and.deep.equal(areas.toSorted((a, b) => a - b));
     expect(cameras.size).to.equal(1);
-    expect(fileCounts[22]).to.be.at.most(fileCounts[10] + 12);
+    expect(entryCounts[22]).to.be.at.most(entryCounts[10] + 4);
   });
 
   it('gives the frames before a broken step, and then names it', async () => {
