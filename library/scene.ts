@@ -215,7 +215,7 @@ export class Scene {
   /** Reads the files of new nodes first, so that one that is broken leaves the scene as it was. */
   async #loadAndCommit(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
     const sources = edits.flatMap((edit) => (edit.op === 'create' ? referenceSources(edit) : []));
-    await this.loader.withAssets(sources, () => this.#commit(edits), { signal });
+    await this.loader.withAssets(sources, () => this.#commit(edits), { signal, isFirstLoad: true });
   }
 
   async #addData(

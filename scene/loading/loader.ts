@@ -34,6 +34,8 @@ export type LoadEvent =
 
 interface UseOptions {
   signal?: AbortSignal;
+  /** Reports progress on time steps too. While a film plays, they are read without a word. */
+  isFirstLoad?: boolean;
 }
 
 /** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
@@ -82,9 +84,9 @@ export class SceneLoader {
   withAssets<Value>(
     sources: readonly AssetSource[],
     use: (assets: Assets) => Value | Promise<Value>,
-    { signal }: UseOptions = {},
+    { signal, isFirstLoad = false }: UseOptions = {},
   ): Promise<Value> {
-    const open = (source: AssetSource) => this.#open(source);
+    const open = (source: AssetSource) => this.#open(source, isFirstLoad || !source.transient);
     const useUnlessAborted = (assets: Assets) => {
       signal?.throwIfAborted();
       return use(assets);
@@ -166,14 +168,14 @@ export class SceneLoader {
     if (!options.derive || options.array) throw new InputError('A node made from arrays has no other array to show.');
     const key = sourceKey(path);
     return this.withAssets([{ ...source, key, options: {} }], (assets) =>
-      this.#open({ ...source, options: { ...options, base: assets.get(key) }, transient: true }),
+      this.#open({ ...source, options: { ...options, base: assets.get(key) }, transient: true }, false),
     );
   }
 
-  async #open(source: AssetSource): Promise<Asset> {
+  async #open(source: AssetSource, showsProgress: boolean): Promise<Asset> {
     const { key, path, options, transient } = source;
     if (isFromMemory(path) && !options.base) return this.#deriveFromMemory(source);
-    const progress = transient ? undefined : this.#progress.start(path);
+    const progress = showsProgress ? this.#progress.start(path) : undefined;
     // After this, all the sources that were asked for together have been counted.
     await setImmediate();
     const opening = this.store.open(path, {

@@ -106,7 +106,7 @@ describe('jobs on workers', () => {
   });
 
   it('go to another when a worker dies in the middle of one', async () => {
-    addWorker('a', (_, worker) => void (worker.kinds.length === 2 && worker.kill()));
+    addWorker('a', (_, worker) => (worker.kinds.length === 2 ? worker.kill() : undefined));
     const b = addWorker('b');
     await expectAsAlone(await store.open(path));
     expect(piecesRead(b)).to.deep.equal([0, 4]);
