@@ -33,7 +33,7 @@ export class DrawQueue {
   /** The memory of the tiles that are drawn. */
   readonly pool = new BufferPool();
   readonly #renderer: Renderer;
-  readonly #scene: Pick<SceneReplica, 'stageFor'>;
+  readonly #scene: Pick<SceneReplica, 'renderListFor'>;
   readonly #listener: DrawListener;
   /** Draws that were announced by a `collect`, and still lack their inputs. */
   readonly #announced = new Map<string, QueuedDraw>();
@@ -43,7 +43,7 @@ export class DrawQueue {
   #lastDraw?: Promise<void>;
   #isBusy = false;
 
-  constructor(renderer: Renderer, scene: Pick<SceneReplica, 'stageFor'>, listener: DrawListener) {
+  constructor(renderer: Renderer, scene: Pick<SceneReplica, 'renderListFor'>, listener: DrawListener) {
     this.#renderer = renderer;
     this.#scene = scene;
     this.#listener = listener;
@@ -125,7 +125,7 @@ export class DrawQueue {
     const { task, errorPixels, tint } = queued.order;
     return (queued.job ??= {
       task,
-      stage: this.#scene.stageFor(queued.order),
+      stage: this.#scene.renderListFor(queued.order),
       errorPixels,
       tint: tint ? workerColor(task.worker) : undefined,
       allocate: this.pool.allocate,

@@ -22,7 +22,7 @@ export class SceneReplica {
     for (const held of this.#scenes.keys()) if (held < oldestVersion) this.#scenes.delete(held);
   }
 
-  stageFor({ stamp, camera, step }: DrawOrder): RenderList {
+  renderListFor({ stamp, camera, step }: DrawOrder): RenderList {
     const scene = this.#scenes.get(stamp.sceneVersion);
     if (!scene) throw new Error(`Version ${stamp.sceneVersion} of the scene is not held.`);
     const list = this.#renderListsByFrame.get(stamp.frame) ?? buildRenderList(scene.graph, scene.assets, camera, step);

@@ -16,7 +16,8 @@ import { inheritedStyleOf } from '../graph/walk.ts';
 
 /** With no more steps than these, the reference steps are all there is. */
 const REFERENCE_STEP_COUNT = 3;
-const CONCURRENT_STEPS_MAX = 4;
+/** Enough to keep a cluster busy. The job scheduler bounds how many each process builds at once. */
+const CONCURRENT_STEPS_MAX = 64;
 
 /** What is cached for each file of a step. It holds while the file and its side files have these stamps. */
 interface StepRecord {

@@ -15,12 +15,12 @@ describe('scene sync', () => {
     const worker = {
       messageCount: 0,
       frameCount: 0,
-      send({ scene }, [bytes]) {
+      send: ({ scene }, [bytes]) => {
         worker.messageCount++;
         replica.update({ key: '', ...scene, bytes });
       },
       listAt: (sceneVersion) =>
-        replica.stageFor({ stamp: { sceneVersion, frame: ++worker.frameCount }, camera: CAMERA, step: 0 }),
+        replica.renderListFor({ stamp: { sceneVersion, frame: ++worker.frameCount }, camera: CAMERA, step: 0 }),
       nodesAt: (version) => worker.listAt(version).surfaces.map(({ node, color }) => `${node} ${color[3]}`),
     };
     return worker;

@@ -140,7 +140,7 @@ describe('the draw queue', () => {
         return { readbackMs: 0 };
       },
     };
-    await give(new DrawQueue(renderer, { stageFor: () => ({}) }, { drawn: (_, result) => results.push(result) }));
+    await give(new DrawQueue(renderer, { renderListFor: () => ({}) }, { drawn: (_, result) => results.push(result) }));
     await settle();
     return { calls, results };
   }
@@ -158,7 +158,7 @@ describe('the draw queue', () => {
     const renderer = {
       draw: ({ onSubmitted }) => new Promise((resolve) => (finishers.push(resolve), onSubmitted())),
     };
-    const queue = new DrawQueue(renderer, { stageFor: () => ({}) }, { drawn: () => {} });
+    const queue = new DrawQueue(renderer, { renderListFor: () => ({}) }, { drawn: () => {} });
     for (const id of [0, 1, 2]) queue.draw(orderOf(1, id));
     await settle();
     expect(finishers).to.have.length(2);
