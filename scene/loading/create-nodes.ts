@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import pMap from 'p-map';
 import { getOrInsert } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
-import { kindOfFile, readFileTimes } from '../../formats/index.ts';
+import { kindOfFile, mayHoldSolids, readFileTimes, type FileKind } from '../../formats/index.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { applyPatch } from '../graph/draft.ts';
 import { acceptsKey, type Edit, type NodeContent, type NodeId, type NodeState } from '../graph/index.ts';
@@ -60,20 +60,33 @@ export const withDefaults = (kind: NodeContent['kind'], state: NodeState): NodeS
 /** The keys of a node that can be edited later. */
 function extractState(node: ParsedNode, kind: NodeContent['kind']): NodeState {
   const { model, volume, sequence, renderer, switch: selected, lod, billboard, ...rest } = node;
-  const { options: _options, children: _children, ...state } = rest;
+  const { options: _options, children: _children, as, ...state } = rest;
   const unusedKey = Object.keys(state).find((key) => state[key as keyof typeof state] && !acceptsKey(kind, key));
   if (unusedKey) throw new InputError(`"${unusedKey}" has no effect on a ${kind} node`);
   const file = model ?? volume ?? renderer ?? (typeof sequence === 'string' ? sequence : undefined);
   const name = state.name ?? (file && basename(file));
   const axis = billboard === true ? undefined : billboard;
-  return applyPatch<NodeState>({}, { ...state, name, selected, distances: lod, axis });
+  return applyPatch<NodeState>(
+    {},
+    { ...state, as: kind === 'sequence' ? as : undefined, name, selected, distances: lod, axis },
+  );
 }
 
 /** What a file's header says: whether it is a model or a volume, and the times of its steps if it has several. */
 async function probeFile(path: string, options: ReadOptions): Promise<FileContent> {
   const kind = await kindOfFile(path, options);
   const times = await readFileTimes(path, options);
-  return times.length > 1 ? { kind, path, times } : { kind, path };
+  const isSolid = kind === 'model' && mayHoldSolids(path);
+  return { kind, path, ...(times.length > 1 && { times }), ...(isSolid && { solid: true }) };
+}
+
+/** The same file as surfaces or as a volume, whichever it is by itself. */
+export function showAs(content: FileContent, kind: FileKind = content.kind): FileContent {
+  const { converted, ...rest } = content;
+  if (kind === content.kind) return content;
+  if (converted) return { ...rest, kind };
+  if (kind === 'model') return { ...rest, kind, converted: true };
+  throw new InputError(`${content.path} holds a model, so write "model" in place of "volume"`);
 }
 
 function resolvePath(name: string, { folder, locate }: LoadContext): string {
@@ -91,17 +104,22 @@ async function loadContent(
   const { sequence, renderer, options } = node;
   const file = node.model ?? node.volume;
   if (file !== undefined) {
-    const kind = node.model === undefined ? 'volume' : 'model';
-    const content = await probe(absolute(file));
-    if (content.kind === kind) return content;
-    throw new InputError(`${file} holds a ${content.kind}, so write "${content.kind}" in place of "${kind}"`);
+    return showAs(await probe(absolute(file)), node.model === undefined ? 'volume' : 'model');
   }
+  // One step stands for all. If it cannot be read, loading it says so.
+  const withTraits = async (content: NodeContent): Promise<NodeContent> => {
+    if (content.kind !== 'sequence') return content;
+    const sample = content.steps.flat().find(mayHoldSolids);
+    const probed = sample === undefined ? undefined : await probe(sample).catch(() => undefined);
+    return probed?.solid ? { ...content, solid: true } : content;
+  };
   if (typeof sequence === 'string') {
     const path = absolute(sequence);
     context.inputFiles.add([path]);
-    return existsSync(path) && !isSequencePath(path) ? probe(path) : readSequence(path);
+    const holdsSteps = existsSync(path) && !isSequencePath(path);
+    return holdsSteps ? showAs(await probe(path), node.as) : withTraits(await readSequence(path));
   }
-  if (sequence) return { kind: 'sequence', steps: sequence.map((step) => [step].flat().map(absolute)) };
+  if (sequence) return withTraits({ kind: 'sequence', steps: sequence.map((step) => [step].flat().map(absolute)) });
   if (renderer !== undefined) {
     if (!context.allowCode) {
       throw new InputError(

@@ -7,13 +7,15 @@ import { acceptsKey, ROOT, type NodeState, type SceneSettings } from '../graph/i
 import { readSceneFile } from '../graph/scene-file.ts';
 import { styleSchema, type NodeStyle } from '../graph/schema.ts';
 import { validate } from '../graph/validate.ts';
-import { buildCreateEdits, type CreateEdit, type LoadContext } from './create-nodes.ts';
+import { buildCreateEdits, showAs, withDefaults, type CreateEdit, type LoadContext } from './create-nodes.ts';
 import { isSequencePath } from './sequences.ts';
 
 export interface OpenedInputs {
   edits: CreateEdit[];
   settings: SceneSettings;
 }
+
+const INTERIOR_KEYS = ['slice', 'isosurface', 'threshold', 'displace', 'as'] as const;
 
 export const isSceneFile = (path: string): boolean => /\.jsonc?$/i.test(path);
 
@@ -27,6 +29,21 @@ async function openInput(path: string, context: LoadContext): Promise<OpenedInpu
   const { nodes, $schema: _, ...settings } = scene;
   const folder = dirname(resolve(path));
   return { edits: await buildCreateEdits(nodes, ROOT, { ...context, folder, locate }), settings };
+}
+
+/** An input that shows as the other kind loses the keys which that kind has no use for. */
+function convert(edit: CreateEdit, kind: NodeState['as']): CreateEdit {
+  if (!('path' in edit.content)) return edit;
+  const content = showAs(edit.content, kind);
+  if (content === edit.content) return edit;
+  const state = Object.fromEntries(Object.entries(edit.state).filter(([key]) => acceptsKey(content.kind, key)));
+  return { ...edit, content, state: withDefaults(content.kind, state) };
+}
+
+/** Whether a file may have an interior. */
+function mayHaveInterior({ content }: CreateEdit): boolean {
+  if (content.kind === 'sequence') return true;
+  return 'path' in content && Boolean(content.kind === 'volume' || content.converted || content.solid);
 }
 
 /** A style wins over what a scene file says, except for opacity, which multiplies that of the top nodes. */
@@ -47,12 +64,18 @@ export async function openInputs(
   const inputs: OpenedInputs[] = [];
   for (const path of dropRepeatedSets(paths)) inputs.push(await openInput(path, context));
   const edits = inputs.flatMap((input) => input.edits);
-  // A result is often shown beside geometry whose format has no arrays, so `array` passes over such files.
-  // If no file can have arrays, all of them get it, and the first reports that the array is missing.
+  // A result is often shown beside plain geometry, so keys pass over the files that have no arrays or no interior.
+  // If no file can take a key, all of them get it, and the first reports what is missing.
   const takesArray = ({ content }: CreateEdit) => listFiles(content).some(mayHoldArrays);
-  const stateOfOthers = edits.some(takesArray) ? { ...state, array: undefined } : state;
+  const [someTakeArray, someHaveInterior] = [edits.some(takesArray), edits.some(mayHaveInterior)];
+  const styled = edits.map((edit) => {
+    const own = { ...state };
+    if (someTakeArray && !takesArray(edit)) delete own.array;
+    if (someHaveInterior && !mayHaveInterior(edit)) for (const key of INTERIOR_KEYS) delete own[key];
+    return applyStyle(convert(edit, own.as), own);
+  });
   return {
-    edits: edits.map((edit) => applyStyle(edit, takesArray(edit) ? state : stateOfOthers)),
+    edits: styled,
     settings: Object.assign({}, ...inputs.map(({ settings }) => settings).reverse()),
   };
 }
