@@ -46,7 +46,7 @@ async function removeAbandonedDrafts(folder: string): Promise<void> {
 /** Writes a draft into `folder`, and calls `publish` to rename it. If anything fails, the draft is removed. */
 async function withDraft<Result>(
   folder: string,
-  fill: (file: FileHandle) => Promise<void>,
+  fill: (file: FileHandle, draft: string) => Promise<void>,
   publish: (draft: string) => Promise<Result>,
   mode?: number,
 ): Promise<Result> {
@@ -57,7 +57,7 @@ async function withDraft<Result>(
   const cancelAtExit = atExit(() => rmSync(draft, { force: true }));
   try {
     // Network file systems may report a full disk only at the sync or the close.
-    await fill(file)
+    await fill(file, draft)
       .then(() => file.sync())
       .finally(() => file.close());
     return await publish(draft);
@@ -84,21 +84,28 @@ const writeError = (path: string, cause: unknown): StorageError =>
 
 /**
  * Writes a file whole or not at all: nobody sees a part of it, and an older file stays until the new one is complete.
- * Without a `mode`, the new file takes the older one's permissions and owner.
+ * Without a `mode`, the new file takes the older one's permissions and owner. `data` may be a function that has
+ * another program write it, to the path that it is given.
  */
-export async function writeFileAtomic(path: string, data: Uint8Array | string, mode?: number): Promise<void> {
+export async function writeFileAtomic(
+  path: string,
+  data: Uint8Array | string | ((path: string) => Promise<void>),
+  mode?: number,
+): Promise<void> {
   try {
     const older = await stat(path).catch(() => undefined);
     // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-    if (older && !older.isFile()) return await writeFile(path, data);
+    if (older && !older.isFile()) return await (typeof data === 'function' ? data(path) : writeFile(path, data));
     // If the shell has redirected such a name to a file, perhaps with `>>`, what that file holds must stay.
     const [, stream, descriptor] = DESCRIPTOR_PATH.exec(path) ?? [];
-    if (stream ?? descriptor) return writeFileSync(Number(descriptor ?? (stream === 'out' ? 1 : 2)), data);
-    const fill = async (file: FileHandle): Promise<void> => {
+    if ((stream ?? descriptor) && typeof data !== 'function')
+      return writeFileSync(Number(descriptor ?? (stream === 'out' ? 1 : 2)), data);
+    const fill = async (file: FileHandle, draft: string): Promise<void> => {
       if (older && mode === undefined) {
         // Only root may give a file away, and some file systems have no permissions.
         await Promise.allSettled([file.chown(older.uid, older.gid), file.chmod(older.mode & 0o777)]);
       }
+      if (typeof data === 'function') return data(draft);
       // Unlike a single `write`, this goes on after a short write, and so meets the error of a full disk.
       await file.writeFile(data);
     };

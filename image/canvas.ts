@@ -1,12 +1,19 @@
 // Joins the tiles that workers deliver into one picture: a canvas of 8-bit RGBA with straight alpha, from the top row.
 import { sum } from '../common/collections.ts';
-import { areaOf } from '../common/geometry.ts';
+import { areaOf, type Rect } from '../common/geometry.ts';
 import type { FramePlan, PresentTask } from '../common/plan.ts';
 import { paint } from '../compositor/blend.ts';
 import { allocateFresh } from '../compositor/buffer-pool.ts';
 import { asWords } from '../compositor/planes.ts';
 import type { FinalTile } from '../compositor/tile.ts';
 import type { Overlay } from './legend.ts';
+
+/** 8-bit RGBA with straight alpha, from the top row. */
+export interface Raster {
+  pixels: Uint8Array;
+  width: number;
+  height: number;
+}
 
 /** The finished pixels of a frame, as one tile for each `present` task of its plan. */
 interface DeliveredTiles {
@@ -35,6 +42,15 @@ export function joinTiles(tiles: DeliveredTiles): Uint8Array {
   const isFilled =
     sum(tiles.presented.map(({ task }) => areaOf(task.rect))) === width * height && tiles.plan.pictures.length === 1;
   return pasteTiles(isFilled ? new Uint8Array(allocateFresh(width * height * 4)) : createCanvas(tiles), tiles);
+}
+
+export function cropRaster(raster: Raster, { x, y, width, height }: Rect): Raster {
+  const [source, pixels] = [raster.pixels, new Uint8Array(width * height * 4)];
+  for (let row = 0; row < height; row++) {
+    const start = ((y + row) * raster.width + x) * 4;
+    pixels.set(source.subarray(start, start + width * 4), row * width * 4);
+  }
+  return { pixels, width, height };
 }
 
 /** Puts an overlay, such as a legend, on the canvas with the "over" operator. */

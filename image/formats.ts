@@ -1,7 +1,7 @@
 // The file formats that pictures are written in.
 import { extname } from 'node:path';
 import { InputError } from '../common/errors.ts';
-import type { Rect } from '../common/geometry.ts';
+import type { Raster } from './canvas.ts';
 import { createXmp } from './label.ts';
 
 /** `sideMax` is the most pixels a side that the format can hold, and `options` are those of sharp's encoder. */
@@ -25,7 +25,7 @@ export function choosePictureFormat(path: string, size: readonly number[] = []):
   const [name, format] = formats.find(([, { extensions }]) => extensions.some((known) => known === extension)) ?? [];
   if (!format) {
     const known = formats.flatMap(([, { extensions }]) => extensions).join(' ');
-    throw new InputError(`${path}: this format is not written. These are: ${known}`);
+    throw new InputError(`${path}: this format is not written. These are: ${known}, and for films .mp4 .webm`);
   }
   if (Math.max(...size) > format.sideMax)
     throw new InputError(`${path}: this format holds at most ${format.sideMax} pixels a side; use PNG`);
@@ -33,22 +33,18 @@ export function choosePictureFormat(path: string, size: readonly number[] = []):
 }
 
 interface Encoding {
-  /** Encodes only this part. */
-  crop?: Rect;
   /** Leaves out the alpha channel. */
   opaque: boolean;
   label?: string;
 }
 
-/** `pixels` are 8-bit RGBA with straight alpha, from the top row. */
 export async function encodePicture(
-  { pixels, width, height }: { pixels: Uint8Array; width: number; height: number },
+  { pixels, width, height }: Raster,
   format: PictureFormat,
-  { crop, opaque, label }: Encoding,
+  { opaque, label }: Encoding,
 ): Promise<Buffer> {
   const { default: sharp } = await import('sharp');
   const image = sharp(pixels, { raw: { width, height, channels: 4 }, limitInputPixels: false });
-  if (crop) image.extract({ left: crop.x, top: crop.y, width: crop.width, height: crop.height });
   if (opaque) image.removeAlpha();
   return image.withXmp(createXmp(label)).toFormat(format, PICTURE_FORMATS[format].options).toBuffer();
 }

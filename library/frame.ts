@@ -5,7 +5,7 @@ import type { Camera } from '../common/view.ts';
 import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { joinTiles, blendOverlay } from '../image/canvas.ts';
+import { blendOverlay, cropRaster, joinTiles, type Raster } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/quality.ts';
 import type { Overlay } from '../image/legend.ts';
@@ -116,9 +116,23 @@ export class Frame {
     return this.#pixels;
   }
 
+  /** @internal */
+  get isOpaque(): boolean {
+    return this.#parts.request.background[3] === 1;
+  }
+
+  /** The pixels of one of `pictures`, or without a name those of the joined picture. */
+  crop(picture?: string): Raster {
+    return picture === undefined ? this : cropRaster(this, this.#rectOf(picture));
+  }
+
+  /** @internal */
+  checkOutput(path: string): Promise<void> {
+    return this.#parts.checkOutput(path);
+  }
+
   async encode(format: PictureFormat = 'png', { picture, label }: EncodeOptions = {}): Promise<Buffer> {
-    const crop = picture === undefined ? undefined : this.#rectOf(picture);
-    return encodePicture(this, format, { crop, label, opaque: this.#parts.request.background[3] === 1 });
+    return encodePicture(this.crop(picture), format, { label, opaque: this.isOpaque });
   }
 
   /**
@@ -128,7 +142,7 @@ export class Frame {
   async save(path: string, options: EncodeOptions = {}): Promise<void> {
     const { width, height } = options.picture === undefined ? this : this.#rectOf(options.picture);
     const format = choosePictureFormat(path, [width, height]);
-    await this.#parts.checkOutput(path);
+    await this.checkOutput(path);
     await writeFileAtomic(path, await this.encode(format, options));
   }
 

@@ -37,6 +37,9 @@ export type { Cluster, FilmOptions, Picked, RenderOptions, Stats } from './clust
 export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';
 export { choosePictureFormat, type PictureFormat } from '../image/formats.ts';
+export type { Raster } from '../image/canvas.ts';
+export { isVideoPath } from '../image/video.ts';
+export { checkVideo, VideoWriter, type VideoOptions } from './video.ts';
 export type { Activity, EncodeOptions, Frame } from './frame.ts';
 export type { Quality } from '../compounds/equalizers/quality.ts';
 export type { NodeInfo } from '../scene/graph/inspect.ts';

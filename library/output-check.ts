@@ -6,8 +6,8 @@ import type { SceneGraph } from '../scene/graph/index.ts';
 import { shownSources, stepCountOf, type AssetSource } from '../scene/graph/sources.ts';
 import type { SceneLoader } from '../scene/loading/loader.ts';
 
-/** Stats, traces, reports and diagrams. No format keeps its textures, materials or samples in such files. */
-const REPORT_NAME = /\.(jsonc?|html|csv|svg|dot|gv)$/i;
+/** Stats, traces, reports, diagrams and videos. No format keeps its textures, materials or samples in such files. */
+const REPORT_NAME = /\.(jsonc?|html|csv|svg|dot|gv|mp4|webm)$/i;
 const PICTURE_NAME = /\.(png|jpe?g|webp|tiff?)$/i;
 /** The formats whose side files may be pictures. */
 const TEXTURED_NAME = /\.(obj|ply|gltf|glb)$/i;

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { BlobSource } from '../scene/asset.ts';
-import { cameraOnPath, orbited } from '../scene/graph/camera.ts';
+import { cameraOnPath } from '../scene/graph/camera-path.ts';
+import { orbited } from '../scene/graph/camera.ts';
 import { measureDisplays, pictureFrustum, type DisplayViews } from '../scene/graph/display-frustum.ts';
 import { applyPatch } from '../scene/graph/draft.ts';
 import { visibleSceneBoxes } from '../scene/graph/extent.ts';
@@ -11,6 +12,7 @@ import { DEFAULT_FOV, frameCamera, VIEW_NAMES, type ViewName } from '../scene/gr
 import { DEFAULT_BACKGROUND, stepCountOf, type LoadedScene, type SceneGraph } from '../scene/graph/index.ts';
 import { findZUpFront } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
+import { countStepFrames, stepAtFrame } from '../scene/graph/timeline.ts';
 import { validate } from '../scene/graph/validate.ts';
 
 export interface ViewOptions {
@@ -24,7 +26,7 @@ export interface ViewOptions {
   frame?: number;
   /** How many degrees the camera turns in each frame, about its target and right-handed about `up`. */
   orbit?: number;
-  /** The time step to show. Default: the scene's `step`, else `frame`. */
+  /** The time step to show. Default: the scene's `step`, else that of `frame`. */
   step?: number;
   /** Three or four numbers from 0 to 1, or a colour as CSS writes it. */
   background?: number[] | string;
@@ -59,12 +61,12 @@ export const checkView = (options: ViewOptions): CheckedView => validate(options
 /** How many frames the scene's time steps and camera path last; at least 1. */
 export const filmLengthOf = (graph: SceneGraph): number =>
   Math.max(
-    graph.settings.step === undefined ? stepCountOf(graph) : 1,
+    graph.settings.step === undefined ? countStepFrames(graph) : 1,
     Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1,
   );
 
 export const selectStep = (graph: SceneGraph, { frame = 0, step }: Pick<ViewOptions, 'frame' | 'step'>): number =>
-  Math.min(step ?? graph.settings.step ?? Math.floor(frame), stepCountOf(graph) - 1);
+  Math.min(step ?? graph.settings.step ?? stepAtFrame(graph, frame), stepCountOf(graph) - 1);
 
 /** What framing needs besides the scene. Without `displayViews`, the display is a plain picture of the given size. */
 export interface FramingContext {

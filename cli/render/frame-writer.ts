@@ -15,6 +15,12 @@ function printPath(path: string): void {
   if (!['/dev/stdout', '/dev/fd/1'].includes(path)) printResult(path);
 }
 
+export async function makeFolderFor(path: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
+    throw new StorageError(`${dirname(path)}: cannot be made: ${systemReason(error)}`);
+  });
+}
+
 /** Saves a picture as a new file in the working folder, named after an input. */
 export async function saveUnnamed(frame: Frame, input: string): Promise<void> {
   const stem = inputStem(input);
@@ -36,8 +42,13 @@ export class FrameWriter {
       : [{}];
   }
 
+  /** Each file of a frame, with the one of its `pictures` that it holds, unless it holds the joined picture. */
+  frameFiles(frame: number): { path: string; picture?: string }[] {
+    return this.#channels.map(({ fileName, picture }) => ({ path: this.#pattern.format(frame, fileName), picture }));
+  }
+
   framePaths(frame: number): string[] {
-    return this.#channels.map(({ fileName }) => this.#pattern.format(frame, fileName));
+    return this.frameFiles(frame).map(({ path }) => path);
   }
 
   /** The frames below `count` that may be on disk already, or that would be written to one of `otherOutputs`. */
@@ -72,13 +83,10 @@ export class FrameWriter {
   }
 
   async #save(frame: Frame, label?: string): Promise<string[]> {
-    const paths = this.framePaths(frame.index);
-    for (const [index, path] of paths.entries()) {
-      await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
-        throw new StorageError(`${dirname(path)}: cannot be made: ${systemReason(error)}`);
-      });
-      await frame.save(path, { picture: this.#channels[index].picture, label });
+    for (const { path, picture } of this.frameFiles(frame.index)) {
+      await makeFolderFor(path);
+      await frame.save(path, { picture, label });
     }
-    return paths;
+    return this.framePaths(frame.index);
   }
 }

@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { writeFileAtomic } from '../../common/write.ts';
-import { checkView, choosePictureFormat, filmLengthOf, InputError } from '../../library/index.ts';
+import {
+  checkVideo,
+  checkView,
+  choosePictureFormat,
+  filmLengthOf,
+  InputError,
+  isVideoPath,
+} from '../../library/index.ts';
 import type { Cluster, Frame } from '../../library/index.ts';
 import { Interrupted, interruptSignal } from '../interrupt.ts';
 import { clearProgress, printMessage, showProgress } from '../messages.ts';
@@ -11,11 +18,14 @@ import { OutputPattern } from './names.ts';
 import { FilmLabels, findFinishedFrames } from './resume.ts';
 import { StatsReport } from './stats.ts';
 import { TraceReport } from './trace.ts';
+import { writeVideos } from './videos.ts';
 
 export interface RenderFlags extends ClusterFlags, SceneFlags, ViewFlags {
   out?: string;
   frames?: number;
+  framesPerStep?: number;
   orbit?: number;
+  rate?: number;
   resume?: boolean;
   stats?: string;
   trace?: string;
@@ -35,11 +45,20 @@ const PICTURE_FLAGS = ['size', 'view', 'up', 'ortho', 'background', 'samples', '
 
 const defined = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
 
+/** Throws if the output's format cannot be written, or cannot hold a joined picture of this size. */
+async function checkFormat({ text, byFrame, byChannel }: OutputPattern, size?: number[], rate?: number): Promise<void> {
+  if (!isVideoPath(text)) choosePictureFormat(text, byChannel ? [] : size);
+  else if (byFrame) throw new InputError(`${text}: a video holds all frames, so its name takes no %d`);
+  else await checkVideo(text, byChannel ? [] : size, rate);
+}
+
 /** The checks that need no cluster and no scene. */
-function checkFlags(flags: RenderFlags, pattern?: OutputPattern): void {
+async function checkFlags(flags: RenderFlags, pattern?: OutputPattern): Promise<void> {
   checkView(toViewOptions(flags));
   if (flags.resume && !pattern?.byFrame) throw new InputError('--resume needs an --out with %d or %04d in it.');
-  if (pattern) choosePictureFormat(pattern.text, pattern.byChannel ? [] : flags.size);
+  if (flags.rate !== undefined && !isVideoPath(flags.out ?? ''))
+    throw new InputError('--rate needs an --out that ends in .mp4 or .webm.');
+  if (pattern) await checkFormat(pattern, flags.size, flags.rate);
   if (pattern) pattern.checkWritable();
   else checkWritable('a new picture.png');
   for (const path of defined(flags.stats, flags.trace)) checkWritable(path);
@@ -110,7 +129,7 @@ async function renderStill(run: RenderRun, input: string, writer?: FrameWriter):
 
 export async function render(inputs: string[], flags: RenderFlags): Promise<void> {
   const pattern = flags.out === undefined ? undefined : new OutputPattern(flags.out);
-  checkFlags(flags, pattern);
+  await checkFlags(flags, pattern);
   const reports = [
     { path: flags.stats, report: new StatsReport() },
     { path: flags.trace, report: new TraceReport() },
@@ -122,11 +141,14 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
   // The encoder takes a tenth of a second to load, which is better spent while the first frame is drawn.
   import('sharp').catch(() => {});
   try {
+    if (flags.framesPerStep) cluster.scene.configure({ framesPerStep: flags.framesPerStep });
     const run = { cluster, flags, signal, onFrame, frameCount: flags.frames ?? filmLengthOf(cluster.scene.graph) };
-    if (pattern && !pattern.byChannel) choosePictureFormat(pattern.text, flags.size ?? cluster.setup.size);
+    if (pattern && !flags.size) await checkFormat(pattern, cluster.setup.size);
     const writer = pattern && new FrameWriter(pattern, cluster.setup.pictures);
     const existingFrames = await checkOutputs(run, writer);
-    await (writer && pattern.byFrame ? renderFilm(run, writer, existingFrames) : renderStill(run, inputs[0], writer));
+    if (writer && isVideoPath(pattern.text)) await writeVideos(drawFrames(run), writer.frameFiles(0), flags.rate);
+    else if (writer && pattern.byFrame) await renderFilm(run, writer, existingFrames);
+    else await renderStill(run, inputs[0], writer);
   } finally {
     clearProgress();
     await cluster.close();

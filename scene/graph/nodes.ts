@@ -148,6 +148,8 @@ export interface SceneSettings {
   keyframes?: Keyframe[];
   /** Holds every sequence at this step, whatever the frame. */
   step?: number;
+  /** How many frames each time step lasts. Below 1, steps are skipped. */
+  framesPerStep?: number;
   /** Only points p with normal · p <= offset are drawn. */
   clip?: Plane | Plane[];
   /** Colours fade into `color`, by default the background, between two distances from the eye. */

@@ -161,6 +161,11 @@ const settingsShape = {
     .refine((list) => isAscending(list, ({ frame }) => frame, true), 'keyframes must be sorted by "frame", one a frame')
     .describe('A camera path.'),
   step: z.int().min(0).describe('Holds every sequence at this step, counted from 0.'),
+  framesPerStep: z
+    .number()
+    .min(1e-6)
+    .max(1e6)
+    .describe('How many frames each time step lasts. Below 1, steps are skipped.'),
   clip,
   haze: z
     .strictObject({ color: color.optional(), start: number.min(0), end: number })

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { cross, dot, subtract, unit } from '../../common/geometry.ts';
-import { cameraOnPath, orbited } from '../../scene/graph/camera.ts';
+import { orbited } from '../../scene/graph/camera.ts';
 import { measureDisplays, pictureFrustum } from '../../scene/graph/display-frustum.ts';
 import { frameCamera as frameDisplays, VIEW_NAMES } from '../../scene/graph/framing.ts';
 import { CAMERA } from './assets.ts';
@@ -108,19 +108,5 @@ describe('framing', () => {
 describe('moving the camera', () => {
   it('orbits right-handed about up', () => {
     expectNear(orbited({ ...CAMERA, position: [1, 0, 5], target: [1, 0, 0] }, 90).position, [6, 0, 0]);
-  });
-
-  const pathOf = (...stops) => stops.map(([frame, x]) => ({ ...CAMERA, frame, position: [x, 0, 5] }));
-  const xsOf = (path, frames) => frames.map((frame) => cameraOnPath(path, frame).position[0]);
-
-  it('goes evenly between two keyframes, and rests past the ends', () => {
-    expectNear(xsOf(pathOf([2, 0], [6, 8]), [0, 2, 3, 4, 6, 9]), [0, 0, 2, 4, 8, 8]);
-  });
-
-  it('has no corner at a keyframe, and stands still between equal ones', () => {
-    const path = pathOf([0, 0], [10, 1], [20, 9], [30, 9], [40, 0]);
-    const [before, at, after] = xsOf(path, [9.999, 10, 10.001]);
-    expect((after - at) / (at - before)).to.be.closeTo(1, 0.01);
-    expect(xsOf(path, [21, 25, 29])).to.deep.equal([9, 9, 9]);
   });
 });

@@ -1,6 +1,6 @@
 // The time slider and playback. Sequences and the camera path share one count of frames, as they do in `render`.
 import { batch, computed, effect, signal } from '@preact/signals';
-import { cameraOnPath, stepCountOf } from '../../../library/replica.ts';
+import { cameraOnPath, countStepFrames, stepAtFrame, stepCountOf } from '../../../library/replica.ts';
 import { upToDate } from './frames.ts';
 import { pointerDown } from './pointer.ts';
 import { connection, send } from './connection.ts';
@@ -14,7 +14,9 @@ export const playing = signal(false);
 export const followsPath = signal(true);
 export const keyframes = computed(() => settings.value.keyframes ?? []);
 export const stepCount = computed(() => stepCountOf(graph.value));
-export const lastFrame = computed(() => Math.max(stepCount.value - 1, Math.ceil(keyframes.value.at(-1)?.frame ?? 0)));
+export const lastFrame = computed(() =>
+  Math.max(countStepFrames(graph.value) - 1, Math.ceil(keyframes.value.at(-1)?.frame ?? 0)),
+);
 
 let lastSeekMs = 0;
 
@@ -22,7 +24,7 @@ export function seek(frame: number): void {
   lastSeekMs = performance.now();
   batch(() => {
     time.value = frame;
-    step.value = Math.min(Math.floor(frame), stepCount.peek() - 1);
+    step.value = stepAtFrame(graph.peek(), frame);
     if (followsPath.peek() && keyframes.peek().length > 0) moveCamera(() => cameraOnPath(keyframes.peek(), frame));
   });
 }
@@ -30,7 +32,9 @@ export function seek(frame: number): void {
 // A scene that was saved at a step opens at it.
 const savedStep = computed(() => settings.value.step);
 effect(() => {
-  if (savedStep.value !== undefined) time.value = step.value = Math.min(savedStep.value, stepCount.peek() - 1);
+  if (savedStep.value === undefined) return;
+  step.value = Math.min(savedStep.value, stepCount.peek() - 1);
+  time.value = Math.ceil(step.peek() * (settings.peek().framesPerStep ?? 1));
 });
 
 // Playback waits for each frame to be shown, so it skips none, however slow the cluster is.
