@@ -91,6 +91,8 @@ export interface DrawnFrame {
   renderList: RenderList;
   /** One for each present task. */
   presented: PresentedTile[];
+  /** Empties `presented`, and lets later frames use its memory. */
+  releasePresented: () => void;
   spans: Span[];
   /** What a `pick` found. */
   hit?: PickHit;

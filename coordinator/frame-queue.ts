@@ -1,5 +1,6 @@
 // The frames from request to delivery: sent out a few at a time, redrawn after a loss, and delivered in order.
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, CostModel, Span } from '../common/plan.ts';
+import { BufferPool, type Allocate } from '../compositor/buffer-pool.ts';
 import type { Tile } from '../compositor/tile.ts';
 import { finalTileFromPlanes } from '../compositor/wire.ts';
 import { createAssignments, type Assignment } from '../proto/assignment.ts';
@@ -29,6 +30,8 @@ interface Attempt {
   /** The workers that are not done. */
   unfinished: Set<number>;
   presented: Map<number, PresentedTile>;
+  /** The pooled memory under those. */
+  buffers: ArrayBuffer[];
   tiles: Map<number, Tile>;
   spans: Span[];
   hit?: PickHit;
@@ -50,6 +53,7 @@ export class FrameQueue {
   readonly #effects: FrameEffects;
   readonly #members: () => readonly number[] | undefined;
   readonly #entries: Entry[] = [];
+  readonly #pool = new BufferPool();
   #frameCount = 0;
   #failure?: { error: unknown };
 
@@ -97,13 +101,19 @@ export class FrameQueue {
     }
   }
 
-  onPresented(worker: number, stamp: FrameStamp, id: number, planes: readonly Uint8Array[]): void {
+  /** `readPlanes` is not called for a tile that is no longer wanted. */
+  onPresented(worker: number, stamp: FrameStamp, id: number, readPlanes: (allocate: Allocate) => Uint8Array[]): void {
     const attempt = this.#findEntry(worker, stamp)?.attempt;
     if (!attempt) return;
     const task = attempt.plan.tasks.at(id);
     if (task?.kind !== 'present' || task.worker !== worker) {
       throw new ProtocolError('a finished tile that was not asked for');
     }
+    const planes = readPlanes((byteCount) => {
+      const buffer = this.#pool.allocate(byteCount);
+      attempt.buffers.push(buffer);
+      return buffer;
+    });
     attempt.presented.set(id, { task, tile: finalTileFromPlanes(task.rect, planes) });
   }
 
@@ -156,7 +166,16 @@ export class FrameQueue {
       const unfinished = new Set(assignments.keys());
       const nonMember = [...unfinished].find((worker) => !members.includes(worker));
       if (nonMember !== undefined) throw new Error(`The plan has tasks for worker ${nonMember}, which is no member.`);
-      entry.attempt = { planner, plan, unfinished, presented: new Map(), tiles: new Map(), spans: [], startMs };
+      entry.attempt = {
+        planner,
+        plan,
+        unfinished,
+        presented: new Map(),
+        buffers: [],
+        tiles: new Map(),
+        spans: [],
+        startMs,
+      };
       for (const [worker, assignment] of assignments) this.#effects.assign(worker, assignment);
       if (unfinished.size === 0) this.#finish(entry, entry.attempt);
     } catch (error) {
@@ -164,11 +183,25 @@ export class FrameQueue {
     }
   }
 
-  #finish(entry: Entry, { planner, plan, presented, tiles, spans, hit, startMs }: Attempt): void {
+  #finish(entry: Entry, { planner, plan, presented, buffers, tiles, spans, hit, startMs }: Attempt): void {
     const endMs = this.#effects.nowMs();
     const ordered = [...presented.values()].sort((a, b) => a.task.id - b.task.id);
+    const releasePresented = (): void => {
+      ordered.length = 0;
+      this.#pool.release(buffers.splice(0));
+    };
     entry.settle = () =>
-      entry.queued.resolve({ frame: entry.frame, plan, presented: ordered, spans, hit, tiles, startMs, endMs });
+      entry.queued.resolve({
+        frame: entry.frame,
+        plan,
+        presented: ordered,
+        releasePresented,
+        spans,
+        hit,
+        tiles,
+        startMs,
+        endMs,
+      });
     planner.observe(plan, spans);
   }
 }

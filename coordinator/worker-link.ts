@@ -5,6 +5,7 @@ import type { Inbox } from '../proto/assignment.ts';
 import { deserializeError } from '../proto/serialized-error.ts';
 import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
 import { ProtocolError, type MessageBody, type ReceivedMessage, type SendMessage } from '../proto/message.ts';
+import { readSharedParts, SenderEndedError } from '../proto/shared-memory.ts';
 import { decodeTile } from '../proto/tile.ts';
 import type { BulkConnection } from './bulk-listener.ts';
 import type { WorkerInfo } from './contract.ts';
@@ -49,6 +50,8 @@ export class WorkerLink {
   readonly #usageBefore: WorkerReport['usage'];
   /** Converts the worker's clock to ours. This first guess is exact for a worker on this host. */
   #clockOffsetMs = performance.now() - hostClockMs();
+  /** Its process is known to have ended. Its last messages are dropped, and its exit will tell the cause. */
+  #hasEnded = false;
 
   constructor(worker: number, send: SendMessage, report: WorkerReport, services: WorkerLinkServices) {
     this.worker = worker;
@@ -73,6 +76,7 @@ export class WorkerLink {
     const { kind, body, parts } = message;
     const { worker } = this;
     const { state, builder } = this.#services;
+    if (this.#hasEnded) return;
     state.membership.markAlive(worker);
     if (builder.handle(message)) return;
     switch (kind) {
@@ -82,7 +86,7 @@ export class WorkerLink {
       case 'pong':
         return this.#onPong(body);
       case 'presented':
-        return state.frames.onPresented(worker, decodeStamp(body.stamp), body.task, parts);
+        return this.#onPresented(body, parts);
       case 'tile':
         return state.frames.onKeptTile(worker, decodeStamp(body.stamp), body.id, decodeTile(body, parts));
       case 'done': {
@@ -116,6 +120,17 @@ export class WorkerLink {
     this.#report.cards = cards.map(({ name, address }) => ({ name, address }));
     this.ping();
     this.#services.state.membership.markReady(this.worker);
+  }
+
+  #onPresented({ stamp, task, shared }: MessageBody<'presented'>, parts: Uint8Array[]): void {
+    try {
+      this.#services.state.frames.onPresented(this.worker, decodeStamp(stamp), task, (allocate) =>
+        shared ? readSharedParts(shared, allocate) : parts,
+      );
+    } catch (error) {
+      if (!(error instanceof SenderEndedError)) throw error;
+      this.#hasEnded = true;
+    }
   }
 
   /** The worker read its clock between our ping and now. Clamping the offset to that interval also follows drift. */

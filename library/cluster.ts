@@ -3,6 +3,7 @@ import { InputError } from '../common/errors.ts';
 import type { Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
+import { collectYoungGarbageBefore } from '../common/young-garbage.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
 import type { Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
@@ -12,6 +13,7 @@ import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
+import { joinTiles } from '../image/canvas.ts';
 import { drawLegends } from '../image/legend.ts';
 import { Pace } from './pace.ts';
 import { drawInRegions, defaultRegionPixels, splitIntoRegions } from './regions.ts';
@@ -234,7 +236,9 @@ export class Cluster {
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultRegionPixels(request.samples) } = options;
-    const regions = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
+    const size = request.size ?? this.setup.size;
+    collectYoungGarbageBefore(4 * size[0] * size[1]);
+    const regions = splitIntoRegions(size, Math.max(piecePixels, 1));
     if (regions.length > 1) {
       return drawInRegions(
         (scissor) => coordinator.draw({ ...request, scissor }, scene),
@@ -245,6 +249,9 @@ export class Cluster {
         },
       );
     }
-    return { drawn: [await coordinator.draw(request, scene)] };
+    const drawn = await coordinator.draw(request, scene);
+    const canvas = joinTiles(drawn);
+    drawn.releasePresented();
+    return { drawn: [drawn], canvas };
   }
 }

@@ -32,15 +32,16 @@ export async function drawInRegions(
   drawRegion: (region: Rect) => Promise<DrawnFrame>,
   regions: readonly Rect[],
   onProgress: (fraction: number) => void,
-): Promise<{ drawn: DrawnFrame[]; canvas?: Uint8Array }> {
+): Promise<{ drawn: DrawnFrame[]; canvas: Uint8Array }> {
   let canvas: Uint8Array | undefined;
   let doneCount = 0;
   const drawAndPaste = async (region: Rect): Promise<DrawnFrame> => {
     const frame = await drawRegion(region);
     canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
+    frame.releasePresented();
     onProgress(++doneCount / regions.length);
-    return { ...frame, presented: [] };
+    return frame;
   };
   const drawn = await pMap(regions, drawAndPaste, { concurrency: REGIONS_IN_FLIGHT });
-  return { drawn, canvas };
+  return { drawn, canvas: canvas ?? createCanvas(drawn[0]) };
 }

@@ -2,7 +2,7 @@
 import { hostClockMs } from '../common/clock.ts';
 import { getOrInsert } from '../common/collections.ts';
 import type { DrawTask, PickHit, Span, TileSend } from '../common/plan.ts';
-import { BufferPool } from '../compositor/buffer-pool.ts';
+import { BufferPool, type Allocate } from '../compositor/buffer-pool.ts';
 import { crop } from '../compositor/crop.ts';
 import { composite, mergeOccluder, present, probe } from '../compositor/execute.ts';
 import { emptyTile, selectPlanes } from '../compositor/planes.ts';
@@ -82,11 +82,7 @@ export class Executor {
     if (epoch < this.#epoch || frame <= this.#latestFrame) return;
     this.#latestFrame = frame;
     this.#releaseMemoryBefore(assignment.oldestFrame);
-    const run = new FrameRun(assignment, this.#runs.size > 0, (byteCount) => {
-      const buffer = this.#pool.allocate(byteCount);
-      this.#memoryOf(frame).buffers.push(buffer);
-      return buffer;
-    });
+    const run = new FrameRun(assignment, this.#runs.size > 0, this.allocatorFor(frame));
     this.#runs.set(frame, run);
     this.#attempt(run, () => this.#schedule([...run.pending].filter((pending) => !isWaiting(pending))));
     for (const sent of this.#early.splice(0)) this.receive(sent);
@@ -113,6 +109,15 @@ export class Executor {
     this.#collecting = undefined;
     this.#early = this.#early.filter(({ stamp }) => stamp.epoch >= epoch);
     this.#device.cancel();
+  }
+
+  /** Gives memory that lasts until the coordinator has the frame. */
+  allocatorFor(frame: number): Allocate {
+    return (byteCount) => {
+      const buffer = this.#pool.allocate(byteCount);
+      this.#memoryOf(frame).buffers.push(buffer);
+      return buffer;
+    };
   }
 
   #memoryOf(frame: number): FrameMemory {

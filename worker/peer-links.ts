@@ -1,7 +1,7 @@
 // The links that carry tiles and pages between workers: socket files within a host, and sealed TCP between hosts.
 // A link runs one way, from a PUSH socket to the other worker's PULL socket, which is that worker's "inbox".
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { context, Pull, Push } from 'zeromq';
 import { ClusterError } from '../common/errors.ts';
 import type { Inbox } from '../proto/assignment.ts';
@@ -74,6 +74,12 @@ export class PeerLinks {
     const known = this.#inboxes.get(worker);
     this.#inboxes.set(worker, inbox);
     if (known?.ipc !== inbox.ipc || known.secret !== inbox.secret) this.#links.get(worker)?.close();
+  }
+
+  /** Whether both workers are children of the coordinator, which gives its children one socket folder. */
+  isSibling(worker: number): boolean {
+    const ipc = this.#inboxes.get(worker)?.ipc;
+    return Boolean(ipc && this.inbox.ipc && dirname(ipc) === dirname(this.inbox.ipc));
   }
 
   senderTo(worker: number): SendMessage {

@@ -3,14 +3,14 @@ import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { hostClockMs } from '../common/clock.ts';
 import { ClusterError, InputError, StorageError } from '../common/errors.ts';
-import { finalTilePlanes } from '../compositor/wire.ts';
 import { decodeAssignment } from '../proto/assignment.ts';
 import { serializeError } from '../proto/serialized-error.ts';
 import { required, decodeStamp, type FrameStamp } from '../proto/fields.ts';
 import { wireVersion, type JoinInfo } from '../proto/join-info.ts';
 import { decodeMessage, ProtocolError, type MessageBody, type ReceivedMessage } from '../proto/message.ts';
+import { readSharedParts, SenderEndedError, SharedMemoryWriter } from '../proto/shared-memory.ts';
 import { makeSocketFolder } from '../proto/sockets.ts';
-import { decodeTiles, sendKeptTile, sendTiles } from '../proto/tile.ts';
+import { decodeTiles, sendKeptTile, sendPresented, sendTiles } from '../proto/tile.ts';
 import { Executor, type ExecutorOutput } from './executor.ts';
 import type { GpuClient } from './gpu-client.ts';
 import { peakRssMb } from './peak-memory.ts';
@@ -25,6 +25,7 @@ export class WorkerSession {
   readonly #executor: Executor;
   readonly #peers: PeerLinks;
   readonly #jobs: JobService;
+  readonly #sharedMemory = new SharedMemoryWriter();
   #ownSocketFolder?: string;
   #failure?: unknown;
 
@@ -92,6 +93,7 @@ export class WorkerSession {
       case 'assignment': {
         const { assignment, inboxes } = decodeAssignment(body);
         this.#peers.enterEpoch(assignment.stamp.epoch, inboxes);
+        this.#sharedMemory.releaseBefore(assignment.oldestFrame);
         return this.#executor.start(assignment);
       }
       case 'cancel':
@@ -121,9 +123,19 @@ export class WorkerSession {
       if (message.kind === 'blob') this.#jobs.blobs.onPeerAnswer(message.body, message.parts);
       if (message.kind !== 'tiles') return;
       stamp = decodeStamp(message.body.stamp);
-      this.#executor.receive(decodeTiles(message.body, message.parts));
+      this.#onTiles(stamp, message.body, message.parts);
     } catch (error) {
       if (stamp) this.coordinator.send({ failed: { stamp, fault: serializeError(error) } });
+    }
+  }
+
+  #onTiles({ frame, epoch }: FrameStamp, body: MessageBody<'tiles'>, parts: Uint8Array[]): void {
+    try {
+      const planes = body.shared ? readSharedParts(body.shared, this.#executor.allocatorFor(frame)) : parts;
+      this.#executor.receive(decodeTiles(body, planes));
+    } catch (error) {
+      if (!(error instanceof SenderEndedError)) throw error;
+      this.coordinator.send({ unreachable: { worker: body.from, epoch } });
     }
   }
 
@@ -133,9 +145,18 @@ export class WorkerSession {
 
   #executorOutput(): ExecutorOutput {
     const { send } = this.coordinator;
+    const memoryIf = (isReadable: boolean) => (isReadable ? this.#sharedMemory : undefined);
     return {
-      sendTiles: (stamp, tileSend, tiles) => sendTiles(this.#peers.senderTo(tileSend.to), stamp, tileSend, tiles),
-      sendPresented: (stamp, task, patch) => send({ presented: { stamp, task } }, finalTilePlanes(patch)),
+      sendTiles: (stamp, tileSend, tiles) =>
+        sendTiles(
+          this.#peers.senderTo(tileSend.to),
+          stamp,
+          tileSend,
+          tiles,
+          memoryIf(this.#peers.isSibling(tileSend.to)),
+        ),
+      sendPresented: (stamp, task, tile) =>
+        sendPresented(send, stamp, task, tile, memoryIf(Boolean(this.#joinInfo.parent))),
       keepTile: (stamp, task, tile) => sendKeptTile(send, stamp, task, tile),
       done: (stamp, spans, hit) => send({ done: { stamp, spans, hit, usage: this.#usage() } }),
       failed: (stamp, error) => {

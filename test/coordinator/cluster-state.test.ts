@@ -203,7 +203,7 @@ describe('the coordinator, on a simulated network', () => {
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
     const take = (id, ...run) => {
       const planes = finalTilePlanes({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
-      return () => world.state.frames.onPresented(0, stamp, id, planes);
+      return () => world.state.frames.onPresented(0, stamp, id, () => planes);
     };
     expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
     expect(take(1, 500, 0, 1)).to.throw(/leaves its rectangle/);

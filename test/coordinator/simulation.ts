@@ -50,7 +50,7 @@ class Process {
     const output = {
       sendTiles: (stamp, send, tiles) => (this.#send(stamp, send, tiles), 0),
       sendPresented: (stamp, task, tile) =>
-        report(() => frames.onPresented(number, stamp, task, finalTilePlanes(tile))),
+        report(() => frames.onPresented(number, stamp, task, () => finalTilePlanes(tile))),
       // The other spans are on the real clock, and a seed must always give the same run.
       done: (stamp, spans) =>
         report(() =>
