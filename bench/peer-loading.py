@@ -3,10 +3,11 @@
 import sys
 import time
 
-from paraview.simple import ExtractSurface, OpenDataFile
+from paraview.simple import ExtractSurface, OpenDataFile, VTKHDFReader
 
+path = sys.argv[1]
 start = time.perf_counter()
-surface = ExtractSurface(OpenDataFile(sys.argv[1]))
+surface = ExtractSurface(VTKHDFReader(FileName=path) if path.endswith(".hdf") else OpenDataFile(path))
 surface.UpdatePipeline()
 seconds = time.perf_counter() - start
 if surface.GetDataInformation().GetNumberOfCells() == 0:
