@@ -1,8 +1,9 @@
 // Writes a block of hexahedra with a value on each point, as Exodus II and as VTKHDF, a layer at a time.
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
 
 /** The block is this many cells wide and deep, and as high as the benchmark's scale asks. */
 const SIDE = 128;
+const HDF5_STRING_TYPE = 0x13;
 const LAYER_CELLS = SIDE ** 2;
 const LAYER_POINTS = (SIDE + 1) ** 2;
 
@@ -75,6 +76,15 @@ export function writeExodus(path, layers) {
   for (const [, , , runs, make] of variables) for (let run = 0; run < runs; run++) appendFileSync(path, make(run));
 }
 
+/** h5wasm marks every string as UTF-8, which ParaView 5.11 refuses. That mark is the second byte of the string's type. */
+function markTypeAsAscii(path) {
+  const [file, head] = [openSync(path, 'r+'), Buffer.alloc(1 << 16)];
+  readSync(file, head);
+  const at = head.indexOf(HDF5_STRING_TYPE, head.indexOf('Type\0')) + 1;
+  writeSync(file, Buffer.of(head[at] & 0x0f), 0, 1, at);
+  closeSync(file);
+}
+
 export async function writeVtkHdf(path, layers) {
   const { default: h5 } = await import('h5wasm/node');
   await h5.ready;
@@ -82,7 +92,7 @@ export async function writeVtkHdf(path, layers) {
   const root = file.create_group('VTKHDF');
   root.create_attribute('Version', Int32Array.of(1, 0));
   root.create_attribute('Type', 'UnstructuredGrid', [], 'S16');
-  root.create_group('PointData');
+  for (const name of ['PointData', 'CellData', 'FieldData']) root.create_group(name);
   const cells = LAYER_CELLS * layers;
   const counts = {
     NumberOfPoints: LAYER_POINTS * (layers + 1),
@@ -110,4 +120,5 @@ export async function writeVtkHdf(path, layers) {
     layerOf(Int32Array, z < layers ? LAYER_CELLS : 1, (at) => 8 * (z * LAYER_CELLS + at)),
   );
   file.close();
+  markTypeAsAscii(path);
 }

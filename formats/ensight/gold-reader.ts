@@ -62,12 +62,17 @@ export class GoldReader {
     return line;
   }
 
-  /** The words of the next line that is not blank, in lower case. None at the end of the file or the step. */
+  /** The words of the next line of keywords, in lower case. None at the end of the file or the step. */
   keywords(): string[] {
-    const hasMore = this.encoding.kind === 'text' ? this.#reader.more() : this.#reader.remaining > 2 * MARKER_BYTES;
+    const reader = this.#reader;
+    const isText = this.encoding.kind === 'text';
+    // A binary file may end with a blank line, or with a line feed.
+    const isAtEnd = isText
+      ? !reader.more()
+      : reader.remaining <= LINE_BYTES && !/[^\s\0]/.test(reader.peek(LINE_BYTES));
     this.#isMidLine = false;
-    const line = hasMore ? this.line().toLowerCase() : '';
-    return /^$|^end\s+time\s+step/.test(line) ? [] : line.split(/\s+/);
+    const line = isAtEnd ? 'end time step' : this.line().toLowerCase();
+    return /^end\s+time\s+step/.test(line) ? [] : line.split(/\s+/);
   }
 
   /** Nothing states the byte order of a C binary file, but a part's number is small. */

@@ -57,7 +57,7 @@ function useKtx2Fallbacks({ textures = [], images = [] }: GLTF.IGLTF): void {
   }
 }
 
-/** Image files are left empty: only those that give a base colour are read, once that is known. */
+/** Image files are not read yet, and get empty bytes here. Only those that turn out to be a base colour are read later. */
 export async function readContainer(path: string, sideFiles: SideFiles): Promise<JSONDocument> {
   const chunks = await withReader(new TextReader({ path, offset: 0, line: 0 }), readChunks);
   const json = parseJson(path, chunks.get(GLB_JSON_CHUNK));

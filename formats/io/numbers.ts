@@ -24,11 +24,11 @@ export type Batches<T> = Iterable<T> | AsyncIterable<T>;
 
 export const byteSize = (type: NumberType): number => ARRAYS[type].BYTES_PER_ELEMENT;
 export const isFloat = (type: NumberType): boolean => type === 'float32' || type === 'float64';
-const numbersOf = (type: NumberType, count: number): NumberArray => new ARRAYS[type](count);
+const allocate = (type: NumberType, count: number): NumberArray => new ARRAYS[type](count);
 export const allocateLike = (model: NumberArray, count: number): NumberArray =>
   new (model.constructor as new (length: number) => NumberArray)(count);
 
-/** Looks types up by a format's own names for them, given as lists with commas. */
+/** Maps a format's own names of number types, given as comma-separated lists, to ours. */
 export function typeNames(names: Partial<Record<NumberType, string>>): ReadonlyMap<string, NumberType> {
   const types = Object.keys(ARRAYS) as NumberType[];
   return new Map(types.flatMap((type) => [type, ...(names[type]?.split(',') ?? [])].map((name) => [name, type])));
@@ -63,7 +63,7 @@ export function numberAt(view: DataView, at: number, type: NumberType, littleEnd
 
 export function decodeNumbers(bytes: Uint8Array, type: NumberType, littleEndian: boolean): NumberArray {
   const size = byteSize(type);
-  const numbers = numbersOf(type, bytes.length / size);
+  const numbers = allocate(type, bytes.length / size);
   if (type === 'int64' || type === 'uint64') {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (let i = 0; i < numbers.length; i++) numbers[i] = numberAt(view, i * size, type, littleEndian);
@@ -109,11 +109,11 @@ export async function* binaryNumbers(
 }
 
 /** Decimals keep every digit that was written, whatever precision the file declares. */
-export function* textNumbers(source: TextReader, type: NumberType, count: number): Generator<NumberArray> {
-  source.expect(2 * count - 1, `${count} values`);
+export function* textNumbers(reader: TextReader, type: NumberType, count: number): Generator<NumberArray> {
+  reader.expect(2 * count - 1, `${count} values`);
   for (let left = count; left > 0; left -= TEXT_BATCH) {
-    const batch = numbersOf(isFloat(type) ? 'float64' : type, Math.min(left, TEXT_BATCH));
-    for (let i = 0; i < batch.length; i++) batch[i] = source.number();
+    const batch = allocate(isFloat(type) ? 'float64' : type, Math.min(left, TEXT_BATCH));
+    for (let i = 0; i < batch.length; i++) batch[i] = reader.number();
     yield batch;
   }
 }
@@ -139,7 +139,7 @@ export async function collect(batches: Batches<NumberArray>, count: number): Pro
   let all: NumberArray | undefined;
   let filled = 0;
   for await (const batch of batches) {
-    // A first batch shows that the count has been checked against the file's size.
+    // Memory is taken only after the first batch, by when the count has been checked against the file's size.
     all ??= allocateLike(batch, count);
     all.set(batch, filled);
     filled += batch.length;

@@ -1,4 +1,4 @@
-// Vertices that a reader must look up again, in bounded memory: what does not fit waits in a temporary file.
+// An array of records, such as vertices, in bounded memory: a direct-mapped cache over a temporary file.
 import { randomUUID } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
@@ -67,7 +67,7 @@ export class SpillingArray {
   }
 }
 
-/** It is in the cache because the system's temporary folder is often memory, and has no name so that none is left. */
+/** The file is in the cache folder, since the system's temporary folder is often RAM. It is unlinked at once. */
 function openScratchFile(): number {
   mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
   const path = join(cacheFolder(), `vertices-${randomUUID()}`);

@@ -155,7 +155,7 @@ export class TextReader extends ByteReader {
     return this.number();
   }
 
-  /** The next number, which counts something. */
+  /** The next number, which must be a count of `what`. */
   count(what: string): number {
     const value = this.number();
     if (!Number.isSafeInteger(value) || value < 0) throw this.error(`${value} is not a number of ${what}`);

@@ -53,22 +53,22 @@ const decodeAttributes = (attributes: Record<string, string>): XmlElement['attri
   );
 
 /** Moves to the next tag, or to the end of the file. */
-function skipText(source: TextReader): void {
-  while (source.has(1)) {
-    const length = source.bytes.subarray(source.at, source.end).indexOf(LESS_THAN);
-    source.skip(length < 0 ? source.end - source.at : length);
+function skipText(reader: TextReader): void {
+  while (reader.has(1)) {
+    const length = reader.bytes.subarray(reader.at, reader.end).indexOf(LESS_THAN);
+    reader.skip(length < 0 ? reader.end - reader.at : length);
     if (length >= 0) return;
   }
 }
 
-function parse(source: TextReader, rootName: string): XmlElement {
+function parse(reader: TextReader, rootName: string): XmlElement {
   const isRoot = ({ name }: XmlElement) => rootName === ANY_ROOT || name.toLowerCase() === rootName.toLowerCase();
-  source.refuseUtf16();
-  const { path } = source;
+  reader.refuseUtf16();
+  const { path } = reader;
   /** What to add to the parser's indices to get offsets. It grows with each stretch of text that is skipped. */
-  let start = source.offset;
+  let start = reader.offset;
   let afterText = -1;
-  const document: XmlElement = { name: '', attributes: {}, children: [], position: source.position };
+  const document: XmlElement = { name: '', attributes: {}, children: [], position: reader.position };
   const open = [document];
   let afterTag = start;
   let isWhole = false;
@@ -101,23 +101,23 @@ function parse(source: TextReader, rootName: string): XmlElement {
     },
     { xmlMode: true, decodeEntities: false },
   );
-  while (!isWhole && source.has(1)) {
-    const text = source.peek(CHUNK_BYTES);
-    source.skip(text.length);
+  while (!isWhole && reader.has(1)) {
+    const text = reader.peek(CHUNK_BYTES);
+    reader.skip(text.length);
     parser.write(text);
-    if (document.children.length === 0 && source.offset > PROLOGUE_BYTES_MAX) break;
-    if (afterText !== source.offset) continue;
-    skipText(source);
-    start += source.offset - afterText;
+    if (document.children.length === 0 && reader.offset > PROLOGUE_BYTES_MAX) break;
+    if (afterText !== reader.offset) continue;
+    skipText(reader);
+    start += reader.offset - afterText;
   }
-  source.line = 0;
+  reader.line = 0;
   const root = document.children.find(isRoot);
   if (root === undefined)
     throw errorAt(document.position, `this is not the XML that its name calls for: it has no <${rootName}>`);
-  if (!isWhole) throw source.error(`the file is cut off: it has no </${quote(root.name).slice(1, -1)}>`);
+  if (!isWhole) throw reader.error(`the file is cut off: it has no </${quote(root.name).slice(1, -1)}>`);
   return root;
 }
 
 /** The root element, which must have this name. */
 export const readTree = (path: string, rootName = 'VTKFile'): Promise<XmlElement> =>
-  withReader(new TextReader(fileStart(path)), (source) => parse(source, rootName));
+  withReader(new TextReader(fileStart(path)), (reader) => parse(reader, rootName));

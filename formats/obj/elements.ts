@@ -26,7 +26,7 @@ interface UsedMaterial {
 type PartVariants = Partial<Record<Primitive, LazyPart[]>>;
 
 export class ObjElementReader {
-  readonly #source: TextReader;
+  readonly #reader: TextReader;
   readonly #vertices: ObjVertices;
   readonly #materials: MaterialLibrary;
   readonly #pool: VertexPool;
@@ -48,36 +48,36 @@ export class ObjElementReader {
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
 
   constructor(
-    source: TextReader,
+    reader: TextReader,
     vertices: ObjVertices,
     materials: MaterialLibrary,
     pool: VertexPool,
     sink: AssetSink,
   ) {
-    this.#source = source;
+    this.#reader = reader;
     this.#vertices = vertices;
     this.#materials = materials;
     this.#pool = pool;
     this.#sink = sink;
     this.#writer = new MeshWriter(sink);
-    this.#polygons = { positions: () => vertices.positions, error: (cause) => source.error(cause) };
+    this.#polygons = { positions: () => vertices.positions, error: (cause) => reader.error(cause) };
   }
 
   async read(): Promise<void> {
-    const [source, writer, seen] = [this.#source, this.#writer, this.#seen];
-    for (let line = 1; source.more(); source.skipLine(), line++) {
-      if (source.skipKeyword('f')) writer.polygon(this.#readCorners('triangles'), this.#polygons);
-      else if (source.skipKeyword('v')) seen.positions++;
-      else if (source.skipKeyword('vn')) seen.normals++;
-      else if (source.skipKeyword('vt')) seen.coords++;
-      else if (source.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
-      else if (source.skipKeyword('p')) writer.points(this.#readCorners('points'));
-      else if (source.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(source);
-      else if (source.skipKeyword('usemtl')) this.#material = await this.#useMaterial(readName(source));
-      else if (source.skipKeyword('o')) this.#enter(readName(source), '');
-      else if (source.skipKeyword('g')) this.#enter(this.#names.object, readName(source));
-      else if (source.skipKeyword('surf')) throw source.error('free-form surfaces are not read; export polygons');
-      if (line % BATCH_LINES === 0) await reportProgress(this.#sink, (1 + source.offset / source.size) / 2);
+    const [reader, writer, seen] = [this.#reader, this.#writer, this.#seen];
+    for (let line = 1; reader.more(); reader.skipLine(), line++) {
+      if (reader.skipKeyword('f')) writer.polygon(this.#readCorners('triangles'), this.#polygons);
+      else if (reader.skipKeyword('v')) seen.positions++;
+      else if (reader.skipKeyword('vn')) seen.normals++;
+      else if (reader.skipKeyword('vt')) seen.coords++;
+      else if (reader.skipKeyword('l')) writer.polyline(this.#readCorners('lines'));
+      else if (reader.skipKeyword('p')) writer.points(this.#readCorners('points'));
+      else if (reader.skipKeyword('s')) this.#isFlat = turnsSmoothingOff(reader);
+      else if (reader.skipKeyword('usemtl')) this.#material = await this.#useMaterial(readName(reader));
+      else if (reader.skipKeyword('o')) this.#enter(readName(reader), '');
+      else if (reader.skipKeyword('g')) this.#enter(this.#names.object, readName(reader));
+      else if (reader.skipKeyword('surf')) throw reader.error('free-form surfaces are not read; export polygons');
+      if (line % BATCH_LINES === 0) await reportProgress(this.#sink, (1 + reader.offset / reader.size) / 2);
     }
     if (writer.finish().length === 0) this.#writePointCloud();
     writer.finish();
@@ -148,19 +148,19 @@ export class ObjElementReader {
 
   /** Fills the writer's face, and returns the part that it belongs to. */
   #readCorners(primitive: Primitive): LazyPart {
-    const [source, { face }, { map }] = [this.#source, this.#writer, this.#material];
+    const [reader, { face }, { map }] = [this.#reader, this.#writer, this.#material];
     const { positions, normals, hasFlatFaces } = this.#vertices;
     let textured = 0;
-    for (face.count = 0; source.moreOnLine();) {
-      const corner = face.add(this.#resolve(source.number(), this.#seen.positions, positions, 'vertices'));
-      const coords = source.indexAfterSlash();
-      this.#setNormal(corner, source.indexAfterSlash());
+    for (face.count = 0; reader.moreOnLine();) {
+      const corner = face.add(this.#resolve(reader.number(), this.#seen.positions, positions, 'vertices'));
+      const coords = reader.indexAfterSlash();
+      this.#setNormal(corner, reader.indexAfterSlash());
       if (map === undefined || coords === 0) continue;
       this.#setCoords(corner, coords, map);
       textured++;
     }
     if (primitive !== 'triangles') return this.#selectPart(primitive);
-    if (face.count < 3 && !source.has(1)) throw source.error('the file is cut off');
+    if (face.count < 3 && !reader.has(1)) throw reader.error('the file is cut off');
     if (normals.length === 0 && hasFlatFaces) this.#setFaceNormal();
     return this.#selectPart(primitive, textured === face.count ? map : undefined);
   }
@@ -199,6 +199,6 @@ export class ObjElementReader {
   #resolve(written: number, seen: number, { length }: SpillingArray, things: string): number {
     const index = written < 0 ? seen + written : written - 1;
     if (isIndex(index, length)) return index;
-    throw this.#source.error(`${outOfRange(written, written < 0 ? seen : length, things)}, counted from 1`);
+    throw this.#reader.error(`${outOfRange(written, written < 0 ? seen : length, things)}, counted from 1`);
   }
 }

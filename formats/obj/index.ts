@@ -12,15 +12,15 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   const materials = new MaterialLibrary(path, sink, options);
   const vertices = new ObjVertices(statSync(path).size);
   try {
-    await withReader(new TextReader(fileStart(path)), (source) => {
-      source.refuseUtf16();
-      return vertices.read(source, materials, sink);
+    await withReader(new TextReader(fileStart(path)), (reader) => {
+      reader.refuseUtf16();
+      return vertices.read(reader, materials, sink);
     });
     if (vertices.positions.length === 0) throw new InputError(`${path}: this is not an OBJ model: it has no "v" lines`);
     const pool = sink.pool();
     await vertices.fill(pool, sink);
-    await withReader(new TextReader(fileStart(path)), (source) =>
-      new ObjElementReader(source, vertices, materials, pool, sink).read(),
+    await withReader(new TextReader(fileStart(path)), (reader) =>
+      new ObjElementReader(reader, vertices, materials, pool, sink).read(),
     );
   } finally {
     vertices.close();

@@ -51,17 +51,17 @@ function parseMap(line: string): TextureMap | undefined {
   return /^\.?$/.test(map.name) ? undefined : { ...map, name: unquote(map.name) };
 }
 
-function readStatement(source: TextReader, keyword: string, definition: MtlDefinition): void {
-  if (keyword === 'map_kd') definition.colorMap = parseMap(source.restOfLine());
-  if (keyword === 'map_d') definition.alphaMap = parseMap(source.restOfLine());
-  if (!source.moreOnLine()) return;
-  if (keyword === 'kd' && !/^(spectral|xyz)/i.test(source.peek(8))) {
-    const red = source.number();
-    definition.diffuse = source.moreOnLine() ? [red, source.number(), source.numberOnLine()] : [red, red, red];
+function readStatement(reader: TextReader, keyword: string, definition: MtlDefinition): void {
+  if (keyword === 'map_kd') definition.colorMap = parseMap(reader.restOfLine());
+  if (keyword === 'map_d') definition.alphaMap = parseMap(reader.restOfLine());
+  if (!reader.moreOnLine()) return;
+  if (keyword === 'kd' && !/^(spectral|xyz)/i.test(reader.peek(8))) {
+    const red = reader.number();
+    definition.diffuse = reader.moreOnLine() ? [red, reader.number(), reader.numberOnLine()] : [red, red, red];
   } else if (keyword === 'd') {
-    source.skipKeyword('-halo');
-    definition.dissolve = source.numberOnLine();
-  } else if (keyword === 'tr') definition.transparency = source.number();
+    reader.skipKeyword('-halo');
+    definition.dissolve = reader.numberOnLine();
+  } else if (keyword === 'tr') definition.transparency = reader.number();
 }
 
 /** `Tr` should be the complement of `d`, but some writers mean opacity by it. So `Tr 1` is taken as opaque. */
@@ -89,7 +89,7 @@ export class MaterialLibrary {
     const isOneName = this.#sideFiles.find(line, 'material file') !== undefined;
     for (const name of isOneName ? [line] : line.replace(/\s#.*/, '').split(/(?<=\.mtl"?)\s+/i)) {
       const path = this.#sideFiles.require(unquote(name), 'material file');
-      await withReader(new TextReader(fileStart(path)), (source) => this.#read(source));
+      await withReader(new TextReader(fileStart(path)), (reader) => this.#read(reader));
     }
   }
 
@@ -134,15 +134,15 @@ export class MaterialLibrary {
     };
   }
 
-  #read(source: TextReader): void {
-    source.refuseUtf16();
-    for (let definition: MtlDefinition | undefined; source.more(); source.skipLine()) {
-      const keyword = source.word().toLowerCase();
-      if (keyword === 'newmtl') this.#definitions.set(readName(source), (definition = { path: source.path }));
-      else if (definition) readStatement(source, keyword, definition);
+  #read(reader: TextReader): void {
+    reader.refuseUtf16();
+    for (let definition: MtlDefinition | undefined; reader.more(); reader.skipLine()) {
+      const keyword = reader.word().toLowerCase();
+      if (keyword === 'newmtl') this.#definitions.set(readName(reader), (definition = { path: reader.path }));
+      else if (definition) readStatement(reader, keyword, definition);
     }
   }
 }
 
 /** A material's name is the rest of its line, without any comment. */
-export const readName = (source: TextReader): string => source.restOfLine().replace(/\s+#\s.*/, '');
+export const readName = (reader: TextReader): string => reader.restOfLine().replace(/\s+#\s.*/, '');

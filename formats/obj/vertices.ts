@@ -11,7 +11,7 @@ export const BATCH_LINES = 1 << 15;
 const VERTEX_LINE_BYTES_MIN = 8;
 
 /** Reads what follows `s`. */
-export const turnsSmoothingOff = (source: TextReader): boolean => /^(off|0)\b/i.test(source.restOfLine());
+export const turnsSmoothingOff = (reader: TextReader): boolean => /^(off|0)\b/i.test(reader.restOfLine());
 
 export class ObjVertices {
   readonly positions: SpillingArray;
@@ -46,14 +46,14 @@ export class ObjVertices {
   }
 
   /** Loads the material files too, which may be named after their first use. */
-  async read(source: TextReader, materials: MaterialLibrary, sink: AssetSink): Promise<void> {
-    for (let line = 1; source.more(); source.skipLine(), line++) {
-      if (source.skipKeyword('v')) this.#readPosition(source);
-      else if (source.skipKeyword('vn')) readRecord(source, this.normals, 3);
-      else if (source.skipKeyword('vt')) this.#readCoords(source);
-      else if (source.skipKeyword('s')) this.hasFlatFaces ||= turnsSmoothingOff(source);
-      else if (source.skipKeyword('mtllib')) await materials.load(source.restOfLine());
-      if (line % BATCH_LINES === 0) await reportProgress(sink, source.offset / source.size / 2);
+  async read(reader: TextReader, materials: MaterialLibrary, sink: AssetSink): Promise<void> {
+    for (let line = 1; reader.more(); reader.skipLine(), line++) {
+      if (reader.skipKeyword('v')) this.#readPosition(reader);
+      else if (reader.skipKeyword('vn')) readRecord(reader, this.normals, 3);
+      else if (reader.skipKeyword('vt')) this.#readCoords(reader);
+      else if (reader.skipKeyword('s')) this.hasFlatFaces ||= turnsSmoothingOff(reader);
+      else if (reader.skipKeyword('mtllib')) await materials.load(reader.restOfLine());
+      if (line % BATCH_LINES === 0) await reportProgress(sink, reader.offset / reader.size / 2);
     }
   }
 
@@ -76,12 +76,12 @@ export class ObjVertices {
     for (const store of [this.positions, this.normals, this.coords, this.colors]) store.close();
   }
 
-  #readPosition(source: TextReader): void {
-    readRecord(source, this.positions, 3);
-    if (this.positions.length > VERTICES_MAX) throw source.error(`there are over ${VERTICES_MAX} vertices`);
-    if (!source.moreOnLine()) return;
+  #readPosition(reader: TextReader): void {
+    readRecord(reader, this.positions, 3);
+    if (this.positions.length > VERTICES_MAX) throw reader.error(`there are over ${VERTICES_MAX} vertices`);
+    if (!reader.moreOnLine()) return;
     const extra: number[] = [];
-    while (source.moreOnLine() && extra.length < 4) extra.push(source.number());
+    while (reader.moreOnLine() && extra.length < 4) extra.push(reader.number());
     // One more number is a weight, which only curves use.
     if (extra.length < 3) return;
     const { colors } = this;
@@ -91,14 +91,14 @@ export class ObjVertices {
     this.#brightest = Math.max(this.#brightest, extra[0], extra[1], extra[2]);
   }
 
-  #readCoords(source: TextReader): void {
-    const at = readRecord(source, this.coords, 1);
-    this.coords.values[at + 1] = source.moreOnLine() ? source.number() : 0;
+  #readCoords(reader: TextReader): void {
+    const at = readRecord(reader, this.coords, 1);
+    this.coords.values[at + 1] = reader.moreOnLine() ? reader.number() : 0;
   }
 }
 
-function readRecord(source: TextReader, store: SpillingArray, count: number): number {
+function readRecord(reader: TextReader, store: SpillingArray, count: number): number {
   const at = store.add();
-  for (let k = 0; k < count; k++) store.values[at + k] = source.numberOnLine();
+  for (let k = 0; k < count; k++) store.values[at + k] = reader.numberOnLine();
   return at;
 }

@@ -5,7 +5,7 @@ import { scaleColor, type PlyColorLayout } from './colors.ts';
 import { findProperty, minRecordBytes, type PlyElement } from './header.ts';
 import { BATCH_RECORDS, type PlyRecordReader } from './records.ts';
 
-/** Which properties hold what; -1 for what is absent or unused. */
+/** The index of each property in the element, or -1 if it is absent or unused. */
 export interface PlyFaceLayout {
   texcoords: number;
   textureNumber: number;
@@ -25,8 +25,10 @@ const STRIP_RESTART = -1;
 const RUN_TRIANGLES_MIN = 64;
 
 function findIndexList(element: PlyElement): number {
-  const place = findProperty(element, 'vertex_indices', 'vertex_index');
-  return element.properties[place]?.lengthType ? place : element.properties.findIndex(({ lengthType }) => lengthType);
+  const propertyIndex = findProperty(element, 'vertex_indices', 'vertex_index');
+  return element.properties[propertyIndex]?.lengthType
+    ? propertyIndex
+    : element.properties.findIndex(({ lengthType }) => lengthType);
 }
 
 export class PlyFaceReader {
@@ -35,7 +37,7 @@ export class PlyFaceReader {
   readonly #target: PlyFaceTarget;
   readonly #list: number;
   readonly #ends: number[];
-  /** Set if the records may be binary triangles of one size with nothing else to read, as nearly all large files are. */
+  /** The fast path, for binary triangles with no other property to read. Nearly all large files take it. */
   readonly #uniform?: { lengthAt: number; stride: number; indices: Uint32Array };
 
   constructor(records: PlyRecordReader, layout: PlyFaceLayout, target: PlyFaceTarget) {
@@ -47,7 +49,7 @@ export class PlyFaceReader {
     this.#list = findIndexList(element);
     this.#ends = [findProperty(element, 'vertex1'), findProperty(element, 'vertex2')];
     if (this.#list < 0) {
-      if (this.#ends.includes(-1)) throw records.source.error(`the "${name}" element has no list of vertex indices`);
+      if (this.#ends.includes(-1)) throw records.reader.error(`the "${name}" element has no list of vertex indices`);
       return;
     }
     const { type, lengthType } = properties[this.#list];
@@ -72,13 +74,13 @@ export class PlyFaceReader {
   #readTriangleRun(): boolean {
     if (this.#uniform === undefined) return false;
     const { lengthAt, stride, indices } = this.#uniform;
-    const { source, littleEndian, left } = this.#records;
+    const { reader, littleEndian, left } = this.#records;
     const { vertexCount, writer, parts } = this.#target;
-    const { view } = source;
-    source.has(RUN_TRIANGLES_MIN * stride);
-    const most = Math.min(left, BATCH_RECORDS, Math.floor((source.end - source.at) / stride));
+    const { view } = reader;
+    reader.has(RUN_TRIANGLES_MIN * stride);
+    const most = Math.min(left, BATCH_RECORDS, Math.floor((reader.end - reader.at) / stride));
     let count = 0;
-    for (let at = source.at + lengthAt; count < most && view.getUint8(at) === 3; at += stride, count++) {
+    for (let at = reader.at + lengthAt; count < most && view.getUint8(at) === 3; at += stride, count++) {
       const a = (indices[3 * count] = view.getUint32(at + 1, littleEndian));
       const b = (indices[3 * count + 1] = view.getUint32(at + 5, littleEndian));
       const c = (indices[3 * count + 2] = view.getUint32(at + 9, littleEndian));
@@ -86,21 +88,21 @@ export class PlyFaceReader {
     }
     if (count < RUN_TRIANGLES_MIN) return false;
     writer.primitives(parts[0], indices.subarray(0, 3 * count));
-    source.skip(count * stride);
+    reader.skip(count * stride);
     this.#records.left -= count;
     return true;
   }
 
   #readRecord(): void {
-    const { values, lists, element, source } = this.#records;
+    const { values, lists, element, reader } = this.#records;
     const { writer, vertexCount } = this.#target;
     this.#records.next();
-    const indices = this.#list < 0 ? this.#ends.map((place) => values[place]) : lists[this.#list];
+    const indices = this.#list < 0 ? this.#ends.map((propertyIndex) => values[propertyIndex]) : lists[this.#list];
     const count = this.#list < 0 ? 2 : values[this.#list];
     for (let i = 0; i < count; i++) {
       if (isIndex(indices[i], vertexCount)) writer.face.add(indices[i]);
       else if (indices[i] === STRIP_RESTART && element.name === 'tristrips') this.#writeFace();
-      else throw source.error(outOfRange(indices[i], vertexCount));
+      else throw reader.error(outOfRange(indices[i], vertexCount));
     }
     this.#writeFace();
   }
@@ -111,7 +113,7 @@ export class PlyFaceReader {
     const { writer, parts } = this.#target;
     const { face } = writer;
     if (color) {
-      const [red, green, blue, alpha] = color.places;
+      const [red, green, blue, alpha] = color.propertyIndices;
       const packed = scaleColor(
         color,
         values[red],

@@ -9,7 +9,7 @@ import { SideFiles } from '../io/side-files.ts';
 import type { ReadOptions, AssetSink, VertexPool } from '../sink.ts';
 import { withReader, reportProgress, fileStart, type FilePosition } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
-import { findColors, type Reread } from './colors.ts';
+import { findColors, type RereadElement } from './colors.ts';
 import { PlyFaceReader, type PlyFaceLayout } from './faces.ts';
 import { findProperty, readHeader, type PlyElement, type PlyHeader } from './header.ts';
 import { PlyRecordReader } from './records.ts';
@@ -20,16 +20,16 @@ const STANDARD_PROPERTY = /^(n?[xyz]|normal_[xyz]|(diffuse_)?(red|green|blue|alp
 
 interface PlyArray extends DataArray {
   element: PlyElement;
-  place: number;
+  propertyIndex: number;
 }
 
-function arraysOf(element: PlyElement, on: DataArray['on']): PlyArray[] {
-  return element.properties.flatMap(({ name, lengthType }, place) =>
-    lengthType || STANDARD_PROPERTY.test(name) ? [] : [{ name, on, components: 1, element, place }],
+function findArrays(element: PlyElement, on: DataArray['on']): PlyArray[] {
+  return element.properties.flatMap(({ name, lengthType }, propertyIndex) =>
+    lengthType || STANDARD_PROPERTY.test(name) ? [] : [{ name, on, components: 1, element, propertyIndex }],
   );
 }
 
-/** The elements to draw. Edges beside faces are only those faces' topology. */
+/** The elements to draw. In a file with faces, the edges only describe those faces and are not drawn. */
 function drawnElements({ elements }: PlyHeader): PlyElement[] {
   const named = (...names: string[]) => elements.filter(({ name, count }) => count > 0 && names.includes(name));
   const surfaces = named('face', 'tristrips');
@@ -37,7 +37,7 @@ function drawnElements({ elements }: PlyHeader): PlyElement[] {
 }
 
 class PlyReader {
-  readonly #source: TextReader;
+  readonly #reader: TextReader;
   readonly #sink: AssetSink;
   readonly #sideFiles: SideFiles;
   readonly #header: PlyHeader;
@@ -46,49 +46,49 @@ class PlyReader {
   readonly #chosen: PlyArray | undefined;
   readonly #pool: VertexPool;
   readonly #writer: MeshWriter;
-  /** Where each element starts, as far as is known. */
+  /** Where each element starts in the file, for those that have been reached. */
   readonly #starts: FilePosition[];
   #positions: SpillingArray | undefined;
 
-  constructor(source: TextReader, sink: AssetSink, options: ReadOptions) {
-    this.#source = source;
+  constructor(reader: TextReader, sink: AssetSink, options: ReadOptions) {
+    this.#reader = reader;
     this.#sink = sink;
-    this.#sideFiles = new SideFiles(source.path, sink, options);
-    this.#header = readHeader(source);
-    this.#starts = [source.position];
+    this.#sideFiles = new SideFiles(reader.path, sink, options);
+    this.#header = readHeader(reader);
+    this.#starts = [reader.position];
     const vertex = this.#header.elements.find(({ name }) => name === 'vertex');
     if (vertex === undefined || findGeometry(vertex).position.length === 0) {
-      throw new InputError(`${source.path}: the header has no "vertex" element with the properties x, y and z`);
+      throw new InputError(`${reader.path}: the header has no "vertex" element with the properties x, y and z`);
     }
     if (vertex.count > VERTICES_MAX) {
-      throw new InputError(`${source.path}: the header claims ${vertex.count} vertices; the most is ${VERTICES_MAX}`);
+      throw new InputError(`${reader.path}: the header claims ${vertex.count} vertices; the most is ${VERTICES_MAX}`);
     }
     this.#vertex = vertex;
     this.#drawn = drawnElements(this.#header);
-    const arrays = [...arraysOf(vertex, 'points'), ...this.#drawn.flatMap((element) => arraysOf(element, 'cells'))];
+    const arrays = [...findArrays(vertex, 'points'), ...this.#drawn.flatMap((element) => findArrays(element, 'cells'))];
     // An empty time step is often written without its arrays.
-    this.#chosen = vertex.count > 0 ? findArray(source.path, arrays, options.array) : undefined;
+    this.#chosen = vertex.count > 0 ? findArray(reader.path, arrays, options.array) : undefined;
     sink.arrays(listArrays(arrays), this.#chosen?.name);
     this.#pool = sink.pool();
     this.#writer = new MeshWriter(sink);
   }
 
   async read(): Promise<void> {
-    const [source, sink] = [this.#source, this.#sink];
+    const [reader, sink] = [this.#reader, this.#sink];
     const layout = this.#vertexLayout();
     try {
       for (const [number, element] of this.#header.elements.entries()) {
-        this.#starts[number] = source.position;
-        const records = new PlyRecordReader(source, element, this.#header.encoding);
+        this.#starts[number] = reader.position;
+        const records = new PlyRecordReader(reader, element, this.#header.encoding);
         if (element === this.#vertex) await readVertices(records, layout, this.#pool, sink);
         else if (this.#drawn.includes(element)) await this.#readFaces(records, layout);
-        else for (const _ of records.columns([])) await reportProgress(sink, source.offset / source.size);
+        else for (const _ of records.columns([])) await reportProgress(sink, reader.offset / reader.size);
       }
     } finally {
       this.#positions?.close();
     }
-    if (this.#header.encoding === 'ascii' && source.more() && /^[-+.\d]/.test(source.word())) {
-      throw source.error('there are more records than the header declares');
+    if (this.#header.encoding === 'ascii' && reader.more() && /^[-+.\d]/.test(reader.word())) {
+      throw reader.error('there are more records than the header declares');
     }
     if (this.#drawn.length === 0) this.#writer.sequence(this.#plainPart('points'), this.#vertex.count);
     for (const part of this.#writer.finish()) part.place();
@@ -100,19 +100,19 @@ class PlyReader {
     return {
       ...geometry,
       texture: isTextured ? geometry.texture : [],
-      scalar: this.#chosen?.element === this.#vertex ? [this.#chosen.place] : [],
+      scalar: this.#chosen?.element === this.#vertex ? [this.#chosen.propertyIndex] : [],
       color: this.#chosen ? undefined : findColors(this.#vertex, this.#reread),
     };
   }
 
   async #readFaces(records: PlyRecordReader, vertexLayout: PlyVertexLayout): Promise<void> {
-    const { element, source } = records;
+    const { element, reader } = records;
     const textures = this.#chosen ? [] : this.#header.textures;
     const layout: PlyFaceLayout = {
       texcoords: textures.length > 0 ? findProperty(element, 'texcoord') : -1,
       textureNumber: findProperty(element, 'texnumber'),
-      scalar: this.#chosen?.element === element ? this.#chosen.place : -1,
-      // Where both have colours, those of the faces are usually a writer's defaults.
+      scalar: this.#chosen?.element === element ? this.#chosen.propertyIndex : -1,
+      // Where both vertices and faces have colours, those of the faces are usually a writer's defaults.
       color: this.#chosen || vertexLayout.color ? undefined : findColors(element, this.#reread),
     };
     const plain = this.#plainPart(element.name === 'edge' ? 'lines' : 'triangles');
@@ -126,11 +126,11 @@ class PlyReader {
       vertexCount: this.#vertex.count,
       parts,
       positions: () => (this.#positions ??= this.#rereadPositions()),
-      error: (cause) => source.error(cause),
+      error: (cause) => reader.error(cause),
     });
     while (records.left > 0) {
       faces.readBatch();
-      await reportProgress(this.#sink, source.offset / source.size);
+      await reportProgress(this.#sink, reader.offset / reader.size);
     }
   }
 
@@ -150,20 +150,20 @@ class PlyReader {
     return { ...part, material: { ...part.material, texture }, coords: 'texture' };
   }
 
-  readonly #reread: Reread = (element, use) => {
+  readonly #reread: RereadElement = (element, use) => {
     const { elements, encoding } = this.#header;
     const number = elements.indexOf(element);
     const known = Math.min(number, this.#starts.length - 1);
-    const source = new TextReader(this.#starts[known]);
+    const reader = new TextReader(this.#starts[known]);
     try {
       for (const earlier of elements.slice(known, number))
-        Array.from(new PlyRecordReader(source, earlier, encoding).columns([]));
-      return use(new PlyRecordReader(source, element, encoding));
+        Array.from(new PlyRecordReader(reader, earlier, encoding).columns([]));
+      return use(new PlyRecordReader(reader, element, encoding));
     } finally {
-      source.close();
+      reader.close();
     }
   };
 }
 
 export const read = (path: string, sink: AssetSink, options: ReadOptions): Promise<void> =>
-  withReader(new TextReader(fileStart(path)), (source) => new PlyReader(source, sink, options).read());
+  withReader(new TextReader(fileStart(path)), (reader) => new PlyReader(reader, sink, options).read());

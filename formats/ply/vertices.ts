@@ -1,3 +1,4 @@
+// The vertex element of a PLY file.
 import { colorsAsBytes } from '../writers/mesh-writer.ts';
 import { residentBlocksFor, SpillingArray } from '../io/spilling-array.ts';
 import type { VertexAttributes, AssetSink, VertexPool } from '../sink.ts';
@@ -6,7 +7,7 @@ import { scaleColor, type PlyColorLayout } from './colors.ts';
 import { findProperty, type PlyElement } from './header.ts';
 import { BATCH_RECORDS, type PlyRecordReader } from './records.ts';
 
-/** Which properties hold what. An attribute that is absent has none. */
+/** The indices of the properties that hold each attribute; none if it is absent. */
 export interface PlyVertexLayout {
   position: number[];
   normal: number[];
@@ -15,10 +16,10 @@ export interface PlyVertexLayout {
   color?: PlyColorLayout;
 }
 
-/** The places of several properties, each with its usual names, if the element has them all. */
+/** The indices of several properties, each given by its usual names; none unless the element has them all. */
 function findAll(element: PlyElement, ...names: string[][]): number[] {
-  const places = names.map((spellings) => findProperty(element, ...spellings));
-  return places.includes(-1) ? [] : places;
+  const propertyIndices = names.map((spellings) => findProperty(element, ...spellings));
+  return propertyIndices.includes(-1) ? [] : propertyIndices;
 }
 
 export const findGeometry = (vertex: PlyElement): Pick<PlyVertexLayout, 'position' | 'normal' | 'texture'> => ({
@@ -47,25 +48,26 @@ export async function readVertices(
   pool: VertexPool,
   sink: AssetSink,
 ) {
-  const { source, element, isText } = records;
+  const { reader, element, isText } = records;
   const { position, normal, texture, scalar, color } = layout;
-  const isSingle = !isText && position.every((place) => element.properties[place].type === 'float32');
+  const isSingle = !isText && position.every((propertyIndex) => element.properties[propertyIndex].type === 'float32');
   const positions = new (isSingle ? Float32Array : Float64Array)(3 * BATCH_RECORDS);
   const normals = new Float32Array(3 * BATCH_RECORDS);
   const coords = new (scalar.length > 0 ? Float64Array : Float32Array)(2 * BATCH_RECORDS);
-  const places = [...position, ...normal, ...texture, ...scalar, ...(color?.places ?? [])];
-  for (const { count, columns } of records.columns(places)) {
-    const columnsOf = (wanted: number[]) => wanted.map((place) => columns[places.indexOf(place)]);
+  const propertyIndices = [...position, ...normal, ...texture, ...scalar, ...(color?.propertyIndices ?? [])];
+  for (const { count, columns } of records.columns(propertyIndices)) {
+    const pickColumns = (wanted: number[]) =>
+      wanted.map((propertyIndex) => columns[propertyIndices.indexOf(propertyIndex)]);
     const attributes: VertexAttributes = {};
-    if (normal.length > 0) attributes.normals = interleave(columnsOf(normal), count, normals);
-    if (color) attributes.colors = packColors(color, columnsOf(color.places), count);
-    if (scalar.length > 0) attributes.coords = interleave(columnsOf(scalar), count, coords);
+    if (normal.length > 0) attributes.normals = interleave(pickColumns(normal), count, normals);
+    if (color) attributes.colors = packColors(color, pickColumns(color.propertyIndices), count);
+    if (scalar.length > 0) attributes.coords = interleave(pickColumns(scalar), count, coords);
     if (texture.length > 0) {
-      const [u, v] = columnsOf(texture);
+      const [u, v] = pickColumns(texture);
       attributes.coords = interleave([u, v.map((up) => 1 - up)], count, coords);
     }
-    pool.append(interleave(columnsOf(position), count, positions), attributes);
-    await reportProgress(sink, source.offset / source.size);
+    pool.append(interleave(pickColumns(position), count, positions), attributes);
+    await reportProgress(sink, reader.offset / reader.size);
   }
 }
 

@@ -47,11 +47,11 @@ function findLeaves(parent: XmlElement, part: string[], arePieces: boolean): Lea
 
 /** Version 1.1 gives each level's spacing, and 1.0 its refinement ratio. Before that, each box named its level. */
 function findAmrLeaves(root: XmlElement): Leaf[] {
-  const levelOf = (element: XmlElement) => countAttribute(element, element.attributes.group ? 'group' : 'level', 0);
-  const count = root.children.reduce((most, element) => Math.max(most, levelOf(element) + 1), 0);
+  const readLevel = (element: XmlElement) => countAttribute(element, element.attributes.group ? 'group' : 'level', 0);
+  const count = root.children.reduce((most, element) => Math.max(most, readLevel(element) + 1), 0);
   if (count > AMR_LEVELS_MAX) throw errorAt(root.position, `it has ${count} levels, and the most is ${AMR_LEVELS_MAX}`);
   const byLevel = Array.from({ length: count }, (_, level) =>
-    root.children.filter((child) => levelOf(child) === level),
+    root.children.filter((child) => readLevel(child) === level),
   );
   const spacings = byLevel.map((elements) => {
     const block = elements.find(({ attributes }) => attributes.spacing);

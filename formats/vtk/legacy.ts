@@ -31,23 +31,23 @@ const POLY_SECTIONS = {
   triangle_strips: CellType.triangleStrip,
 };
 
-function readPreamble(source: TextReader): { dataset: string; isBinary: boolean; version: number } {
-  source.refuseUtf16();
-  while (source.nextOnLine() < 0 && source.has(1)) source.skipLine();
-  const firstLine = source.restOfLine();
+function readPreamble(reader: TextReader): { dataset: string; isBinary: boolean; version: number } {
+  reader.refuseUtf16();
+  while (reader.nextOnLine() < 0 && reader.has(1)) reader.skipLine();
+  const firstLine = reader.restOfLine();
   if (!/^#\s*vtk/i.test(firstLine)) {
-    throw source.error('this is not a legacy VTK file: it does not start with "# vtk DataFile"');
+    throw reader.error('this is not a legacy VTK file: it does not start with "# vtk DataFile"');
   }
-  source.skipLine();
-  source.skipLine();
-  const [encoding, keyword, dataset] = [source.word(), source.word(), source.word()].map((word) => word.toLowerCase());
+  reader.skipLine();
+  reader.skipLine();
+  const [encoding, keyword, dataset] = [reader.word(), reader.word(), reader.word()].map((word) => word.toLowerCase());
   if (!['ascii', 'binary'].includes(encoding) || keyword !== 'dataset') {
-    throw source.error(
+    throw reader.error(
       'the header is cut off or wrong: a title, ASCII or BINARY, and DATASET should follow the first line',
     );
   }
   if (!DATASETS.includes(dataset))
-    throw source.error(`the data set ${quote(dataset)} is none of ${DATASETS.join(', ')}`);
+    throw reader.error(`the data set ${quote(dataset)} is none of ${DATASETS.join(', ')}`);
   return { dataset, isBinary: encoding === 'binary', version: Number(/\d+\.\d+/.exec(firstLine)?.[0] ?? 0) };
 }
 
@@ -67,7 +67,7 @@ function splitLists(stream: NumberArray, count: number, position: FilePosition):
 class LegacyFile {
   readonly #dataset: string;
   readonly #version: number;
-  readonly #source: TextReader;
+  readonly #reader: TextReader;
   readonly #arrays: LegacyArrays;
   readonly #fields: StoredField[] = [];
   readonly #numbers = new Map<string, () => Promise<NumberArray>>();
@@ -77,18 +77,18 @@ class LegacyFile {
   #givenExtent: number[] | undefined;
   #section: { on: StoredField['on']; tuples: number } | undefined;
 
-  constructor(source: TextReader) {
-    const { dataset, isBinary, version } = readPreamble(source);
-    if (isBinary) source.line = 0;
+  constructor(reader: TextReader) {
+    const { dataset, isBinary, version } = readPreamble(reader);
+    if (isBinary) reader.line = 0;
     this.#dataset = dataset;
     this.#version = version;
-    this.#source = source;
-    this.#arrays = new LegacyArrays(source, isBinary);
-    while (source.more()) this.#readStatement(source.word().toLowerCase());
+    this.#reader = reader;
+    this.#arrays = new LegacyArrays(reader, isBinary);
+    while (reader.more()) this.#readStatement(reader.word().toLowerCase());
   }
 
   open(): GridPiece {
-    const common = { path: this.#source.path, fields: this.#fields };
+    const common = { path: this.#reader.path, fields: this.#fields };
     const read = (keyword: string) => this.#required(this.#numbers, keyword)();
     const points = () => read('points');
     if (this.#dataset === 'polydata') return { ...common, isPolygonal: true, points, cells: () => this.#polyCells() };
@@ -98,7 +98,7 @@ class LegacyFile {
     const readExactly = async (keyword: string, count: number) => {
       const numbers = await read(keyword);
       if (numbers.length === count) return numbers;
-      throw this.#source.error(`${keyword.toUpperCase()} do not fill DIMENSIONS ${dims.join(' ')}`);
+      throw this.#reader.error(`${keyword.toUpperCase()} do not fill DIMENSIONS ${dims.join(' ')}`);
     };
     if (this.#dataset === 'structured_grid') {
       return { ...common, ...curvilinearGeometry(dims, () => readExactly('points', 3 * countSamples(dims))) };
@@ -117,8 +117,8 @@ class LegacyFile {
   }
 
   #readStatement(keyword: string): void {
-    const source = this.#source;
-    const numbers = (length: number) => Array.from({ length }, () => source.number());
+    const reader = this.#reader;
+    const numbers = (length: number) => Array.from({ length }, () => reader.number());
     if (['dimensions', 'spacing', 'aspect_ratio', 'origin'].includes(keyword)) {
       this.#triples.set(keyword, numbers(3) as Vec3);
     } else if (keyword === 'direction') this.#direction = numbers(9);
@@ -126,19 +126,19 @@ class LegacyFile {
     else if (keyword === 'blanking') this.#readBlanking();
     else if (/^(points|[xyz]_coordinates|cell_types)$/.test(keyword)) {
       const components = keyword === 'points' ? 3 : 1;
-      const count = components * source.count(keyword);
-      this.#numbers.set(keyword, this.#readLater(keyword === 'cell_types' ? 'int' : source.word(), count, components));
+      const count = components * reader.count(keyword);
+      this.#numbers.set(keyword, this.#readLater(keyword === 'cell_types' ? 'int' : reader.word(), count, components));
     } else if (keyword === 'cells' || Object.hasOwn(POLY_SECTIONS, keyword))
       this.#lists.set(keyword, this.#readLists());
     else if (keyword === 'point_data' || keyword === 'cell_data') {
-      this.#section = { on: keyword === 'point_data' ? 'points' : 'cells', tuples: source.count('values') };
+      this.#section = { on: keyword === 'point_data' ? 'points' : 'cells', tuples: reader.count('values') };
     } else this.#readAttribute(keyword);
   }
 
   /** Before VTK 6, a structured grid gave 1 for each visible point and 0 for each blanked one. */
   #readBlanking(): void {
-    const count = this.#source.count('values');
-    const visibility = this.#arrays.numbers(this.#source.word(), count);
+    const count = this.#reader.count('values');
+    const visibility = this.#arrays.numbers(this.#reader.word(), count);
     async function* read(wanted: number) {
       yield Uint8Array.from(await readAll(visibility, wanted), (visible) => (visible ? 0 : GhostType.hiddenPoint));
     }
@@ -150,7 +150,7 @@ class LegacyFile {
     const section = this.#section;
     const fields = section || keyword === 'field' ? this.#arrays.attribute(keyword, section?.tuples ?? 0) : undefined;
     if (fields === undefined)
-      throw this.#source.error(`expected a keyword, but found ${quote(keyword)}; is a count above wrong?`);
+      throw this.#reader.error(`expected a keyword, but found ${quote(keyword)}; is a count above wrong?`);
     if (section) this.#fields.push(...fields.map((field) => ({ ...field, on: section.on })));
   }
 
@@ -160,23 +160,23 @@ class LegacyFile {
   }
 
   #readLists(): () => Promise<cells.PackedLists> {
-    const source = this.#source;
-    const [count, size] = [source.count('cells'), source.count('indices')];
-    const { position } = source;
-    if (!/^\s*offsets/i.test(source.peek(32))) {
+    const reader = this.#reader;
+    const [count, size] = [reader.count('cells'), reader.count('indices')];
+    const { position } = reader;
+    if (!/^\s*offsets/i.test(reader.peek(32))) {
       const stream = this.#readLater('int', size);
       return async () => splitLists(await stream(), count, position);
     }
-    source.skipWord();
-    const offsets = this.#readLater(source.word(), count);
-    if (!this.#arrays.skipWord('connectivity')) throw source.error('the file is cut off, or has no CONNECTIVITY here');
-    const items = this.#readLater(source.word(), size);
+    reader.skipWord();
+    const offsets = this.#readLater(reader.word(), count);
+    if (!this.#arrays.skipWord('connectivity')) throw reader.error('the file is cut off, or has no CONNECTIVITY here');
+    const items = this.#readLater(reader.word(), size);
     return async () => ({ ends: (await offsets()).subarray(1), items: await items() });
   }
 
   #required<T>(sections: Map<string, T>, keyword: string): T {
     const section = sections.get(keyword);
-    if (section === undefined) throw this.#source.error(`the file is cut off, or has no ${keyword.toUpperCase()}`);
+    if (section === undefined) throw this.#reader.error(`the file is cut off, or has no ${keyword.toUpperCase()}`);
     return section;
   }
 
@@ -185,7 +185,7 @@ class LegacyFile {
     const extent = { first: vec3Of((k) => bounds[2 * k]), last: vec3Of((k) => bounds[2 * k + 1]) };
     if (bounds.every(Number.isSafeInteger) && extent.last.every((last, k) => last >= extent.first[k] - 1))
       return extent;
-    throw this.#source.error('its DIMENSIONS or EXTENT are not counts');
+    throw this.#reader.error('its DIMENSIONS or EXTENT are not counts');
   }
 
   #polyCells(): Promise<cells.CellBlock[]> {
@@ -199,7 +199,7 @@ class LegacyFile {
     const lists = await this.#lists.get('cells')?.();
     if (!lists?.ends.length) return [];
     const types = await this.#required(this.#numbers, 'cell_types')();
-    const error = (cause: string) => this.#source.error(cause);
+    const error = (cause: string) => this.#reader.error(cause);
     if (types.length !== lists.ends.length)
       throw error(`there are ${lists.ends.length} cells, but ${types.length} types`);
     const facesOf = (cell: number) => cells.facesInStream(cells.listAt(lists, cell), error);
@@ -213,7 +213,7 @@ export async function detectKind(path: string): Promise<FileKind> {
 }
 
 export const openLegacyFile = (path: string): Promise<GridPiece[]> =>
-  withReader(new TextReader(fileStart(path)), (source) => [new LegacyFile(source).open()]);
+  withReader(new TextReader(fileStart(path)), (reader) => [new LegacyFile(reader).open()]);
 
 export const { read, listPieces, openGrid } = gridReader<null>({
   detectKind,

@@ -22,16 +22,16 @@ const LZ4_RATIO_MAX = 255;
 /** Base64 is decoded in runs of this length, since a run with padding or white space in it takes far longer. */
 const TEXT_BYTES = 1 << 16;
 
-type Expand = (block: Buffer, bytes: number) => Uint8Array | Promise<Uint8Array>;
+type Decompress = (block: Buffer, bytes: number) => Uint8Array | Promise<Uint8Array>;
 
-async function expandLz4(block: Buffer, bytes: number): Promise<Uint8Array> {
+async function decompressLz4(block: Buffer, bytes: number): Promise<Uint8Array> {
   if (bytes > block.length * LZ4_RATIO_MAX) throw new Error('a block is too short for its size');
   const size = Buffer.alloc(4);
   size.writeUInt32LE(bytes);
   return (await import('lz4-napi')).uncompressSync(Buffer.concat([size, block]));
 }
 
-async function expandLzma(block: Buffer, bytes: number): Promise<Uint8Array> {
+async function decompressLzma(block: Buffer, bytes: number): Promise<Uint8Array> {
   const { XzReadableStream } = createRequire(import.meta.url)('xz-decompress') as typeof Xz;
   const chunks: Uint8Array[] = [];
   let length = 0;
@@ -42,24 +42,24 @@ async function expandLzma(block: Buffer, bytes: number): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-const EXPANDERS = new Map<string, Expand>([
+const DECOMPRESSORS = new Map<string, Decompress>([
   ['vtkZLibDataCompressor', (block, bytes) => inflateSync(block, { maxOutputLength: bytes, chunkSize: 1 << 16 })],
-  ['vtkLZ4DataCompressor', expandLz4],
-  ['vtkLZMADataCompressor', expandLzma],
+  ['vtkLZ4DataCompressor', decompressLz4],
+  ['vtkLZMADataCompressor', decompressLzma],
 ]);
 
 /** Gives the next bytes of an array. */
-type Take = (count: number) => Buffer;
+type TakeBytes = (count: number) => Buffer;
 
 /** A header and its data may be encoded apart, so padding can come anywhere. No more text is read than is needed. */
-function base64Taker(source: ByteReader): Take {
+function openBase64(reader: ByteReader): TakeBytes {
   let [spareBytes, spareText] = [Buffer.alloc(0), ''];
   return (count) => {
-    source.expect(count - spareBytes.length, `${count} bytes of data`);
+    reader.expect(count - spareBytes.length, `${count} bytes of data`);
     const parts = [spareBytes];
     for (let length = spareBytes.length; length < count;) {
-      const read = source.peek(Math.min(TEXT_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
-      source.skip(read.length);
+      const read = reader.peek(Math.min(TEXT_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
+      reader.skip(read.length);
       // The decoder passes over white space, padding and junk, so bytes of the full length show that there was none.
       const plain = spareText === '' && read !== '' && !read.includes('-') && Buffer.from(read, 'base64');
       if (plain && plain.length === 0.75 * read.length) {
@@ -68,7 +68,7 @@ function base64Taker(source: ByteReader): Take {
         continue;
       }
       const text = spareText + read.replace(/\s+/g, '');
-      if (read === '' || /[^\w+/=]/.test(text)) throw source.error('the base64 data is cut off or corrupt');
+      if (read === '' || /[^\w+/=]/.test(text)) throw reader.error('the base64 data is cut off or corrupt');
       spareText = text.slice(text.length & ~3);
       for (const run of text.slice(0, text.length & ~3).split('=')) {
         parts.push(Buffer.from(run, 'base64'));
@@ -85,7 +85,7 @@ function base64Taker(source: ByteReader): Take {
 export class XmlStorage {
   readonly #littleEndian: boolean;
   readonly #lengthType: 'uint32' | 'uint64';
-  readonly #expand: Expand | undefined;
+  readonly #decompress: Decompress | undefined;
   readonly #appended: XmlElement | undefined;
   #appendedOffset: number | undefined;
 
@@ -93,8 +93,9 @@ export class XmlStorage {
     const { byte_order: byteOrder, header_type: lengthType, compressor } = root.attributes;
     this.#littleEndian = byteOrder !== 'BigEndian';
     this.#lengthType = lengthType === 'UInt64' ? 'uint64' : 'uint32';
-    this.#expand = EXPANDERS.get(compressor ?? '');
-    if (compressor && !this.#expand) throw errorAt(root.position, `the compressor ${quote(compressor)} is not read`);
+    this.#decompress = DECOMPRESSORS.get(compressor ?? '');
+    if (compressor && !this.#decompress)
+      throw errorAt(root.position, `the compressor ${quote(compressor)} is not read`);
     this.#appended = childNamed(root, 'AppendedData');
   }
 
@@ -111,41 +112,42 @@ export class XmlStorage {
         ? (await this.#appendedStart(element)) + countAttribute(element, 'offset', NaN)
         : element.textOffset;
     if (offset === undefined) throw errorAt(element.position, `the array ${quote(name)} is empty`);
-    const place = { ...element.position, offset };
+    const position = { ...element.position, offset };
     if (format === 'ascii')
       return yield* streamFrom(
-        () => new TextReader(place),
-        (source) => textNumbers(source, type, count),
+        () => new TextReader(position),
+        (reader) => textNumbers(reader, type, count),
       );
     const isRaw = format === 'appended' && this.#appended?.attributes.encoding === 'raw';
-    const chunks = (source: ByteReader) =>
-      this.#chunks(source, isRaw ? (bytes) => source.take(bytes) : base64Taker(source), count * byteSize(type));
+    const chunks = (reader: ByteReader) =>
+      this.#chunks(reader, isRaw ? (bytes) => reader.take(bytes) : openBase64(reader), count * byteSize(type));
     const layout = { type, count, littleEndian: this.#littleEndian };
     yield* binaryNumbers(
-      streamFrom(() => new ByteReader(place), chunks),
+      streamFrom(() => new ByteReader(position), chunks),
       layout,
-      place,
+      position,
     );
   }
 
-  async #appendedStart({ position: place }: XmlElement): Promise<number> {
+  async #appendedStart({ position }: XmlElement): Promise<number> {
     const offset = this.#appended?.textOffset;
-    if (offset === undefined) throw errorAt(place, 'an array is said to be appended, but there is no <AppendedData>');
-    return (this.#appendedOffset ??= await withReader(new TextReader({ ...place, offset }), (source) => {
-      if (source.more() && source.peek(1) === '_') return source.offset + 1;
-      throw source.error('the appended data is cut off, or does not start with "_"');
+    if (offset === undefined)
+      throw errorAt(position, 'an array is said to be appended, but there is no <AppendedData>');
+    return (this.#appendedOffset ??= await withReader(new TextReader({ ...position, offset }), (reader) => {
+      if (reader.more() && reader.peek(1) === '_') return reader.offset + 1;
+      throw reader.error('the appended data is cut off, or does not start with "_"');
     }));
   }
 
-  async *#chunks(source: ByteReader, take: Take, wanted: number): AsyncGenerator<Uint8Array> {
+  async *#chunks(reader: ByteReader, take: TakeBytes, wanted: number): AsyncGenerator<Uint8Array> {
     const lengths = (count: number) =>
       decodeNumbers(take(count * byteSize(this.#lengthType)), this.#lengthType, this.#littleEndian);
     const tooShort = (bytes: number) =>
-      source.error(`an array has ${bytes} bytes, but the counts given call for ${wanted}`);
-    if (this.#expand === undefined) {
+      reader.error(`an array has ${bytes} bytes, but the counts given call for ${wanted}`);
+    if (this.#decompress === undefined) {
       const [bytes] = lengths(1);
       if (bytes < wanted) throw tooShort(bytes);
-      source.expect(wanted - 2, `${wanted} bytes of data`);
+      reader.expect(wanted - 2, `${wanted} bytes of data`);
       for (let left = wanted; left > 0; left -= WINDOW_BYTES) yield take(Math.min(left, WINDOW_BYTES));
       return;
     }
@@ -153,23 +155,28 @@ export class XmlStorage {
     const bytes = Math.max(0, (blocks - 1) * blockBytes + (lastBytes || blockBytes));
     if (bytes < wanted) throw tooShort(bytes);
     for (const [block, packedBytes] of lengths(blocks).entries()) {
-      const { position: place } = source;
-      yield await expandBlock(
-        this.#expand,
+      const { position } = reader;
+      yield await decompressBlock(
+        this.#decompress,
         take(packedBytes),
         (block === blocks - 1 && lastBytes) || blockBytes,
-        place,
+        position,
       );
     }
   }
 }
 
-async function expandBlock(expand: Expand, block: Buffer, bytes: number, place: FilePosition): Promise<Uint8Array> {
+async function decompressBlock(
+  decompress: Decompress,
+  block: Buffer,
+  bytes: number,
+  position: FilePosition,
+): Promise<Uint8Array> {
   try {
-    const expanded = await expand(block, bytes);
+    const expanded = await decompress(block, bytes);
     if (expanded.length !== bytes) throw new Error(`a block has ${expanded.length} bytes, not ${bytes}`);
     return expanded;
   } catch (error) {
-    throw errorAt(place, `the compressed data is corrupt (${messageOf(error)})`);
+    throw errorAt(position, `the compressed data is corrupt (${messageOf(error)})`);
   }
 }

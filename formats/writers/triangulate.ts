@@ -5,7 +5,7 @@ import { add, cross, vec3Of, type Vec3 } from '../../common/geometry.ts';
 const QUAD_FROM_FIRST = [0, 1, 2, 0, 2, 3];
 const QUAD_FROM_SECOND = [1, 2, 3, 1, 3, 0];
 
-/** The halves beside the diagonal 0-2 face opposite ways just when that diagonal lies outside the quad. */
+/** Splits along the diagonal 0-2, unless the two halves then face opposite ways, as in a concave quad. */
 function splitQuad(p: Float64Array): number[] {
   let [bd, bc, cd, cc] = [0, 0, 0, 0];
   for (let k = 0; k < 3; k++) {
@@ -21,19 +21,20 @@ function splitQuad(p: Float64Array): number[] {
   return bc * cd - bd * cc < 0 ? QUAD_FROM_SECOND : QUAD_FROM_FIRST;
 }
 
-const offsetOf = (positions: Float64Array, corner: number): Vec3 =>
+const offsetFromFirst = (positions: Float64Array, corner: number): Vec3 =>
   vec3Of((k) => positions[3 * corner + k] - positions[k]);
 
-/** It is twice as long as the polygon's area. */
+/** The sum of the cross products of a triangle fan. Its length is twice the polygon's area. */
 export function polygonNormal(positions: Float64Array, count: number): Vec3 {
   let normal: Vec3 = [0, 0, 0];
-  for (let i = 2; i < count; i++) normal = add(normal, cross(offsetOf(positions, i - 1), offsetOf(positions, i)));
+  for (let i = 2; i < count; i++)
+    normal = add(normal, cross(offsetFromFirst(positions, i - 1), offsetFromFirst(positions, i)));
   return normal;
 }
 
-/** The corners in the axis plane that the polygon faces most, turned so that they run anticlockwise. */
-function flatten(positions: Float64Array, count: number): number[] {
-  const offsets = Array.from({ length: count }, (_, corner) => offsetOf(positions, corner));
+/** Projects the corners onto the axis plane that the polygon faces most, mirrored if need be to run anticlockwise. */
+function projectToPlane(positions: Float64Array, count: number): number[] {
+  const offsets = Array.from({ length: count }, (_, corner) => offsetFromFirst(positions, corner));
   const normal = polygonNormal(positions, count);
   const sizes = normal.map(Math.abs);
   const facing = Math.max(0, sizes.indexOf(Math.max(...sizes)));
@@ -41,7 +42,7 @@ function flatten(positions: Float64Array, count: number): number[] {
   return offsets.flatMap((offset) => [offset[(facing + 1) % 3], mirror * offset[(facing + 2) % 3]]);
 }
 
-function turn(flat: number[], a: number, b: number, c: number): number {
+function signedArea(flat: number[], a: number, b: number, c: number): number {
   const [x, y] = [flat[2 * a], flat[2 * a + 1]];
   return (flat[2 * b] - x) * (flat[2 * c + 1] - y) - (flat[2 * b + 1] - y) * (flat[2 * c] - x);
 }
@@ -49,20 +50,20 @@ function turn(flat: number[], a: number, b: number, c: number): number {
 /** Three corner numbers for each of exactly `count` - 2 triangles, wound as the polygon is. */
 export function triangulate(positions: Float64Array, count: number): readonly number[] {
   if (count === 4) return splitQuad(positions);
-  const flat = flatten(positions, count);
+  const flat = projectToPlane(positions, count);
   const fan: number[] = [];
   let fanCovers = true;
   for (let i = 2; i < count; i++) {
     fan.push(0, i - 1, i);
-    if (turn(flat, 0, i - 1, i) < 0) fanCovers = false;
+    if (signedArea(flat, 0, i - 1, i) < 0) fanCovers = false;
   }
   if (fanCovers || !flat.every(Number.isFinite)) return fan;
   const corners = earcut(flat).slice(0, fan.length);
   for (let i = 0; i < corners.length; i += 3) {
     const [a, b, c] = corners.slice(i, i + 3);
-    if (turn(flat, a, b, c) < 0) [corners[i + 1], corners[i + 2]] = [c, b];
+    if (signedArea(flat, a, b, c) < 0) [corners[i + 1], corners[i + 2]] = [c, b];
   }
-  // Earcut drops repeated and collinear corners. Empty triangles stand for them, so that the count is as others give it.
+  // Earcut drops repeated and collinear corners. Degenerate triangles keep the count at n - 2, as in other tools.
   while (corners.length < fan.length) corners.push(0);
   return corners;
 }

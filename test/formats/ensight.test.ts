@@ -142,6 +142,8 @@ describe('EnSight', () => {
     const plain = goldCase('model: a.geo');
     await expectRefusal({ 'a.case': plain.replace(' gold', '') }, /type is "ensight", and only "ensight gold" is read/);
     await expectRefusal({ 'a.case': plain, 'a.geo': withElements('hexa27', ints(0)) }, /but found "hexa27"/);
+    const zeroed = Buffer.concat([withElements(), Buffer.alloc(400)]);
+    await expectRefusal({ 'a.case': plain, 'a.geo': zeroed }, /but found ""/);
     await expectRefusal(
       { 'a.case': plain, 'a.geo': withElements('hexa8', ints(2e9)) },
       /cut off, or its header is wrong/,

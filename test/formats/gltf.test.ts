@@ -173,7 +173,7 @@ describe('glTF', () => {
       textures: [{ source, extensions: { KHR_texture_basisu: { source: 1 } } }, { source: 0 }],
     });
     const files = { 'a.png': 'fallback', 'a.ktx2': 'compressed' };
-    expect((await open(withKtx2(0), files)).textures.map(({ image }) => `${image}`)).to.deep.equal(['fallback']);
+    expect((await open(withKtx2(0), files)).textures.map(({ image }) => String(image))).to.deep.equal(['fallback']);
     const { textures, warnings } = await open(withKtx2(undefined), files);
     expect([textures.length, warnings.length]).to.deep.equal([0, 1]);
   });

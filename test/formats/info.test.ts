@@ -1,9 +1,10 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { runCommand } from '../support/command.ts';
 import { expectNear, lines, TRIANGLE, write } from './files.ts';
 import { SAMPLES } from './samples.ts';
-import { glb, gltf } from './writers.ts';
+import { composite, CUBE_POINTS, CUBES } from './grid-writers.ts';
+import { glb, gltf, nrrd, vtu } from './writers.ts';
 
 function info(files, ...options) {
   const path = write(files);
@@ -13,6 +14,26 @@ function info(files, ...options) {
 const described = async (files) => JSON.parse((await info(files, '--json')).stdout);
 
 describe('sortlast info', () => {
+  it('reads a side file outside the folder only with --allow-path, also once the model is in the cache', async () => {
+    const header = nrrd({ type: 'uchar', dimension: 3, sizes: '2 2 2', encoding: 'raw', 'data file': '../private/a' });
+    const cwd = dirname(write({ 'model/a.nhdr': header, 'private/a': '12345678' }));
+    const run = (...options) => runCommand(['info', 'a.nhdr', ...options], { cwd, env: { XDG_CACHE_HOME: cwd } });
+    expect((await run('--allow-path', cwd, '--allow-path', join(cwd, '../private'))).stdout).to.include('2 x 2 x 2');
+    const { status, stderr } = await run();
+    expect([status, stderr.includes('--allow-path')]).to.deep.equal([2, true]);
+  });
+
+  it('describes a collection of multi-block files, without the wall between two ranks', async () => {
+    const ranks = CUBES.map((_, rank) => `<DataSet name="rank_${rank}" file="${rank}.vtu"/>`);
+    const { partTree, ...rest } = await described({
+      'a.pvd': composite('Collection', '<DataSet timestep="1" file="a.vtm"/><DataSet timestep="3" file="a.vtm"/>'),
+      'a.vtm': composite('vtkMultiBlockDataSet', `<Block name="rock">${ranks.join('')}</Block>`),
+      ...Object.fromEntries(CUBES.map((cube, rank) => [`${rank}.vtu`, vtu(CUBE_POINTS, [[12, ...cube]])])),
+    });
+    expect(rest).to.deep.include({ triangles: 20, cells: 2, times: [1, 3] });
+    expect(partTree.map(({ name, triangles }) => [name, triangles])).to.deep.equal([['rock', 20]]);
+  });
+
   it('counts instances, and fits the bounds to the vertices of a turned model', async () => {
     const nodes = [
       { model: 'a.glb', rotate: [0, 0, 1, 45] },

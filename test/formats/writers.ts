@@ -49,7 +49,7 @@ export const nrrd = (fields, data = '') =>
   bytes(
     lines(
       'NRRD0004',
-      Object.entries(fields).map(([name, value]) => `${name}: ${value}`),
+      Object.entries(fields).map(([name, value]) => `${name}: ${String(value)}`),
       '',
     ),
     data,
