@@ -20,6 +20,8 @@ export interface ShapedArray extends FileArray {
 }
 
 export const BATCH_LENGTH = 1 << 20;
+/** Reading this many numbers that are not needed takes about as long as starting another read. */
+const GAP_LENGTH_MAX = 1 << 15;
 
 export const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
 
@@ -50,7 +52,8 @@ export function gatherTuples(array: FileArray, width: number, count: number, ind
   for (let at = 0; at < count;) {
     const first = indexAt(at);
     let end = at + 1;
-    while (end < count && indexAt(end) - first < span) end++;
+    while (end < count && indexAt(end) - first < span && (indexAt(end) - indexAt(end - 1)) * width < GAP_LENGTH_MAX)
+      end++;
     const batch = readWhole(sliceArray(array, first * width, (indexAt(end - 1) + 1 - first) * width));
     result ??= allocateLike(batch, count * width);
     for (; at < end; at++) {

@@ -127,7 +127,7 @@ export function listItemFiles(item: DataItem): string[] {
   return [item.kind === 'hdf' ? item.path : item.kind === 'binary' ? item.layout.path : item.position.path];
 }
 
-/** Text cannot be read from the middle, so the numbers before a range are parsed too. */
+/** Text cannot be read from the middle, so all of it is parsed when the first range is asked for. */
 function textArray(position: FilePosition, type: NumberType, length: number): FileArray {
   let all: NumberArray | undefined;
   const parse = (): NumberArray => {
