@@ -1,8 +1,7 @@
 // `sortlast/replica`: the part of the library that a browser can load, to hold a copy of a scene and follow its edits.
-export type { Primitive, TransferPoint } from '../scene/asset.ts';
-export type { Plane } from '../scene/fields/derivation.ts';
+export type { DataArray, Primitive, TransferPoint } from '../scene/asset.ts';
+export type { GridInfo, Plane } from '../scene/fields/derivation.ts';
 export { cameraOnPath } from '../scene/graph/camera-path.ts';
-export { listPlanes } from '../scene/graph/clipping.ts';
 export type { ViewName } from '../scene/graph/framing.ts';
 export { SceneGraph } from '../scene/graph/graph.ts';
 export { ROOT } from '../scene/graph/nodes.ts';

@@ -30,8 +30,12 @@ export async function handleCall(
       return { result: { camera, bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined } };
     }
     case 'inspect': {
-      const { triangles, lines, points, color, scalar, volume } = await cluster.scene.inspect(params.node);
-      return { result: { counts: { triangles, lines, points }, color, mapped: scalar !== undefined, volume } };
+      const { triangles, lines, points, color, scalar, volume, arrays, grid } = await cluster.scene.inspect(
+        params.node,
+      );
+      return {
+        result: { counts: { triangles, lines, points }, color, mapped: scalar !== undefined, volume, arrays, grid },
+      };
     }
     case 'pick':
       return { result: await cluster.pick(params.pixel, { ...params.viewpoint, signal }) };

@@ -3,6 +3,8 @@ import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Phase } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type {
+  DataArray,
+  GridInfo,
   Change,
   Edit,
   NodeId,
@@ -37,6 +39,9 @@ export interface NodeDetails {
   color?: Vec3;
   /** Whether an array is shown through a colour map. */
   mapped: boolean;
+  arrays: DataArray[];
+  /** Set if the node has an interior to look at. */
+  grid?: GridInfo;
   volume?: { range: [number, number]; histogram: number[]; transfer: TransferPoint[]; unitDistance: number };
 }
 

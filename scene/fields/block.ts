@@ -1,7 +1,7 @@
 // One block of a stored grid in memory, with its points displaced and its cells thresholded.
 import { LRUCache } from 'lru-cache';
 import { InputError } from '../../common/errors.ts';
-import { vec3Of, type Vec3 } from '../../common/geometry.ts';
+import { add, length, scale, subtract, vec3Of, type Vec3 } from '../../common/geometry.ts';
 import { HIDDEN_CELL } from '../../formats/grid/cell-flags.ts';
 import { CellType, type CellShape } from '../../formats/grid/cell-shapes.ts';
 import { cellType, facesInStream, listAt, type CellBlock } from '../../formats/grid/cells.ts';
@@ -71,9 +71,9 @@ function decodeBrick({ bricks, arrays }: StoredGrid, brick: NumberArray, { dims 
 const bordersBetween = (along: number[]): number[] =>
   along.length < 2 ? along : [along[0], ...along.slice(1).map((next, at) => (along[at] + next) / 2), along.at(-1)!];
 
-function displacePoints(points: Float64Array, { numbers, components }: BlockValues, scale: number): void {
+function displacePoints(points: Float64Array, { numbers, components }: BlockValues, factor: number): void {
   for (let point = 0; 3 * point < points.length; point++) {
-    for (let k = 0; k < components; k++) points[3 * point + k] += scale * numbers[point * components + k];
+    for (let k = 0; k < components; k++) points[3 * point + k] += factor * numbers[point * components + k];
   }
 }
 
@@ -136,3 +136,17 @@ export const polyhedronFaces = ({ cells, points }: Block, cell: number): ArrayLi
 
 /** The faces of any other solid, as places in its list of points. Curved faces come as several flat ones. */
 export const linearFaces = ({ faces, patches }: CellShape): number[][] | undefined => patches?.flat() ?? faces;
+
+/**
+ * Of a higher-order cell that has nodes inside it, such as a hexahedron of 27: the point of the one nearest its middle.
+ * VTK lists them last.
+ */
+export function findInnerPoint({ cells, points }: Block, cell: number, { patches, corners }: CellShape) {
+  const members = listAt(cells, cell);
+  const firstInner = patches ? Math.max(...patches.flat(2)) + 1 : members.length;
+  if (firstInner >= members.length) return undefined;
+  const pointAt = (point: number) => vec3Of((axis) => points[3 * point + axis]);
+  const middle = scale(Array.from(members.subarray(0, corners), pointAt).reduce(add), 1 / corners);
+  const distance = (point: number) => length(subtract(pointAt(point), middle));
+  return Array.from(members.subarray(firstInner)).reduce((a, b) => (distance(b) < distance(a) ? b : a));
+}

@@ -1,9 +1,10 @@
 // The jobs that make a slice or an isosurface of some blocks. Neighbours read each other's seam tables between them.
+import type { NumberArray } from '../../formats/io/numbers.ts';
 import type { AssetSink, VertexAttributes } from '../../formats/sink.ts';
 import { plainMaterial } from '../../formats/writers/mesh-writer.ts';
 import type { BuildContext } from '../pages/context.ts';
 import type { ValueRange } from '../value-range.ts';
-import { loadBlock, type Block } from './block.ts';
+import { loadBlock, type Block, type BlockValues } from './block.ts';
 import { Contourer } from './contour.ts';
 import type { CellFilter, Plane } from './derivation.ts';
 import { addNormals, completeNormals } from './normals.ts';
@@ -89,7 +90,11 @@ export async function contourBlocks(input: ContourInput, context: BuildContext):
     for (const level of 'plane' in field ? [0] : field.levels) contourer.addLevel(level);
     if (builder.isEmpty) continue;
 
-    const values = await readPaint(block, paint);
+    // The cells' own values would paint the surface of one value in patches of others.
+    const paintsMeans = means && 'array' in field && paint.isMapped && paint.array === field.array.name;
+    const values: BlockValues | undefined = paintsMeans
+      ? { numbers: scalars as NumberArray, on: 'points', components: 1, holdsColors: false }
+      : await readPaint(block, paint);
     paintShape = values && { on: values.on, width: values.holdsColors ? values.components : 1 };
     const patch = builder.finish(values);
     const direction = 'plane' in field ? field.plane.normal : undefined;

@@ -1,9 +1,9 @@
 // The triangles at which a field that is given on a block's points takes one value. A slice is that of a distance.
 import { getOrInsert } from '../../common/collections.ts';
-import type { CellShape } from '../../formats/grid/cell-shapes.ts';
+import { CellType, findCellShape, type CellShape } from '../../formats/grid/cell-shapes.ts';
 import { cellShape } from '../../formats/grid/cells.ts';
 import { triangulate } from '../../formats/writers/triangulate.ts';
-import { linearFaces, polyhedronFaces, type Block } from './block.ts';
+import { findInnerPoint, linearFaces, polyhedronFaces, type Block } from './block.ts';
 import { findContourLoops, type ContourLoop } from './contour-loops.ts';
 import type { PatchBuilder } from './patch.ts';
 
@@ -56,7 +56,19 @@ export class Contourer {
       for (const loop of loops) this.#addLoop(loop, cell, false);
       return;
     }
-    const { items } = cells;
+    const inner = shape.patches && findInnerPoint(this.#block, cell, shape);
+    if (inner === undefined) return this.#addSolid(shape, cells.items, start, end, cell);
+    // The faces alone would miss what happens at the inner point, so each is joined to it.
+    for (const face of linearFaces(shape)!) {
+      const cone = [...face.map((node) => cells.items[start + node]), inner];
+      const type = face.length === 3 ? CellType.tetrahedron : CellType.pyramid;
+      this.#addSolid(findCellShape(type, cone.length)!, cone, 0, cone.length, cell);
+    }
+  }
+
+  /** The solid's points are those of `items` from `start` up to `end`. */
+  #addSolid(shape: CellShape, items: ArrayLike<number>, start: number, end: number, cell: number): void {
+    const sides = this.#sides;
     let mask = 0;
     for (let at = start; at < end; at++) if (sides[items[at]] === ABOVE) mask |= 1 << (at - start);
     const cases = end - start <= CASE_POINTS_MAX ? getOrInsert(casesByShape, shape, () => []) : undefined;

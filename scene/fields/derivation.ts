@@ -1,7 +1,7 @@
 // What is asked of a grid, as plain data. It is part of a source's key, and browsers load this file too.
-import type { Vec3 } from '../../common/geometry.ts';
+import type { Box, Vec3 } from '../../common/geometry.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
-import type { Asset } from '../asset.ts';
+import type { Asset, ModelAsset } from '../asset.ts';
 
 /** The points with normal · point = offset. As a clipping plane, it keeps those where that product is no greater. */
 export interface Plane {
@@ -43,6 +43,8 @@ export interface Derivation {
   interpolation?: 'linear' | 'nearest';
   /** Sends a segmentation's labels through the colour map, where each would get a colour of its own. */
   mapsLabels?: boolean;
+  /** Picks a label's colour by its value, and not by its rank, which changes when a step of a film lacks a label. */
+  colorsLabelsByValue?: boolean;
 }
 
 /** How a file becomes an asset. */
@@ -50,6 +52,24 @@ export interface SourceOptions extends ReadOptions {
   derive?: Derivation;
   /** For data from a program's arrays, which has no file: the asset to derive from. */
   base?: Asset;
+}
+
+/** What it takes to choose a plane or a value in a grid or a volume. */
+export interface GridInfo {
+  /** In the file's coordinates. */
+  bounds: Box;
+  /** The array that shows, and the ranges of those that have been read. A scan's samples have an empty name. */
+  array?: string;
+  ranges: { array: string; range: [number, number] }[];
+}
+
+/** Pairs of a segmentation's label and its red, green and blue bytes. */
+export type LabelColors = [number, number[]][];
+
+export interface DerivedAsset extends ModelAsset {
+  /** Of the whole grid, if it has solid cells. */
+  grid?: GridInfo;
+  labelColors?: LabelColors;
 }
 
 /** The part of a derivation that acts on each block, with its defaults filled in. */

@@ -4,7 +4,7 @@ import type { Asset } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { buildPieces, buildSource, type PiecePlan } from '../pieces/source.ts';
 import { planCap } from './cap.ts';
-import type { Derivation, SourceOptions } from './derivation.ts';
+import type { Derivation, DerivedAsset, GridInfo, SourceOptions } from './derivation.ts';
 import { gridFileOfVolume, openGrids, type GridFile } from './grid-file.ts';
 import type { Paint } from './paint.ts';
 import { SurfacePlanner } from './planner.ts';
@@ -31,6 +31,17 @@ async function deriveOfSurfaces(runner: JobRunner, path: string, options: Source
   return buildPlans(runner, whole.kind === 'model' ? planCap(whole, surface.plane) : []);
 }
 
+/** Undefined if there are no solid cells. `shown` is the array that the node names. */
+function describeGrids(file: GridFile, shown: string | undefined): GridInfo | undefined {
+  if (!file.grids.some(({ hasSolids }) => hasSolids)) return undefined;
+  const byName = new Map(file.grids.flatMap(({ arrays }) => arrays).map((array) => [array.name, array]));
+  const ranges = [...byName.values()].flatMap((array) => {
+    const { range } = file.measure(array);
+    return range ? [{ array: array.name, range }] : [];
+  });
+  return { bounds: file.bounds, array: file.findArray(shown)?.name, ranges };
+}
+
 async function deriveOfGrids(runner: JobRunner, file: GridFile, array: string | undefined, derivation: Derivation) {
   const { surface } = derivation;
   const planner = new SurfacePlanner(runner, file, derivation, array);
@@ -42,7 +53,9 @@ async function deriveOfGrids(runner: JobRunner, file: GridFile, array: string | 
     const remarks = planner.remarks.length === 0 && isEmpty ? [what] : planner.remarks;
     for (const remark of remarks) runner.warn(`${file.path}: ${remark}`);
   }
-  return { ...asset, ...file.orientation, ...(planner.isOverlay && { isOverlay: true }) };
+  const { isOverlay, paint } = planner;
+  const grid = describeGrids(file, array);
+  return { ...asset, ...file.orientation, grid, labelColors: paint.labelColors, isOverlay } as DerivedAsset;
 }
 
 export async function deriveAsset(

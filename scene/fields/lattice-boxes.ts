@@ -29,8 +29,11 @@ export function latticePoints([xs, ys, zs]: number[][], m: Matrix): Float64Array
   let at = 0;
   for (const z of zs) {
     for (const y of ys) {
-      for (const x of xs) {
-        for (let k = 0; k < 3; k++) points[at++] = m[k] * x + m[4 + k] * y + m[8 + k] * z + m[12 + k];
+      const [rowX, rowY, rowZ] = vec3Of((k) => m[4 + k] * y + m[8 + k] * z + m[12 + k]);
+      for (let i = 0; i < xs.length; i++) {
+        points[at++] = m[0] * xs[i] + rowX;
+        points[at++] = m[1] * xs[i] + rowY;
+        points[at++] = m[2] * xs[i] + rowZ;
       }
     }
   }

@@ -2,6 +2,7 @@
 import type { AssetSink } from '../../formats/sink.ts';
 import type { DataArray } from '../asset.ts';
 import type { Block, BlockValues } from './block.ts';
+import type { LabelColors } from './derivation.ts';
 
 export interface Paint {
   /** All of the file's arrays. */
@@ -12,8 +13,7 @@ export interface Paint {
   isMapped: boolean;
   /** Of the whole array, so that every surface of a grid gets the same range. */
   extremes: number[];
-  /** Pairs of a segmentation's label and its red, green and blue bytes. */
-  labelColors?: [number, number[]][];
+  labelColors?: LabelColors;
 }
 
 export async function readPaint(block: Block, { array, labelColors }: Paint): Promise<BlockValues | undefined> {
@@ -22,7 +22,7 @@ export async function readPaint(block: Block, { array, labelColors }: Paint): Pr
   const [colors, numbers] = [new Map(labelColors), new Uint8Array(3 * values.numbers.length)];
   for (let at = 0; at < values.numbers.length; at++) {
     const color = colors.get(values.numbers[at]);
-    if (color) numbers.set(color, 3 * at);
+    for (let k = 0; color && k < 3; k++) numbers[3 * at + k] = color[k];
   }
   return { numbers, on: values.on, components: 3, holdsColors: true };
 }

@@ -43,7 +43,7 @@ export class SurfacePlanner {
   readonly #keyBias: number;
 
   constructor(runner: JobRunner, file: GridFile, derivation: Derivation, array: string | undefined) {
-    const { surface, interpolation, mapsLabels } = derivation;
+    const { surface, interpolation, mapsLabels, colorsLabelsByValue } = derivation;
     const [painted, filter] = [file.findArray(array), file.resolveFilter(derivation, array)];
     const { threshold } = filter;
     const tested = threshold && file.findArray(threshold.array || undefined);
@@ -56,7 +56,9 @@ export class SurfacePlanner {
       file.grids.every(({ axes, blocks }) => axes && !blocks.some(({ flags }) => flags));
     const colorOf = (index: number) => labelColor(index).map((level) => Math.round(255 * level));
     const labelColors: Paint['labelColors'] =
-      voxels && !mapsLabels ? labels?.map((label, index) => [label, colorOf(index)]) : undefined;
+      voxels && !mapsLabels
+        ? labels?.map((label, index) => [label, colorOf(colorsLabelsByValue ? Math.abs(label - 1) : index)])
+        : undefined;
 
     const contoured =
       surface.kind === 'isosurface' ? file.requireArray(surface.array ?? array, 'isosurface') : undefined;

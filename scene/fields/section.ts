@@ -22,7 +22,7 @@ const isClosed = (chain: PlanePoint[]): boolean => distance(chain[0], chain[chai
 const lengthOf = (chain: PlanePoint[]): number =>
   chain.reduce((sum, point, at) => sum + (at > 0 ? distance(point, chain[at - 1]) : 0), 0);
 
-/** Follows segments whose ends are equal. Every segment is used once, and a closed chain ends with its first point. */
+/** Follows segments whose ends are equal, each once. A ring ends with its first point, and passes no other twice. */
 function chainSegments(segments: PlaneSegment[]): PlanePoint[][] {
   type Junction = { point: PlanePoint; others: Junction[] };
   const junctions = new Map<string, Junction>();
@@ -32,26 +32,31 @@ function chainSegments(segments: PlaneSegment[]): PlanePoint[][] {
     a.others.push(b);
     b.others.push(a);
   }
-  const chains: PlanePoint[][] = [];
-  const all = [...junctions.values()];
-  // Open chains are followed from their ends, before any ring is started.
-  for (const start of [...all.filter(({ others }) => others.length % 2 === 1), ...all]) {
-    while (start.others.length > 0) {
-      const chain = [start.point];
-      for (let here = start, next; (next = here.others.pop()); here = next) {
-        next.others.splice(next.others.indexOf(here), 1);
-        chain.push(next.point);
-        if (next === start) break;
+  const chains: Junction[][] = [];
+  const follow = (start: Junction): void => {
+    const [path, onPath] = [[start], new Set([start])];
+    for (let here = start, next; (next = here.others.pop()); here = next) {
+      next.others.splice(next.others.indexOf(here), 1);
+      if (onPath.has(next)) {
+        const ring = path.splice(path.lastIndexOf(next) + 1);
+        for (const junction of ring) onPath.delete(junction);
+        chains.push([next, ...ring, next]);
+      } else {
+        path.push(next);
+        onPath.add(next);
       }
-      chains.push(chain);
     }
-  }
-  return chains;
+    if (path.length > 1) chains.push(path);
+  };
+  // Open chains are followed from their ends. Only rings are left after that.
+  for (const junction of junctions.values()) if (junction.others.length % 2 === 1) follow(junction);
+  for (const junction of junctions.values()) if (junction.others.length > 0) follow(junction);
+  return chains.map((chain) => chain.map(({ point }) => point));
 }
 
 /** Joins open chains across small gaps. Those that stay open belong to no closed surface, and are left out. */
 function closeChains(chains: PlanePoint[][]): PlanePoint[][] {
-  const closed = chains.filter(isClosed);
+  const closed = chains.filter((chain) => isClosed(chain) && chain.length > 3);
   const open = chains.filter((chain) => !isClosed(chain));
   const gapMax = GAP_SHARE * Math.sqrt(open.reduce((sum, chain) => sum + lengthOf(chain) ** 2, 0));
   while (open.length > 0) {

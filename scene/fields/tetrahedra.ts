@@ -1,6 +1,6 @@
 // Splits a block's solid cells into tetrahedra that meet face to face, also across blocks and pieces.
 import { cellShape, listAt } from '../../formats/grid/cells.ts';
-import { linearFaces, polyhedronFaces, type Block, type BlockValues } from './block.ts';
+import { findInnerPoint, linearFaces, polyhedronFaces, type Block, type BlockValues } from './block.ts';
 import { toScalars } from './stored-grid.ts';
 
 export interface Tetrahedra {
@@ -29,7 +29,7 @@ const meanOf = (members: number[], valueOf: (point: number) => number): number =
 /**
  * Each face becomes a fan from its least point, so both of its cells split it alike. A linear cell joins the fans to
  * its own least point (a pulling triangulation). Polyhedra and curved cells, which need not be convex, join them to a
- * new point at their centre. Cells that do not show are left out.
+ * point at their centre. Cells that do not show are left out.
  */
 export function splitIntoTetrahedra(block: Block, { numbers, components, on }: BlockValues): Tetrahedra {
   const { points, cells, flags } = block;
@@ -55,7 +55,9 @@ export function splitIntoTetrahedra(block: Block, { numbers, components, on }: B
       continue;
     }
     const own = members.subarray(0, isLinear ? shape.corners : undefined);
-    const apex = isLinear ? own[placeOfLeast(points, own)] : addCentre(Array.from(own));
+    const apex = isLinear
+      ? own[placeOfLeast(points, own)]
+      : (findInnerPoint(block, cell, shape) ?? addCentre(Array.from(own)));
     const faces = linearFaces(shape)?.map((face) => face.map((node) => members[node])) ?? polyhedronFaces(block, cell);
     for (const face of faces) {
       const first = placeOfLeast(points, face);

@@ -2,7 +2,7 @@
 import { vec3Of } from '../../common/geometry.ts';
 import type { Derivation, DerivedSurface, Plane } from '../fields/derivation.ts';
 import { listPlanes } from './clipping.ts';
-import type { NodeContent, NodeState, SceneNode } from './nodes.ts';
+import type { NodeContent, SceneNode } from './nodes.ts';
 
 /** A node, or the edit that is about to create one. */
 export type NodeLike = Pick<SceneNode, 'content' | 'state' | 'resolved'>;
@@ -15,9 +15,11 @@ const kindShown = ({ content, state }: NodeLike) => (content.kind === 'sequence'
 const isConverted = ({ content, state }: NodeLike): boolean =>
   content.kind === 'sequence' ? state.as !== undefined : 'converted' in content && content.converted === true;
 
-function derivationOf(state: NodeState, surface: DerivedSurface): Derivation {
+function derivationOf({ content, state }: NodeLike, surface: DerivedSurface): Derivation {
   const { threshold, displace, interpolation } = state;
-  return { surface, threshold, displace, interpolation, mapsLabels: state.range || state.colormap ? true : undefined };
+  const mapsLabels = state.range || state.colormap ? true : undefined;
+  const colorsLabelsByValue = content.kind === 'sequence' || 'times' in content ? true : undefined;
+  return { surface, threshold, displace, interpolation, mapsLabels, colorsLabelsByValue };
 }
 
 function listSections({ state: { slice, isosurface }, resolved }: NodeLike): DerivedSurface[] {
@@ -34,11 +36,11 @@ function listSections({ state: { slice, isosurface }, resolved }: NodeLike): Der
 export function listDerivations(node: NodeLike): (Derivation | undefined)[] {
   const { content, state } = node;
   const sections = listSections(node);
-  if (sections.length > 0) return sections.map((surface) => derivationOf(state, surface));
+  if (sections.length > 0) return sections.map((surface) => derivationOf(node, surface));
   const isFiltered = isConverted(node) || state.threshold || state.displace;
   if (kindShown(node) === 'volume') return [undefined];
   // The cut of a clipped solid needs the stored grid anyway, so its boundary comes from that one reading too.
-  return [isFiltered || (state.clip && isSolid(content)) ? derivationOf(state, { kind: 'boundary' }) : undefined];
+  return [isFiltered || (state.clip && isSolid(content)) ? derivationOf(node, { kind: 'boundary' }) : undefined];
 }
 
 /** Whether the node shows the boundary of solid cells, or closed surfaces that `cap` asks to close. */
@@ -51,5 +53,5 @@ export function showsCuts(node: NodeLike, cap: boolean | undefined): boolean {
   return cap ?? hasCells;
 }
 
-export const cutDerivation = ({ state }: NodeLike, plane: Plane, cap: boolean | undefined): Derivation =>
-  derivationOf(state, { kind: 'cut', plane, cap });
+export const cutDerivation = (node: NodeLike, plane: Plane, cap: boolean | undefined): Derivation =>
+  derivationOf(node, { kind: 'cut', plane, cap });

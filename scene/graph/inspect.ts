@@ -1,5 +1,6 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import { countInstances, type Asset, type DataArray, type Primitive } from '../asset.ts';
+import type { DerivedAsset, GridInfo } from '../fields/derivation.ts';
 import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong, type ColorMapping } from './items.ts';
 import type { NodeId } from './nodes.ts';
 import { buildPartTree, type PartTreeNode } from './part-tree.ts';
@@ -12,6 +13,8 @@ export interface NodeInfo extends Record<Primitive, number> {
   arrays: DataArray[];
   /** The named parts of its files. */
   partTree: PartTreeNode[];
+  /** Set if it has an interior to slice. */
+  grid?: GridInfo;
   /** The colour of its first surface. */
   color?: Vec3;
   /** The array that its surfaces are coloured by. */
@@ -24,6 +27,18 @@ const listUsedParts = (asset: Asset) =>
   asset.kind === 'model'
     ? asset.placements.map((placement) => ({ part: asset.parts[placement.part], uses: countInstances(placement) }))
     : [];
+
+function describeGrid(asset: Asset): GridInfo | undefined {
+  const { bounds } = asset;
+  if (asset.kind === 'volume') {
+    const { array = '', range } = asset;
+    const isFlat = bounds.min.some((low, axis) => low === bounds.max[axis]);
+    return isFlat ? undefined : { bounds, array, ranges: [{ array, range }] };
+  }
+  const { grid, scalar, solidCells }: DerivedAsset = asset;
+  if (grid || !solidCells) return grid;
+  return { bounds, array: scalar?.name, ranges: scalar ? [{ array: scalar.name, range: scalar.range }] : [] };
+}
 
 export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInfo {
   const [node, style] = [graph.node(id), inheritedStyleOf(graph, id)];
@@ -40,6 +55,7 @@ export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInf
     points: count('points'),
     arrays: references.find(({ arrays }) => arrays.length > 0)?.arrays ?? [],
     partTree: buildPartTree(firstStep),
+    grid: references.map(describeGrid).find(Boolean),
     color: used.length > 0 ? (surfaceColor(used[0].part, false, style).slice(0, 3) as Vec3) : style.color,
     scalar: references.map((asset) => selectColorMapping(node, asset, style)).find(Boolean),
     volume: volume && {

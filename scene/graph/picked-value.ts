@@ -2,6 +2,7 @@
 import { mat4n } from 'wgpu-matrix';
 import { cross, dot, length, subtract, transformPoint, type Box, type Vec3 } from '../../common/geometry.ts';
 import { fullPages, type BlobSource } from '../asset.ts';
+import type { DerivedAsset } from '../fields/derivation.ts';
 import { asFloats, rowLayout } from '../pages/soup.ts';
 import { unpackPages } from '../pages/unpack.ts';
 import { decodeSample, PLAIN_ENCODING } from '../sample-encoding.ts';
@@ -36,15 +37,21 @@ export async function readPickedValue(
   blobs: BlobSource,
 ): Promise<PickedValue> {
   const { part } = item;
-  if (part.coords !== 'scalar') return {};
+  const { labelColors }: DerivedAsset = item.asset;
+  if (part.coords !== 'scalar' && !labelColors) return {};
   const local = transformPoint(mat4n.inverse((await instanceMatrices(item, blobs))[instance]), point);
   const pages = fullPages(part).sort((a, b) => distanceTo(a.bounds, local) - distanceTo(b.bounds, local));
-  const layout = rowLayout(part.primitive, { normals: true, colors: part.hasColors, coords: true });
+  const layout = rowLayout(part.primitive, { normals: true, colors: part.hasColors, coords: part.coords !== 'none' });
   for (const page of pages.slice(0, PAGES_SEARCHED)) {
     const { rows, ids } = unpackPages([{ ...page, bytes: await blobs.read(page.blob) }], layout);
     const [floats, found] = [asFloats(rows), ids.indexOf(primitive)];
     if (found < 0) continue;
     const starts = Array.from({ length: layout.corners }, (_, k) => (found * layout.corners + k) * layout.stride);
+    if (labelColors) {
+      const picked = rows[starts[0] + layout.color] & 0xffffff;
+      const [label] = labelColors.find(([, [red, green, blue]]) => picked === red + (green << 8) + (blue << 16)) ?? [];
+      return label === undefined ? {} : { array: '', value: label };
+    }
     const corners = starts.map((at): Vec3 => [floats[at], floats[at + 1], floats[at + 2]]);
     const [weights, values] = [weightsAt(corners, local), starts.map((at) => floats[at + layout.coords])];
     const total = weights.reduce((sum, weight) => sum + weight) || 1;

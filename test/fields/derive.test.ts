@@ -112,6 +112,21 @@ describe('a derived surface', () => {
     });
   }
 
+  it('finds an isosurface around the middle node of a triquadratic cell', async () => {
+    const peak = (point) => Number(point.every((x) => x === 0.5));
+    const triangles = await deriveFrom(
+      'peak.vtu',
+      unstructuredGrid('triquadratic', 1, { points: { peak } }),
+      isosurface('peak', 0.5),
+    );
+    expect(areaOf(triangles)).to.be.closeTo(6 * 0.5 ** 2, 1e-6);
+  });
+
+  it('has the value of an isosurface of a cell array all over it', async () => {
+    const triangles = await derive('mixed.vtu', isosurface('radius', 1.55), { array: 'radius' });
+    expect(new Set(triangles.flat().map(({ value }) => value.toFixed(5)))).to.have.all.keys('1.55000');
+  });
+
   it('has the same normals in pieces as in one file', async () => {
     const [whole, split] = [
       await derive('tetrahedra.vtu', isosurface('radius', 1.55)),
@@ -199,6 +214,12 @@ describe('a derived surface', () => {
       expect(warnings).to.deep.equal([]);
     });
 
+    it('is the section of solids that share a face', async () => {
+      const moved = boxFacets(0, 5).replaceAll(/vertex (\d)/g, (_, x) => `vertex ${10 - x}`);
+      const touching = `solid touching\n${boxFacets(0, 5)}${moved}endsolid\n`;
+      expect(areaOf(await deriveFrom('touching.stl', touching, cut(true)))).to.be.closeTo(50, 1e-5);
+    });
+
     it('leaves an open surface open', async () => {
       const open = `solid open\n${boxFacets(0, 5).split('facet normal').slice(0, -2).join('facet normal')}endsolid\n`;
       expect(await deriveFrom('open.stl', open, cut(true))).to.have.length(0);
@@ -224,7 +245,7 @@ describe('a derived surface', () => {
       const cases = [
         [isosurface('ramp', 30), {}, /value 30 .*"ramp".* from 0 to 28/],
         [BOUNDARY, { threshold: { array: 'corner', range: [2, 3] } }, /threshold from 2 to 3 .* from 0 to 1/],
-        [BOUNDARY, { threshold: { array: 'corner', range: [0.2, 0.3] } }, /no cell passes/],
+        [BOUNDARY, { threshold: { array: 'corner', range: [0.2, 0.3] } }, /no cell is left/],
         [slice([1, 0, 0], 9), {}, /misses .* x from 0 to 4/],
       ];
       for (const [surface, keys, warning] of cases) {

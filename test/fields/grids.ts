@@ -14,7 +14,8 @@ const FACES = [[0, 3, 2, 1], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7,
 const EDGES = [[0, 1], [1, 2], [2, 3], [3, 0], [4, 5], [5, 6], [6, 7], [7, 4], [0, 4], [1, 5], [2, 6], [3, 7]];
 
 const cell = (type, ...corners) => ({ type, nodes: corners.map((corner) => CORNERS[corner] ?? [0.5, 0.5, 0.5]) });
-const middleOf = (points) => [0, 1, 2].map((k) => points.reduce((sum, point) => sum + point[k], 0) / points.length);
+const middleOf = (corners) =>
+  [0, 1, 2].map((k) => corners.reduce((sum, at) => sum + CORNERS[at][k], 0) / corners.length);
 
 /** Ways to fill the unit box at a place. */
 export const FILLINGS = {
@@ -25,7 +26,11 @@ export const FILLINGS = {
     return k % 2 ? FACES.map((face) => cell(14, ...face, 8)) : [cell(12, ...CORNERS.keys())];
   },
   polyhedra: () => [{ ...cell(42, ...CORNERS.keys()), faces: FACES }],
-  quadratic: () => [{ type: 25, nodes: [...CORNERS, ...EDGES.map((edge) => middleOf(edge.map((at) => CORNERS[at])))] }],
+  quadratic: () => [{ type: 25, nodes: [...CORNERS, ...EDGES.map(middleOf)] }],
+  triquadratic: () => {
+    const centres = [5, 3, 2, 4, 0, 1].map((face) => middleOf(FACES[face]));
+    return [{ type: 29, nodes: [...CORNERS, ...EDGES.map(middleOf), ...centres, [0.5, 0.5, 0.5]] }];
+  },
 };
 
 const lattice = (count) =>

@@ -131,6 +131,15 @@ describe('a node that looks inside its file', () => {
     expect(surfaces.map(({ part }) => part.hasColors)).to.deep.equal([true, false]);
     expect(surfaces.map(({ asset, matrix }) => asset.bounds.min[0] * matrix[0])).to.deep.equal([2.25, 2.25]);
     expect(warnings).to.deep.equal([]);
+    const hit = { item: surfaces[0], instance: 0, primitive: 0 };
+    expect(await readPickedValue(hit, [2.25, -1, 2], scene.loader.store)).to.deep.equal({ array: '', value: 1 });
+  });
+
+  it('tells the bounds and ranges of the whole grid, which the viewer offers', async () => {
+    const id = await scene.add({ model: at('cube.vtu'), slice: across(0, 1) });
+    const { bounds, ranges } = (await scene.inspect(id)).grid;
+    expect([bounds.max, ranges]).to.deep.equal([[2, 2, 2], [{ array: 'ramp', range: [0, 14] }]]);
+    expect((await scene.inspect(await scene.add({ model: at('ring.ply') }))).grid).to.equal(undefined);
   });
 
   it("works on a volume from a program's arrays", async () => {

@@ -9,6 +9,7 @@ import { call, connection } from '../state/connection.ts';
 import { serverInfo, edit, graph, displayName, setState } from '../state/scene.ts';
 import { sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, NumberInput, Select, Slider, TextInput, Toggle } from './controls.tsx';
+import { GridSection } from './grid-section.tsx';
 import { Section } from './section.tsx';
 import { TransferEditor } from './transfer-editor.tsx';
 
@@ -39,7 +40,7 @@ function Appearance({ node: { id, state, content }, details }: NodeProps & { det
   const opacity = state.opacity ?? 1;
   return (
     <>
-      {!details?.volume && content.kind !== 'volume' && (
+      {(details ? !details.volume : content.kind !== 'volume') && (
         <Field label="Colour">
           <ColorInput
             label="Colour"
@@ -155,6 +156,7 @@ export function Inspector({ node }: NodeProps) {
         {/* A custom renderer chooses its own colours and opacity. */}
         {(content.kind !== 'custom' || children.length > 0) && <Appearance node={node} details={details} />}
       </Section>
+      {details?.grid && <GridSection node={node} arrays={details.arrays} grid={details.grid} />}
       {details?.volume && <Transfer node={node} volume={details.volume} />}
       <Placement node={node} />
     </>
