@@ -27,10 +27,18 @@ export function defaultMemoryMb({ device, freeMemoryMb }: Gpu): number {
 }
 
 /** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
-export function divideBudget(stage: RenderList, memoryMb: number, software: boolean): MemoryBudget {
+export function divideBudget(
+  stage: RenderList,
+  surfaces: Pick<MemoryBudget, 'pageBytes' | 'textureBytes'>,
+  memoryMb: number,
+  software: boolean,
+): MemoryBudget {
   const transitBytes = Math.min(16 * MB, (memoryMb * MB) / 16);
   const atlasKind = chooseAtlasKind(stage, software);
-  const needs = needsOf(stage, atlasKind);
+  const bricks = sum(
+    [...new Set(stage.volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length),
+  );
+  const needs = [surfaces.pageBytes, surfaces.textureBytes, bricks * atlasBrickBytes(atlasKind)];
   const shares = [0, 0, 0];
   let left = memoryMb * MB - 2 * transitBytes;
   [0, 1, 2]
@@ -39,19 +47,7 @@ export function divideBudget(stage: RenderList, memoryMb: number, software: bool
       shares[kind] = Math.min(2 * needs[kind], left / (3 - rank));
       left -= shares[kind];
     });
-  const [pageBytes, textureBytes, brickBytes] = shares.map((share, kind) => share + (needs[kind] > 0 ? left / 3 : 0));
+  const spare = left / needs.filter((need) => need > 0).length;
+  const [pageBytes, textureBytes, brickBytes] = shares.map((share, kind) => share + (needs[kind] > 0 ? spare : 0));
   return { pageBytes, textureBytes, brickBytes, atlasKind, transitBytes };
-}
-
-function needsOf(stage: RenderList, atlasKind: AtlasKind): number[] {
-  const parts = [...new Set(stage.surfaces.map(({ part }) => part))];
-  const textures = [...new Set(stage.surfaces.map(({ texture }) => texture))];
-  const bricks = sum(
-    [...new Set(stage.volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length),
-  );
-  return [
-    sum(parts.flatMap(({ pages }) => pages.map(({ blob }) => blob.bytes))),
-    sum(textures.flatMap((texture) => texture?.levels.map(({ bytes }) => bytes) ?? [])),
-    bricks * atlasBrickBytes(atlasKind),
-  ];
 }

@@ -27,7 +27,7 @@ export class Eye {
     const [across, down] = [view.width / (right - left), view.height / (bottom - top)];
     this.view = view;
     this.axes = [view.right, view.up, view.forward];
-    this.exponent = Math.round(Math.log2(view.near)) + 10;
+    this.exponent = Math.round(Math.log2(view.near)) + 20;
     this.unit = 2 ** this.exponent;
     this.near = view.near / this.unit;
     this.focal = view.orthographic ? [across * this.unit, down * this.unit] : [across, down];

@@ -1,204 +1,145 @@
-// Runs draw tasks on one GPU: opaque surfaces, then transparent ones, then the blend with the volumes.
+// Runs draw tasks on one GPU. `README.md` beside this file follows a draw through the passes.
+//
+// A draw is first made carefully: it waits after each sweep, loads the pages that were missing, and starts again if a
+// queue overflowed. Once a channel is steady, its draws are speculative: all passes are submitted at once, the counters
+// come back with the pixels, and the next draw may start meanwhile. One that failed is made again, carefully.
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { InputError } from '../common/errors.ts';
 import { areaOf, type Rect } from '../common/geometry.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { BlobSource } from '../scene/asset.ts';
-import type { RenderList } from '../scene/render-list.ts';
-import type { Gpu } from './gpu/open.ts';
-import { divideBudget, defaultMemoryMb, type MemoryBudget } from './budget.ts';
+import { defaultMemoryMb } from './budget.ts';
 import type { Drawn, DrawJob, Renderer } from './contract.ts';
-import { Commands } from './device/commands.ts';
-import { Flattener } from './flattener.ts';
-import { halvesOf, isOnePiece, joinTiles } from './join.ts';
-import { listsOf } from './layers.ts';
-import { FragmentLists, type Room } from './lists.ts';
-import { packFlat, packLayered, packOpaque, packSolidsFlat } from './pack.ts';
-import { pieceOf, type Piece } from './piece.ts';
-import { Pyramid } from './pyramid.ts';
-import { Solids } from './solids.ts';
-import { SurfacePass } from './surfaces/surface-pass.ts';
-import { VolumePass } from './volumes/volume-pass.ts';
+import type { Gpu } from './gpu/open.ts';
+import { PassGraph } from './graph/pass-graph.ts';
+import { halvesOf, joinTiles } from './pack/join.ts';
+import { Redraw } from './recovery.ts';
+import { newHistory, RegionRenderer, type RegionHistory, type RegionRequest } from './region-renderer.ts';
+import { createRegion, REGION_SIZE_MAX, strideOf } from './region.ts';
+import { tuningFor, type Tuning } from './tuning.ts';
+import { EMPTY_BLOBS, warmUpJob } from './warm-up.ts';
 
-const PYRAMIDS_MAX = 32;
+const HISTORIES_KEPT = 32;
+/** A channel is steady after so many draws without trouble, and after a failed speculation it waits for so many more. */
+const STEADY_DRAWS = 2;
+const PENALTY_DRAWS = 8;
 /** For how many draws of each channel a page stays after it has left their shares. */
 const PATIENCE_DRAWS = 2;
 
 export interface RendererOptions {
   memoryMb?: number;
   blobs: BlobSource;
+  /** In place of what suits the device. */
+  tuning?: Partial<Tuning>;
 }
 
-export const createRenderer = (gpu: Gpu, options: RendererOptions): Renderer => new GpuRenderer(gpu, options);
+type DrawCall = Pick<RegionRequest, 'occluder' | 'times'> & { job: DrawJob };
 
-class GpuRenderer implements Renderer {
-  readonly #commands: Commands;
-  readonly #memoryMb: number;
-  readonly #software: boolean;
-  readonly #surfaces: SurfacePass;
-  readonly #volumes: VolumePass;
-  readonly #flattener: Flattener;
-  readonly #solids: Solids;
-  readonly #opaqueLists: FragmentLists;
-  readonly #transparentLists: FragmentLists;
-  /** The opaque depth of each channel's last draw, in the order of their use. */
-  readonly #pyramids = new Map<string, Pyramid>();
-  #budget: { stage: RenderList; budget: MemoryBudget } | undefined;
-  /** The piece whose fragments are in the transparent lists, ahead of its draw. */
-  #collected: Piece | undefined;
+export const createRenderer = (gpu: Gpu, options: RendererOptions): GpuRenderer => new GpuRenderer(gpu, options);
 
-  constructor(gpu: Gpu, { memoryMb = defaultMemoryMb(gpu), blobs }: RendererOptions) {
-    const commands = (this.#commands = new Commands(gpu));
-    this.#memoryMb = memoryMb;
-    this.#software = gpu.software;
-    this.#surfaces = new SurfacePass(commands, blobs);
-    this.#volumes = new VolumePass(commands, blobs);
-    this.#flattener = new Flattener(commands, this.#volumes);
-    this.#solids = new Solids(commands);
-    this.#opaqueLists = new FragmentLists(commands, 1);
-    this.#transparentLists = new FragmentLists(commands, 3);
+export class GpuRenderer implements Renderer {
+  readonly graph: PassGraph;
+  readonly #tuning: Tuning;
+  readonly #regions: RegionRenderer;
+  /** All draws share the same buffers, so one at a time records its passes. */
+  readonly #exclusively = pLimit(1);
+  readonly #histories = new LRUCache<string, RegionHistory>({
+    max: HISTORIES_KEPT,
+    dispose: ({ hiZ }) => hiZ.retire(),
+  });
+
+  constructor(gpu: Gpu, { memoryMb = defaultMemoryMb(gpu), blobs, tuning }: RendererOptions) {
+    this.graph = new PassGraph(gpu);
+    this.#tuning = { ...tuningFor(gpu, memoryMb), ...tuning };
+    this.#regions = new RegionRenderer(this.graph, this.#tuning, blobs, memoryMb);
   }
 
   get usage(): Renderer['usage'] {
-    const { trianglesMax, pagesRead } = this.#surfaces.pages;
-    return { trianglesMax, pagesRead, bricksRead: this.#volumes.atlas.bricksRead };
+    return this.#regions.usage;
   }
 
   async warmUp(): Promise<void> {
-    this.#surfaces.warmUp();
-    await this.#commands.finish();
+    const [job, history] = [warmUpJob(), newHistory(this.graph)];
+    const request = {
+      region: createRegion(job, job.task.rect),
+      history,
+      times: { readbackMs: 0 },
+      isSpeculative: false,
+      patience: 0,
+    };
+    await this.#exclusively(() => new RegionRenderer(this.graph, this.#tuning, EMPTY_BLOBS, 1).draw(request));
   }
 
   async collect(job: DrawJob): Promise<void> {
-    if (!isOnePiece(job.task.rect)) return;
-    const piece = this.#begin(job, job.task.rect);
-    if (piece.transparent.length === 0) return;
-    this.#solids.clear(piece.frame);
-    if (await this.#listTransparent(piece, this.#surfaces.blank)) this.#collected = piece;
-  }
-
-  async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
-    const pieces = await this.#drawRect(job, job.task.rect, occluder, '');
-    const readbackMs = pieces.reduce((sum, piece) => sum + piece.readbackMs, 0);
-    return {
-      tile: joinTiles(
-        job.task,
-        pieces.map(({ tile }) => tile),
-      ),
-      readbackMs,
-    };
-  }
-
-  /** A rectangle with too many pixels or fragments is drawn in halves, so that no fragment is ever dropped. */
-  async #drawRect(job: DrawJob, rect: Rect, occluder: OpaqueTile | undefined, path: string): Promise<Drawn[]> {
-    if (isOnePiece(rect)) {
-      const piece = this.#collected?.frame.job === job ? this.#collected : this.#begin(job, rect);
-      if (areaOf(piece.frame.rect) === 0) return [];
-      const drawn = await this.#drawPiece(piece, occluder, `${job.task.channel} ${job.task.content} ${path}`);
-      if (drawn) return [drawn];
-      if (areaOf(rect) === 1)
-        throw new InputError('Millions of surfaces lie in one pixel, which is more than a GPU can list.');
-    }
-    const [first, second] = halvesOf(rect);
-    const tiles = await this.#drawRect(job, first, occluder, `${path}0`);
-    return [...tiles, ...(await this.#drawRect(job, second, occluder, `${path}1`))];
-  }
-
-  #begin(job: DrawJob, rect: Rect): Piece {
-    const piece = pieceOf(job, rect);
-    const patience = PATIENCE_DRAWS * (this.#pyramids.size + 1);
-    this.#surfaces.pages.begin(piece.owned, this.#budgetFor(piece).pageBytes, patience);
-    return piece;
-  }
-
-  async #drawPiece(piece: Piece, occluder: OpaqueTile | undefined, channel: string): Promise<Drawn | undefined> {
-    const { frame, opaque, transparent, bricks } = piece;
-    const { content, layered } = frame.job.task;
-    const [solids, lists, ownsSolids] = [this.#solids, this.#transparentLists, opaque.length > 0];
-    let pyramid = this.#pyramidOf(channel);
-    if (ownsSolids) {
-      if (!(await this.#listOpaque(piece, pyramid, occluder))) return undefined;
-      await solids.resolve(frame, this.#opaqueLists);
-    } else if (occluder) {
-      solids.load(frame, occluder);
-      pyramid.build(frame, solids);
-    } else {
-      solids.clear(frame);
-      pyramid = this.#surfaces.blank;
-    }
-    if (!layered && content === 'opaque') return timed(() => solids.read(frame, (planes) => packOpaque(frame, planes)));
-    if (!layered && transparent.length + bricks.length === 0) {
-      return timed(() =>
-        this.#commands.read([[solids.colors, frame.pixels]], (colors) => packSolidsFlat(frame, colors)),
-      );
-    }
-    if (this.#collected === piece) this.#collected = undefined;
-    else if (!(await this.#listTransparent(piece, pyramid))) return undefined;
-    if (layered) {
-      return timed(async () => {
-        const words = await lists.download(frame);
-        return solids.read(frame, (planes) => packLayered(frame, words, planes, ownsSolids));
-      });
-    }
-    const budget = this.#budgetFor(piece);
-    const cells = await this.#volumes.plan(frame, bricks, pyramid, budget);
-    const layers = { frame, lists, hasFragments: transparent.length > 0, solids, ownsSolids, cells };
-    const blended = await this.#flattener.flatten(layers, budget);
-    return timed(() => this.#commands.read([[blended, 2 * frame.pixels]], (words) => packFlat(frame, words)));
-  }
-
-  #listOpaque(piece: Piece, pyramid: Pyramid, occluder: OpaqueTile | undefined): Promise<boolean> {
-    const target = { frame: piece.frame, opaque: true, lists: this.#opaqueLists, solids: this.#solids };
-    return fill(target.lists, piece, () => {
-      if (occluder) target.lists.seed(listsOf(this.#solids.load(piece.frame, occluder)));
-      else this.#solids.clear(piece.frame);
-      return this.#surfaces.drawOpaque(target, piece.opaque, pyramid, this.#budgetFor(piece));
-    });
-  }
-
-  #listTransparent(piece: Piece, pyramid: Pyramid): Promise<boolean> {
-    const target = { frame: piece.frame, opaque: false, lists: this.#transparentLists, solids: this.#solids };
-    this.#collected = undefined;
-    return fill(target.lists, piece, () =>
-      this.#surfaces.drawTransparent(target, piece.transparent, pyramid, this.#budgetFor(piece)),
+    if (!this.#fits(job.task.rect)) return;
+    const call = { job, times: { readbackMs: 0 } };
+    await this.#exclusively(() =>
+      this.#retrying(() => this.#regions.collect(this.#requestFor(call, job.task.rect, ''))),
     );
   }
 
-  #budgetFor({
-    frame: {
-      job: { stage },
-    },
-  }: Piece): MemoryBudget {
-    const known = this.#budget;
-    if (known?.stage.surfaces === stage.surfaces && known.stage.volumes === stage.volumes) return known.budget;
-    this.#budget = { stage, budget: divideBudget(stage, this.#memoryMb, this.#software) };
-    return this.#budget.budget;
+  async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
+    const call: DrawCall = { job, occluder, times: { readbackMs: 0 } };
+    const speculative = await this.#exclusively(() => this.#speculate(call));
+    if (speculative) job.onSubmitted?.();
+    let tile = await speculative?.tile;
+    if (speculative && !tile) this.#historyOf(job, '').steadyDraws = -PENALTY_DRAWS;
+    tile ??= joinTiles(job.task, await this.#exclusively(() => this.#drawCarefully(call, job.task.rect, '')));
+    return { tile, ...call.times };
   }
 
-  #pyramidOf(channel: string): Pyramid {
-    const pyramid = this.#pyramids.get(channel) ?? new Pyramid(this.#commands);
-    this.#pyramids.delete(channel);
-    this.#pyramids.set(channel, pyramid);
-    if (this.#pyramids.size > PYRAMIDS_MAX) {
-      const [[name, oldest]] = this.#pyramids;
-      oldest.cells.retire();
-      this.#pyramids.delete(name);
+  async #speculate(call: DrawCall): Promise<{ tile: Promise<Tile | undefined> } | undefined> {
+    const { task, stage } = call.job;
+    if (!this.#tuning.speculates || task.layered || !this.#fits(task.rect) || !this.#regions.holds(stage)) return;
+    if (this.#historyOf(call.job, '').steadyDraws < STEADY_DRAWS) return;
+    return this.#retrying(() => this.#regions.draw({ ...this.#requestFor(call, task.rect, ''), isSpeculative: true }));
+  }
+
+  /** `path` names the half of a half that `rect` is, since each has a history of its own. */
+  async #drawCarefully(call: DrawCall, rect: Rect, path: string): Promise<Tile[]> {
+    if (areaOf(rect) === 0) return [];
+    if (this.#fits(rect)) {
+      const request = this.#requestFor(call, rect, path);
+      request.history.steadyDraws++;
+      const drawn = await this.#retrying(() => this.#regions.draw(request), request.history);
+      if (drawn) return [(await drawn.tile)!];
+      if (areaOf(rect) === 1) throw new InputError('More surfaces lie in one pixel than this GPU can list.');
     }
-    return pyramid;
+    const [first, second] = halvesOf(rect);
+    const tiles = await this.#drawCarefully(call, first, `${path}0`);
+    return [...tiles, ...(await this.#drawCarefully(call, second, `${path}1`))];
   }
-}
 
-/** Draws into lists until they are large enough. Resolves to false if they cannot be. */
-async function fill(lists: FragmentLists, { frame }: Piece, draw: () => Promise<void>): Promise<boolean> {
-  let room: Room;
-  do {
-    lists.clear(frame);
-    await draw();
-    room = await lists.close(frame);
-  } while (room === 'grown');
-  return room === 'enough';
-}
+  /** Resolves to nothing if the region can only be drawn in halves. */
+  async #retrying<T>(attempt: () => Promise<T>, history?: RegionHistory): Promise<T | undefined> {
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof Redraw)) throw error;
+        if (history) history.steadyDraws = 0;
+        if (error.inHalves) return undefined;
+      }
+    }
+  }
 
-async function timed(readBack: () => Promise<Tile>): Promise<Drawn> {
-  const startMs = performance.now();
-  return { tile: await readBack(), readbackMs: performance.now() - startMs };
+  #fits(rect: Rect): boolean {
+    const [pixels, { width, height }] = [strideOf(rect) * rect.height, REGION_SIZE_MAX];
+    return pixels > 0 && pixels <= this.#tuning.regionPixelsMax && rect.width <= width && rect.height <= height;
+  }
+
+  #requestFor({ job, occluder, times }: DrawCall, rect: Rect, path: string): RegionRequest {
+    const history = this.#historyOf(job, path);
+    history.narrowDraws = Math.max(history.narrowDraws - 1, 0);
+    const patience = PATIENCE_DRAWS * (this.#histories.size + 1);
+    return { region: createRegion(job, rect), history, occluder, times, isSpeculative: false, patience };
+  }
+
+  #historyOf({ task }: DrawJob, path: string): RegionHistory {
+    const key = `${task.channel} ${task.content} ${path}`;
+    const history = this.#histories.get(key) ?? newHistory(this.graph);
+    this.#histories.set(key, history);
+    return history;
+  }
 }

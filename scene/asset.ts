@@ -36,8 +36,8 @@ export interface Texture {
   wrap: [Wrap, Wrap];
   /** Set if a magnified texture shows hard edges between its texels. Otherwise they are interpolated. */
   filter?: 'nearest';
-  /** RGBA8 with straight alpha, top row (v = 0) first, halved (rounding down) until 1x1. */
-  levels: BlobRef[];
+  /** The tiles of each mipmap level, in the layout of `texture-format.ts`. */
+  levels: BlobRef[][];
 }
 
 /** The unit in which geometry is streamed: meshlets that lie close together, in the layout of `page-format.ts`. */

@@ -14,3 +14,6 @@ export const NORMAL_SCALE = (1 << (NORMAL_BITS - 1)) - 1;
 export const FLAG_SHIFT = 2 * NORMAL_BITS;
 export const KEEP_OLDEST = 1 << FLAG_SHIFT;
 export const COMPLETES = 2 << FLAG_SHIFT;
+
+/** Set in a slot's index if the file has the corners of its triangle in the order a, c, b. */
+export const REVERSED = 1 << 31;

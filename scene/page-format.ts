@@ -15,8 +15,8 @@
  *
  * The thread holds three corners a, b and c. At each slot: a = b, unless KEEP_OLDEST is set; b = c; c = the slot's
  * vertex. If COMPLETES is set, it then draws the triangle (a, b, c), the line (b, c) or the point c. So a strip can
- * turn either way across its newest edges, and a new strip starts with slots that complete nothing. Winding is not
- * kept, since both faces are drawn; the three normals of a triangle point to the same side. Unused slots complete
+ * turn either way across its newest edges, and a new strip starts with slots that complete nothing. REVERSED in a slot's
+ * index keeps the file's winding; the three normals of a triangle point to the same side. Unused slots complete
  * nothing and hold any finite position.
  */
 import { MESHLET_SLOTS } from './page-constants.ts';

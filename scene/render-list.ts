@@ -79,8 +79,6 @@ export interface RenderList {
   camera: Camera;
   /** Only points p with normal · p <= offset for each of them are drawn. There are at most 8. */
   clipPlanes?: Plane[];
-  /** The first of them. */
-  clip?: Plane;
   /** Colours fade linearly into the haze's between two distances from the eye. */
   haze?: { color: Vec3; start: number; end: number };
 }

@@ -37,8 +37,8 @@ export interface ViewContext {
   screens: PlacedScreen[];
 }
 
-/** The near plane, as a fraction of the scene's radius. */
-const NEAR = 1 / 2000;
+/** The least depth drawn, as a fraction of the scene's radius. Depths are floats, so it costs no precision. */
+const NEAR = 1e-12;
 
 export function createViewContext(camera: Camera, screens: PlacedScreen[], eyeBase: number, bounds: Box): ViewContext {
   const radius = (!isEmptyBox(bounds) && radiusOf(bounds)) || 1;

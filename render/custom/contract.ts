@@ -2,6 +2,7 @@
 import type { Box, Matrix, Rect, Vec3 } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
 import type * as Compositor from '../../compositor/index.ts';
+import type { Plane } from '../../scene/fields/derivation.ts';
 import type { RenderList } from '../../scene/render-list.ts';
 
 export interface RendererModule<Options = unknown> {
@@ -41,7 +42,11 @@ export interface Rays {
   direction: Field;
 }
 
-export interface DrawRequest extends Pick<RenderList, 'clip' | 'haze'> {
+export interface DrawRequest extends Pick<RenderList, 'haze'> {
+  /** In the world. Only points p with normal · p <= offset for each of them show. */
+  clipPlanes: Plane[];
+  /** The first of them. */
+  clip?: Plane;
   /** The frustum and its grid of pixels, in the world. */
   view: View;
   /** The same frustum in the module's own coordinates. */

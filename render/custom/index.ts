@@ -30,7 +30,7 @@ class CombinedRenderer implements Renderer {
   }
 
   collect(job: DrawJob): Promise<void> {
-    return this.#builtIn.collect(job);
+    return job.stage.custom.length === 0 ? this.#builtIn.collect(job) : Promise.resolve();
   }
 
   warmUp(): Promise<void> {
@@ -39,6 +39,9 @@ class CombinedRenderer implements Renderer {
 
   async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
     await this.#instances.closeAllBut(job.stage.custom);
+    if (job.stage.custom.length === 0) return this.#builtIn.draw(job, occluder);
+    // The built-in tile is combined here by depth, and may be drawn again, so the next draw must not start meanwhile.
+    job = { ...job, task: { ...job.task, planes: 'all' }, onSubmitted: undefined };
     const drawn = await this.#builtIn.draw(job, occluder);
     const parts: LayeredTile[] = [];
     for (const item of job.stage.custom) {
@@ -65,14 +68,15 @@ class CombinedRenderer implements Renderer {
       const { tile } = await this.draw({ ...job, task }, occluder);
       return toDepths(mergeOpaque(opaqueAmong([tile, occluder]), rect));
     };
-    const { clip, haze } = job.stage;
-    return { view, rays: raysOf(view, item.matrix), matrix: item.matrix, rect, range, box, clip, haze, opaqueDepth };
+    const clipPlanes = item.clip ?? job.stage.clipPlanes ?? [];
+    const effects = { clipPlanes, clip: clipPlanes.at(0), haze: job.stage.haze };
+    return { view, rays: raysOf(view, item.matrix), matrix: item.matrix, rect, range, box, ...effects, opaqueDepth };
   }
 
   async #drawItem(item: CustomItem, job: DrawJob, request: DrawRequest): Promise<LayeredTile> {
     const tile = await this.#instances.draw(item, request);
     const [from, to] = request.range;
-    if (tile.kind !== 'flat' || to - from === 1) return layersOf(tile, item, job, request.box);
+    if (tile.kind !== 'flat' || to - from === 1) return layersOf(tile, item, job, request);
     // Flat tiles of different ranges have no order, so the task whose range comes first draws all of it.
     if (from > 0 || to === 0) return emptyTile('layered', request.rect);
     return this.#drawItem(item, job, { ...request, range: [0, 1] });

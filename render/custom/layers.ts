@@ -2,30 +2,37 @@
 import { dot, containsPoint, intersectBoxes, AXES, length, subtract, transformBox } from '../../common/geometry.ts';
 import type { Box } from '../../common/geometry.ts';
 import { mergeLayered, type FlatTile, type LayeredTile, type Tile } from '../../compositor/index.ts';
-import { COMPONENT_MAX } from '../../compositor/planes.ts';
+import { asWords, COMPONENT_MAX } from '../../compositor/planes.ts';
 import type { CustomItem, RenderList } from '../../scene/render-list.ts';
 import { drawnVolumeBox } from '../../scene/volume-layout.ts';
 import type { DrawJob } from '../contract.ts';
-import { tinted } from '../frame.ts';
+import { biasAt } from '../depth-bias.ts';
+import { tinted } from '../region.ts';
+import type { DrawRequest } from './contract.ts';
 import { refusal } from './instances.ts';
 import { entryDepth, pointFinder, raysOf } from './rays.ts';
 import { filterSurfaces, forEachPixel } from './surfaces.ts';
 
 /** Keeps the surfaces in `box`. The result shares no memory with the module's tile. */
-export function layersOf(tile: Tile, item: CustomItem, job: DrawJob, box: Box): LayeredTile {
-  const layers = tile.kind === 'flat' ? slabOf(tile, item, job, box) : shown(mergeLayered([tile], tile.rect), job, box);
+export function layersOf(tile: Tile, item: CustomItem, job: DrawJob, request: DrawRequest): LayeredTile {
+  const layers =
+    tile.kind === 'flat' ? slabOf(tile, item, job, request.box) : shown(mergeLayered([tile], tile.rect), request);
   layers.place.fill(item.place);
+  const [depthBits, bias] = [asWords(layers.depth), biasAt(job.stage, item.place)];
+  for (let layer = 0; layer < depthBits.length; layer++) depthBits[layer] += bias;
   if (job.tint)
     for (let layer = 0; layer < layers.depth.length; layer++) recolor(layers, layer, (own) => tinted(own, job.tint));
   return layers;
 }
 
-function shown(tile: LayeredTile, { task: { view }, stage: { clip, haze } }: DrawJob, box: Box): LayeredTile {
+function shown(tile: LayeredTile, { view, box, clipPlanes, haze }: DrawRequest): LayeredTile {
   const pointOf = pointFinder(raysOf(view));
   const kept = filterSurfaces(tile, (layer, column, row) => {
     const point = pointOf(column, row, tile.depth[layer]);
     return (
-      tile.depth[layer] >= view.near && containsPoint(box, point) && !(clip && dot(clip.normal, point) > clip.offset)
+      tile.depth[layer] >= view.near &&
+      containsPoint(box, point) &&
+      clipPlanes.every(({ normal, offset }) => dot(normal, point) <= offset)
     );
   });
   if (!haze) return kept;
@@ -70,7 +77,9 @@ function slabOf(tile: FlatTile, item: CustomItem, { task: { view }, stage }: Dra
 const overlap = (a: Box, b: Box): boolean => AXES.every((k) => a.min[k] < b.max[k] && b.min[k] < a.max[k]);
 
 const transparentBoundsOf = ({ surfaces, volumes, custom }: RenderList, except: CustomItem): Box[] => [
-  ...surfaces.filter(({ transparent }) => transparent).map(({ matrix, part }) => transformBox(matrix, part.bounds)),
+  ...surfaces
+    .filter(({ transparent }) => transparent)
+    .map(({ matrix, part, instances }) => transformBox(matrix, (instances ?? part).bounds)),
   ...volumes.map(({ matrix, asset }) => transformBox(matrix, drawnVolumeBox(asset))),
   ...custom.filter((item) => item.transparent && item !== except).map(({ bounds }) => bounds),
 ];

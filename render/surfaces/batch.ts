@@ -1,137 +1,97 @@
-// Pages that the GPU holds, put in order for drawing: as tables for `page.wgsl`, and as groups that share a kernel.
-import { isDeepStrictEqual } from 'node:util';
-import type { Primitive } from '../../scene/asset.ts';
-import type { SurfaceItem } from '../../scene/render-list.ts';
-import { TABLE_WIDTH } from '../device/table.ts';
-import { Words } from '../device/words.ts';
-import type { Eye } from '../eye.ts';
-import { tinted, type Frame } from '../frame.ts';
-import type { Bank } from './bank.ts';
-import type { Image } from './image-pool.ts';
-import type { Resident } from './page-pool.ts';
-import type { Candidate, Placed } from './select.ts';
+// A batch is one run of the passes from instances to shaded pixels, for one bucket, one heap and one phase of culling.
+import * as pageConstants from '../../scene/page-constants.ts';
+import { TEXTURE_TILE_SIDE } from '../../scene/texture-format.ts';
+import { SCENE_PLANES } from '../clip.ts';
+import type { PassGraph, Resources } from '../graph/pass-graph.ts';
+import type { Pass } from '../graph/pass.ts';
+import type { Overrides } from '../graph/pipelines.ts';
+import { BIN_SIDE } from '../opaque/targets.ts';
+import { NODE_CONSTANTS } from '../transparency/cpu-lists.ts';
+import type { Tuning } from '../tuning.ts';
+import { INSTANCE_ENTRIES, type Bucket } from './gpu-scene.ts';
+import { MATERIAL_ENTRIES, MATERIAL_FLAGS, TEXTURE_FLAGS } from './materials.ts';
+import { GROUP_ENTRIES, PAGE_ENTRIES } from './page-tables.ts';
+import { COUNTERS, ID_BITS, TRIANGLE_ENTRIES, type Queues } from './queues.ts';
 
-/** A little under the side up to which `strips.wgsl` draws a triangle itself. */
-const SMALL_PIXELS = 14;
-const ITEM_WORDS = 24;
+/** See `cull/bounds.wgsl`. */
+export const PHASES = { EARLY: 0, LATE: 1, SINGLE: 2 };
 
-export interface Style {
-  primitive: Primitive;
-  colors: boolean;
-  /** As `COORDS` in `vertex.wgsl`. */
-  coords: number;
+const CONSTANTS = {
+  ...pageConstants,
+  ...COUNTERS,
+  ...PHASES,
+  ...MATERIAL_FLAGS,
+  ...TEXTURE_FLAGS,
+  ...NODE_CONSTANTS,
+  BIN_SIDE,
+  GROUP_ENTRIES,
+  ID_BITS,
+  INSTANCE_ENTRIES,
+  MATERIAL_ENTRIES,
+  PAGE_ENTRIES,
+  SCENE_PLANES,
+  TEXTURE_TILE_SIDE,
+  TRIANGLE_ENTRIES,
+};
+
+const WORKGROUPS_MAX = 1 << 15;
+/** Mesa 22.3 allows a thread 65,535 iterations in all, which is enough for this many items of any pass. */
+const ITEMS_A_THREAD = 16;
+
+/** A pass whose threads share out the items of a queue; see `queue.wgsl`. */
+export interface QueuePass {
+  /** Beside the files that all such passes have. */
+  shaders: string[];
+  /** The most items that it can get. */
+  items: number;
+  /** Set by a pass whose loops are short, so that fewer threads idle when its queue is nearly empty. */
+  itemsPerThread?: number;
+  /** Beside those of the batch. */
+  resources?: Resources;
+  overrides?: Overrides;
 }
 
-export interface Group {
-  bank: Bank;
-  image: Image;
-  style: Style;
-  /** Whether a primitive may be too large for the thread that walks its strip. */
-  large: boolean;
-  firstPage: number;
-  pageCount: number;
+export interface BatchSetup {
+  bucket: Bucket;
+  /** The pixels in a plane of the region. */
+  pixels: number;
+  wideAtomics: boolean;
+  resources: Resources;
+  overrides: Overrides;
 }
 
-export interface Batch {
-  groups: Group[];
-  pages: Uint32Array;
-  items: Uint32Array;
-  clusters: number;
-}
+export class Batch {
+  readonly setup: BatchSetup;
+  readonly queues: Queues;
+  /** The files with which a pass reads pages. */
+  readonly heapShader: string;
+  readonly meshletShaders: string[];
+  readonly #graph: PassGraph;
+  readonly #tuning: Tuning;
 
-export interface Held {
-  candidate: Candidate;
-  resident: Resident;
-  image: Image;
-}
-
-export function batchOf(frame: Frame, held: Held[]): Batch {
-  const { gatherings, itemIndices } = gather(frame.eye, held);
-  const items = new Words(itemIndices.size * ITEM_WORDS);
-  for (const placed of itemIndices.keys()) writeItem(items, frame, placed);
-  const pages = new Uint32Array(held.length * 4);
-  let at = 0;
-  let clusters = 0;
-  const groups = gatherings.map(({ members, ...group }) => {
-    const firstPage = at / 4;
-    for (const { candidate, resident } of members) {
-      pages[at++] = itemIndices.get(candidate.placed)!;
-      pages[at++] = resident.row * TABLE_WIDTH;
-      pages[at++] = candidate.page.meshlets;
-      pages[at++] = clusters;
-      clusters += candidate.page.meshlets;
-    }
-    return { ...group, firstPage, pageCount: members.length };
-  });
-  return { groups, pages, items: items.all, clusters };
-}
-
-type Gathering = Omit<Group, 'firstPage' | 'pageCount'> & { members: Held[] };
-
-/** Items that share an image and a style are one family, whose pages are then told apart only by bank and size. */
-interface Family {
-  style: Style;
-  gatherings: Gathering[];
-}
-
-function gather(eye: Eye, held: Held[]): { gatherings: Gathering[]; itemIndices: Map<Placed, number> } {
-  const familiesByImage = new Map<Image, Family[]>();
-  const itemIndices = new Map<Placed, number>();
-  const familiesByItem: Family[] = [];
-  const gatherings: Gathering[] = [];
-  const slant = slantOf(eye);
-  for (const member of held) {
-    const { candidate, resident, image } = member;
-    if (!itemIndices.has(candidate.placed)) {
-      itemIndices.set(candidate.placed, itemIndices.size);
-      familiesByItem.push(familyOf(familiesByImage, image, styleOf(candidate.placed.item)));
-    }
-    const { style, gatherings: own } = familiesByItem[itemIndices.get(candidate.placed)!];
-    const pixels = resident.edge * candidate.placed.stretch * eye.pixelsPerUnit(candidate.nearest) * slant;
-    const large = style.primitive !== 'triangles' || candidate.nearest < eye.near || !(pixels <= SMALL_PIXELS);
-    let gathering = own.find((other) => other.bank === resident.bank && other.large === large);
-    if (!gathering) {
-      own.push((gathering = { bank: resident.bank, image, style, large, members: [] }));
-      gatherings.push(gathering);
-    }
-    gathering.members.push(member);
+  constructor(graph: PassGraph, tuning: Tuning, queues: Queues, setup: BatchSetup) {
+    this.#graph = graph;
+    this.#tuning = tuning;
+    this.queues = queues;
+    this.setup = setup;
+    this.heapShader = tuning.pagesInTables ? 'surfaces/heap-table' : 'surfaces/heap-buffer';
+    this.meshletShaders = [this.heapShader, 'surfaces/instance', 'surfaces/material', 'surfaces/meshlet'];
   }
-  return { gatherings, itemIndices };
-}
 
-function familyOf(familiesByImage: Map<Image, Family[]>, image: Image, style: Style): Family {
-  const families = familiesByImage.get(image) ?? [];
-  const known = families.find((family) => isDeepStrictEqual(family.style, style));
-  if (known) return known;
-  const family = { style, gatherings: [] };
-  familiesByImage.set(image, [...families, family]);
-  return family;
-}
-
-function styleOf({ part, texture, colorMap }: SurfaceItem): Style {
-  const coords = { none: 0, texture: texture ? 1 : 0, scalar: colorMap ? 2 : 0 }[part.coords];
-  return { primitive: part.primitive, colors: part.hasColors, coords };
-}
-
-/** How much longer than in the middle of the view an edge can look at its rim. */
-function slantOf({ view: { orthographic, window } }: Eye): number {
-  return orthographic ? 1 : Math.hypot(1, Math.max(...Object.values(window).map(Math.abs)));
-}
-
-function writeItem(words: Words, { job }: Frame, { item, rows, stretch }: Placed): void {
-  const { part, colorMap, color } = item;
-  const radius = part.primitive === 'triangles' ? 0 : item.size / 2;
-  const cutoff = { opaque: 0, blend: -1, mask: part.material.cutoff * (item.transparent ? color[3] : 1) }[
-    part.material.alpha
-  ];
-  words.floats(...rows, ...tinted(color, job.tint), color[3]);
-  words.integers(item.place).floats(radius, item.unlit ? 0 : 1 / stretch, cutoff);
-  words.floats(...(colorMap ? mappingOf(colorMap.range, colorMap.colors.length) : [0, 0]), item.recolored ? 1 : 0, 0);
-}
-
-/** Takes the ends of a range to the centres of a colour map's first and last texel. */
-function mappingOf([low, high]: [number, number], texels: number): [number, number] {
-  if (high === low) return [0, 0.5];
-  const factor = (1 - 1 / texels) / (high - low);
-  return [factor, 0.5 / texels - low * factor];
+  run({ shaders, items, itemsPerThread = ITEMS_A_THREAD, resources, overrides }: QueuePass): void {
+    const { workgroupSize, workgroupsMin, logBlock } = this.#tuning;
+    // A directive must come before all else, so the first of the pass's own files stays first.
+    const pass: Pass = {
+      shaders: [shaders[0], 'region', 'graph/table', 'surfaces/queue', ...shaders.slice(1)],
+      constants: CONSTANTS,
+    };
+    const wanted = Math.max(items / itemsPerThread, Math.min(items, workgroupsMin * workgroupSize)) / workgroupSize;
+    const workgroups = Math.min(2 ** Math.ceil(Math.log2(Math.max(wanted, 1))), WORKGROUPS_MAX);
+    this.#graph.run(pass, { ...this.setup.resources, ...resources }, [workgroups], {
+      WORKGROUP: workgroupSize,
+      LOG_BLOCK: logBlock,
+      ...this.setup.overrides,
+      ...overrides,
+    });
+  }
 }

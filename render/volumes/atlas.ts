@@ -2,7 +2,7 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import type { BlobSource, Brick } from '../../scene/asset.ts';
 import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE, SAMPLE_ARRAYS } from '../../scene/brick-format.ts';
-import type { Commands } from '../device/commands.ts';
+import type { PassGraph } from '../graph/pass-graph.ts';
 import { ATLAS_KINDS, atlasBrickBytes, type AtlasKind } from './atlas-kinds.ts';
 import type { PlacedBrick } from './select.ts';
 import type { StoredTransfer } from './transfer.ts';
@@ -21,7 +21,7 @@ export class BrickAtlas {
   bricksRead = 0;
   kind: AtlasKind = 'bytes';
   texture: GPUTexture | undefined;
-  readonly #commands: Commands;
+  readonly #graph: PassGraph;
   readonly #blobs: BlobSource;
   /** In the order of their last use. */
   readonly #residents = new Map<Brick, Resident>();
@@ -29,8 +29,8 @@ export class BrickAtlas {
   #slots: Vec3 = [0, 0, 0];
   #free: number[] = [];
 
-  constructor(commands: Commands, blobs: BlobSource) {
-    this.#commands = commands;
+  constructor(graph: PassGraph, blobs: BlobSource) {
+    this.#graph = graph;
     this.#blobs = blobs;
   }
 
@@ -44,7 +44,7 @@ export class BrickAtlas {
 
   /** Makes room for `wanted` bricks, or as many as fit in `bytesMax`. A new texture starts empty. */
   reserve(kind: AtlasKind, wanted: number, bytesMax: number): void {
-    const { limits } = this.#commands.device;
+    const { limits } = this.#graph.device;
     const sideMax = Math.floor(limits.maxTextureDimension3D / BRICK_SIDE);
     const allowed = Math.max(
       1,
@@ -68,7 +68,7 @@ export class BrickAtlas {
     for (let first = 0; first < missing.length; first += atOnce) {
       const batch = missing.slice(first, first + atOnce);
       const contents = await Promise.all(batch.map(({ brick }) => this.#blobs.read(brick.blob)));
-      await this.#commands.finish();
+      await this.#graph.finish();
       batch.forEach((placed, i) => this.#upload(placed, contents[i]));
     }
   }
@@ -92,13 +92,13 @@ export class BrickAtlas {
   }
 
   #create(kind: AtlasKind, slots: Vec3): void {
-    this.#commands.retire(this.texture);
-    this.#commands.submit();
+    this.#graph.retire(this.texture);
+    this.#graph.submit();
     this.kind = kind;
     this.#slots = slots;
     this.#residents.clear();
     this.#free = Array.from({ length: this.capacity }, (_, i) => this.capacity - 1 - i);
-    this.texture = this.#commands.device.createTexture({
+    this.texture = this.#graph.device.createTexture({
       dimension: '3d',
       size: [slots[0] * ATLAS_KINDS[kind].width, slots[1] * BRICK_SIDE, slots[2] * BRICK_SIDE],
       format: ATLAS_KINDS[kind].format,
@@ -138,7 +138,7 @@ export class BrickAtlas {
     const slot = this.#takeSlot();
     const layout = { bytesPerRow: width * texelBytes, rowsPerImage: BRICK_SIDE };
     const place = { texture: this.texture!, origin: this.#originOf(slot) };
-    this.#commands.device.queue.writeTexture(place, toTexels(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);
+    this.#graph.device.queue.writeTexture(place, toTexels(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);
     const ranges = new Float32Array(buffer, byteOffset, 2 * BRICK_BLOCKS).slice();
     this.#residents.set(brick, { slot, ranges, masks: new WeakMap() });
     this.bricksRead++;

@@ -3,53 +3,52 @@ import { mat4n } from 'wgpu-matrix';
 import { subtract, uniteBoxes, vec3Of, type Vec3 } from '../../common/geometry.ts';
 import type { BlobSource } from '../../scene/asset.ts';
 import type { MemoryBudget } from '../budget.ts';
-import type { Commands, Resources } from '../device/commands.ts';
-import { Table } from '../device/table.ts';
-import { Words } from '../device/words.ts';
-import { tinted, type Frame } from '../frame.ts';
-import type { Pyramid } from '../pyramid.ts';
+import type { HiZ } from '../cull/hi-z.ts';
+import type { PassGraph, Resources } from '../graph/pass-graph.ts';
+import { uniformStruct } from '../graph/pass.ts';
+import type { Overrides } from '../graph/pipelines.ts';
+import { Table } from '../graph/table.ts';
+import { tinted, type DrawRegion } from '../region.ts';
 import { BrickAtlas } from './atlas.ts';
 import { atlasBrickBytes } from './atlas-kinds.ts';
-import { fitsTable, groupByVolume, splitIntoRegions, VOLUMES_MAX, type MarchRegion } from './regions.ts';
+import { fitsTable, groupByVolume, splitIntoRegions, type MarchRegion } from './regions.ts';
 import { SAMPLINGS, type BrickCandidate } from './select.ts';
 
-const VOLUME_WORDS = 36;
+const volumesUniform = uniformStruct('volumes/volume', 'Volumes');
 /** A volume is fully lit where its gradient would take opacity from 0 to its peak within this many samples. */
 const RELIEF_SAMPLES = 32;
 
 /** What `flatten.wgsl` is joined with for one region. */
 export interface MarchSetup {
-  files: string[];
-  overrides: Record<string, boolean | number>;
+  shaders: string[];
+  overrides: Overrides;
   resources: Resources;
-  /** How many pixels of a row one thread has. */
-  threadPixels: number;
 }
 
 export class VolumePass {
   readonly atlas: BrickAtlas;
-  readonly #commands: Commands;
+  readonly #graph: PassGraph;
   readonly #bricks: Table;
   readonly #transfers: Table;
   readonly #sampler: GPUSampler;
 
-  constructor(commands: Commands, blobs: BlobSource) {
-    this.#commands = commands;
-    this.atlas = new BrickAtlas(commands, blobs);
-    this.#bricks = new Table(commands);
-    this.#transfers = new Table(commands);
-    this.#sampler = commands.device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
+  constructor(graph: PassGraph, blobs: BlobSource) {
+    this.#graph = graph;
+    this.atlas = new BrickAtlas(graph, blobs);
+    this.#bricks = new Table(graph);
+    this.#transfers = new Table(graph);
+    this.#sampler = graph.device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
   }
 
   /** Leaves out the bricks that are hidden and not yet held, and cuts space for the rest. */
   async plan(
-    { job }: Frame,
+    { job }: DrawRegion,
     candidates: BrickCandidate[],
-    pyramid: Pyramid,
+    hiZ: HiZ,
     budget: MemoryBudget,
   ): Promise<MarchRegion[]> {
     const held = candidates.filter(({ placed }) => this.atlas.holds(placed.brick));
-    const missing = await pyramid.unhidden(candidates.filter(({ placed }) => !this.atlas.holds(placed.brick)));
+    const missing = await hiZ.unoccluded(candidates.filter(({ placed }) => !this.atlas.holds(placed.brick)));
     const bricks = [...held, ...missing];
     if (bricks.length > 0) {
       this.atlas.reserve(budget.atlasKind, candidates.length, budget.brickBytes);
@@ -57,46 +56,53 @@ export class VolumePass {
     return splitIntoRegions(bricks, job.task.view, this.atlas.capacity);
   }
 
-  async prepare(frame: Frame, { bricks }: MarchRegion, budget: MemoryBudget): Promise<MarchSetup> {
-    if (bricks.length === 0) return { files: ['flatten-surfaces'], overrides: {}, resources: {}, threadPixels: 4 };
+  async prepare(region: DrawRegion, { bricks }: MarchRegion, budget: MemoryBudget): Promise<MarchSetup> {
     const atOnce = Math.ceil(budget.transitBytes / atlasBrickBytes(this.atlas.kind));
     await this.atlas.admit(
       bricks.map(({ placed }) => placed),
       atOnce,
     );
-    this.#commands.submit();
+    this.#graph.submit();
     // Mixing does not depend on the order of the volumes, so any will do.
     const groups = [...groupByVolume(bricks)];
     const usesTable = groups.length === 1 && fitsTable(groups[0][0]);
     const texture = this.atlas.texture!;
-    const uniform = new Words(4 + VOLUMES_MAX * VOLUME_WORDS);
-    uniform.floats(1 / texture.width, 1 / texture.height, 1 / texture.depthOrArrayLayers).integers(groups.length);
-    const view = { unit: frame.eye.unit, recolor: (color: Vec3) => tinted(color, frame.job.tint) };
+    const view = { unit: region.eye.unit, recolor: (color: Vec3) => tinted(color, region.job.tint) };
     const [brickEntries, transferEntries] = [new EntryList(), new EntryList()];
-    for (const [volume, members] of groups) {
+    const all = groups.map(([volume, members]) => {
       const { item, transfer, box, cellCounts, sampling } = volume;
       const { first, counts, entries } = this.#listBricks(members);
-      const toGrid = mat4n.transpose(mat4n.multiply(mat4n.inverse(volume.matrix), frame.eye.toWorld));
+      const toGrid = mat4n.transpose(mat4n.multiply(mat4n.inverse(volume.matrix), region.eye.toWorld));
       const reliefScale = item.shaded ? Math.min(RELIEF_SAMPLES / transfer.riseWidth, 1e30) : 0;
-      uniform.floats(...toGrid.slice(0, 12));
-      uniform.floats(...box.min).integers(brickEntries.add(entries));
-      uniform.floats(...box.max).integers(SAMPLINGS.indexOf(sampling));
-      uniform.floats(...cellCounts, reliefScale);
-      uniform.integers(...first, transferEntries.add(transfer.entries(usesTable ? 'table' : 'segments', view)));
-      uniform.integers(...counts, transfer.segmentCount);
-      uniform.floats(transfer.table.scale, transfer.table.offset, transfer.table.last, item.overlay ?? 0);
-    }
+      return {
+        toGrid: toGrid.slice(0, 12),
+        boxMin: box.min,
+        boxMax: box.max,
+        firstBrickEntry: brickEntries.add(entries),
+        sampling: SAMPLINGS.indexOf(sampling),
+        cellCounts,
+        reliefScale,
+        firstBrick: first,
+        brickCounts: counts,
+        firstTransferEntry: transferEntries.add(transfer.entries(usesTable ? 'table' : 'segments', view)),
+        segmentCount: transfer.segmentCount,
+        table: [transfer.table.scale, transfer.table.offset, transfer.table.last],
+        overlay: item.overlay ?? 0,
+      };
+    });
+    const inverseAtlasSize = [texture.width, texture.height, texture.depthOrArrayLayers].map((side) => 1 / side);
     const marcher = usesTable ? ['march-table'] : ['transfer', 'spans', 'march-spans'];
+    const own = ['flatten-volumes', 'volume', `atlas-${this.atlas.kind}`, ...marcher].map((name) => `volumes/${name}`);
+    const { clipPlanes, haze } = region.job.stage;
     return {
-      threadPixels: 1,
-      files: ['flatten-volumes', 'light', 'volume', `atlas-${this.atlas.kind}`, ...marcher],
+      shaders: ['clip', 'shade/light', ...own],
       overrides: {
         SHADED: groups.some(([{ item }]) => item.shaded),
-        EFFECTS: frame.effects,
-        ...(usesTable ? {} : { FIXED_COUNT: groups.length <= 2 ? groups.length : 0 }),
+        EFFECTS: Boolean(clipPlanes?.length || haze),
+        FIXED_COUNT: groups.length <= 2 ? groups.length : 0,
       },
       resources: {
-        volumes: this.#commands.uniform(uniform.all),
+        volumes: volumesUniform({ inverseAtlasSize, count: all.length, all }),
         bricks: this.#bricks.fill(brickEntries.join()),
         transfers: this.#transfers.fill(transferEntries.join()),
         atlas: texture.createView(),

@@ -157,5 +157,5 @@ export function buildRenderList(graph: SceneGraph, assets: Assets, camera: Camer
   const lists = flatten(graph, assets, camera, step);
   const volumes = settings.clip ? lists.volumes : revealLabels(lists.volumes);
   const clipPlanes = memoisedPlanes(settings);
-  return { ...lists, volumes, camera, clip: clipPlanes?.[0], clipPlanes, haze: memoisedHaze(settings) };
+  return { ...lists, volumes, camera, clipPlanes, haze: memoisedHaze(settings) };
 }

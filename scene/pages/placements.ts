@@ -8,7 +8,7 @@ import { Spool, type Scratch } from './scratch.ts';
 import type { SpooledPart } from './spooled.ts';
 
 /** How many uses of a part make an instance group. */
-const GROUP_SIZE = { min: Infinity, max: 4096 };
+const GROUP_SIZE = { min: 64, max: 4096 };
 
 /** One use of a part, or a group with 16 doubles for each of its uses. */
 export interface SpooledPlacement {

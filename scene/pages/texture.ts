@@ -1,10 +1,12 @@
 import { InputError, messageOf } from '../../common/errors.ts';
-import type { Texture, Wrap } from '../asset.ts';
+import type { BlobRef, Texture, Wrap } from '../asset.ts';
+import { levelSize, TEXTURE_TILE_SIDE } from '../texture-format.ts';
 import type { Spool } from './scratch.ts';
 import type { BuildContext } from './context.ts';
 
-/** Larger images are scaled down to this. */
-const SIDE_MAX = 8192;
+const TEXELS_MAX = 2 ** 30;
+/** A larger image is decoded in bands, so that only its first mipmap has to fit in memory. */
+const BAND_TEXELS = 2 ** 26;
 
 export interface SpooledTexture {
   name: string;
@@ -18,15 +20,18 @@ interface Image {
   height: number;
 }
 
-async function decode({ image }: SpooledTexture): Promise<Image> {
+/** Yields the image from top to bottom. Every band but the last is a whole number of tiles high. */
+async function* decodeInBands(encoded: Uint8Array): AsyncGenerator<Image & { fullHeight: number }> {
   const { default: sharp } = await import('sharp');
-  const { data, info } = await sharp(image.read(0, new Uint8Array(image.bytes)), { failOn: 'error' })
-    .resize(SIDE_MAX, SIDE_MAX, { fit: 'inside', withoutEnlargement: true })
-    .toColourspace('srgb')
-    .ensureAlpha()
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  return { pixels: data, width: info.width, height: info.height };
+  const open = () => sharp(encoded, { failOn: 'error', limitInputPixels: TEXELS_MAX, sequentialRead: true });
+  const { width, height: fullHeight } = await open().metadata();
+  const bandRows = Math.ceil(BAND_TEXELS / width / TEXTURE_TILE_SIDE) * TEXTURE_TILE_SIDE;
+  for (let top = 0, height; top < fullHeight; top += height) {
+    // A lone last row could not be halved by itself.
+    height = fullHeight - top <= bandRows + 1 ? fullHeight - top : bandRows;
+    const band = open().extract({ left: 0, top, width, height });
+    yield { pixels: await band.toColourspace('srgb').ensureAlpha().raw().toBuffer(), width, height, fullHeight };
+  }
 }
 
 /**
@@ -64,16 +69,47 @@ function hasAlpha(colors: Uint8Array): boolean {
   return false;
 }
 
-/** Writes an image's mipmaps. */
+function writeTiles({ pixels, width, height }: Image, context: BuildContext): BlobRef[] {
+  const tiles: BlobRef[] = [];
+  for (let top = 0; top < height; top += TEXTURE_TILE_SIDE) {
+    for (let left = 0; left < width; left += TEXTURE_TILE_SIDE) {
+      const [columns, rows] = [Math.min(width - left, TEXTURE_TILE_SIDE), Math.min(height - top, TEXTURE_TILE_SIDE)];
+      const tile = new Uint8Array(16 * Math.ceil((columns * rows) / 4));
+      for (let row = 0; row < rows; row++) {
+        const start = 4 * ((top + row) * width + left);
+        tile.set(pixels.subarray(start, start + 4 * columns), 4 * row * columns);
+      }
+      tiles.push(context.write(tile));
+    }
+  }
+  return tiles;
+}
+
+/** Writes the tiles of an image's mipmaps. */
 export async function buildTexture(
-  spooled: SpooledTexture,
+  { name, image, wrap }: SpooledTexture,
   context: BuildContext,
 ): Promise<[Texture, hasAlpha: boolean]> {
-  const full = await decode(spooled).catch((error: unknown) => {
-    const reason = messageOf(error).split('\n')[0];
-    throw new InputError(`${spooled.name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);
-  });
-  const levels = [context.write(full.pixels)];
-  for (let image = full; image.width * image.height > 1;) levels.push(context.write((image = halve(image)).pixels));
-  return [{ width: full.width, height: full.height, wrap: spooled.wrap, levels }, hasAlpha(full.pixels)];
+  const texture: Texture = { width: 0, height: 0, wrap, levels: [[]] };
+  const bands = decodeInBands(image.read(0, new Uint8Array(image.bytes)));
+  const nextBand = () =>
+    bands.next().catch((error: unknown) => {
+      const reason = messageOf(error).split('\n')[0];
+      throw new InputError(`${name}: the texture cannot be decoded (${reason}); save it as PNG or JPEG`);
+    });
+  const halves: Uint8Array[] = [];
+  let isSeeThrough = false;
+  for (let next = await nextBand(); !next.done; next = await nextBand()) {
+    const band = next.value;
+    [texture.width, texture.height] = [band.width, band.fullHeight];
+    texture.levels[0] = texture.levels[0].concat(writeTiles(band, context));
+    isSeeThrough ||= hasAlpha(band.pixels);
+    halves.push(halve(band).pixels);
+  }
+  const [width, height] = levelSize(texture, 1);
+  let level: Image = { pixels: Buffer.concat(halves.splice(0)), width, height };
+  for (let side = Math.max(texture.width, texture.height); side > 1; side >>= 1, level = halve(level)) {
+    texture.levels.push(writeTiles(level, context));
+  }
+  return [texture, isSeeThrough];
 }

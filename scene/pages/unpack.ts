@@ -1,4 +1,4 @@
-import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANE_SLOTS, LANES, pageSections } from '../page-format.ts';
+import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANE_SLOTS, LANES, pageSections, REVERSED } from '../page-format.ts';
 import type { PackedPage } from './paginate.ts';
 import type { RowLayout, Soup } from './soup.ts';
 
@@ -28,9 +28,10 @@ export function unpackPages(pages: Omit<PackedPage, 'bounds'>[], layout: RowLayo
       held[1] = held[2];
       held[2] = newest;
       if ((flags & COMPLETES) === 0) continue;
-      ids[primitive++] = page[sections.indices + newest];
+      const index = page[sections.indices + newest];
+      ids[primitive++] = index & ~REVERSED;
       for (let corner = 3 - corners; corner < 3; corner++, row += stride) {
-        const slot = held[corner];
+        const slot = held[index & REVERSED ? 2 - corner : corner];
         const vertex = sections.vertices + 4 * slot;
         for (let axis = 0; axis < 3; axis++) rows[row + axis] = page[vertex + axis];
         rows[row + normal] = page[vertex + 3] & ~(KEEP_OLDEST | COMPLETES);

@@ -207,8 +207,12 @@ describe('pages', () => {
         [200, 0, 0, 255],
       ].flat();
       const [{ levels }] = (await buildWith({ image: await png(pixels, 3, 1) })).textures;
-      const [full, coarse] = await Promise.all(levels.map((level) => context.store.read(level)));
-      expect([[...full], [...coarse], levels.length]).to.deep.equal([pixels, [200, 0, 0, 170], 2]);
+      const [full, coarse] = await Promise.all(levels.map(([tile]) => context.store.read(tile)));
+      expect([[...full.subarray(0, 12)], [...coarse.subarray(0, 4)], levels.length]).to.deep.equal([
+        pixels,
+        [200, 0, 0, 170],
+        2,
+      ]);
     });
 
     it('refuse an image that cannot be decoded, by name', async () => {

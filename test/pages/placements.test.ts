@@ -23,7 +23,7 @@ describe('the placements of a model', () => {
     return describeContents({ graph, assets: assetsFor(graph, () => asset) }, store);
   }
 
-  it.skip('are packed into groups if there are many of one part, and lie where they would alone', async () => {
+  it('are packed into groups if there are many of one part, and lie where they would alone', async () => {
     const asset = await store.build((sink) => {
       const part = addTriangle(sink, [1e6, 0, 0, 1e6 + 1, 0, 0, 1e6, 1, 0]);
       for (let z = 0; z < 8200; z++) part.place(mat4n.rotateZ(mat4n.translation([0, 0, z]), Math.PI / 2));

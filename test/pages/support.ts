@@ -90,7 +90,7 @@ export async function decodePage(store, part, page) {
       held = [held[words[at + 3] & format.KEEP_OLDEST ? 0 : 1], held[2], corner];
       if ((words[at + 3] & format.COMPLETES) === 0) continue;
       primitives.push({
-        index: words[sections.indices / 4 + slot],
+        index: words[sections.indices / 4 + slot] & ~format.REVERSED,
         header,
         corners: held.slice(-CORNERS[part.primitive]),
       });

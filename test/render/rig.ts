@@ -85,8 +85,10 @@ export function useRig() {
     async surface(mesh, { color = [1, 1, 1, 1], matrix = mat4n.identity(), ...rest } = {}) {
       const asset = await store.build(typeof mesh === 'function' ? mesh : (sink) => writeMeshData(sink, mesh));
       const [part] = asset.parts;
-      const placed = { part, texture: asset.textures[0], matrix: mat4n.translate(matrix, part.origin), place };
-      place += part.count;
+      const [{ matrix: own, instances }] = asset.placements;
+      const toWorld = mat4n.translate(mat4n.multiply(matrix, own), instances ? [0, 0, 0] : part.origin);
+      const placed = { part, instances, texture: asset.textures[0], matrix: toWorld, place };
+      place += part.count * (instances?.count ?? 1);
       return { node: 'surface', ...placed, color, transparent: color[3] < 1, unlit: true, size: 1, ...rest };
     },
 
@@ -123,7 +125,7 @@ export function useRig() {
   };
   before(async () => {
     folder = mkdtempSync(join(tmpdir(), 'sortlast-render-'));
-    store = new AssetStore(folder);
+    rig.blobs = store = new AssetStore(folder);
     gpu = await (opening ??= openGpu());
     rig.renderer = rig.rendererWith({});
   });
@@ -132,4 +134,10 @@ export function useRig() {
     rmSync(folder, { recursive: true });
   });
   return rig;
+}
+
+/** Numbers from 0 to 1, by a linear congruential generator. */
+export function seeded(seed) {
+  let state = seed;
+  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }

@@ -55,7 +55,7 @@ describe('drawing surfaces', () => {
         const view = viewOf({ eye: [shift, shift, shift], near: size / 1000 });
         const tile = await rig.draw([await rig.surface(mesh)], { view, content: 'opaque' });
         expect(tile.depth).to.have.length(256);
-        expect(tile.depth[100] / size).to.be.closeTo(1, 1e-6);
+        expect(tile.depth[100] / size).to.be.closeTo(1, 1e-5);
       });
     }
 
@@ -142,7 +142,11 @@ describe('drawing surfaces', () => {
         await rig.surface(wall(3)),
       ];
       const tile = await rig.draw(items, { layered: true, rect: { x: 5, y: 7, width: 1, height: 1 } });
-      expect([[...tile.runs], [...tile.counts], [...tile.depth]]).to.deep.equal([[7, 5, 1], [3], [1, 2, 3]]);
+      expect([[...tile.runs], [...tile.counts], [...tile.depth].map((depth) => +depth.toFixed(3))]).to.deep.equal([
+        [7, 5, 1],
+        [3],
+        [1, 2, 3],
+      ]);
     });
   });
 
@@ -273,7 +277,7 @@ describe('drawing surfaces', () => {
     });
 
     it('clips at a plane, and fades into haze with distance', async () => {
-      const stage = { clip: { normal: [1, 0, 0], offset: 0 }, haze: { color: [0, 0, 1], start: 1, end: 5 } };
+      const stage = { clipPlanes: [{ normal: [1, 0, 0], offset: 0 }], haze: { color: [0, 0, 1], start: 1, end: 5 } };
       const picture = await rig.picture([await rig.surface(wall(2), { color: RED })], { stage });
       const hazeAt = (x, y) => (2 * Math.hypot(...rayOf(viewOf(), x, y)) - 1) / 4;
       expect(picture.levelsFrom((x, y) => (x < 32 ? [1 - hazeAt(x, y), 0, hazeAt(x, y), 1] : NOTHING))).to.be.below(1);

@@ -163,7 +163,7 @@ describe('drawing volumes', () => {
       interpolation: 'nearest',
       overlay: 0.6,
     });
-    for (const stage of [{}, { clip: { normal: [0, 0, 1], offset: -3 } }]) {
+    for (const stage of [{}, { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] }]) {
       const picture = await rig.picture([scan, mask], { stage });
       expectColors((x) => picture.at(x, 24), [28, 36], [BLUE, [0.6, 0, 0.4]]);
     }
@@ -225,7 +225,7 @@ describe('drawing volumes', () => {
     const volume = await rig.volume(cube({ ...AHEAD, valueAt: () => 1 }).data, {
       transfer: [{ value: 0, color: [1, 1, 1], opacity: 0.5 }],
     });
-    const picture = await rig.picture([volume], { stage: { clip: { normal: [0, 0, 1], offset: -3 } } });
+    const picture = await rig.picture([volume], { stage: { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] } });
     expect(picture.at(32, 24)[3]).to.be.closeTo(0.5, 0.002);
   });
 

@@ -1,6 +1,6 @@
 // Turns primitives into meshlets, in AssemblyScript with SIMD. `../kernel.ts` says how it is called.
-import { FLAG_SHIFT, LANE_SLOTS, LANES, MESHLET_SLOTS } from '../../page-constants';
-import { List, NONE, Vector } from './arrays';
+import { FLAG_SHIFT, LANE_SLOTS, LANES, MESHLET_SLOTS, REVERSED } from '../../page-constants';
+import { Corner, List, NONE, Vector } from './arrays';
 import { Normal } from './normal-code';
 import { givenNormals, triangleNormals } from './normals';
 import { packLines, packPoints, SLOT_COMPLETES, Slots } from './slots';
@@ -128,6 +128,10 @@ export function writeMeshlet(
     const row = Row.of(slot >> 2);
     vertices[index] = i32x4.replace_lane(Row.position(row), 3, normals[slot >> 2] | (slot << FLAG_SHIFT));
     ids[index] = soup.ids[slot >> 4];
+    if (soup.corners == 3 && slot & SLOT_COMPLETES) {
+      const before = Slots.values[meshlet * MESHLET_SLOTS + step - 1] >> 2;
+      if (mesh.vertexOf[before] != mesh.vertexOf[Corner.previous(slot >> 2)]) ids[index] |= REVERSED;
+    }
     if (soup.color > 0) colors[index] = soup.rows[row + soup.color];
     if (soup.coords > 0) coords[index] = load<i64>(changetype<usize>(soup.rows) + <usize>(row + soup.coords) * 4);
     primitives += (slot & SLOT_COMPLETES) >> 1;

@@ -1,0 +1,27 @@
+// Clipping planes. A list of them is named by one word: its first entry in `clipPlanes`, shifted left by 4, and its length.
+
+// In eye space. A plane keeps the points p with dot(xyz, p) <= w.
+@group(0) @binding(7) var clipPlanes: texture_2d<u32>;
+
+// SCENE_PLANES stands for the scene's own list.
+fn resolvePlanes(planes: u32) -> u32 {
+  return select(planes, draw.planes, planes == SCENE_PLANES);
+}
+
+fn planeAt(planes: u32, index: u32) -> vec4f {
+  return select(vec4f(0.0, 0.0, 0.0, 1.0), floatsOf(clipPlanes, (planes >> 4u) + index), index < (planes & 15u));
+}
+
+fn isKeptBy(planes: u32, position: vec3f) -> bool {
+  var kept = true;
+  var index = 0u;
+  loop {
+    let plane = planeAt(planes, index);
+    kept &= dot(plane.xyz, position) <= plane.w;
+    continuing {
+      index++;
+      break if index >= (planes & 15u);
+    }
+  }
+  return kept;
+}

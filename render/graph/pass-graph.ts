@@ -1,0 +1,185 @@
+// Records passes and submits them. Passes are joined by the names of their resources: one that declares `hiZ` reads
+// what an earlier one wrote to `hiZ`. WebGPU works out the barriers from the same declarations.
+import { LRUCache } from 'lru-cache';
+import type { Gpu } from '../gpu/open.ts';
+import { waitForGpu } from '../gpu/wait.ts';
+import type { Pass, Uniform } from './pass.ts';
+import { Pipelines, type Overrides, type PassModule } from './pipelines.ts';
+import { GpuTimer } from './timer.ts';
+
+export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform;
+export type Resources = Record<string, Resource | undefined>;
+/** A buffer, and how many of its first words to read. */
+export type ReadRange = [GPUBuffer, number];
+
+const UNIFORM_RING_BYTES = 1 << 18;
+/** Enough for all the uniforms of one pass. */
+const PASS_UNIFORM_BYTES = 1 << 14;
+const UNIFORM_ALIGNMENT = 256;
+const BIND_GROUPS_KEPT = 512;
+/**
+ * In units of about one triangle or fragment. A weak card does this much in a few tenths of a second, far below the two
+ * seconds after which a driver's watchdog resets it.
+ */
+const SUBMIT_WORK_MAX = 1 << 28;
+
+export class PassGraph {
+  readonly gpu: Gpu;
+  readonly device: GPUDevice;
+  readonly timer: GpuTimer;
+  readonly counts = { dispatches: 0, submits: 0, waits: 0 };
+  readonly #pipelines: Pipelines;
+  readonly #uniformRing: GPUBuffer;
+  readonly #uniformBytes = new Uint8Array(UNIFORM_RING_BYTES);
+  readonly #uniformOffsets = new Map<Uniform, number>();
+  readonly #bindGroups = new LRUCache<string, GPUBindGroup>({ max: BIND_GROUPS_KEPT });
+  readonly #ids = new WeakMap<object, number>();
+  readonly #idleStaging: GPUBuffer[] = [];
+  readonly #retired: (GPUBuffer | GPUTexture)[] = [];
+  #encoder: GPUCommandEncoder | undefined;
+  #computePass: GPUComputePassEncoder | undefined;
+  #uniformsEnd = 0;
+  #lastId = 0;
+  #work = 0;
+
+  constructor(gpu: Gpu) {
+    this.gpu = gpu;
+    this.device = gpu.device;
+    this.timer = new GpuTimer(gpu.device);
+    this.#pipelines = new Pipelines(gpu.device);
+    this.#uniformRing = this.buffer(UNIFORM_RING_BYTES, GPUBufferUsage.UNIFORM);
+  }
+
+  /** For copies and clears, which come after the passes recorded so far. */
+  get encoder(): GPUCommandEncoder {
+    this.#computePass?.end();
+    this.#computePass = undefined;
+    return (this.#encoder ??= this.device.createCommandEncoder());
+  }
+
+  buffer(size: number, usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC): GPUBuffer {
+    return this.device.createBuffer({ size, usage: usage | GPUBufferUsage.COPY_DST });
+  }
+
+  /** Returns `buffer` if it has room for this many words, and otherwise a larger, empty one in its place. */
+  withRoom(buffer: GPUBuffer | undefined, words: number): GPUBuffer {
+    if (buffer && buffer.size >= words * 4) return buffer;
+    this.retire(buffer);
+    return this.buffer(Math.min(Math.ceil((words * 1.2) / 4 + 1) * 16, this.device.limits.maxStorageBufferBindingSize));
+  }
+
+  /** Frees a resource once the commands recorded so far have been submitted. */
+  retire(resource: GPUBuffer | GPUTexture | undefined): void {
+    if (resource) this.#retired.push(resource);
+  }
+
+  compile(pass: Pass, overrides: Overrides): void {
+    this.#pipelines.pipelineOf(pass, overrides);
+  }
+
+  /** Records a pass of so many workgroups, across and down. `resources` must have all that its shaders declare. */
+  run(pass: Pass, resources: Resources, workgroups: [number, number?], overrides: Overrides = {}): void {
+    if (this.#uniformsEnd + PASS_UNIFORM_BYTES > UNIFORM_RING_BYTES) this.submit();
+    const module = this.#pipelines.moduleOf(pass);
+    const bound = module.bindings.map(({ name }) => {
+      if (!resources[name]) throw new Error(`The pass ${module.name} declares "${name}", which it was not given.`);
+      return resources[name];
+    });
+    const offsets = bound.filter((one) => one instanceof Uint8Array).map((uniform) => this.#offsetOf(uniform));
+    this.#computePass ??= this.encoder.beginComputePass({ timestampWrites: this.timer.nextWrites() });
+    this.#computePass.setPipeline(this.#pipelines.pipelineOf(pass, overrides));
+    this.#computePass.setBindGroup(0, this.#bindGroupOf(module, bound), offsets);
+    this.#computePass.dispatchWorkgroups(Math.ceil(workgroups[0]), Math.ceil(workgroups[1] ?? 1));
+    this.counts.dispatches++;
+  }
+
+  /** Announces the most work that the next passes can do, so that a heavy draw is split into bounded submits. */
+  expectWork(work: number): void {
+    if (this.#work > 0 && this.#work + work > SUBMIT_WORK_MAX) this.submit();
+    this.#work += work;
+  }
+
+  /** Uploads take effect before all that is submitted after them, so submit before changing what passes will read. */
+  submit(): void {
+    if (this.#encoder) {
+      if (this.#uniformsEnd > 0)
+        this.device.queue.writeBuffer(this.#uniformRing, 0, this.#uniformBytes, 0, this.#uniformsEnd);
+      this.device.queue.submit([this.encoder.finish()]);
+      this.counts.submits++;
+    }
+    for (const resource of this.#retired.splice(0)) resource.destroy();
+    this.#encoder = undefined;
+    this.#uniformOffsets.clear();
+    this.#uniformsEnd = this.#work = 0;
+  }
+
+  async finish(): Promise<void> {
+    this.submit();
+    this.counts.waits++;
+    await waitForGpu(this.gpu, this.device.queue.onSubmittedWorkDone());
+  }
+
+  /**
+   * Submits at once, and then lends `use` the ranges as they are after all recorded commands. Each read has a staging
+   * buffer of its own, so further passes may be recorded while it waits.
+   */
+  async read<T>(ranges: ReadRange[], use: (...words: Uint32Array[]) => T): Promise<T> {
+    const times = this.timer.resolve(this.encoder);
+    const all = times ? [times.range, ...ranges] : ranges;
+    const bytes = all.reduce((sum, [, words]) => sum + words * 4, 0);
+    const staging = this.#takeStaging(bytes);
+    let end = 0;
+    const offsets = all.map(([source, words]) => {
+      this.encoder.copyBufferToBuffer(source, 0, staging, end, words * 4);
+      return (end += words * 4) - words * 4;
+    });
+    this.submit();
+    this.counts.waits++;
+    await waitForGpu(this.gpu, staging.mapAsync(GPUMapMode.READ, 0, bytes));
+    try {
+      const mapped = staging.getMappedRange(0, bytes);
+      const views = all.map(([, words], i) => new Uint32Array(mapped, offsets[i], words));
+      times?.add(views.shift()!);
+      return use(...views);
+    } finally {
+      staging.unmap();
+      this.#idleStaging.push(staging);
+    }
+  }
+
+  #takeStaging(bytes: number): GPUBuffer {
+    const largest = this.#idleStaging.sort((a, b) => a.size - b.size).pop();
+    if (largest && largest.size >= bytes) return largest;
+    largest?.destroy();
+    return this.buffer(Math.ceil(bytes / 32) * 40, GPUBufferUsage.MAP_READ);
+  }
+
+  #offsetOf(uniform: Uniform): number {
+    let offset = this.#uniformOffsets.get(uniform);
+    if (offset === undefined) {
+      this.#uniformOffsets.set(uniform, (offset = this.#uniformsEnd));
+      this.#uniformBytes.set(uniform, offset);
+      this.#uniformsEnd += Math.ceil(uniform.length / UNIFORM_ALIGNMENT) * UNIFORM_ALIGNMENT;
+    }
+    return offset;
+  }
+
+  /** Uniforms are bound by a dynamic offset, so a steady draw finds all its bind groups here. */
+  #bindGroupOf(module: PassModule, bound: Resource[]): GPUBindGroup {
+    const key = [module, ...bound].map((one) => (one instanceof Uint8Array ? 0 : this.#idOf(one))).join();
+    let group = this.#bindGroups.get(key);
+    if (!group) {
+      const entries = bound.map((one, index) => ({
+        binding: module.bindings[index].binding,
+        resource: one instanceof Uint8Array ? { buffer: this.#uniformRing, size: one.length } : one,
+      }));
+      this.#bindGroups.set(key, (group = this.device.createBindGroup({ layout: module.layout, entries })));
+    }
+    return group;
+  }
+
+  #idOf(object: object): number {
+    if (!this.#ids.has(object)) this.#ids.set(object, ++this.#lastId);
+    return this.#ids.get(object)!;
+  }
+}

@@ -1,0 +1,43 @@
+// A pass is a compute shader, joined from `.wgsl` files. What it reads and writes is what those files declare.
+import { readFileSync } from 'node:fs';
+import { makeShaderDataDefinitions, makeStructuredView, type StructuredView } from 'webgpu-utils';
+import { TABLE_WIDTH } from './table.ts';
+
+/** The shaders ship beside `dist`, as they are written. */
+const SHADERS = new URL('render/', import.meta.resolve('sortlast/package.json'));
+
+export interface Pass {
+  /** Paths in `render/`, without their extension. The last one names the pass. */
+  shaders: readonly string[];
+  /** Default: `main`. */
+  entryPoint?: string;
+  /** Numbers that TypeScript and the shaders share. Each becomes a `const` of the shader. */
+  constants?: Record<string, number>;
+}
+
+const readShader = (path: string): string => readFileSync(new URL(`${path}.wgsl`, SHADERS), 'utf8');
+
+export function sourceOf({ shaders, constants }: Pass): string {
+  const declarations = Object.entries({ TABLE_WIDTH, ...constants }).map(([name, value]) => {
+    // WGSL would take a number of 2³¹ or more for a signed one that overflows.
+    return `const ${name} = ${value >>> 0}${value >>> 31 ? 'u' : ''};`;
+  });
+  return [...shaders.map(readShader), ...declarations].join('\n');
+}
+
+/** A shader without its functions. Reflection needs none, and its parsers reject some valid statements. */
+export const declarationsOf = (code: string): string => code.replace(/^(@compute.*\n)?fn (.*\{\}$|[^]*?^\}$)/gm, '');
+
+/** The bytes of a uniform. The graph uploads them with the passes that bind them. */
+export type Uniform = Uint8Array;
+
+/** Returns a function that lays out values as a struct of a shader does. Fields that are left out are 0. */
+export function uniformStruct(shader: string, name: string): (values: Record<string, unknown>) => Uniform {
+  let view: StructuredView | undefined;
+  return (values) => {
+    view ??= makeStructuredView(makeShaderDataDefinitions(declarationsOf(readShader(shader))).structs[name]);
+    const bytes = new Uint8Array(view.arrayBuffer).fill(0);
+    view.set(values);
+    return bytes.slice();
+  };
+}

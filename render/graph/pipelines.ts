@@ -1,0 +1,68 @@
+// Compiles passes into pipelines when they are first needed. Layouts come from the shaders, by reflection.
+import { ResourceType, WgslReflect, type TemplateInfo, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
+import { getOrInsert } from '../../common/collections.ts';
+import { declarationsOf, sourceOf, type Pass } from './pass.ts';
+
+/** Values for the `override` constants of shaders. A pass takes those that it declares. */
+export type Overrides = Record<string, number | boolean>;
+
+export interface PassModule {
+  name: string;
+  module: GPUShaderModule;
+  layout: GPUBindGroupLayout;
+  /** By binding number. */
+  bindings: { name: string; binding: number }[];
+  overrides: string[];
+  variants: Map<string, GPUComputePipeline>;
+}
+
+function layoutEntryOf({ binding, resourceType, access, type }: VariableInfo, isFiltered: boolean) {
+  const entry = { binding, visibility: GPUShaderStage.COMPUTE };
+  const format = (type as TemplateInfo).format?.name;
+  if (resourceType === ResourceType.Uniform) return { ...entry, buffer: { hasDynamicOffset: true } };
+  if (resourceType === ResourceType.Sampler) return { ...entry, sampler: {} };
+  if (resourceType === ResourceType.StorageTexture) return { ...entry, storageTexture: { format } };
+  if (resourceType === ResourceType.Storage) {
+    return { ...entry, buffer: { type: access === 'read_write' ? 'storage' : 'read-only-storage' } };
+  }
+  const sampleType = format === 'u32' ? 'uint' : isFiltered ? 'float' : 'unfilterable-float';
+  return { ...entry, texture: { sampleType, viewDimension: type.name === 'texture_3d' ? '3d' : '2d' } };
+}
+
+export class Pipelines {
+  readonly #device: GPUDevice;
+  readonly #modules = new Map<string, PassModule>();
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+  }
+
+  moduleOf(pass: Pass): PassModule {
+    return getOrInsert(this.#modules, pass.shaders.join(), () => {
+      const [name, code] = [pass.shaders.at(-1)!, sourceOf(pass)];
+      const reflection = new WgslReflect(declarationsOf(code));
+      const variables = reflection.getBindGroups()[0].filter(Boolean);
+      const entries = variables.map((variable) => layoutEntryOf(variable, reflection.samplers.length > 0));
+      return {
+        name,
+        module: this.#device.createShaderModule({ label: name, code }),
+        layout: this.#device.createBindGroupLayout({ entries: entries as GPUBindGroupLayoutEntry[] }),
+        bindings: variables.map(({ name, binding }) => ({ name, binding })),
+        overrides: reflection.overrides.map(({ name }) => name),
+        variants: new Map(),
+      };
+    });
+  }
+
+  pipelineOf(pass: Pass, values: Overrides): GPUComputePipeline {
+    const { name, module, layout, overrides, variants } = this.moduleOf(pass);
+    const { entryPoint = 'main' } = pass;
+    return getOrInsert(variants, `${entryPoint} ${overrides.map((key) => Number(values[key])).join()}`, () =>
+      this.#device.createComputePipeline({
+        label: `${name} ${entryPoint}`,
+        layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+        compute: { module, entryPoint, constants: Object.fromEntries(overrides.map((key) => [key, +values[key]])) },
+      }),
+    );
+  }
+}

@@ -1,0 +1,41 @@
+// What to do when an attempt at a region has lost fragments. Nothing is ever dropped: the region is drawn again, with
+// larger queues, in more batches, with the missing textures, or in halves.
+import type { RegionHistory } from './region-renderer.ts';
+import type { QueueReport } from './surfaces/queues.ts';
+import type { Attempt, SurfaceParts } from './surfaces/sweep.ts';
+
+/** After ties that 64-bit atomics could not settle, so many draws use 32-bit ones. */
+const NARROW_DRAWS = 64;
+
+export class Redraw extends Error {
+  readonly inHalves: boolean;
+
+  constructor(inHalves: boolean) {
+    super('The region must be drawn again.');
+    this.inHalves = inHalves;
+  }
+}
+
+/** Throws `Redraw` if the report shows a failure. */
+export async function recover(
+  report: QueueReport,
+  { queues, streaming }: SurfaceParts,
+  { scene, stamp }: Attempt,
+  history: Pick<RegionHistory, 'narrowDraws'>,
+): Promise<void> {
+  const { peaks, overflows } = report;
+  if (overflows.length + peaks.MISSING_TILES + peaks.UNSETTLED_TIES === 0) return;
+  if (peaks.UNSETTLED_TIES) history.narrowDraws = NARROW_DRAWS;
+  if (peaks.MISSING_TILES && !(await streaming.loadMissingTiles(stamp))) throw new Redraw(true);
+
+  const full = queues.grow(report);
+  if (full.length === 0) throw new Redraw(false);
+  // The A-buffer holds the fragments of all batches, so only fewer pixels help it.
+  const sliceable = full.includes('NODES') ? [] : scene.buckets.filter(({ slices, instances }) => slices < instances);
+  const excess = Math.max(...full.map((name) => peaks[name] / queues.capacities[name]));
+  const largest = Math.max(...sliceable.map(({ meshlets, slices }) => meshlets / slices));
+  // It is not known which bucket overflowed, so the one with the largest batches is tried first.
+  const bucket = sliceable.find(({ meshlets, slices }) => meshlets / slices === largest);
+  if (bucket) bucket.slices = Math.min(Math.ceil(bucket.slices * excess * 1.25), bucket.instances);
+  throw new Redraw(!bucket);
+}

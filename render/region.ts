@@ -1,0 +1,98 @@
+// One rectangle of a draw, and the uniform that `region.wgsl` describes.
+import { add, cross, scale, subtract, unit, vec3Of, type Rect, type Vec3 } from '../common/geometry.ts';
+import { clamp } from '../common/math.ts';
+import type { Camera } from '../common/view.ts';
+import type { DrawJob } from './contract.ts';
+import { Eye } from './eye.ts';
+import { uniformStruct, type Uniform } from './graph/pass.ts';
+
+/** Stands for an infinite face. Shaders divide it by tiny numbers, and the result must stay finite. */
+const FACE_REACH = 1e18;
+/** How far the guard band reaches past each side of the view, in pixels. Triangles are clipped only there. */
+const GUARD_PIXELS = 4096;
+/** Rows of a plane are padded to this many pixels: one block of `pack.wgsl`. */
+const ROW_ALIGNMENT = 32;
+const TINT_SHARE = 0.75;
+/** They bound the loops of the shaders, and let a pixel of a region fit one word. */
+export const REGION_SIZE_MAX = { width: 32768, height: 8192 };
+
+const regionUniform = uniformStruct('region', 'DrawRegion');
+
+export interface DrawRegion {
+  job: DrawJob;
+  eye: Eye;
+  rect: Rect;
+  /** Pixels from one row of a plane to the next, and in all its rows. */
+  stride: number;
+  pixels: number;
+  uniform: Uniform;
+}
+
+/** Whether a draw keeps only the fragments in its box, as opposed to whole pages. */
+export const isBoxed = ({ task }: DrawJob): boolean =>
+  task.content !== 'opaque' && !task.layered && [...task.box.min, ...task.box.max].some(Number.isFinite);
+
+export const strideOf = ({ width }: Rect): number => Math.ceil(width / ROW_ALIGNMENT) * ROW_ALIGNMENT;
+
+export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
+  const { view, box, layered } = job.task;
+  const { camera, clipPlanes, haze, placeShift } = job.stage;
+  const [eye, stride] = [new Eye(view), strideOf(rect)];
+  const [keyLight, headLight, halfway] = lightsOf(camera).map((light) => eye.turn(light));
+  const eyeHigh = view.eye.map(Math.fround);
+  const uniform = regionUniform({
+    ...endsOf(rect),
+    focal: eye.focal,
+    centre: eye.centre,
+    density: view.density,
+    near: eye.near,
+    perspective: view.orthographic ? 0 : 1,
+    toWorld: eye.axes.flatMap((axis) => [...axis, 0]),
+    boxMin: layered ? vec3Of(() => -FACE_REACH) : cornerOf(eye, box.min),
+    boxMax: layered ? vec3Of(() => FACE_REACH) : cornerOf(eye, box.max),
+    stride,
+    placeShift,
+    eyeHigh,
+    eyeLow: view.eye.map((value, axis) => value - eyeHigh[axis]),
+    inverseUnit: 1 / eye.unit,
+    unitBits: (eye.exponent << 23) >>> 0,
+    guard: guardBandOf(eye),
+    keyLight,
+    headLight,
+    halfway,
+    hazeStart: (haze?.start ?? 0) / eye.unit,
+    hazeSlope: haze ? Math.min(eye.unit / (haze.end - haze.start), FACE_REACH) : 0,
+    hazeColor: haze?.color ?? [0, 0, 0],
+    errorPixels: job.errorPixels * Math.max(...view.density),
+    planes: clipPlanes?.length ?? 0,
+    tint: job.tint ? [...job.tint, TINT_SHARE] : [0, 0, 0, 0],
+  });
+  return { job, eye, rect, stride, pixels: stride * rect.height, uniform };
+}
+
+export const endsOf = ({ x, y, width, height }: Rect): { first: number[]; last: number[] } => ({
+  first: [x, y],
+  last: [x + width - 1, y + height - 1],
+});
+
+/** A corner of a box as shaders take it: along the world's axes, from the eye and in its units. */
+export const cornerOf = (eye: Eye, corner: Vec3): Vec3 =>
+  vec3Of((k) => clamp((corner[k] - eye.view.eye[k]) / eye.unit, -FACE_REACH, FACE_REACH));
+
+function guardBandOf({ view, centre, focal }: Eye): number[] {
+  const [xs, ys] = [view.width, view.height].map((size, k) =>
+    [-GUARD_PIXELS, size + GUARD_PIXELS].map((pixel) => (pixel - centre[k]) / focal[k]),
+  );
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+/** Towards a light over the camera's left shoulder, towards the camera, and halfway between the two. */
+function lightsOf({ position, target, up }: Camera): Vec3[] {
+  const head = unit(subtract(position, target));
+  const right = unit(cross(up, head));
+  const key = unit(add(head, add(scale(cross(head, right), 0.85), scale(right, -0.6))));
+  return [key, head, unit(add(key, head))];
+}
+
+export const tinted = (color: readonly number[], tint: Vec3 | undefined): Vec3 =>
+  vec3Of((k) => (tint ? color[k] + (tint[k] - color[k]) * TINT_SHARE : color[k]));

@@ -1,0 +1,32 @@
+// Shades the fragments that a batch has logged, while their pages are still in the heap.
+import { uniformStruct } from '../graph/pass.ts';
+import { STORE_NEAREST } from '../raster/passes.ts';
+import type { Batch } from '../surfaces/batch.ts';
+
+const shadeStep = uniformStruct('shade/opaque', 'ShadeStep');
+/** A fragment's only loop is the walk back along its strip. */
+const itemsPerThread = 512;
+
+export function shade(batch: Batch): void {
+  const { capacities, tables } = batch.queues;
+  const { blending } = batch.setup.bucket;
+  const shading = [...batch.meshletShaders, 'shade/light', 'shade/texture', 'shade/surface'];
+  const overFragments = {
+    items: capacities.FRAGMENTS,
+    itemsPerThread,
+    resources: { loggedFragments: tables.FRAGMENTS.view, log: tables.CANDIDATES.view },
+  };
+  if (blending === 'transparent') {
+    return batch.run({ ...overFragments, shaders: [...shading, 'transparency/node', 'shade/transparent'] });
+  }
+  if (blending === 'cutout') batch.run({ ...overFragments, shaders: [...STORE_NEAREST, ...shading, 'shade/cutout'] });
+
+  const loggedFragments = tables.CANDIDATES.view;
+  const shadeOpaque = (shadesTies: number, items: number): void => {
+    const resources = { loggedFragments, shadeStep: shadeStep({ shadesTies }) };
+    batch.run({ shaders: [...shading, 'shade/opaque'], items, itemsPerThread, resources });
+  };
+  shadeOpaque(0, capacities.CANDIDATES);
+  batch.run({ shaders: ['shade/ties'], items: capacities.TIES, itemsPerThread, resources: { loggedFragments } });
+  shadeOpaque(1, capacities.TIES);
+}

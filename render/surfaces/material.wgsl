@@ -1,0 +1,27 @@
+// How an item looks. `materials.ts` writes the table, and defines the flags.
+
+@group(0) @binding(6) var materials: texture_2d<u32>;
+
+// What culling and rasterising need of a material.
+struct Style {
+  // The high 16 bits hold the length of its colour map.
+  flags: u32,
+  planes: u32,
+  // Half the width of a point or line, and how far it is moved towards the eye, in picture pixels.
+  radius: f32,
+  pull: f32,
+}
+
+fn styleAt(material: u32) -> Style {
+  let entry = entryOf(materials, material * MATERIAL_ENTRIES);
+  return Style(entry.x, entry.y, bitcast<f32>(entry.z), bitcast<f32>(entry.w));
+}
+
+fn has(style: Style, flag: u32) -> bool {
+  return (style.flags & flag) != 0u;
+}
+
+// The depth at which a point or line counts, so that it does not sink into a surface that it lies on.
+fn pulledDepth(style: Style, depth: f32) -> f32 {
+  return max(depth - style.pull * draw.density.y / abs(draw.focal.y) * spreadAt(depth), 0.5 * depth);
+}

@@ -1,0 +1,129 @@
+// The tables of how items look: their materials, colour maps and the levels of their textures.
+//
+// A material has three entries: flags, clipping planes, radius and pull (`Style` of `material.wgsl`); its colour; and
+// two numbers that map a value to its colour map, where that map or its texture starts, and its alpha cutoff.
+import { getOrInsert, sum } from '../../common/collections.ts';
+import type { Texture } from '../../scene/asset.ts';
+import type { SurfaceItem } from '../../scene/render-list.ts';
+import { levelSize } from '../../scene/texture-format.ts';
+import { PlaneLists } from '../clip.ts';
+import { EntryWriter } from '../graph/table.ts';
+import { BlobList } from './blob-pool.ts';
+
+export const MATERIAL_ENTRIES = 3;
+
+export const MATERIAL_FLAGS = {
+  LINES: 1,
+  HAS_COLORS: 2,
+  HAS_TEXTURE: 4,
+  HAS_COLOR_MAP: 8,
+  RECOLORED: 16,
+  UNLIT: 32,
+  SINGLE_SIDED: 64,
+  BLENDS_ALPHA: 128,
+};
+
+export const TEXTURE_FLAGS = { REPEATS_U: 1, REPEATS_V: 2, MIRRORS_U: 4, MIRRORS_V: 8, NEAREST_TEXEL: 16 };
+
+/** A point or line is moved by this many of its radii, which clears a surface that slopes away at up to 76°. */
+const PULL_RADII = 4;
+const PULL_PIXELS_MAX = 12;
+
+export const textureOf = ({ part, texture }: SurfaceItem): Texture | undefined =>
+  part.coords === 'texture' ? texture : undefined;
+export const colorMapOf = ({ part, colorMap }: SurfaceItem): SurfaceItem['colorMap'] =>
+  part.coords === 'scalar' ? colorMap : undefined;
+
+function flagsOf(item: SurfaceItem): number {
+  const { primitive, hasColors, material } = item.part;
+  const flags: Record<keyof typeof MATERIAL_FLAGS, unknown> = {
+    LINES: primitive === 'lines',
+    HAS_COLORS: hasColors,
+    HAS_TEXTURE: textureOf(item),
+    HAS_COLOR_MAP: colorMapOf(item),
+    RECOLORED: item.recolored,
+    UNLIT: item.unlit,
+    SINGLE_SIDED: material.singleSided,
+    BLENDS_ALPHA: material.alpha === 'blend',
+  };
+  const bits = Object.entries(MATERIAL_FLAGS).map(([name, bit]) => (Reflect.get(flags, name) ? bit : 0));
+  return sum(bits) + (colorMapOf(item)?.colors.length ?? 0) * 2 ** 16;
+}
+
+function textureFlagsOf({ wrap, filter }: Texture): number {
+  const { REPEATS_U, MIRRORS_U, NEAREST_TEXEL } = TEXTURE_FLAGS;
+  const [u, v] = wrap.map((mode) => ({ repeat: REPEATS_U, 'mirror-repeat': MIRRORS_U, 'clamp-to-edge': 0 })[mode]);
+  return u | (v << 1) | (filter === 'nearest' ? NEAREST_TEXEL : 0);
+}
+
+/** Takes the ends of a range to a colour map's first and last colour. */
+function mappingOf({ range: [low, high], colors }: NonNullable<SurfaceItem['colorMap']>): [number, number] {
+  const last = colors.length - 1;
+  return high === low ? [0, last / 2] : [last / (high - low), (-low * last) / (high - low)];
+}
+
+interface MaterialRecord {
+  item: SurfaceItem;
+  flags: number;
+  planes: number;
+  pull: number;
+  cutoff: number;
+  /** Where its texture starts in `textureLevels`, or its colour map among the maps. */
+  image: number;
+}
+
+/** Gathers the distinct materials of a scene. */
+export class Materials {
+  readonly tiles = new BlobList();
+  readonly planeLists = new PlaneLists();
+  readonly textureLevels: number[] = [];
+  readonly #records: MaterialRecord[] = [];
+  readonly #indices = new Map<string, number>();
+  readonly #textures = new Map<Texture, number>();
+  readonly #colorMaps = new Map<Uint32Array, number>();
+  #mapWords = 0;
+
+  /** `pullSign` is 1 if the item's points and lines win over triangles that they lie on, -1 if they lose, or 0. */
+  add(item: SurfaceItem, pullSign: number): number {
+    const { alpha, cutoff } = item.part.material;
+    const [texture, colorMap] = [textureOf(item), colorMapOf(item)];
+    const numbers = {
+      flags: flagsOf(item),
+      planes: this.planeLists.nameOf(item.clip),
+      pull: pullSign * Math.min((PULL_RADII * item.size) / 2, PULL_PIXELS_MAX),
+      cutoff: alpha === 'mask' ? cutoff * (item.transparent ? item.color[3] : 1) : 0,
+      image: texture ? this.#addTexture(texture) : colorMap ? this.#addColorMap(colorMap.colors) : 0,
+    };
+    const key = [...Object.values(numbers), item.part.primitive, item.size, item.color, colorMap?.range].join();
+    return getOrInsert(this.#indices, key, () => this.#records.push({ item, ...numbers }) - 1);
+  }
+
+  /** The materials, and after them the colour maps. */
+  toTable(): Uint32Array {
+    const firstMapWord = 4 * MATERIAL_ENTRIES * this.#records.length;
+    const writer = new EntryWriter(Math.ceil((firstMapWord + this.#mapWords) / 4));
+    for (const { item, flags, planes, pull, cutoff, image } of this.#records) {
+      const colorMap = colorMapOf(item);
+      writer.integers(flags, planes).floats(item.part.primitive === 'triangles' ? 0 : item.size / 2, pull);
+      writer.floats(...item.color, ...(colorMap ? mappingOf(colorMap) : [0, 0]));
+      writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff);
+    }
+    for (const [colors, start] of this.#colorMaps) writer.words.set(colors, firstMapWord + start);
+    return writer.words;
+  }
+
+  #addColorMap(colors: Uint32Array): number {
+    return getOrInsert(this.#colorMaps, colors, () => (this.#mapWords += colors.length) - colors.length);
+  }
+
+  #addTexture(texture: Texture): number {
+    return getOrInsert(this.#textures, texture, () => {
+      const first = this.textureLevels.length / 4;
+      texture.levels.forEach((tiles, level) => {
+        const [firstTile] = tiles.map((tile) => this.tiles.add(tile));
+        this.textureLevels.push(...levelSize(texture, level), firstTile, textureFlagsOf(texture));
+      });
+      return first;
+    });
+  }
+}

@@ -1,0 +1,217 @@
+// A sweep draws all the opaque, or all the transparent, surfaces of a region: first those whose pages the GPU holds, and
+// then, near ones first, those that it had to ask for. Pages that turn out hidden are never read.
+import { MESHLET_SLOTS } from '../../scene/page-constants.ts';
+import type { HiZ } from '../cull/hi-z.ts';
+import { cullMeshlets, cullPages } from '../cull/passes.ts';
+import type { PassGraph, Resources } from '../graph/pass-graph.ts';
+import { uniformStruct } from '../graph/pass.ts';
+import type { OpaqueTargets } from '../opaque/targets.ts';
+import { rasterise } from '../raster/passes.ts';
+import { isBoxed, type DrawRegion } from '../region.ts';
+import { shade } from '../shade/passes.ts';
+import type { ABuffer } from '../transparency/a-buffer.ts';
+import type { Tuning } from '../tuning.ts';
+import { Batch, PHASES } from './batch.ts';
+import type { Bucket, GpuScene } from './gpu-scene.ts';
+import type { QueueReport, Queues } from './queues.ts';
+import type { Streaming } from './streaming.ts';
+
+const batchUniform = uniformStruct('surfaces/queue', 'Batch');
+/** The queues of culling start with room for the whole scene, up to this many items. */
+const FIRST_CULL_ITEMS = 1 << 20;
+const FIRST_TIES = 1 << 12;
+/** The most fragments that one item of the queue of spans gives, about. */
+const SPAN_WORK = 256;
+
+/** What lasts from draw to draw. */
+export interface SurfaceParts {
+  graph: PassGraph;
+  tuning: Tuning;
+  queues: Queues;
+  streaming: Streaming;
+  targets: OpaqueTargets;
+  aBuffer: ABuffer;
+}
+
+/** One try at drawing a region. */
+export interface Attempt {
+  region: DrawRegion;
+  scene: GpuScene;
+  hiZ: HiZ;
+  clipPlanes: GPUTextureView;
+  wideAtomics: boolean;
+  /** It marks the pages and tiles that this attempt uses. Pages that were last used before `staleBefore` may go. */
+  stamp: number;
+  staleBefore: number;
+  /** Whether to record everything without waiting, in the hope that nothing is missing or overflows. */
+  isSpeculative: boolean;
+  /** Waits for the counters. It throws if the attempt has failed, and must be made again. */
+  check(): Promise<QueueReport>;
+}
+
+type SweepContent = 'opaque' | 'transparent';
+
+export const bucketsOf = ({ buckets }: GpuScene, content: SweepContent): Bucket[] =>
+  buckets.filter(({ blending }) => (blending === 'transparent') === (content === 'transparent'));
+
+export class Sweep {
+  readonly #parts: SurfaceParts;
+  readonly #attempt: Attempt;
+  readonly #content: SweepContent;
+  readonly #buckets: Bucket[];
+  readonly #startTime: number;
+  #missesPages = false;
+
+  constructor(parts: SurfaceParts, attempt: Attempt, content: SweepContent) {
+    this.#parts = parts;
+    this.#attempt = attempt;
+    this.#content = content;
+    this.#buckets = bucketsOf(attempt.scene, content);
+    this.#startTime = ++parts.streaming.pages.time;
+  }
+
+  /** Resolves to whether it had to load pages. */
+  async run(): Promise<boolean> {
+    const { streaming } = this.#parts;
+    const { stamp, staleBefore, isSpeculative } = this.#attempt;
+    this.#reserveQueues();
+    streaming.clearRequests();
+    if (this.#content === 'opaque') {
+      await this.#record(PHASES.EARLY, 0, false);
+      this.#buildHiZ();
+    }
+    await this.#record(this.#content === 'opaque' ? PHASES.LATE : PHASES.SINGLE, 0, true);
+    if (isSpeculative && !this.#missesPages) return false;
+
+    let round = 0;
+    for (; await this.#check(); round++) {
+      const { ids, isLast } = await streaming.takeRequests(round, staleBefore);
+      await streaming.loadPages(ids, stamp, (loadedAt) => this.#record(PHASES.SINGLE, loadedAt, false));
+      if (this.#content === 'opaque') this.#buildHiZ();
+      if (!isLast) await this.#record(PHASES.SINGLE, undefined, true);
+    }
+    return round > 0;
+  }
+
+  /** Resolves to whether a batch since the last call has asked for pages. */
+  async #check(): Promise<boolean> {
+    const misses = (await this.#attempt.check()).peaks.MISSING_PAGES > 0 || this.#missesPages;
+    this.#missesPages = false;
+    return misses;
+  }
+
+  #buildHiZ(): void {
+    this.#attempt.hiZ.build(this.#attempt.region, this.#parts.targets.depthKeys);
+  }
+
+  #reserveQueues(): void {
+    const { queues } = this.#parts;
+    const { pixels } = this.#attempt.region;
+    for (const bucket of this.#buckets) {
+      queues.reserve('INSTANCES', bucket.instances);
+      bucket.slices = Math.max(bucket.slices, Math.ceil(bucket.instances / queues.capacities.INSTANCES));
+      queues.reserve('PAGE_CANDIDATES', Math.min(bucket.pages, FIRST_CULL_ITEMS));
+      for (const name of ['MESHLET_CANDIDATES', 'MESHLETS'] as const) {
+        queues.reserve(name, Math.min(bucket.meshlets, FIRST_CULL_ITEMS));
+      }
+      const atLeast = (name: 'CANDIDATES' | 'FRAGMENTS' | 'NODES'): void => {
+        // The region changes a little from frame to frame, and must not have its queues made anew each time.
+        if (queues.capacities[name] < pixels) queues.reserve(name, 1.5 * pixels + (1 << 16));
+      };
+      if (bucket.blending !== 'transparent') atLeast('CANDIDATES');
+      if (bucket.blending !== 'opaque') atLeast('FRAGMENTS');
+      if (bucket.blending === 'transparent') atLeast('NODES');
+    }
+    queues.reserve('TIES', FIRST_TIES);
+  }
+
+  /** Draws the pages that were loaded at `drawFrom` or later, if that is given. `asks` has missing ones requested. */
+  async #record(phase: number, drawFrom: number | undefined, asks: boolean): Promise<void> {
+    const { heaps } = this.#parts.streaming.pages;
+    const heapNumbers = drawFrom === undefined || heaps.length === 0 ? [0] : heaps.map((_, index) => index + 1);
+    for (const bucket of this.#buckets) {
+      for (const heap of heapNumbers) {
+        for (let slice = 0; slice < bucket.slices && (asks || heap > 0); slice++) {
+          if (this.#parts.queues.isFull) this.#missesPages = await this.#check();
+          this.#recordBatch(bucket, slice, { phase, heap, drawFrom, requestBefore: asks ? this.#startTime : 0 });
+        }
+      }
+    }
+  }
+
+  #recordBatch(bucket: Bucket, slice: number, selection: { heap: number } & Record<string, number | undefined>): void {
+    const { graph, tuning, queues, streaming, aBuffer } = this.#parts;
+    const { region, scene, stamp, wideAtomics } = this.#attempt;
+    const { task, stage } = region.job;
+    const { capacities } = queues;
+    const draws = selection.heap > 0;
+    graph.expectWork(Math.min(bucket.meshlets, capacities.MESHLETS) * MESHLET_SLOTS + capacities.SPANS * SPAN_WORK);
+    const uniform = batchUniform({
+      ...selection,
+      drawFrom: selection.drawFrom ?? 0,
+      firstCounter: queues.startBatch(),
+      firstInstance: bucket.firstInstance + slice,
+      instanceStep: bucket.slices,
+      instanceCount: Math.ceil((bucket.instances - slice) / bucket.slices),
+      pageRange: task.layered
+        ? task.range.map((end) => Math.round(end * scene.pageCounts[this.#content]))
+        : [0, 2 ** 32 - 1],
+      ownsByCentre: Number(task.content === 'opaque'),
+      stamp,
+      placeScale: 32 / scene.placeCount,
+      parity: draws && this.#content === 'transparent' ? aBuffer.takeParity() : 0,
+      capacities: Object.values(capacities),
+    });
+    const batch = new Batch(graph, tuning, queues, {
+      bucket,
+      pixels: region.pixels,
+      wideAtomics,
+      resources: {
+        ...this.#resources(),
+        batchUniform: uniform,
+        heap: streaming.pages.heaps[selection.heap - 1]?.resource,
+      },
+      overrides: {
+        ...bucket.features,
+        BOXED: isBoxed(region.job),
+        PLANES: bucket.hasPlanes || Boolean(stage.clipPlanes?.length),
+        HAZE: stage.haze !== undefined,
+      },
+    });
+    cullPages(batch);
+    if (!draws) return;
+    cullMeshlets(batch);
+    rasterise(batch);
+    shade(batch);
+  }
+
+  #resources(): Resources {
+    const { queues, streaming, targets, aBuffer } = this.#parts;
+    const { region, scene, hiZ, clipPlanes } = this.#attempt;
+    const { tables } = queues;
+    const { depthKeys, places, colors, binBounds, visibility } = targets;
+    return {
+      ...scene.resources,
+      ...streaming.resources,
+      ...aBuffer.resources,
+      ...hiZ.resourcesFor(region),
+      depthKeys,
+      places,
+      colors,
+      binBounds,
+      visibility,
+      clipPlanes,
+      drawUniform: region.uniform,
+      counters: queues.counters,
+      visibleInstances: tables.INSTANCES.view,
+      pageCandidates: tables.PAGE_CANDIDATES.view,
+      meshletCandidates: tables.MESHLET_CANDIDATES.view,
+      meshlets: tables.MESHLETS.view,
+      deferred: tables.DEFERRED.view,
+      triangles: tables.TRIANGLES.view,
+      binRows: tables.BIN_ROWS.view,
+      spans: tables.SPANS.view,
+      ties: queues.ties,
+    };
+  }
+}

@@ -1,0 +1,57 @@
+// How large things may be on a device, and the few choices that differ between a card and a software driver.
+import { clamp } from '../common/math.ts';
+import type { Gpu } from './gpu/open.ts';
+import { tableEntriesMax } from './graph/table.ts';
+
+export interface Tuning {
+  /** The most pixels that are drawn at once. A larger rectangle is drawn in halves. */
+  regionPixelsMax: number;
+  /** The most table entries in one queue, in the log of fragments or in the A-buffer. */
+  queueEntriesMax: number;
+  /** Whether the visibility buffer uses 64-bit atomics. */
+  wideAtomics: boolean;
+  /** Whether pages lie in a table, which a software driver reads faster than a buffer. */
+  pagesInTables: boolean;
+  /** Whether a steady draw is recorded whole and checked afterwards. On a software driver, waits cost nothing. */
+  speculates: boolean;
+  /** The threads of a workgroup in the passes over queues, and the least number of workgroups. */
+  workgroupSize: number;
+  workgroupsMin: number;
+  /** `LOG_BLOCK` of `raster/log.wgsl`. */
+  logBlock: number;
+  /** `THREAD_PIXELS` of `transparency/flatten-surfaces.wgsl`. */
+  flattenPixels: number;
+}
+
+const CARD = {
+  pagesInTables: false,
+  speculates: true,
+  workgroupSize: 64,
+  workgroupsMin: 2048,
+  logBlock: 1,
+  flattenPixels: 4,
+};
+const SOFTWARE = {
+  pagesInTables: true,
+  speculates: false,
+  workgroupSize: 16,
+  workgroupsMin: 16,
+  logBlock: 8,
+  flattenPixels: 32,
+};
+
+/** The largest buffers of a region are its packed tile and its 64-bit visibility buffer. */
+const BUFFER_BYTES_A_PIXEL = 16;
+/** The buffers of a draw come on top of the memory for the model, and grow with it up to about a quarter of that. */
+const PIXELS_A_MEGABYTE = 8600;
+const ENTRIES_A_MEGABYTE = 8192;
+
+export function tuningFor({ device, software }: Gpu, memoryMb: number): Tuning {
+  const pixels = clamp(memoryMb * PIXELS_A_MEGABYTE, 1 << 20, 1 << 25);
+  return {
+    ...(software ? SOFTWARE : CARD),
+    regionPixelsMax: Math.min(pixels, device.limits.maxStorageBufferBindingSize / BUFFER_BYTES_A_PIXEL),
+    queueEntriesMax: Math.min(Math.max(Math.floor(memoryMb * ENTRIES_A_MEGABYTE), 1 << 22), tableEntriesMax(device)),
+    wideAtomics: device.features.has('atomic-vec2u-min-max'),
+  };
+}

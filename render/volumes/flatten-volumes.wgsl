@@ -1,0 +1,11 @@
+// One thread a pixel, since any ray may meet a volume.
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+  draw = drawUniform;
+  region = regionUniform;
+  let pixel = region.first + vec2i(thread.xy);
+  if (all(pixel <= region.last)) {
+    flattenPixel(pixel);
+  }
+}
