@@ -1,5 +1,6 @@
-// Prints the main tables of docs/performance.md. It runs ParaView too, if pvpython and xvfb-run are installed.
-// Usage: npm run bench -- [opaque|glass|smoke ...] [--scale K]
+// Prints the main tables of docs/performance.md. It runs ParaView too, if pvpython and xvfb-run are installed, and
+// Embree, if g++ and its headers are.
+// Usage: npm run bench -- [WORKLOAD ...] [--scale K]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, machine, tmpdir } from 'node:os';
@@ -9,7 +10,11 @@ import { parseArgs } from 'node:util';
 import { writeWorkload } from './workloads.js';
 
 const [WIDTH, HEIGHT, ORBIT_DEGREES] = [1280, 720, 3];
-const FRAMES = { ours: 62, paraview: 8 };
+const FRAMES = { ours: 42, paraview: 8 };
+const SCALING_SCENES = ['opaque', 'glass', 'smoke'];
+const PARAVIEW_SCENES = [...SCALING_SCENES, 'slivers', 'walls'];
+/** On `slivers` a ray tracer's bounding boxes all overlap, and a frame takes most of a minute. */
+const EMBREE_SCENES = ['opaque', 'walls'];
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const isInstalled = (program) => !spawnSync(program, ['--help'], { stdio: 'ignore' }).error;
 
@@ -37,6 +42,13 @@ function timeParaview(scene) {
   return JSON.parse(execFileSync('xvfb-run', words, { encoding: 'utf8' }).trim().split('\n').at(-1));
 }
 
+/** Nothing, if the program does not build. */
+function timeEmbree(scene) {
+  const [program, [{ model }]] = [join(scene, '..', 'embree'), JSON.parse(readFileSync(scene, 'utf8')).nodes];
+  if (spawnSync('g++', ['-O3', beside('embree.cc'), '-lembree3', '-pthread', '-o', program]).status !== 0) return;
+  return JSON.parse(execFileSync(program, [join(scene, '..', model), WIDTH, HEIGHT, FRAMES.ours, ORBIT_DEGREES]));
+}
+
 const times = (ratio) => `${ratio.toFixed(ratio < 3 ? 2 : 1)}x`;
 const cellsOf = ({ frameMs, firstMs, memoryMb }) => [
   `${frameMs.toFixed(frameMs < 20 ? 1 : 0)} ms`,
@@ -50,12 +62,15 @@ function printTable(title, header, rows) {
 }
 
 function raceRows(name, scene, ours) {
-  if (!isInstalled('pvpython') || !isInstalled('xvfb-run')) return [[name, 'sortlast', ...cellsOf(ours), '']];
-  const theirs = timeParaview(scene);
-  return [
-    [name, 'ParaView', ...cellsOf(theirs), ''],
-    [name, 'sortlast', ...cellsOf(ours), times(theirs.frameMs / ours.frameMs)],
-  ];
+  const peers = {
+    ParaView:
+      PARAVIEW_SCENES.includes(name) && isInstalled('pvpython') && isInstalled('xvfb-run') && timeParaview(scene),
+    Embree: EMBREE_SCENES.includes(name) && timeEmbree(scene),
+  };
+  const rows = Object.entries(peers)
+    .filter(([, theirs]) => theirs)
+    .map(([peer, theirs]) => [name, peer, ...cellsOf(theirs), times(theirs.frameMs / ours.frameMs)]);
+  return [[name, 'sortlast', ...cellsOf(ours), ''], ...rows];
 }
 
 /** A core stands for a GPU. */
@@ -77,7 +92,7 @@ function growthRows(folder, scale, small) {
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: 'string' } } });
 const scale = Number(values.scale ?? 1);
-const names = positionals.length > 0 ? positionals : ['opaque', 'glass', 'smoke'];
+const names = positionals.length > 0 ? positionals : [...PARAVIEW_SCENES, 'bolts', 'merged', 'million'];
 const folder = mkdtempSync(join(tmpdir(), 'sortlast-bench-'));
 try {
   const scenes = new Map(names.map((name) => [name, writeWorkload(folder, name, { scale })]));
@@ -89,9 +104,11 @@ try {
   );
   const figures = ['A frame', 'First picture', 'Memory'];
   const race = [...scenes].flatMap(([name, scene]) => raceRows(name, scene, ours.get(name)));
-  printTable('One worker', ['Scene', 'Renderer', ...figures, 'Frame rate'], race);
+  printTable('One worker', ['Scene', 'Renderer', ...figures, 'Our frame rate'], race);
   if (/llvmpipe|swiftshader/i.test(adapter) && isInstalled('taskset') && availableParallelism() > 1) {
-    const scaling = [...scenes].map(([name, scene]) => scalingRow(name, scene));
+    const scaling = [...scenes]
+      .filter(([name]) => SCALING_SCENES.includes(name))
+      .map(([name, scene]) => scalingRow(name, scene));
     printTable('Scaling', ['Scene', 'One worker, one core', 'Two workers, a core each', 'Gain'], scaling);
   }
   if (ours.has('opaque'))

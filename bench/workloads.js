@@ -1,11 +1,12 @@
 // Writes the scenes that the benchmarks draw, and prints the path of each.
-// Usage: node bench/workloads.js FOLDER [opaque|glass|smoke|huge|volume|film ...] [--scale K]
+// Usage: node bench/workloads.js FOLDER [NAME ...] [--scale K]
 // The scale multiplies the number of triangles, samples or steps, and leaves the shapes as they are.
 import { closeSync, mkdirSync, openSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { mat4n, quatn } from 'wgpu-matrix';
+import { mat4n } from 'wgpu-matrix';
+import { BOLT, lattice, pipe, poseOf, WALL, writeCopies, writeInstances, writeTexturedTiles } from './shapes.js';
 
 const RING = { radius: 0.42, tube: 0.1, ripple: 0.12, ripplesAround: 24, ripplesAcross: 7 };
 const FACE_BYTES = 13;
@@ -15,12 +16,6 @@ function writeChunks(path, chunks) {
   const file = openSync(path, 'w');
   for (const chunk of chunks) writeFileSync(file, chunk);
   closeSync(file);
-}
-
-/** Rings are strewn evenly over places and directions by multiples of square roots, so every run has the same. */
-function poseOf(number) {
-  const [x, y, z, ...turn] = [2, 3, 5, 7, 11, 13, 17].map((prime) => ((number * Math.sqrt(prime)) % 1) - 0.5);
-  return mat4n.setTranslation(mat4n.fromQuat(quatn.normalize(turn)), [1.3 * x, 0.9 * y, 1.3 * z]);
 }
 
 function ringVertices(pose, around, across) {
@@ -93,6 +88,8 @@ export function writeSmoke(path, side, time = 0) {
   writeChunks(path, chunks());
 }
 
+const GREY = { color: [0.8, 0.8, 0.8] };
+
 const SMOKE_STYLE = {
   unitDistance: 0.1,
   transfer: [
@@ -105,8 +102,13 @@ const SMOKE_STYLE = {
 /** Functions that each write a file into a folder, and return a node that shows it. */
 function nodeMakers(folder, scale) {
   return {
-    rings(model, first, rings, triangles, style = { color: [0.8, 0.8, 0.8] }) {
+    rings(model, first, rings, triangles, style = GREY) {
       writeRings(join(folder, model), { first, rings, triangles: triangles * scale });
+      return { model, ...style };
+    },
+    /** `write` gets the file's path and `count`, scaled. */
+    shape(model, count, write, style = GREY) {
+      write(join(folder, model), Math.max(1, Math.round(count * scale)));
       return { model, ...style };
     },
     smoke(volume, side) {
@@ -122,6 +124,9 @@ function nodeMakers(folder, scale) {
   };
 }
 
+const poses = (count, spread) => Array.from({ length: count }, (_, i) => poseOf(i + 1, [spread, spread, spread]));
+const matrixOf = ({ translate, scale }) => mat4n.uniformScale(mat4n.translation(translate), scale);
+
 const NODES = {
   opaque: ({ rings }) => [rings('opaque.ply', 1, 16, 4e6)],
   glass: ({ rings }) => [
@@ -130,6 +135,27 @@ const NODES = {
     rings('glass-blue.ply', 115, 6, 5e5, { color: [0.2, 0.45, 0.9], opacity: 0.35 }),
   ],
   smoke: ({ rings, smoke }) => [rings('smoke-solid.ply', 201, 4, 25e4), smoke('smoke.nrrd', 256)],
+  slivers: ({ shape }) => [shape('slivers.ply', 12_500, (path, sides) => writeCopies(path, pipe(sides), poses(8, 0)))],
+  walls: ({ shape }) => [shape('walls.ply', 300, (path, count) => writeCopies(path, WALL, poses(count, 1.6)))],
+  bolts({ shape }) {
+    let copies;
+    const node = shape('bolt.ply', 1e5, (path, count) => {
+      writeCopies(path, BOLT, [mat4n.identity()]);
+      copies = lattice(count, 0.8);
+    });
+    return copies.map((copy) => ({ ...node, ...copy }));
+  },
+  merged: ({ shape }) => [
+    shape('merged.ply', 1e5, (path, count) => writeCopies(path, BOLT, lattice(count, 0.8).map(matrixOf))),
+  ],
+  million: ({ shape }) => [
+    shape('million.gltf', 1e6, (path, count) => writeInstances(path, BOLT, lattice(count, 0.8))),
+  ],
+  billion({ rings }) {
+    const node = rings('opaque.ply', 1, 16, 4e6);
+    return lattice(250, 0.7).map((copy) => ({ ...node, ...copy }));
+  },
+  textured: ({ shape }) => [shape('textured.obj', 200, writeTexturedTiles, {})],
   huge: ({ rings }) => [rings('huge.ply', 301, 64, 1e8)],
   volume: ({ smoke }) => [smoke('volume.nrrd', 1024)],
   film: ({ steps }) => [steps('film', 200, 128)],
