@@ -3,7 +3,6 @@ import { InputError } from '../common/errors.ts';
 import type { Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
-import { collectYoungGarbageBefore } from '../common/young-garbage.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
 import type { Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
@@ -13,6 +12,7 @@ import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
+import { keepHeapHeadroom } from './heap-headroom.ts';
 import { joinTiles } from '../image/canvas.ts';
 import { drawLegends } from '../image/legend.ts';
 import { Pace } from './pace.ts';
@@ -236,9 +236,8 @@ export class Cluster {
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultRegionPixels(request.samples) } = options;
-    const size = request.size ?? this.setup.size;
-    collectYoungGarbageBefore(4 * size[0] * size[1]);
-    const regions = splitIntoRegions(size, Math.max(piecePixels, 1));
+    keepHeapHeadroom();
+    const regions = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
     if (regions.length > 1) {
       return drawInRegions(
         (scissor) => coordinator.draw({ ...request, scissor }, scene),
