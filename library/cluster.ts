@@ -12,11 +12,9 @@ import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
-import { keepHeapHeadroom } from './heap-headroom.ts';
-import { joinTiles } from '../image/canvas.ts';
 import { drawLegends } from '../image/legend.ts';
 import { Pace } from './pace.ts';
-import { drawInRegions, defaultRegionPixels, splitIntoRegions } from './regions.ts';
+import { drawPicture, defaultRegionPixels, splitIntoRegions } from './regions.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
 import { checkView, filmLengthOf, buildFrameRequest, resolveCamera, selectStep } from './view.ts';
@@ -236,21 +234,13 @@ export class Cluster {
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultRegionPixels(request.samples) } = options;
-    keepHeapHeadroom();
-    const regions = splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1));
-    if (regions.length > 1) {
-      return drawInRegions(
-        (scissor) => coordinator.draw({ ...request, scissor }, scene),
-        regions,
-        (fraction) => {
-          options.signal?.throwIfAborted();
-          events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
-        },
-      );
-    }
-    const drawn = await coordinator.draw(request, scene);
-    const canvas = joinTiles(drawn);
-    drawn.releasePresented();
-    return { drawn: [drawn], canvas };
+    return drawPicture(
+      (scissor) => coordinator.draw({ ...request, scissor }, scene),
+      splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1)),
+      (fraction) => {
+        options.signal?.throwIfAborted();
+        events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });
+      },
+    );
   }
 }

@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
+import { keepHeapHeadroom } from './heap-headroom.ts';
 
 const REGION_PIXELS_MAX = 2048 * 2048;
 /** A worker holds the tile of every sample until it has them all. */
@@ -27,19 +28,24 @@ export function splitIntoRegions([width, height]: [number, number], pixelsMax: n
   });
 }
 
-/** Draws each region and pastes it onto one canvas. `onProgress` may throw, to stop the work. */
-export async function drawInRegions(
-  drawRegion: (region: Rect) => Promise<DrawnFrame>,
+/**
+ * Draws each region and pastes it onto one canvas. A lone region is drawn with no scissor, and reports no progress.
+ * `onProgress` may throw, to stop the work.
+ */
+export async function drawPicture(
+  drawRegion: (scissor?: Rect) => Promise<DrawnFrame>,
   regions: readonly Rect[],
   onProgress: (fraction: number) => void,
 ): Promise<{ drawn: DrawnFrame[]; canvas: Uint8Array }> {
+  keepHeapHeadroom();
+  const isSplit = regions.length > 1;
   let canvas: Uint8Array | undefined;
   let doneCount = 0;
   const drawAndPaste = async (region: Rect): Promise<DrawnFrame> => {
-    const frame = await drawRegion(region);
+    const frame = await drawRegion(isSplit ? region : undefined);
     canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
     frame.releasePresented();
-    onProgress(++doneCount / regions.length);
+    if (isSplit) onProgress(++doneCount / regions.length);
     return frame;
   };
   const drawn = await pMap(regions, drawAndPaste, { concurrency: REGIONS_IN_FLIGHT });

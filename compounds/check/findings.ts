@@ -1,4 +1,4 @@
-// Finds the mistakes in a config that Equalizer would not report, and would planner as a wrong picture or a hang.
+// Finds the mistakes in a config that Equalizer would not report, and would show as a wrong picture or a hang.
 import { EDGE_TOLERANCE, rectsOverlap, intervalLength } from '../unit-rect.ts';
 import { groupBy } from '../../common/collections.ts';
 import type { Config, Finding, ConfigLayout, Pair, SourceLocation } from '../config/model.ts';

@@ -58,7 +58,7 @@ describe('load, tree and tile equalizers', () => {
     expect(spreadOf(history[19])).to.be.below(1.1);
   });
 
-  it('a tile queue deals whole tiles, and fewer to a slower worker', () => {
+  it('a tile queue hands out whole tiles, and fewer to a slower worker', () => {
     const { plan } = simulate(
       balanced('tile_equalizer { size [ 32 40 ] }', 2),
       ({ rect, worker }) => areaOf(rect) * (worker ? 3 : 1),

@@ -165,7 +165,7 @@ describe('strategies', () => {
     expectExact(plan, { step: 7 });
   });
 
-  it('layered: deals surfaces out by range, needs no depth frames, and refuses a volume', () => {
+  it('layered: divides surfaces by range, needs no depth frames, and refuses a volume', () => {
     const layers = drawsOf(planFor('layered'), 'transparent');
     expect(layers.map(({ layered, range, inputs }) => [layered, range[0], inputs.length])).to.deep.equal(
       [0, 0.25, 0.5, 0.75].map((from) => [true, from, 0]),
