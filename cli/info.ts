@@ -46,10 +46,11 @@ function describeByLabel(description: Description): Record<string, string[]> {
     ),
     'part tree': listParts(description.partTree),
     textures: textures.map(({ width, height }) => `${width} x ${height}`),
-    volumes: volumes.map(
-      ({ dims, samples, range, spacing }) =>
-        `${dims.join(' x ')} ${samples}, values ${formatRange(...range)}, spacing ${spacing.map(rounded).join(' x ')}`,
-    ),
+    volumes: volumes.map(({ dims, tetrahedra, samples, range, spacing }) => {
+      const values = `values ${formatRange(...range)}`;
+      if (!dims || !spacing) return `${tetrahedra} tetrahedra, ${values}`;
+      return `${dims.join(' x ')} ${samples}, ${values}, spacing ${spacing.map(rounded).join(' x ')}`;
+    }),
     bounds: bounds
       ? ['x', 'y', 'z'].map((axis, k) => `${axis} ${formatRange(bounds.min[k], bounds.max[k])}`)
       : ['nothing to draw'],

@@ -3,6 +3,7 @@ import type { Assets } from '../scene/graph/index.ts';
 import type { Frame } from './frame.ts';
 import { FrameRateController } from '../compounds/equalizers/frame-rate-controller.ts';
 import { firstQualityLevel, QUALITY_LEVELS, qualityAt, type Quality } from '../compounds/equalizers/quality.ts';
+import { equivalentSamples } from '../scene/volume-layout.ts';
 
 /** About how many samples of a volume cost what one triangle does. */
 const SAMPLES_A_PRIMITIVE = 16;
@@ -11,7 +12,7 @@ function primitivesIn(assets: Assets): number {
   const counts = [...assets.values()].flatMap((asset) =>
     asset.kind === 'model'
       ? asset.placements.map((placement) => countInstances(placement) * asset.parts[placement.part].count)
-      : asset.levels[0].dims.reduce((product, size) => product * size) / SAMPLES_A_PRIMITIVE,
+      : equivalentSamples(asset) / SAMPLES_A_PRIMITIVE,
   );
   return counts.reduce((sum, count) => sum + count, 0);
 }

@@ -1,4 +1,4 @@
-// Divides what a worker may spend on the model among pages, textures and bricks.
+// Divides what a worker may spend on the model among pages, textures, bricks and chunks of tetrahedra.
 import { totalmem } from 'node:os';
 import { sum } from '../common/collections.ts';
 import type { RenderList } from '../scene/render-list.ts';
@@ -11,6 +11,7 @@ export interface MemoryBudget {
   pageBytes: number;
   textureBytes: number;
   brickBytes: number;
+  chunkBytes: number;
   atlasKind: AtlasKind;
   /** How much may be on its way to the GPU at once. */
   transitBytes: number;
@@ -35,19 +36,21 @@ export function divideBudget(
 ): MemoryBudget {
   const transitBytes = Math.min(16 * MB, (memoryMb * MB) / 16);
   const atlasKind = chooseAtlasKind(stage, software);
-  const bricks = sum(
-    [...new Set(stage.volumes.map(({ asset }) => asset))].map(({ levels }) => levels[0].bricks.length),
-  );
-  const needs = [surfaces.pageBytes, surfaces.textureBytes, bricks * atlasBrickBytes(atlasKind)];
-  const shares = [0, 0, 0];
+  const assets = [...new Set(stage.volumes.map(({ asset }) => asset))];
+  const bricks = sum(assets.map((asset) => ('levels' in asset ? asset.levels[0].bricks.length : 0)));
+  const chunks = assets.flatMap((asset) => ('chunks' in asset ? asset.chunks.map(({ blob }) => blob.bytes) : []));
+  const needs = [surfaces.pageBytes, surfaces.textureBytes, bricks * atlasBrickBytes(atlasKind), sum(chunks)];
+  const shares = [0, 0, 0, 0];
   let left = memoryMb * MB - 2 * transitBytes;
-  [0, 1, 2]
+  [...needs.keys()]
     .sort((a, b) => needs[a] - needs[b])
     .forEach((kind, rank) => {
-      shares[kind] = Math.min(2 * needs[kind], left / (3 - rank));
+      shares[kind] = Math.min(2 * needs[kind], left / (needs.length - rank));
       left -= shares[kind];
     });
   const spare = left / needs.filter((need) => need > 0).length;
-  const [pageBytes, textureBytes, brickBytes] = shares.map((share, kind) => share + (needs[kind] > 0 ? spare : 0));
-  return { pageBytes, textureBytes, brickBytes, atlasKind, transitBytes };
+  const [pageBytes, textureBytes, brickBytes, chunkBytes] = shares.map(
+    (share, kind) => share + (needs[kind] > 0 ? spare : 0),
+  );
+  return { pageBytes, textureBytes, brickBytes, chunkBytes, atlasKind, transitBytes };
 }

@@ -83,7 +83,7 @@ export class RegionRenderer {
 
   get usage(): Renderer['usage'] {
     const { trianglesMax, blobsRead } = this.#parts.streaming.pages.usage;
-    return { trianglesMax, pagesRead: blobsRead, bricksRead: this.#volumes.atlas.bricksRead };
+    return { trianglesMax, pagesRead: blobsRead, bricksRead: this.#volumes.bricksRead };
   }
 
   /** Whether the GPU has this scene's tables already. */

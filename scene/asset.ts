@@ -149,18 +149,37 @@ export interface VolumeLevel {
   bricks: Brick[];
 }
 
-export interface VolumeAsset extends AssetBase, Omit<VolumeHeader, 'dims' | 'labels'> {
+interface VolumeBase extends AssetBase, Omit<VolumeHeader, 'dims' | 'labels' | 'slab'> {
   kind: 'volume';
-  /** The name of the array that the samples came from, if it has one. */
+  /** The name of the array that the values came from, if it has one. */
   array?: string;
-  /** How bricks store their samples. */
-  samples: SampleType;
   encoding: SampleEncoding;
-  /** The full grid, and then any coarser ones, each with about half the samples on each axis. */
-  levels: VolumeLevel[];
   /** Without fill values. */
   range: [number, number];
   distribution: ValueDistribution;
 }
 
+/** A volume of samples on a regular grid. */
+export interface ImageVolume extends VolumeBase {
+  /** How bricks store their samples. */
+  samples: SampleType;
+  /** The full grid, and then any coarser ones, each with about half the samples on each axis. */
+  levels: VolumeLevel[];
+}
+
+/** Tetrahedra that lie together, in the layout of `fields/tetrahedron-chunks.ts`. */
+export interface TetrahedronChunk extends Brick {
+  box: Box;
+  tetrahedra: number;
+  /** How many faces have no neighbour in the chunk. */
+  openFaces: number;
+}
+
+/** A volume of any grid's own cells. Its `matrix` starts from coordinates in which an average cell is about 1 wide. */
+export interface CellVolume extends VolumeBase {
+  box: Box;
+  chunks: TetrahedronChunk[];
+}
+
+export type VolumeAsset = ImageVolume | CellVolume;
 export type Asset = ModelAsset | VolumeAsset;

@@ -1,6 +1,7 @@
 import { sum } from '../common/collections.ts';
 import { fullPages } from './asset.ts';
 import type { RenderList } from './render-list.ts';
+import { volumeChunks } from './volume-layout.ts';
 
 /** What a frame holds that is transparent, volumes included. It decides which transparency strategy suits a scene. */
 export interface TransparentContent {
@@ -12,7 +13,7 @@ export interface TransparentContent {
 
 export function measureTransparentContent({ surfaces, volumes, custom }: RenderList): TransparentContent {
   const parts = new Set(surfaces.filter(({ transparent }) => transparent).map(({ part }) => part));
-  const bricks = [...new Set(volumes.map(({ asset }) => asset))].flatMap(({ levels }) => levels[0].bricks);
+  const bricks = [...new Set(volumes.map(({ asset }) => asset))].flatMap(volumeChunks);
   return {
     isEmpty: parts.size === 0 && volumes.length === 0 && !custom.some(({ transparent }) => transparent),
     hasVolumes: volumes.length > 0,

@@ -49,3 +49,30 @@ export function foregroundLabels({ labels = [], histogram }: ValueDistribution):
   if (labels.includes(0)) return labels.filter((label) => label !== 0);
   return 2 * histogram[0] > histogram.reduce((total, count) => total + count) ? labels.slice(1) : labels;
 }
+
+/** Counts values into equal bins of `core`. Those outside it count in the end bins, and those outside `range` in none. */
+export class HistogramCounter {
+  readonly #counts = new Float64Array(HISTOGRAM_BINS);
+  readonly #range: ValueRange;
+  readonly #core: ValueRange;
+
+  constructor(range: ValueRange, core: ValueRange) {
+    [this.#range, this.#core] = [range, core];
+  }
+
+  get histogram(): number[] {
+    return Array.from(this.#counts);
+  }
+
+  /** Without weights, each value counts 1. */
+  add(values: ArrayLike<number>, weights?: ArrayLike<number>): void {
+    const [counts, [least, greatest], [low, high]] = [this.#counts, this.#range, this.#core];
+    const binsPerUnit = high > low ? HISTOGRAM_BINS / (high - low) : 0;
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      if (!(value >= least && value <= greatest)) continue;
+      const bin = (value - low) * binsPerUnit;
+      counts[bin < 0 ? 0 : bin < HISTOGRAM_BINS ? bin | 0 : HISTOGRAM_BINS - 1] += weights ? weights[at] : 1;
+    }
+  }
+}

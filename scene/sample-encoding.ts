@@ -29,3 +29,13 @@ export const colorLengths = (packed: ArrayLike<number>): Float32Array<ArrayBuffe
   new Float32Array(packed).map((color) =>
     color >= 0 ? Math.sqrt((color & 255) ** 2 + ((color >> 8) & 255) ** 2 + (color >> 16) ** 2) : NaN,
   );
+
+/** Values outside the range become NaN. */
+export function encodeFloats(values: ArrayLike<number>, [low, high]: number[], { offset, scale }: SampleEncoding) {
+  const floats = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    floats[at] = value >= low && value <= high ? (value - offset) * scale : NaN;
+  }
+  return floats;
+}

@@ -82,3 +82,8 @@ export const uniteRanges = (ranges: readonly ValueRange[]): ValueRange => [
   ranges.reduce((least, [low]) => Math.min(least, low), Infinity),
   ranges.reduce((greatest, [, high]) => Math.max(greatest, high), -Infinity),
 ];
+
+export function describeFillValues(fillValues: readonly number[]): string {
+  const listed = fillValues.map((value) => value.toPrecision(6).replace(/\.?0*(?=e)|\.0*$/, ''));
+  return `${listed.join(' and ')} ${listed.length > 1 ? 'are' : 'is'} taken to mark missing data, which is left empty`;
+}

@@ -3,7 +3,7 @@ import { centreOf, emptyBox, transformBox, uniteBoxes, type Box } from '../../co
 import type { Page, TransferPoint } from '../../scene/asset.ts';
 import { countBricksAlong } from '../../scene/brick-format.ts';
 import type { RenderList, SurfaceItem, VolumeItem } from '../../scene/render-list.ts';
-import { drawnVolumeBox, gridIndices, volumeChunks } from '../../scene/volume-layout.ts';
+import { drawnVolumeBox, equivalentSamples, gridIndices, volumeChunks } from '../../scene/volume-layout.ts';
 
 // Work is counted in opaque primitives. These are first guesses, which the equalizers correct by measuring.
 const TRANSPARENT_PRIMITIVE_WORK = 3;
@@ -60,12 +60,15 @@ function isVisible(transfer: TransferPoint[], [low, high]: [number, number]): bo
 }
 
 function volumeItems({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
-  const { dims, bricks } = asset.levels[0];
-  const along = dims.map(countBricksAlong);
-  const groupSize = Math.ceil(Math.cbrt(bricks.length) / VOLUME_ITEMS_ALONG);
-  const work = (VOLUME_WORK_PER_SIDE_SAMPLE * Math.cbrt(dims[0] * dims[1] * dims[2])) / bricks.length;
+  const chunks = volumeChunks(asset);
+  // Chunks of tetrahedra lie on no grid, and count as one row.
+  const along = 'levels' in asset ? asset.levels[0].dims.map(countBricksAlong) : [chunks.length, 1];
+  const groupSize = Math.ceil(
+    'levels' in asset ? Math.cbrt(chunks.length) / VOLUME_ITEMS_ALONG : chunks.length / VOLUME_ITEMS_ALONG ** 3,
+  );
+  const work = (VOLUME_WORK_PER_SIDE_SAMPLE * Math.cbrt(equivalentSamples(asset))) / chunks.length;
   const items = new Map<string, WorkItem>();
-  volumeChunks(asset).forEach(({ range, box: inGrid }, index) => {
+  chunks.forEach(({ range, box: inGrid }, index) => {
     if (!range || !isVisible(transfer, range)) return;
     const [place, box] = [gridIndices(index, along), transformBox(matrix, inGrid)];
     const key = place.map((brick) => Math.floor(brick / groupSize)).join();
@@ -73,7 +76,8 @@ function volumeItems({ asset, matrix, transfer }: VolumeItem): WorkItem[] {
     items.set(key, { bounds: uniteBoxes(bounds, box), transparent: true, work: before + work });
   });
   // Coarser levels blur values into bricks that are empty at full detail.
-  const blur = asset.levels.length > 1 ? [{ bounds: volumeBounds({ asset, matrix }), transparent: true, work: 0 }] : [];
+  const hasLevels = 'levels' in asset && asset.levels.length > 1;
+  const blur = hasLevels ? [{ bounds: volumeBounds({ asset, matrix }), transparent: true, work: 0 }] : [];
   return [...items.values(), ...blur];
 }
 

@@ -77,8 +77,8 @@ export class Flattener {
       }
       const march = await this.#volumes.prepare(region, marchRegion, budget);
       const pass = { shaders: [...SHADERS, ...march.shaders], constants: CONSTANTS };
-      for (const band of bandsOf(rect)) {
-        graph.expectWork(areaOf(band) * RAY_WORK);
+      for (const band of bandsOf(rect, BAND_PIXELS / march.relativeWork)) {
+        graph.expectWork(areaOf(band) * RAY_WORK * march.relativeWork);
         const resources = { ...resourcesFor(band), ...march.resources };
         graph.run(pass, resources, [band.width / 8, band.height / 8], { SURFACES, LIST_MAX, ...march.overrides });
       }
@@ -94,8 +94,8 @@ function rectOf({ region, hasFragments, ownsOpaque }: FlattenInput, { bricks }: 
   return intersectRects(region.rect, covered);
 }
 
-function bandsOf(rect: Rect): Rect[] {
-  const height = Math.ceil(BAND_PIXELS / rect.width);
+function bandsOf(rect: Rect, pixels: number): Rect[] {
+  const height = Math.ceil(pixels / rect.width);
   return Array.from({ length: Math.ceil(rect.height / height) }, (_, band) =>
     intersectRects(rect, { ...rect, y: rect.y + band * height, height }),
   );

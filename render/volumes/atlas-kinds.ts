@@ -28,7 +28,7 @@ export type AtlasKind = keyof typeof ATLAS_KINDS;
  * which steep transfer functions show, so software drivers get `bundles`, at five times the memory.
  */
 export function chooseAtlasKind({ volumes }: RenderList, software: boolean): AtlasKind {
-  if (volumes.some(({ asset }) => asset.samples !== 'uint8')) return 'floats';
+  if (volumes.some(({ asset }) => 'samples' in asset && asset.samples !== 'uint8')) return 'floats';
   return software ? 'bundles' : 'bytes';
 }
 

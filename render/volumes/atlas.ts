@@ -1,6 +1,6 @@
 // The bricks that the GPU holds, side by side in one 3D texture. The least recently used make room for new ones.
 import type { Vec3 } from '../../common/geometry.ts';
-import type { BlobSource, Brick } from '../../scene/asset.ts';
+import type { BlobSource, Brick, ImageVolume } from '../../scene/asset.ts';
 import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE, SAMPLE_ARRAYS } from '../../scene/brick-format.ts';
 import type { PassGraph } from '../graph/pass-graph.ts';
 import { ATLAS_KINDS, atlasBrickBytes, type AtlasKind } from './atlas-kinds.ts';
@@ -129,7 +129,7 @@ export class BrickAtlas {
   }
 
   #upload({ brick, volume }: PlacedBrick, { buffer, byteOffset }: Uint8Array): void {
-    const stored = new SAMPLE_ARRAYS[volume.item.asset.samples](
+    const stored = new SAMPLE_ARRAYS[(volume.item.asset as ImageVolume).samples](
       buffer as ArrayBuffer,
       byteOffset + BRICK_HEADER_BYTES,
       BRICK_SAMPLES,

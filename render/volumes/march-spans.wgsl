@@ -1,40 +1,19 @@
-// The general ray marcher, for any volumes, which may overlap. Each volume gives spans along which its value is linear.
-// A span is cut where its value passes from one segment of the transfer function to the next, which leaves stretches
-// along which colour and extinction are linear. Between the ends of any volume's stretches, all are mixed and integrated
-// in closed form. So no band of a transfer function is too thin, and it does not matter where boxes cut the ray.
+// The general ray marcher, for any volumes, which may overlap. Between the ends of any volume's stretches (see
+// `stretches.wgsl`), all are mixed and integrated in closed form, so it does not matter where boxes cut the ray.
 
 // 1 or 2, which lets the compiler keep all state in registers, or else 0.
 override FIXED_COUNT: u32;
 
-// Mesa 22.3 silently ends a thread's loops after 65,535 iterations in all. So on noisy data, with a transfer function of
-// hundreds of segments, a ray that has made this many cuts gives each further span the value at its middle.
-const CUTS_MAX = 12000u;
-
-struct Stretch {
-  depths: vec2f,
-  // The colour, and in `a` the extinction, at its two ends.
-  media: mat2x4f,
-}
-
-// How far the march has come in one volume.
-struct Cursor {
-  path: Path,
-  // The end of the last span.
-  step: f32,
-  // What is left of that span after the last stretch, if `isCut`.
-  span: Span,
-  isCut: bool,
-  segment: Segment,
-}
-
-var<private> eyeRay: Ray;
 var<private> firstVolume: Volume;
 var<private> cursors: array<Cursor, VOLUMES_MAX>;
 var<private> stretches: array<Stretch, VOLUMES_MAX>;
-var<private> cuts: u32;
+// The depths between which each volume's clipping planes keep it.
+var<private> keptDepths: array<vec2f, VOLUMES_MAX>;
 // How far the march has come and may go, as depths.
 var<private> reached: f32;
 var<private> limit: f32;
+// Whether a volume of cells needs a search. Those are costly, so a group's threads all wait to make theirs together.
+var<private> needsSearch: bool;
 
 fn volumeAt(index: u32) -> Volume {
   if (FIXED_COUNT == 1u) {
@@ -44,11 +23,16 @@ fn volumeAt(index: u32) -> Volume {
 }
 
 fn startVolume(index: u32) {
+  let volume = volumeAt(index);
+  let kept = unclipped(volume, eyeRay, vec2f(reached, limit));
   var cursor: Cursor;
-  cursor.path = pathThrough(volumeAt(index), eyeRay);
-  cursor.step = clamp(floor((reached - cursor.path.entryDepth) / cursor.path.stepDepth), 0.0, cursor.path.steps);
+  cursor.path = pathThrough(volume, eyeRay);
+  cursor.step = clamp(floor((kept.x - cursor.path.entryDepth) / cursor.path.stepDepth), 0.0, cursor.path.steps);
+  cursor.walk = startWalk(cursor.path);
   cursors[index] = cursor;
-  stretches[index] = Stretch(vec2f(0.0, cursor.path.entryDepth + cursor.step * cursor.path.stepDepth), mat2x4f());
+  keptDepths[index] = kept;
+  let start = select(cursor.path.entryDepth + cursor.step * cursor.path.stepDepth, reached, hasCells(volume));
+  stretches[index] = Stretch(vec2f(start), mat2x4f());
 }
 
 fn startMarch(ray: Ray, depths: vec2f) {
@@ -56,9 +40,8 @@ fn startMarch(ray: Ray, depths: vec2f) {
   firstVolume = volumes.all[0];
   eyeRay = ray;
   cuts = 0u;
-  let kept = unclipped(ray, depths);
-  reached = kept.x;
-  limit = kept.y;
+  reached = depths.x;
+  limit = depths.y;
   if (FIXED_COUNT == 0u) {
     for (var index = 0u; index < volumes.count; index++) {
       startVolume(index);
@@ -71,75 +54,39 @@ fn startMarch(ray: Ray, depths: vec2f) {
   }
 }
 
-fn withLighting(volume: Volume, span: Span, unlit: Stretch) -> Stretch {
-  var front = select(unlit.media[0].rgb, span.detail, volume.sampling == OWN_COLORS);
-  var back = select(unlit.media[1].rgb, span.detail, volume.sampling == OWN_COLORS);
-  let frontPosition = eyeRay.origin + eyeRay.direction * unlit.depths.x;
-  if (SHADED) {
-    if (volume.reliefScale * (unlit.media[0].a + unlit.media[1].a) > 0.0) {
-      let gradient = gradientAt(span.detail);
-      front = shade(volume, front, gradient, frontPosition);
-      back = shade(volume, back, gradient, frontPosition);
-    }
-  }
-  if (EFFECTS) {
-    front = hazed(front, frontPosition);
-    back = hazed(back, eyeRay.origin + eyeRay.direction * unlit.depths.y);
-  }
-  return Stretch(unlit.depths, mat2x4f(vec4f(front, unlit.media[0].a), vec4f(back, unlit.media[1].a)));
+fn isClippedAway(index: u32) -> bool {
+  return CLIPPED && (reached < keptDepths[index].x || reached >= keptDepths[index].y);
 }
 
-// Takes the front of the cursor's span, as far as it lies in one segment of the transfer function.
-fn cutStretch(volume: Volume, cursor: ptr<function, Cursor>) -> Stretch {
-  var span = cursor.span;
-  if (cuts >= CUTS_MAX) {
-    span.values = vec2f(0.5 * (span.values.x + span.values.y));
-    cursor.isCut = false;
-  }
-  let isOutside = (span.values.x < cursor.segment.values.x) | (span.values.x >= cursor.segment.values.y);
-  if (cursor.isCut | isOutside) {
-    var index = cursor.segment.index + select(0xffffffffu, 1u, span.values.y > span.values.x);
-    if (!cursor.isCut) {
-      index = findSegment(volume, span.values.x);
-    }
-    cursor.segment = loadSegment(volume, index);
-  }
-  let endValue = clamp(span.values.y, cursor.segment.values.x, cursor.segment.values.y);
-  cursor.isCut = endValue != span.values.y;
-  cuts += u32(cursor.isCut);
-  let share = saturate((endValue - span.values.x) / (span.values.y - span.values.x));
-  let endDepth = select(span.depths.y, mix(span.depths.x, span.depths.y, share), cursor.isCut);
-  cursor.span.depths.x = endDepth;
-  cursor.span.values.x = endValue;
-  let media = mediaIn(cursor.segment, vec2f(span.values.x, endValue));
-  return withLighting(volume, span, Stretch(vec2f(span.depths.x, endDepth), media));
-}
-
-fn advance(index: u32) {
+// Searches for the next cell of a volume, if its walk has ended and the march has passed its last stretch.
+fn findCell(index: u32) {
   let volume = volumeAt(index);
-  var cursor = cursors[index];
-  if (!cursor.isCut) {
-    let isPastEnd = cursor.step >= cursor.path.steps;
-    var step = cursor.step;
-    cursor.span = nextSampleSpan(volume, cursor.path, &step);
-    cursor.step = step;
-    cursor.span.empty |= isPastEnd;
-    cursor.span.depths.y = select(cursor.span.depths.y, FAR, isPastEnd);
+  if (isLost(volume, cursors[index]) & (stretches[index].depths.y <= reached)) {
+    var walk = cursors[index].walk;
+    let kept = keptDepths[index];
+    searchTetrahedra(volume, cursors[index].path, vec2f(max(reached, kept.x), kept.y), &walk);
+    cursors[index].walk = walk;
+    stretches[index] = Stretch(vec2f(reached, walk.crossing.x), mat2x4f());
   }
-  var stretch = Stretch(cursor.span.depths, mat2x4f());
-  if (!cursor.span.empty) {
-    stretch = cutStretch(volume, &cursor);
-  }
-  cursors[index] = cursor;
-  stretches[index] = stretch;
 }
 
 // The depth up to which a volume's stretch holds. It moves on to the next stretch if the march has passed this one.
 fn stretchEnd(index: u32) -> f32 {
-  if (stretches[index].depths.y <= reached) {
-    advance(index);
+  let volume = volumeAt(index);
+  let isPassed = (stretches[index].depths.y <= reached) & !isClippedAway(index);
+  let waits = isPassed & isLost(volume, cursors[index]);
+  needsSearch |= waits;
+  if (isPassed & !waits) {
+    var cursor = cursors[index];
+    stretches[index] = nextStretch(volume, &cursor);
+    cursors[index] = cursor;
   }
-  return max(stretches[index].depths.y, reached);
+  let end = max(stretches[index].depths.y, reached);
+  if (CLIPPED) {
+    let kept = keptDepths[index];
+    return select(select(min(end, kept.y), FAR, reached >= kept.y), kept.x, reached < kept.x);
+  }
+  return end;
 }
 
 // Media between two depths, summed over volumes.
@@ -156,8 +103,8 @@ struct Mixture {
 fn mixIn(index: u32, end: f32, mixture: ptr<function, Mixture>) {
   let stretch = stretches[index];
   let shares = saturate((vec2f(reached, end) - stretch.depths.x) / max(stretch.depths.y - stretch.depths.x, 1e-37));
-  let front = mix(stretch.media[0], stretch.media[1], shares.x);
-  let back = mix(stretch.media[0], stretch.media[1], shares.y);
+  let front = select(mix(stretch.media[0], stretch.media[1], shares.x), vec4f(0.0), isClippedAway(index));
+  let back = select(mix(stretch.media[0], stretch.media[1], shares.y), vec4f(0.0), isClippedAway(index));
   let weight = front.a + back.a;
   mixture.front += front.rgb * weight;
   mixture.back += back.rgb * weight;
@@ -182,6 +129,29 @@ fn blendMixture(mixture: Mixture, distance: f32) {
   addBehind(color, 1.0 - exp2(-halvings));
 }
 
+// Blends up to the nearest end of a stretch.
+fn marchStretch(end: f32, lengthPerDepth: f32) {
+  var next = end;
+  var mixture: Mixture;
+  if (FIXED_COUNT == 0u) {
+    for (var index = 0u; index < volumes.count; index++) {
+      next = min(next, stretchEnd(index));
+    }
+    for (var index = 0u; index < volumes.count; index++) {
+      mixIn(index, next, &mixture);
+    }
+  } else {
+    next = min(next, stretchEnd(0u));
+    if (FIXED_COUNT == 2u) {
+      next = min(next, stretchEnd(1u));
+      mixIn(1u, next, &mixture);
+    }
+    mixIn(0u, next, &mixture);
+  }
+  blendMixture(mixture, (next - reached) * lengthPerDepth);
+  reached = next;
+}
+
 fn marchTo(depth: f32) {
   let end = min(depth, limit);
   if ((reached >= end) | (transmittance < TRANSMITTANCE_MIN)) {
@@ -189,28 +159,28 @@ fn marchTo(depth: f32) {
   }
   let lengthPerDepth = length(eyeRay.direction);
   loop {
-    var next = end;
-    var mixture: Mixture;
-    if (FIXED_COUNT == 0u) {
-      for (var index = 0u; index < volumes.count; index++) {
-        next = min(next, stretchEnd(index));
+    needsSearch = false;
+    if (CELLS) {
+      if (FIXED_COUNT == 0u) {
+        for (var index = 0u; index < volumes.count; index++) {
+          findCell(index);
+        }
+      } else {
+        findCell(0u);
+        if (FIXED_COUNT == 2u) {
+          findCell(1u);
+        }
       }
-      for (var index = 0u; index < volumes.count; index++) {
-        mixIn(index, next, &mixture);
-      }
-    } else {
-      next = min(next, stretchEnd(0u));
-      if (FIXED_COUNT == 2u) {
-        next = min(next, stretchEnd(1u));
-        mixIn(1u, next, &mixture);
-      }
-      mixIn(0u, next, &mixture);
     }
-    blendMixture(mixture, (next - reached) * lengthPerDepth);
-    reached = next;
+    loop {
+      marchStretch(end, lengthPerDepth);
+      continuing {
+        // The second test is early ray termination.
+        break if (reached >= end) | (transmittance < TRANSMITTANCE_MIN) | needsSearch;
+      }
+    }
     continuing {
-      // Early ray termination.
-      break if (reached >= end) | (transmittance < TRANSMITTANCE_MIN);
+      break if !(CELLS && needsSearch);
     }
   }
 }

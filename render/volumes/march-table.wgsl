@@ -23,7 +23,7 @@ fn startMarch(ray: Ray, depths: vec2f) {
   inverseAtlasSize = volumes.inverseAtlasSize;
   eyeRay = ray;
   path = pathThrough(volume, ray);
-  let steps = clamp((unclipped(ray, depths) - path.entryDepth) / path.stepDepth, vec2f(0.0), vec2f(path.steps));
+  let steps = clamp((unclipped(volume, ray, depths) - path.entryDepth) / path.stepDepth, vec2f(0.0), vec2f(path.steps));
   reached = steps.x;
   limit = steps.y;
 }
@@ -57,7 +57,7 @@ fn mediumOfStep(step: f32, value: f32, texel: vec3f) -> vec4f {
   if (SHADED) {
     color = shade(volume, color, gradientAt(texel), position);
   }
-  if (EFFECTS) {
+  if (HAZE) {
     color = hazed(color, position);
   }
   return select(vec4f(color, medium.a), vec4f(0.0), isMissing(value));

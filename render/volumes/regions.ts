@@ -1,4 +1,4 @@
-// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the atlas,
+// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the GPU's memory,
 // few enough volumes for the uniform, and few enough steps for a thread.
 import { mat4n } from 'wgpu-matrix';
 import { groupBy, sum } from '../../common/collections.ts';
@@ -6,7 +6,8 @@ import { InputError } from '../../common/errors.ts';
 import { AXES, centreOf, infiniteBox, intersectBoxes, isEmptyBox, radiusOf } from '../../common/geometry.ts';
 import { splitBox, subtract, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
-import type { BrickCandidate, PlacedVolume } from './select.ts';
+import type { TetrahedronChunk } from '../../scene/asset.ts';
+import { hasTetrahedra, type BrickCandidate, type PlacedVolume } from './select.ts';
 
 export const VOLUMES_MAX = 16;
 /**
@@ -31,10 +32,25 @@ export const groupByVolume = (bricks: BrickCandidate[]): BricksByVolume =>
 export const fitsTable = ({ sampling, transfer }: PlacedVolume): boolean =>
   sampling === 'midpoint' && transfer.fitsTable;
 
+/** A ray searches for a tetrahedron at each open face, which takes about this many iterations. */
+const SEARCH_ITERATIONS = 40;
+
+/** Each chunk that a ray may cross counts: no more than would lie along the diagonal, were they in a row. */
+function estimateWalk(chunks: BrickCandidate[], diagonal: number): number {
+  const walks = chunks.map(({ placed: { brick, box } }) => {
+    const { tetrahedra, openFaces } = brick as TetrahedronChunk;
+    const steps = 2 * Math.cbrt(tetrahedra) * (1 + (SEARCH_ITERATIONS * openFaces) / (16 * tetrahedra));
+    return { steps, length: radiusOf(box) };
+  });
+  const crossed = Math.min(chunks.length, (diagonal * chunks.length) / sum(walks.map(({ length }) => length)));
+  return (crossed * sum(walks.map(({ steps }) => steps))) / chunks.length;
+}
+
 /** A step may cross two voxels and search the transfer function for each, and both times it visits every volume twice. */
 function estimateIterations(volumes: BricksByVolume): number {
   const iterations = [...volumes].map(([volume, bricks]) => {
-    const steps = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));
+    const diagonal = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));
+    const steps = hasTetrahedra(volume) ? estimateWalk(bricks, diagonal) : diagonal;
     if (volumes.size === 1 && fitsTable(volume)) return steps;
     return 2 * steps * (1 + Math.log2(volume.transfer.segmentCount) + (volumes.size > 2 ? 2 * volumes.size : 0));
   });
@@ -53,19 +69,18 @@ function bricksThatMeet(box: Box, volumes: BricksByVolume): BrickCandidate[] {
 export function splitIntoRegions(
   bricks: BrickCandidate[],
   view: View,
-  bricksMax: number,
+  fitsMemory: (bricks: BrickCandidate[]) => boolean,
   box = infiniteBox(),
 ): MarchRegion[] {
   const volumes = groupByVolume(bricks);
   const isCrowded = volumes.size > VOLUMES_MAX;
-  if (bricks.length <= bricksMax && !isCrowded && estimateIterations(volumes) <= ITERATIONS_MAX) {
+  if (fitsMemory(bricks) && !isCrowded && estimateIterations(volumes) <= ITERATIONS_MAX) {
     return [{ box, bricks }];
   }
   const filled = intersectBoxes(box, bricks.map(({ placed }) => placed.bounds).reduce(uniteBoxes));
-  const finest = [...volumes.values()].reduce(
-    (least, [{ placed }]) => Math.min(least, radiusOf(placed.bounds)),
-    Infinity,
-  );
+  // Regions that are smaller than a brick would only hold the same bricks again.
+  const sizes = [...volumes.values()].map((own) => sum(own.map(({ placed }) => radiusOf(placed.bounds))) / own.length);
+  const finest = sizes.reduce((least, size) => Math.min(least, size));
   if (radiusOf(filled) < finest && !isCrowded) return [{ box, bricks }];
   if (radiusOf(filled) < finest * OVERLAP_SHARE) {
     throw new InputError(`${volumes.size} volumes overlap in one place, and at most ${VOLUMES_MAX} can.`);
@@ -78,7 +93,7 @@ export function splitIntoRegions(
     const inside = near.filter(({ placed: { bounds } }) =>
       side === 0 ? bounds.min[axis] < at : bounds.max[axis] > at,
     );
-    return splitIntoRegions(inside, view, bricksMax, half);
+    return splitIntoRegions(inside, view, fitsMemory, half);
   });
   const lowerFirst = view.orthographic ? view.forward[axis] >= 0 : view.eye[axis] < at;
   return (lowerFirst ? halves : halves.reverse()).flat();

@@ -1,14 +1,9 @@
 // Cuts a ray's path through a grid of samples into spans, along each of which the value is linear.
 
-// A step has the value at its middle, as in `march-table.wgsl`.
-const MIDPOINT = 0u;
-// A step runs from the value at its start to the value at its end, so that no band of the transfer function is missed.
-const ENDPOINTS = 1u;
-// A span is the way through one voxel.
-const NEAREST = 2u;
-// The same, and a sample is a packed colour. It shows in that colour, or in the transfer function's.
-const OWN_COLORS = 3u;
-const MAPPED_COLORS = 4u;
+// Which ways of sampling the volumes use. The code of the others is compiled out.
+override INTERPOLATED: bool;
+override ENDPOINT_VALUES: bool;
+override VOXELS: bool;
 
 // A position this many steps past a face is safely beyond it.
 const NUDGE = 1.0 / 128.0;
@@ -17,14 +12,14 @@ struct Span {
   depths: vec2f,
   values: vec2f,
   empty: bool,
-  // Where in the atlas it takes its gradient, or else its own colour.
+  // For samples, where in the atlas it takes its gradient, or else its own colour. For a tetrahedron, its gradient.
   detail: vec3f,
 }
 
 // Returns the span that starts `step` steps along the path, and moves `step` to its end.
 fn nextSampleSpan(volume: Volume, path: Path, step: ptr<function, f32>) -> Span {
   let start = *step;
-  let isNearest = volume.sampling >= NEAREST;
+  let isNearest = VOXELS && (!INTERPOLATED || volume.sampling >= NEAREST);
   let isMidpoint = volume.sampling == MIDPOINT;
   // The point that decides the block. Voxels are centred on their samples, and so are cells moved by a half.
   let probeStep = start + select(NUDGE, 0.5, isMidpoint);
@@ -54,7 +49,7 @@ fn nextSampleSpan(volume: Volume, path: Path, step: ptr<function, f32>) -> Span 
       span.detail = clamp(middle, vec3f(0.0), volume.cellCounts) + block.shift;
       let reach = path.step * select(0.5 * (end - start), 0.0, isMidpoint);
       span.values = vec2f(valueAt(clamp(middle - reach, vec3f(0.0), volume.cellCounts) + block.shift));
-      if (!isMidpoint) {
+      if (ENDPOINT_VALUES && !isMidpoint) {
         span.values.y = valueAt(clamp(middle + reach, vec3f(0.0), volume.cellCounts) + block.shift);
       }
       span.empty = isMissing(span.values.x) | isMissing(span.values.y);

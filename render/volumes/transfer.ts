@@ -103,6 +103,13 @@ export class StoredTransfer {
     return this.#segments.length;
   }
 
+  /** Only stored values strictly between these two absorb light. */
+  get visibleValues(): number[] {
+    const [[first], [, last]] = [this.#visible[0], this.#visible[this.#visible.length - 1]];
+    const margin = ({ value, opacity }: TransferPoint): number => (opacity > 0 ? Math.abs(value) * 1e-6 + 1e-30 : 0);
+    return [first.value - margin(first), last.value + margin(last)];
+  }
+
   /** Whether any stored value from `low` to `high` absorbs light. */
   shows(low: number, high: number): boolean {
     if (!(low <= high)) return false;

@@ -1,7 +1,8 @@
 // Gets the volumes of a frame ready to be marched, a region at a time; see `volume.wgsl`.
 import { mat4n } from 'wgpu-matrix';
-import { subtract, uniteBoxes, vec3Of, type Vec3 } from '../../common/geometry.ts';
-import type { BlobSource } from '../../scene/asset.ts';
+import { sum } from '../../common/collections.ts';
+import { dot, subtract, uniteBoxes, vec3Of, type Vec3 } from '../../common/geometry.ts';
+import type { BlobSource, Brick } from '../../scene/asset.ts';
 import type { MemoryBudget } from '../budget.ts';
 import type { HiZ } from '../cull/hi-z.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
@@ -11,8 +12,9 @@ import { Table } from '../graph/table.ts';
 import { tinted, type DrawRegion } from '../region.ts';
 import { BrickAtlas } from './atlas.ts';
 import { atlasBrickBytes } from './atlas-kinds.ts';
+import { ChunkHeap } from './chunk-heap.ts';
 import { fitsTable, groupByVolume, splitIntoRegions, type MarchRegion } from './regions.ts';
-import { SAMPLINGS, type BrickCandidate } from './select.ts';
+import { hasTetrahedra, SAMPLINGS, type BrickCandidate, type PlacedBrick, type PlacedVolume } from './select.ts';
 
 const volumesUniform = uniformStruct('volumes/volume', 'Volumes');
 /** A volume is fully lit where its gradient would take opacity from 0 to its peak within this many samples. */
@@ -23,10 +25,13 @@ export interface MarchSetup {
   shaders: string[];
   overrides: Overrides;
   resources: Resources;
+  /** About how much a ray costs, where one through the fast marcher costs 1. */
+  relativeWork: number;
 }
 
 export class VolumePass {
-  readonly atlas: BrickAtlas;
+  readonly #atlas: BrickAtlas;
+  readonly #heap: ChunkHeap;
   readonly #graph: PassGraph;
   readonly #bricks: Table;
   readonly #transfers: Table;
@@ -34,10 +39,15 @@ export class VolumePass {
 
   constructor(graph: PassGraph, blobs: BlobSource) {
     this.#graph = graph;
-    this.atlas = new BrickAtlas(graph, blobs);
+    this.#atlas = new BrickAtlas(graph, blobs);
+    this.#heap = new ChunkHeap(graph, blobs);
     this.#bricks = new Table(graph);
     this.#transfers = new Table(graph);
     this.#sampler = graph.device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
+  }
+
+  get bricksRead(): number {
+    return this.#atlas.bricksRead + this.#heap.chunksRead;
   }
 
   /** Leaves out the bricks that are hidden and not yet held, and cuts space for the rest. */
@@ -47,59 +57,77 @@ export class VolumePass {
     hiZ: HiZ,
     budget: MemoryBudget,
   ): Promise<MarchRegion[]> {
-    const held = candidates.filter(({ placed }) => this.atlas.holds(placed.brick));
-    const missing = await hiZ.unoccluded(candidates.filter(({ placed }) => !this.atlas.holds(placed.brick)));
-    const bricks = [...held, ...missing];
-    if (bricks.length > 0) {
-      this.atlas.reserve(budget.atlasKind, candidates.length, budget.brickBytes);
+    const isHeld = ({ placed: { brick } }: BrickCandidate) => this.#atlas.holds(brick) || this.#heap.holds(brick);
+    const missing = await hiZ.unoccluded(candidates.filter((candidate) => !isHeld(candidate)));
+    const shown = [...candidates.filter(isHeld), ...missing];
+    if (shown.length > 0) {
+      const { bricks, chunks } = sortByStore(candidates);
+      this.#atlas.reserve(budget.atlasKind, Math.max(bricks.length, 1), budget.brickBytes);
+      this.#heap.reserve(chunks, budget.chunkBytes);
     }
-    return splitIntoRegions(bricks, job.task.view, this.atlas.capacity);
+    return splitIntoRegions(shown, job.task.view, (some) => {
+      const { bricks, chunks } = sortByStore(some);
+      return bricks.length <= this.#atlas.capacity && sum(chunks.map(({ blob }) => blob.bytes)) <= this.#heap.bytes;
+    });
   }
 
-  async prepare(region: DrawRegion, { bricks }: MarchRegion, budget: MemoryBudget): Promise<MarchSetup> {
-    const atOnce = Math.ceil(budget.transitBytes / atlasBrickBytes(this.atlas.kind));
-    await this.atlas.admit(
-      bricks.map(({ placed }) => placed),
-      atOnce,
-    );
+  async prepare(region: DrawRegion, marchRegion: MarchRegion, budget: MemoryBudget): Promise<MarchSetup> {
+    const [atlas, { bricks, chunks }] = [this.#atlas, sortByStore(marchRegion.bricks)];
+    await atlas.admit(bricks, Math.ceil(budget.transitBytes / atlasBrickBytes(atlas.kind)));
+    await this.#heap.admit(chunks, budget.transitBytes);
     this.#graph.submit();
     // Mixing does not depend on the order of the volumes, so any will do.
-    const groups = [...groupByVolume(bricks)];
+    const groups = [...groupByVolume(marchRegion.bricks)];
     const usesTable = groups.length === 1 && fitsTable(groups[0][0]);
-    const texture = this.atlas.texture!;
-    const view = { unit: region.eye.unit, recolor: (color: Vec3) => tinted(color, region.job.tint) };
+    const [{ eye, job }, texture] = [region, atlas.texture!];
+    const view = { unit: eye.unit, recolor: (color: Vec3) => tinted(color, job.tint) };
     const [brickEntries, transferEntries] = [new EntryList(), new EntryList()];
     const all = groups.map(([volume, members]) => {
       const { item, transfer, box, cellCounts, sampling } = volume;
-      const { first, counts, entries } = this.#listBricks(members);
-      const toGrid = mat4n.transpose(mat4n.multiply(mat4n.inverse(volume.matrix), region.eye.toWorld));
-      const reliefScale = item.shaded ? Math.min(RELIEF_SAMPLES / transfer.riseWidth, 1e30) : 0;
+      const placed = members.map((member) => member.placed);
+      const { entries, ...listed } = hasTetrahedra(volume)
+        ? { entries: this.#heap.listChunks(placed) }
+        : this.#listBricks(placed);
+      const planes = item.clip ?? job.stage.clipPlanes ?? [];
+      const inEyeSpace = planes.flatMap(({ normal, offset }) => [
+        ...eye.turn(normal),
+        (offset - dot(normal, eye.view.eye)) / eye.unit,
+      ]);
       return {
-        toGrid: toGrid.slice(0, 12),
+        toGrid: mat4n.transpose(mat4n.multiply(mat4n.inverse(volume.matrix), eye.toWorld)).slice(0, 12),
         boxMin: box.min,
         boxMax: box.max,
         firstBrickEntry: brickEntries.add(entries),
+        ...listed,
         sampling: SAMPLINGS.indexOf(sampling),
         cellCounts,
-        reliefScale,
-        firstBrick: first,
-        brickCounts: counts,
+        reliefScale: item.shaded ? Math.min(RELIEF_SAMPLES / transfer.riseWidth, 1e30) : 0,
         firstTransferEntry: transferEntries.add(transfer.entries(usesTable ? 'table' : 'segments', view)),
         segmentCount: transfer.segmentCount,
         table: [transfer.table.scale, transfer.table.offset, transfer.table.last],
+        visibleValues: transfer.visibleValues,
         overlay: item.overlay ?? 0,
+        firstPlaneEntry: brickEntries.add(new Uint32Array(Float32Array.from(inEyeSpace).buffer)),
+        planeCount: planes.length,
       };
     });
     const inverseAtlasSize = [texture.width, texture.height, texture.depthOrArrayLayers].map((side) => 1 / side);
-    const marcher = usesTable ? ['march-table'] : ['transfer', 'spans', 'march-spans'];
-    const own = ['flatten-volumes', 'volume', `atlas-${this.atlas.kind}`, ...marcher].map((name) => `volumes/${name}`);
-    const { clipPlanes, haze } = region.job.stage;
+    const marcher = usesTable ? ['march-table'] : ['transfer', 'spans', 'tetrahedra', 'stretches', 'march-spans'];
+    const own = ['flatten-volumes', 'volume', `atlas-${atlas.kind}`, ...marcher].map((name) => `volumes/${name}`);
+    const has = (...samplings: PlacedVolume['sampling'][]) =>
+      groups.some(([{ sampling }]) => samplings.includes(sampling));
     return {
-      shaders: ['clip', 'shade/light', ...own],
+      shaders: ['shade/light', ...own],
       overrides: {
         SHADED: groups.some(([{ item }]) => item.shaded),
-        EFFECTS: Boolean(clipPlanes?.length || haze),
+        HAZE: job.stage.haze !== undefined,
+        CLIPPED: all.some(({ planeCount }) => planeCount > 0),
         FIXED_COUNT: groups.length <= 2 ? groups.length : 0,
+        INTERPOLATED: has('midpoint', 'endpoints'),
+        ENDPOINT_VALUES: has('endpoints'),
+        VOXELS: has('nearest', 'ownColors', 'mappedColors'),
+        CELLS: chunks.length > 0,
+        CELL_VALUES: has('tetrahedraByCell'),
       },
       resources: {
         volumes: volumesUniform({ inverseAtlasSize, count: all.length, all }),
@@ -107,21 +135,30 @@ export class VolumePass {
         transfers: this.#transfers.fill(transferEntries.join()),
         atlas: texture.createView(),
         atlasSampler: this.#sampler,
+        chunks: this.#heap.table.view,
       },
+      relativeWork: usesTable ? 1 : 4 * groups.length,
     };
   }
 
-  /** The entries of one volume's bricks, for the least box of `counts` bricks from `first` that holds them. */
-  #listBricks(members: BrickCandidate[]): { first: Vec3; counts: Vec3; entries: Uint32Array } {
-    const span = members.map(({ placed: { index } }) => ({ min: index, max: index })).reduce(uniteBoxes);
+  /** The entries of one volume's bricks, for the least box of bricks that holds them. */
+  #listBricks(bricks: PlacedBrick[]): { firstBrick: Vec3; brickCounts: Vec3; entries: Uint32Array } {
+    const span = bricks.map(({ index }) => ({ min: index, max: index })).reduce(uniteBoxes);
     const counts = vec3Of((k) => span.max[k] - span.min[k] + 1);
     const entries = new Uint32Array(4 * counts[0] * counts[1] * counts[2]);
-    for (const { placed } of members) {
+    for (const placed of bricks) {
       const [x, y, z] = subtract(placed.index, span.min);
-      entries.set(this.atlas.entryOf(placed), 4 * ((z * counts[1] + y) * counts[0] + x));
+      entries.set(this.#atlas.entryOf(placed), 4 * ((z * counts[1] + y) * counts[0] + x));
     }
-    return { first: span.min, counts, entries };
+    return { firstBrick: span.min, brickCounts: counts, entries };
   }
+}
+
+/** Bricks go to the atlas, and chunks of tetrahedra to the heap. */
+function sortByStore(candidates: BrickCandidate[]): { bricks: PlacedBrick[]; chunks: Brick[] } {
+  const all = candidates.map(({ placed }) => placed);
+  const chunks = all.filter(({ volume }) => hasTetrahedra(volume)).map(({ brick }) => brick);
+  return { bricks: all.filter(({ volume }) => !hasTetrahedra(volume)), chunks };
 }
 
 /** The entries of several volumes, one after another in one table. */
@@ -137,9 +174,12 @@ class EntryList {
   }
 
   join(): Uint32Array {
-    if (this.#parts.length === 1) return this.#parts[0];
     const all = new Uint32Array(this.#words);
-    this.#parts.reduce((at, part) => (all.set(part, at), at + part.length), 0);
+    let at = 0;
+    for (const part of this.#parts) {
+      all.set(part, at);
+      at += part.length;
+    }
     return all;
   }
 }

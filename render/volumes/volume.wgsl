@@ -5,12 +5,26 @@
 
 // Whether any volume is lit.
 override SHADED: bool;
-// Whether there is a clipping plane or haze.
-override EFFECTS: bool;
+// Whether any volume has clipping planes.
+override CLIPPED: bool;
+override HAZE: bool;
 
 const VOLUMES_MAX = 16u;
 const BRICK_CELLS = 32;
 const BLOCK_CELLS = 8;
+
+// How a ray takes a volume's values. A step has the value at its middle.
+const MIDPOINT = 0u;
+// A step runs from the value at its start to the value at its end, so that no band of the transfer function is missed.
+const ENDPOINTS = 1u;
+// The way through each voxel has that voxel's value.
+const NEAREST = 2u;
+// The same, and a sample is a packed colour. It shows in that colour, or in the transfer function's.
+const OWN_COLORS = 3u;
+const MAPPED_COLORS = 4u;
+// The way through each tetrahedron has the values of its points, or its own.
+const TETRAHEDRA = 5u;
+const TETRAHEDRA_BY_CELL = 6u;
 
 struct Volume {
   // A row vector in eye space times this is in the grid of samples.
@@ -20,7 +34,7 @@ struct Volume {
   // Where its entries start in `bricks`.
   firstBrickEntry: u32,
   boxMax: vec3f,
-  // One of the constants of `spans.wgsl`.
+  // One of the constants above.
   sampling: u32,
   cellCounts: vec3f,
   // Times a gradient's length, this gives how much of the lighting applies. It is 0 if the volume is not lit.
@@ -34,6 +48,11 @@ struct Volume {
   table: vec3f,
   // How strongly it tints the volumes that it overlaps; 0 if it only mixes with them.
   overlay: f32,
+  // Only values strictly between these two absorb light.
+  visibleValues: vec2f,
+  // Its clipping planes, in `bricks`. A plane keeps the points p of eye space with dot(xyz, p) <= w.
+  firstPlaneEntry: u32,
+  planeCount: u32,
 }
 
 struct Volumes {
@@ -44,6 +63,7 @@ struct Volumes {
 
 @group(0) @binding(9) var<uniform> volumes: Volumes;
 // For each brick: the atlas texel of its first sample, as x | y << 16 and z, and a bit for each block that is not empty.
+// A volume of cells has the tree of its chunks here instead.
 @group(0) @binding(10) var bricks: texture_2d<u32>;
 // Each volume's transfer function. Extinction is counted in halvings of light in one unit of length.
 @group(0) @binding(11) var transfers: texture_2d<u32>;
@@ -74,11 +94,11 @@ fn pathThrough(volume: Volume, ray: Ray) -> Path {
   return Path(origin + direction * depths.x + step * 0.5, step, inverseOf(step), steps, depths.x, stepDepth);
 }
 
-// Narrows depths to the kept side of the clipping planes.
-fn unclipped(ray: Ray, depths: vec2f) -> vec2f {
+// Narrows depths to the kept side of a volume's clipping planes.
+fn unclipped(volume: Volume, ray: Ray, depths: vec2f) -> vec2f {
   var kept = depths;
-  for (var index = 0u; EFFECTS && index < (draw.planes & 15u); index++) {
-    let plane = planeAt(draw.planes, index);
+  for (var index = 0u; CLIPPED && index < volume.planeCount; index++) {
+    let plane = floatsOf(bricks, volume.firstPlaneEntry + index);
     let start = vec3f(dot(plane.xyz, ray.origin));
     kept = overlap(kept, depthsIn(start, vec3f(dot(plane.xyz, ray.direction)), vec3f(-1e18), vec3f(plane.w)));
   }
@@ -123,7 +143,8 @@ fn stepsToLeave(volume: Volume, path: Path, position: vec3f, cell: vec3i, side: 
 fn shade(volume: Volume, color: vec3f, gradient: vec3f, position: vec3f) -> vec3f {
   let largest = max(abs(gradient.x), max(abs(gradient.y), abs(gradient.z)));
   let direction = gradient / max(largest, 1e-37);
-  let relief = saturate(length(direction) * largest * volume.reliefScale);
+  // A step between two voxels is no smooth surface, and fully lit it would leave flat faces nearly black.
+  let relief = min(length(direction) * largest * volume.reliefScale, select(1.0, 0.6, volume.sampling == NEAREST));
   let normal = (volume.toGrid * direction).xyz;
   return select(mix(color, lit(color, normal, normal, position), relief), color, isMissing(gradient.x + gradient.y + gradient.z));
 }

@@ -30,6 +30,8 @@ export type DerivedSurface =
   /** Nothing but the array's range. */
   | { kind: 'none' }
   | { kind: 'boundary' }
+  /** No surface, but the cells themselves. */
+  | { kind: 'volume' }
   | { kind: 'slice'; plane: Plane }
   /** What a clipping plane lays open: solid cells, and with `cap` the inside of closed surfaces. */
   | { kind: 'cut'; plane: Plane; cap?: boolean }

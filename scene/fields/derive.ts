@@ -1,9 +1,11 @@
 // The asset of a derived source. This runs on the coordinator, which reads nothing but headers here.
 import { InputError } from '../../common/errors.ts';
+import { kindOfFile } from '../../formats/index.ts';
 import type { Asset } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { buildPieces, buildSource, type PiecePlan } from '../pieces/source.ts';
 import { planCap } from './cap.ts';
+import { buildCellVolume } from './cell-volume.ts';
 import type { Derivation, DerivedAsset, GridInfo, SourceOptions } from './derivation.ts';
 import { gridFileOfVolume, openGrids, type GridFile } from './grid-file.ts';
 import type { Paint } from './paint.ts';
@@ -66,10 +68,21 @@ export async function deriveAsset(
 ): Promise<Asset> {
   const [{ surface, threshold, displace }, { base }] = [derivation, options];
   const name = base ? 'the data' : path;
-  const file = base ? base.kind === 'volume' && gridFileOfVolume(name, base) : await openGrids(runner, path, options);
+  if (surface.kind === 'volume' && !threshold && !displace && !base && (await kindOfFile(path)) === 'volume') {
+    return buildSource(runner, path, options);
+  }
+  const file = base ? 'levels' in base && gridFileOfVolume(name, base) : await openGrids(runner, path, options);
   if (!file && (threshold || displace)) {
     const key = threshold ? 'threshold' : 'displace';
     throw new InputError(`${name}: "${key}" needs a grid with arrays, as in a VTK file, and this holds only surfaces`);
+  }
+  if (surface.kind === 'volume') {
+    const hasCells = file && file.grids.some(({ hasSolids }) => hasSolids);
+    if (hasCells) return (await buildCellVolume(runner, file, derivation, options.array)) ?? buildPlans(runner, []);
+    if (file && file.grids.length === 0) return buildPlans(runner, []);
+    throw new InputError(
+      `${name}: it has no solid cells, and so no interior for "volume" to show; write "model" instead`,
+    );
   }
   if (!file) return deriveOfSurfaces(runner, name, options, derivation);
   // A step in which nothing exists yet has no arrays to check either.

@@ -82,6 +82,7 @@ export async function storeLattice(
 
 /** A volume as an image with one point array, which has no name. */
 export function gridOfVolume(path: string, volume: VolumeAsset): StoredGrid {
+  if ('chunks' in volume) throw new InputError(`${path}: a volume of cells cannot be read as an image`);
   const { levels, matrix, encoding, distribution, colors = false } = volume;
   const [{ dims, bricks }] = levels;
   const axes = { along: dims.map((side) => countFrom(0, side)), matrix };

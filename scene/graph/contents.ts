@@ -3,7 +3,7 @@ import { mat4n } from 'wgpu-matrix';
 import { sum } from '../../common/collections.ts';
 import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Vec3 } from '../../common/geometry.ts';
 import { countInstances, fullPages } from '../asset.ts';
-import type { BlobSource, DataArray, ModelAsset, Primitive, VolumeAsset } from '../asset.ts';
+import type { BlobSource, DataArray, ModelAsset, Primitive, ImageVolume } from '../asset.ts';
 import type { SurfaceItem, VolumeItem } from '../render-list.ts';
 import { exactBounds } from './exact-bounds.ts';
 import { flatten } from './flatten.ts';
@@ -11,10 +11,12 @@ import { buildPartTree, type PartTreeNode } from './part-tree.ts';
 import { lookUpAssets, sceneTimes, shownSources, stepCountOf, type LoadedScene } from './sources.ts';
 import { summarizeAsset, summaryRange, uniteSummaries } from './value-summary.ts';
 
-export interface VolumeDescription extends Pick<VolumeAsset, 'samples' | 'range'> {
-  dims: Vec3;
-  /** Between neighbouring samples on each axis, in the world. */
-  spacing: Vec3;
+export interface VolumeDescription extends Pick<ImageVolume, 'samples' | 'range'> {
+  /** Of an image: its samples on each axis, and the distance between neighbouring ones in the world. */
+  dims?: Vec3;
+  spacing?: Vec3;
+  /** Of any other grid: how many tetrahedra its cells were split into. */
+  tetrahedra?: number;
 }
 
 /** Primitives are counted after splitting polygons, once for each use, and without those that were skipped. */
@@ -42,7 +44,15 @@ export interface Description extends Record<Primitive, number> {
   times?: number[];
 }
 
-function describeVolume({ asset: { levels, samples, range }, matrix }: VolumeItem): VolumeDescription {
+function describeVolume({ asset, matrix }: VolumeItem): VolumeDescription {
+  if ('chunks' in asset) {
+    return {
+      tetrahedra: sum(asset.chunks.map(({ tetrahedra }) => tetrahedra)),
+      samples: 'float32',
+      range: asset.range,
+    };
+  }
+  const { levels, samples, range } = asset;
   const spacing = vec3Of((axis) => length(vec3Of((k) => matrix[4 * axis + k])));
   return { dims: levels[0].dims, spacing, samples, range };
 }

@@ -38,7 +38,7 @@ export function listDerivations(node: NodeLike): (Derivation | undefined)[] {
   const sections = listSections(node);
   if (sections.length > 0) return sections.map((surface) => derivationOf(node, surface));
   const isFiltered = isConverted(node) || state.threshold || state.displace;
-  if (kindShown(node) === 'volume') return [undefined];
+  if (kindShown(node) === 'volume') return [isFiltered ? derivationOf(node, { kind: 'volume' }) : undefined];
   // The cut of a clipped solid needs the stored grid anyway, so its boundary comes from that one reading too.
   return [isFiltered || (state.clip && isSolid(content)) ? derivationOf(node, { kind: 'boundary' }) : undefined];
 }

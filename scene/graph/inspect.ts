@@ -20,7 +20,7 @@ export interface NodeInfo extends Record<Primitive, number> {
   /** The array that its surfaces are coloured by. */
   scalar?: ColorMapping;
   /** `histogram` counts samples in 256 equal steps of `range`. */
-  volume?: TransferFunction & { dims: Vec3; range: [number, number]; histogram: number[] };
+  volume?: TransferFunction & { dims?: Vec3; range: [number, number]; histogram: number[] };
 }
 
 const listUsedParts = (asset: Asset) =>
@@ -59,7 +59,7 @@ export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInf
     color: used.length > 0 ? (surfaceColor(used[0].part, false, style).slice(0, 3) as Vec3) : style.color,
     scalar: references.map((asset) => selectColorMapping(node, asset, style)).find(Boolean),
     volume: volume && {
-      dims: volume.levels[0].dims,
+      dims: 'levels' in volume ? volume.levels[0].dims : undefined,
       range: distribution.range,
       histogram: distribution.histogram,
       ...selectTransferFunction(node.state, volume, distribution, style),

@@ -40,6 +40,7 @@ export function revealLabels(volumes: VolumeItem[]): VolumeItem[] {
   if (overlays.length === 0) return volumes;
   const hidesLabels = (item: VolumeItem): boolean =>
     !item.distribution.labels &&
+    !item.clip?.length &&
     !isSlice(item.asset) &&
     overlays.some((box) => !isEmptyBox(intersectBoxes(box, worldBox(item))));
   const list = revealed.get(volumes) ?? volumes.map((item) => (hidesLabels(item) ? thin(item) : item));

@@ -41,7 +41,8 @@ export async function visibleBoxes(
 
   const toWorld = mat4n.multiply(matrix, asset.matrix);
   const visible = volumeChunks(asset).filter(({ range }) => range && shows(...range));
-  if (visible.length > READ_BRICKS_MAX) return visible.map(({ box }) => transformBox(toWorld, box));
+  if (visible.length > READ_BRICKS_MAX || 'chunks' in asset)
+    return visible.map(({ box }) => transformBox(toWorld, box));
 
   const boxes: Box[] = [];
   const blockCounts = vec3Of(() => BRICK_CELLS / BLOCK_CELLS);

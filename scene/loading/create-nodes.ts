@@ -84,9 +84,7 @@ async function probeFile(path: string, options: ReadOptions): Promise<FileConten
 export function showAs(content: FileContent, kind: FileKind = content.kind): FileContent {
   const { converted, ...rest } = content;
   if (kind === content.kind) return content;
-  if (converted) return { ...rest, kind };
-  if (kind === 'model') return { ...rest, kind, converted: true };
-  throw new InputError(`${content.path} holds a model, so write "model" in place of "volume"`);
+  return converted ? { ...rest, kind } : { ...rest, kind, converted: true };
 }
 
 function resolvePath(name: string, { folder, locate }: LoadContext): string {

@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { clamp } from '../../common/math.ts';
 import type { NumberArray } from '../../formats/io/numbers.ts';
-import type { Brick, VolumeAsset, VolumeLevel } from '../asset.ts';
+import type { Brick, ImageVolume, VolumeLevel } from '../asset.ts';
 import { BLOCK_CELLS, BRICK_CELLS, BRICK_HEADER_BYTES, BRICK_SIDE, SAMPLE_ARRAYS } from '../brick-format.ts';
 import { countBricksAlong } from '../brick-format.ts';
 import { colorLengths, decodeSample, type SampleEncoding } from '../sample-encoding.ts';
@@ -10,7 +10,7 @@ import type { BuildContext } from './context.ts';
 import type { SampleSpool } from './sample-spool.ts';
 
 /** Samples as bricks hold them. */
-export interface EncodedSamples extends Pick<VolumeAsset, 'samples' | 'encoding' | 'colors'> {
+export interface EncodedSamples extends Pick<ImageVolume, 'samples' | 'encoding' | 'colors'> {
   spool: SampleSpool;
 }
 

@@ -1,7 +1,7 @@
 // Levels of detail for a volume.
 import { setImmediate } from 'node:timers/promises';
 import { vec3Of } from '../../common/geometry.ts';
-import type { VolumeAsset } from '../asset.ts';
+import type { ImageVolume } from '../asset.ts';
 import { BRICK_CELLS } from '../brick-format.ts';
 import type { NumberArray } from '../../formats/io/numbers.ts';
 import { buildBricks } from './bricks.ts';
@@ -74,10 +74,10 @@ async function halve(fine: SampleSpool, filter: typeof tentFilter, context: Buil
 /** The same volume with coarser levels after its own, down to one brick. */
 export async function addCoarserBricks(
   id: string,
-  full: VolumeAsset,
+  full: ImageVolume,
   draft: VolumeDraft,
   context: BuildContext,
-): Promise<VolumeAsset> {
+): Promise<ImageVolume> {
   const levels = [...full.levels];
   const filter = full.colors || full.distribution.labels ? nearestFilter : tentFilter;
   const encoded = await encodeSamples(draft, withProgressRange(context, 0, 0));

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { sum } from '../../common/collections.ts';
 import { AXES } from '../../common/geometry.ts';
 import type { VolumeHeader } from '../../formats/sink.ts';
-import { HISTOGRAM_BINS, LABELS_MAX, type ValueDistribution } from '../distribution.ts';
+import { HistogramCounter, LABELS_MAX, type ValueDistribution } from '../distribution.ts';
 import { colorLengths } from '../sample-encoding.ts';
 import type { ValueRange, ValueRangeFinder } from '../value-range.ts';
 import { withProgressRange, type BuildContext } from './context.ts';
@@ -13,32 +13,6 @@ import type { VolumeDraft } from './sample-spool.ts';
 const COMPARED_SAMPLES_MAX = 1 << 22;
 /** A volume is sparse if more than this share of it is background. */
 const SPARSE_SHARE = 0.9;
-
-/** Counts values into equal bins of `core`. Those outside it count in the end bins, and those outside `range` in none. */
-export class HistogramCounter {
-  readonly #counts = new Float64Array(HISTOGRAM_BINS);
-  readonly #range: ValueRange;
-  readonly #core: ValueRange;
-
-  constructor(range: ValueRange, core: ValueRange) {
-    [this.#range, this.#core] = [range, core];
-  }
-
-  get histogram(): number[] {
-    return Array.from(this.#counts);
-  }
-
-  add(values: ArrayLike<number>): void {
-    const [counts, [least, greatest], [low, high]] = [this.#counts, this.#range, this.#core];
-    const binsPerUnit = high > low ? HISTOGRAM_BINS / (high - low) : 0;
-    for (let at = 0; at < values.length; at++) {
-      const value = values[at];
-      if (!(value >= least && value <= greatest)) continue;
-      const bin = (value - low) * binsPerUnit;
-      counts[bin < 0 ? 0 : bin < HISTOGRAM_BINS ? bin | 0 : HISTOGRAM_BINS - 1]++;
-    }
-  }
-}
 
 /** Adds the values in `range` to `found`. Returns false as soon as they cannot be labels. */
 function collectLabels(values: ArrayLike<number>, [low, high]: ValueRange, found: Set<number>): boolean {

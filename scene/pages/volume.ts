@@ -1,9 +1,10 @@
 // Builds the asset of a volume whose samples lie on a regular grid.
 import { InputError } from '../../common/errors.ts';
 import { transformBox } from '../../common/geometry.ts';
-import type { DataArray, VolumeAsset } from '../asset.ts';
+import type { DataArray, ImageVolume } from '../asset.ts';
 import { SAMPLE_ARRAYS, type SampleType } from '../brick-format.ts';
-import { chooseEncoding, PLAIN_ENCODING, type SampleEncoding } from '../sample-encoding.ts';
+import { chooseEncoding, encodeFloats, PLAIN_ENCODING } from '../sample-encoding.ts';
+import { describeFillValues } from '../value-range.ts';
 import { volumeBox } from '../volume-layout.ts';
 import { buildBricks, type EncodedSamples } from './bricks.ts';
 import { withProgressRange, type BuildContext } from './context.ts';
@@ -28,19 +29,8 @@ export async function encodeSamples(draft: VolumeDraft, context: BuildContext): 
   return { spool, samples: 'float32', encoding };
 }
 
-/** Values outside the range become NaN. */
-export function encodeFloats(values: ArrayLike<number>, [low, high]: number[], { offset, scale }: SampleEncoding) {
-  const floats = new Float32Array(values.length);
-  for (let at = 0; at < values.length; at++) {
-    const value = values[at];
-    floats[at] = value >= low && value <= high ? (value - offset) * scale : NaN;
-  }
-  return floats;
-}
-
 export function warnOfFillValues(fillValues: number[], context: Pick<BuildContext, 'warn'>): void {
-  const listed = fillValues.map((value) => value.toPrecision(6).replace(/\.?0*(?=e)|\.0*$/, '')).join(' and ');
-  if (listed) context.warn(`samples of ${listed} are taken for fill values, and left empty`);
+  if (fillValues.length > 0) context.warn(describeFillValues(fillValues));
 }
 
 export async function buildVolume(
@@ -48,7 +38,7 @@ export async function buildVolume(
   draft: VolumeDraft,
   arrays: DataArray[],
   context: BuildContext,
-): Promise<VolumeAsset> {
+): Promise<ImageVolume> {
   const { dims, matrix, transfer, cellCentred, cellValues } = draft.header;
   if (draft.count === 0 || draft.count !== dims[0] * dims[1] * dims[2]) {
     throw new InputError(`a volume of ${dims.join('x')} samples was given ${draft.count}`);

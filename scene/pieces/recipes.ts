@@ -113,6 +113,7 @@ export const RECIPES = {
   /** A model's coarser pages are made of its full ones. A volume's samples are quicker to read again than to unbrick. */
   async detail({ full, content }: { full: Asset; content?: PieceContent }, context: BuildContext): Promise<Asset> {
     if (full.kind === 'model') return addCoarserPages(context.resultId(), full, context);
+    if ('chunks' in full) return full;
     const sink = newSink(context);
     if (content) await fillSink(content, sink, context);
     if (sink.spooledVolume?.dims.join() !== full.levels[0].dims.join()) {

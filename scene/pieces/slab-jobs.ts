@@ -4,7 +4,7 @@ import { InputError } from '../../common/errors.ts';
 import type { Vec3 } from '../../common/geometry.ts';
 import type { NumberArray } from '../../formats/io/numbers.ts';
 import type { AssetSink, VolumeHeader } from '../../formats/sink.ts';
-import type { BlobRef, Brick, VolumeAsset } from '../asset.ts';
+import type { BlobRef, Brick, ImageVolume } from '../asset.ts';
 import { buildBricks, type Slab } from '../pages/bricks.ts';
 import { withProgressRange, type BuildContext } from '../pages/context.ts';
 import type { VolumeDraft } from '../pages/sample-spool.ts';
@@ -101,7 +101,7 @@ export interface SlabPlan extends Slab, Pick<VolumeSurvey, 'extremes' | 'labels'
   totalSamples: number;
 }
 
-export interface BuiltSlab extends Pick<VolumeAsset, 'samples' | 'encoding' | 'colors'> {
+export interface BuiltSlab extends Pick<ImageVolume, 'samples' | 'encoding' | 'colors'> {
   bricks: Brick[];
   counts: SampleCounts;
 }

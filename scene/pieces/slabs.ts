@@ -12,7 +12,7 @@ import { add, transformBox, transformPoint, vec3Of, type Vec3 } from '../../comm
 import type { Piece } from '../../formats/pieces.ts';
 import type { ReadOptions, VolumeHeader } from '../../formats/sink.ts';
 import { countSamples } from '../../formats/writers/volume-writer.ts';
-import type { VolumeAsset } from '../asset.ts';
+import type { ImageVolume } from '../asset.ts';
 import { BRICK_CELLS, countBricksAlong } from '../brick-format.ts';
 import { digestOf } from '../cache/identity.ts';
 import { LABELS_MAX } from '../distribution.ts';
@@ -61,7 +61,7 @@ async function buildFromSurveys(
   runner: JobRunner,
   { header, type, surveys }: { header: VolumeHeader; type: ArrayTypeName; surveys: Survey[] },
   jobFor: (slices: SlabExtent['slices']) => { content: PieceContent; files?: string[]; bytes?: number },
-): Promise<VolumeAsset> {
+): Promise<ImageVolume> {
   const values = new ValueRangeFinder();
   for (const { extremes } of surveys) values.add(extremes);
   const { range = [0, 0], extremes, fillValues } = values;

@@ -56,7 +56,7 @@ async function buildInSlabs(runner: JobRunner, path: string, options: ReadOption
   let full: Asset | undefined;
   if (pieces.some(({ isSubvolume }) => isSubvolume)) full = await buildJoinedVolume(runner, path, options, pieces);
   else if (pieces.some(hasSlabs)) full = await buildRawVolume(runner, path, options, pieces[0]);
-  if (full?.kind !== 'volume' || !runner.detail) return full;
+  if (!(full && 'levels' in full) || !runner.detail) return full;
   const files = [...new Set([path, ...pieces.flatMap((piece) => piece.files)])];
   return addDetail(runner, full, { fill: 'file', input: { path, options }, files });
 }

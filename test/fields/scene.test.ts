@@ -113,6 +113,15 @@ describe('a node that looks inside its file', () => {
     expect(colorMap.colors).to.not.deep.equal(colorTable('viridis'));
   });
 
+  it('shows any grid as a volume of its cells, and refuses a surface', async () => {
+    await scene.add({ volume: at('cube.vtu') });
+    await scene.add({ sequence: at('%d.vti'), as: 'volume', threshold: { range: [0, 99] } });
+    await scene.add({ sequence: at('%d.vti'), as: 'volume' });
+    const { volumes } = await listOf(3);
+    expect(volumes.map(({ asset }) => 'chunks' in asset)).to.deep.equal([true, true, false]);
+    expect((await scene.add({ volume: at('ring.ply') }).catch((error) => error)).message).to.match(/no solid cells/);
+  });
+
   it('applies a style only to the inputs that can take it, and saves an image that shows as a model', async () => {
     await scene.open([at('ring.ply'), at('cube.vtu')], { slice: across(0, 1) });
     await scene.open(at('cube.vti'), { as: 'model' });

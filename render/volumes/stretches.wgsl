@@ -1,0 +1,109 @@
+// Follows a ray through one volume. The volume gives spans, along which its value is linear. A span is cut where its
+// value passes from one segment of the transfer function to the next, which leaves stretches along which colour and
+// extinction are linear. So no band of a transfer function is too thin to be seen, as with pre-integration.
+
+// Whether any volume is one of cells.
+override CELLS: bool;
+
+// Mesa 22.3 silently ends a thread's loops after 65,535 iterations in all. So on noisy data, with a transfer function of
+// hundreds of segments, a ray that has made this many cuts gives each further span the value at its middle.
+const CUTS_MAX = 12000u;
+
+struct Stretch {
+  depths: vec2f,
+  // The colour, and in `a` the extinction, at its two ends.
+  media: mat2x4f,
+}
+
+// How far the march has come in one volume.
+struct Cursor {
+  path: Path,
+  // The end of the last span, among samples or among cells.
+  step: f32,
+  walk: Walk,
+  // What is left of that span after the last stretch, if `isCut`.
+  span: Span,
+  isCut: bool,
+  segment: Segment,
+}
+
+var<private> eyeRay: Ray;
+var<private> cuts: u32;
+
+fn hasCells(volume: Volume) -> bool {
+  return CELLS && (!(INTERPOLATED || VOXELS) || volume.sampling >= TETRAHEDRA);
+}
+
+fn withLighting(volume: Volume, span: Span, unlit: Stretch) -> Stretch {
+  var front = select(unlit.media[0].rgb, span.detail, VOXELS && volume.sampling == OWN_COLORS);
+  var back = select(unlit.media[1].rgb, span.detail, VOXELS && volume.sampling == OWN_COLORS);
+  let frontPosition = eyeRay.origin + eyeRay.direction * unlit.depths.x;
+  if (SHADED) {
+    if (volume.reliefScale * (unlit.media[0].a + unlit.media[1].a) > 0.0) {
+      var gradient = span.detail;
+      if (!hasCells(volume)) {
+        gradient = gradientAt(span.detail);
+      }
+      front = shade(volume, front, gradient, frontPosition);
+      back = shade(volume, back, gradient, frontPosition);
+    }
+  }
+  if (HAZE) {
+    front = hazed(front, frontPosition);
+    back = hazed(back, eyeRay.origin + eyeRay.direction * unlit.depths.y);
+  }
+  return Stretch(unlit.depths, mat2x4f(vec4f(front, unlit.media[0].a), vec4f(back, unlit.media[1].a)));
+}
+
+// Takes the front of the cursor's span, as far as it lies in one segment of the transfer function.
+fn cutStretch(volume: Volume, cursor: ptr<function, Cursor>) -> Stretch {
+  var span = cursor.span;
+  if (cuts >= CUTS_MAX) {
+    span.values = vec2f(0.5 * (span.values.x + span.values.y));
+    cursor.isCut = false;
+  }
+  let isOutside = (span.values.x < cursor.segment.values.x) | (span.values.x >= cursor.segment.values.y);
+  if (cursor.isCut | isOutside) {
+    var index = cursor.segment.index + select(0xffffffffu, 1u, span.values.y > span.values.x);
+    if (!cursor.isCut) {
+      index = findSegment(volume, span.values.x);
+    }
+    cursor.segment = loadSegment(volume, index);
+  }
+  let endValue = clamp(span.values.y, cursor.segment.values.x, cursor.segment.values.y);
+  cursor.isCut = endValue != span.values.y;
+  cuts += u32(cursor.isCut);
+  let share = saturate((endValue - span.values.x) / (span.values.y - span.values.x));
+  let endDepth = select(span.depths.y, mix(span.depths.x, span.depths.y, share), cursor.isCut);
+  cursor.span.depths.x = endDepth;
+  cursor.span.values.x = endValue;
+  let media = mediaIn(cursor.segment, vec2f(span.values.x, endValue));
+  return withLighting(volume, span, Stretch(vec2f(span.depths.x, endDepth), media));
+}
+
+// Whether a walk through cells has ended, and must search for the next before it can go on.
+fn isLost(volume: Volume, cursor: Cursor) -> bool {
+  return hasCells(volume) & (cursor.walk.next == NO_NEIGHBOUR) & !cursor.isCut;
+}
+
+fn nextStretch(volume: Volume, cursor: ptr<function, Cursor>) -> Stretch {
+  if (!cursor.isCut) {
+    if (hasCells(volume)) {
+      var walk = cursor.walk;
+      cursor.span = nextTetrahedronSpan(volume, &walk);
+      cursor.walk = walk;
+    } else {
+      let isPastEnd = cursor.step >= cursor.path.steps;
+      var step = cursor.step;
+      cursor.span = nextSampleSpan(volume, cursor.path, &step);
+      cursor.step = step;
+      cursor.span.empty |= isPastEnd;
+      cursor.span.depths.y = select(cursor.span.depths.y, FAR, isPastEnd);
+    }
+  }
+  var stretch = Stretch(cursor.span.depths, mat2x4f());
+  if (!cursor.span.empty) {
+    stretch = cutStretch(volume, cursor);
+  }
+  return stretch;
+}
