@@ -39,6 +39,8 @@ interface CrossedSolid {
 export interface CapInput {
   solids: CrossedSolid[];
   plane: Plane;
+  /** For messages. */
+  name: string;
 }
 
 function isCrossed({ bounds }: { bounds: Box }, matrix: Matrix, plane: Plane): boolean {
@@ -46,7 +48,7 @@ function isCrossed({ bounds }: { bounds: Box }, matrix: Matrix, plane: Plane): b
   return low <= 0 && high >= 0;
 }
 
-export function planCap({ parts, placements, namedParts = [] }: ModelAsset, plane: Plane): PiecePlan[] {
+export function planCap(name: string, { parts, placements, namedParts = [] }: ModelAsset, plane: Plane): PiecePlan[] {
   const namesOf = (index: number | undefined): string[] =>
     index === undefined ? [] : [...namesOf(namedParts[index].parent), namedParts[index].name];
   const crossed = placements.flatMap((placement) => {
@@ -62,7 +64,7 @@ export function planCap({ parts, placements, namedParts = [] }: ModelAsset, plan
     material: members.map(({ part }) => part).reduce((a, b) => (b.count > a.count ? b : a)).material,
     names: members[0].names,
   }));
-  return solids.length > 0 ? [{ fill: 'cap', input: { solids, plane } }] : [];
+  return solids.length > 0 ? [{ fill: 'cap', input: { solids, plane, name } }] : [];
 }
 
 /** Adds the segment in which the plane cuts each triangle, as the two ends' positions. */
@@ -89,7 +91,8 @@ async function cutPart(part: CrossedPart, plane: Plane, blobs: BlobSource, segme
   }
 }
 
-export async function fillCap({ solids, plane }: CapInput, sink: AssetSink, blobs: BlobSource): Promise<void> {
+export async function fillCap({ solids, plane, name }: CapInput, sink: AssetSink, blobs: BlobSource): Promise<void> {
+  const warn = () => sink.warn(`${name}: a surface is not closed where a plane clips it, and gets no cap there`);
   const normal = unit(plane.normal);
   const across = unit(perpendicularPart(Math.abs(normal[0]) < 0.5 ? [1, 0, 0] : [0, 1, 0], normal));
   const [up, height] = [cross(normal, across), plane.offset / length(plane.normal)];
@@ -102,7 +105,10 @@ export async function fillCap({ solids, plane }: CapInput, sink: AssetSink, blob
       for (const matrix of await instanceMatrices(part, blobs))
         await cutPart({ ...part, matrix }, plane, blobs, segments);
     }
-    const corners = fillSection(segments.map((ends) => ends.map(flatten) as PlaneSegment));
+    const corners = fillSection(
+      segments.map((ends) => ends.map(flatten) as PlaneSegment),
+      warn,
+    );
     const positions = Float64Array.from(corners.flatMap(lift));
     const pool = sink.pool();
     pool.append(positions, { normals: new Float32Array(positions.length).map((_, at) => normal[at % 3]) });
@@ -111,7 +117,7 @@ export async function fillCap({ solids, plane }: CapInput, sink: AssetSink, blob
     const part = sink.part({ pool, primitive: 'triangles', material: { color, alpha, cutoff, unlit }, coords: 'none' });
     part.append(Uint32Array.from(corners.keys()));
     let namedPart: number | undefined;
-    for (const name of names) namedPart = sink.namedPart(name, namedPart);
+    for (const partName of names) namedPart = sink.namedPart(partName, namedPart);
     part.place(undefined, namedPart);
   }
 }

@@ -30,7 +30,7 @@ async function deriveOfSurfaces(runner: JobRunner, path: string, options: Source
   const whole =
     options.base ??
     (await runner.share(['surfaces', path, options, derive], (shared) => deriveAsset(shared, path, options, derive)));
-  return buildPlans(runner, whole.kind === 'model' ? planCap(whole, surface.plane) : []);
+  return buildPlans(runner, whole.kind === 'model' ? planCap(path, whole, surface.plane) : []);
 }
 
 /** Undefined if there are no solid cells. `shown` is the array that the node names. */

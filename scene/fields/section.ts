@@ -55,7 +55,7 @@ function chainSegments(segments: PlaneSegment[]): PlanePoint[][] {
 }
 
 /** Joins open chains across small gaps. Those that stay open belong to no closed surface, and are left out. */
-function closeChains(chains: PlanePoint[][]): PlanePoint[][] {
+function closeChains(chains: PlanePoint[][], onOpen: () => void): PlanePoint[][] {
   const closed = chains.filter((chain) => isClosed(chain) && chain.length > 3);
   const open = chains.filter((chain) => !isClosed(chain));
   const gapMax = GAP_SHARE * Math.sqrt(open.reduce((sum, chain) => sum + lengthOf(chain) ** 2, 0));
@@ -71,6 +71,7 @@ function closeChains(chains: PlanePoint[][]): PlanePoint[][] {
       }
       if (nearest < 0) {
         if (toStart <= gapMax) closed.push(chain);
+        else onOpen();
         break;
       }
       const [other] = open.splice(nearest, 1);
@@ -108,9 +109,12 @@ function encloses(outer: Ring, inner: Ring): boolean {
   return inner.points.every((point, at) => at % step > 0 || ringContains(outer, point));
 }
 
-/** Three points for each triangle of the area inside the segments. A ring inside a solid is a hole in it. */
-export function fillSection(segments: PlaneSegment[]): PlanePoint[] {
-  const rings = closeChains(chainSegments(segments)).map(measureRing);
+/**
+ * Three points for each triangle of the area inside the segments. A ring inside a solid is a hole in it.
+ * `onOpen` is called for each chain of segments that encloses nothing.
+ */
+export function fillSection(segments: PlaneSegment[], onOpen: () => void): PlanePoint[] {
+  const rings = closeChains(chainSegments(segments), onOpen).map(measureRing);
   rings.sort((a, b) => b.area - a.area);
   for (const [index, ring] of rings.entries()) {
     let parent = index - 1;

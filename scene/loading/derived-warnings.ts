@@ -3,8 +3,8 @@ import type { Assets, AssetSource } from '../graph/index.ts';
 
 export class DerivedWarnings {
   readonly #pending = new Map<string, { source: AssetSource; messages: string[] }>();
-  /** An isosurface may be empty for many steps of a film, and only the first of them is reported. */
-  readonly #reportedFilms = new Set<string>();
+  /** What would otherwise repeat for each step of a film, or for each position of a clipping plane. */
+  readonly #reported = new Set<string>();
 
   add(source: AssetSource, message: string): void {
     const messages = this.#pending.get(source.key)?.messages ?? [];
@@ -17,9 +17,10 @@ export class DerivedWarnings {
     for (const [key, { source, messages }] of this.#pending) {
       if (!assets.has(key)) continue;
       this.#pending.delete(key);
-      const film = source.transient ? JSON.stringify(source.options.derive) : undefined;
-      if (film && this.#reportedFilms.has(film)) continue;
-      if (film) this.#reportedFilms.add(film);
+      const { derive } = source.options;
+      const subject = derive?.surface.kind === 'cut' ? messages.join() : source.transient && JSON.stringify(derive);
+      if (subject && this.#reported.has(subject)) continue;
+      if (subject) this.#reported.add(subject);
       for (const message of messages) taken.add(message);
     }
     return taken;

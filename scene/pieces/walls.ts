@@ -106,7 +106,11 @@ export async function removeWalls(recording: Recording, neighbourKeys: BlobRef[]
         name,
         values && selectTriangles(values, kept, keys.length),
       ]);
-      return [selectTriangles(indices, kept, keys.length), Object.fromEntries(attributes)];
+      return [
+        selectTriangles(indices, kept, keys.length),
+        Object.fromEntries(attributes),
+        selectTriangles(keys, kept, keys.length),
+      ];
     });
   }
 }

@@ -154,7 +154,9 @@ describe('a derived surface', () => {
         .map(({ point, normal }) => -dot(normal, fromCentre(point)) / length(normal) / radius);
       expect(cosines.reduce((a, b) => Math.min(a, b))).to.be.above(0.99);
       expect(areaOf(sphere) / (4 * Math.PI * radius ** 2)).to.be.closeTo(1, 0.01);
-      expect(areaOf(await derive(name, BOUNDARY, {}, from))).to.be.closeTo(6 * side ** 2, 0.01);
+      const boundary = await derive(name, BOUNDARY, {}, from);
+      expect(areaOf(boundary)).to.be.closeTo(6 * side ** 2, 0.01);
+      expect(boundary.asset.parts).to.have.length(1);
       expect(areaOf(await derive(name, slice([1, 1, 0], side), {}, from))).to.be.closeTo(Math.SQRT2 * side ** 2, 0.01);
     }
   });
@@ -223,6 +225,7 @@ describe('a derived surface', () => {
     it('leaves an open surface open', async () => {
       const open = `solid open\n${boxFacets(0, 5).split('facet normal').slice(0, -2).join('facet normal')}endsolid\n`;
       expect(await deriveFrom('open.stl', open, cut(true))).to.have.length(0);
+      expect(warnings.join()).to.match(/open.stl: a surface is not closed/);
     });
   });
 
