@@ -2,9 +2,9 @@
 // The manual calls these regions pieces.
 import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
+import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
-import { keepHeapHeadroom } from './heap-headroom.ts';
 
 const REGION_PIXELS_MAX = 2048 * 2048;
 /** A worker holds the tile of every sample until it has them all. */

@@ -1,5 +1,6 @@
 // The entry point of the thread that has the GPU. Drivers may block it for a whole draw, so it has no socket.
 import { parentPort, workerData } from 'node:worker_threads';
+import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import { buffersOf } from '../compositor/planes.ts';
 import { deserializeError, serializeError } from '../proto/serialized-error.ts';
 import type { BlobSource } from '../scene/asset.ts';
@@ -48,6 +49,7 @@ async function serve(): Promise<void> {
   const scene = new SceneReplica();
   const queue = new DrawQueue(renderer, scene, {
     drawn(name, result, occluder) {
+      keepHeapHeadroom();
       const spare = occluder ? buffersOf(occluder) : [];
       post({ kind: 'drawn', name, result, spare, usage: { ...renderer.usage } }, [...buffersOf(result.tile), ...spare]);
     },
