@@ -91,10 +91,16 @@ export function addSceneOptions(command: Command): Command {
     .option('--array <name>', 'the point or cell array to show')
     .option(
       '--colormap <name>',
-      'viridis (default), inferno, turbo, red-blue, …, or colours such as navy,white,red',
+      'viridis (default), inferno, turbo, coolwarm, …; with _r reversed; or colours such as navy,white,red',
       parseColormap,
     )
     .option('--range <low,high>', 'the values at the ends of the colour map', parseNumbers)
+    .option('--component <index>', 'show x, y, z or this component of the array, counted from 0', (text) =>
+      /^\d+$/.test(text) ? Number(text) : text.toLowerCase(),
+    )
+    .option('--log', 'a logarithmic colour map')
+    .option('--symmetric', 'put zero in the middle of the colour map')
+    .option('--categories', 'give each value of the array a colour of its own')
     .option('--slice <axis=value>', 'show only the cut through a plane, such as x=0.5 (repeat it for more)', addSlice)
     .option('--isosurface <values>', 'show only the surfaces at which the array has these values', (text) => ({
       values: parseNumbers(text),
@@ -135,7 +141,22 @@ export function toViewOptions({ size, view, up, ortho, background, samples }: Vi
 
 export function toNodeStyle(flags: SceneFlags): NodeStyle {
   const { color, opacity, pointSize, array, colormap, range, slice, isosurface, as } = flags;
-  return { color, opacity, pointSize, array, colormap, range, slice, isosurface, as };
+  const { component, log, symmetric, categories } = flags;
+  return {
+    color,
+    opacity,
+    pointSize,
+    array,
+    component,
+    colormap,
+    range,
+    log,
+    symmetric,
+    categories,
+    slice,
+    isosurface,
+    as,
+  };
 }
 
 /** What `launch` takes for these flags. Progress, warnings and lost workers go to standard error. */

@@ -23,6 +23,17 @@ export function register(program: Command): void {
     .option('--resume', 'carry on after the frames that an earlier run finished')
     .option('--stats <file>', 'write frame times and what each worker held, as JSON')
     .option('--trace <file>', "write every task of every worker in Chrome's trace format, for Perfetto");
+  command
+    .optionsGroup('Legends and annotations:')
+    .option('--legend <title>', "the legend's title, such as 'Pressure (Pa)'")
+    .option('--no-legend', 'leave out the legends')
+    .option(
+      '--text <text>',
+      'write this on the picture, with {time}, {step} or {frame} filled in (repeat it for more)',
+      (text: string, earlier?: string[]) => [...(earlier ?? []), text],
+    )
+    .option('--axes', 'draw labelled axes')
+    .option('--scale-bar [units]', 'draw a scale bar');
   addClusterOptions(addSceneOptions(addViewOptions(command)));
   addExamples(command, {
     'A picture of a model, named after it': 'render bunny.ply',

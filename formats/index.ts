@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../common/errors.ts';
 import { findArray } from './writers/arrays.ts';
+import { parseComponentName } from './writers/components.ts';
 import { EXODUS_EXTENSIONS, EXODUS_NAME, parseDecomposedName } from './exodus/names.ts';
 import type { GridPiece } from './grid/dataset.ts';
 import type { Piece } from './pieces.ts';
@@ -154,8 +155,10 @@ async function requireFormat(path: string): Promise<Format> {
 
 /** Reads a model or volume file into a sink. Whatever is wrong with the file is an `InputError`. */
 export async function readModelFile(path: string, sink: AssetSink, options: ReadOptions = {}): Promise<void> {
-  const { hasArrays, load } = await requireFormat(path);
-  if (!hasArrays) findArray(path, [], options.array);
+  const { hasArrays, kind, load } = await requireFormat(path);
+  // A scan's samples have no name, but may have components.
+  if (!hasArrays && !(kind === 'volume' && parseComponentName(options.array)?.array === ''))
+    findArray(path, [], options.array);
   const { read } = await load();
   try {
     await read(path, sink, options);

@@ -6,13 +6,18 @@ import { paint } from '../compositor/blend.ts';
 import { allocateFresh } from '../compositor/buffer-pool.ts';
 import { asWords } from '../compositor/planes.ts';
 import type { FinalTile } from '../compositor/tile.ts';
-import type { Overlay } from './legend.ts';
 
 /** 8-bit RGBA with straight alpha, from the top row. */
 export interface Raster {
   pixels: Uint8Array;
   width: number;
   height: number;
+}
+
+/** A small picture to blend over a frame: RGBA with straight alpha. */
+export interface Overlay {
+  rect: Rect;
+  pixels: Uint8Array;
 }
 
 /** The finished pixels of a frame, as one tile for each `present` task of its plan. */
@@ -56,6 +61,7 @@ export function cropRaster(raster: Raster, { x, y, width, height }: Rect): Raste
 /** Puts an overlay, such as a legend, on the canvas with the "over" operator. */
 export function blendOverlay(canvas: Uint8Array, canvasWidth: number, { rect, pixels }: Overlay): void {
   for (let from = 0; from < pixels.length; from += 4) {
+    if (pixels[from + 3] === 0) continue;
     const [column, row] = [(from / 4) % rect.width, Math.floor(from / 4 / rect.width)];
     const to = ((rect.y + row) * canvasWidth + rect.x + column) * 4;
     const frontWeight = pixels[from + 3];

@@ -10,15 +10,15 @@ import { readPickedValue, type PickedValue } from '../scene/graph/picked-value.t
 import { findSurfaceAt } from '../scene/graph/places.ts';
 import { sceneTimes } from '../scene/graph/sources.ts';
 import type { EventSource, Listener } from './events.ts';
+import { drawOverlays } from './figure.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
-import { drawLegends } from '../image/legend.ts';
 import { Pace } from './pace.ts';
 import { drawPicture, defaultRegionPixels, splitIntoRegions } from './regions.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
 import { checkView, filmLengthOf, buildFrameRequest, resolveCamera, selectStep } from './view.ts';
-import type { CheckedView, ViewOptions } from './view.ts';
+import type { CheckedView, FramingContext, ViewOptions } from './view.ts';
 
 export interface RenderOptions extends ViewOptions {
   /** On a cluster launched with `fps`, lets this frame give up detail to be on time. */
@@ -118,10 +118,9 @@ export class Cluster {
     return this.#withRequest(options, async (scene, exact) => {
       const paced = moving ? this.#pace?.next(scene.assets) : undefined;
       const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers };
-      const [width, height] = request.size ?? this.setup.size;
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, scene, options),
-        drawLegends(scene.graph, width, height),
+        drawOverlays(scene, request, options.frame ?? 0, this.#framingContext(request.size)),
       ]);
       const sideFiles = this.scene.loader.stepSideFiles(scene, request.step);
       const checkOutput = (path: string) => this.scene.checkOutput(path);
@@ -176,7 +175,9 @@ export class Cluster {
   /** The camera that `render` would use. Unlike `scene.camera`, it frames the scene on the config's displays. */
   async camera(options: ViewOptions = {}): Promise<Camera> {
     const [{ graph, loader }, view] = [this.scene, checkView(options)];
-    return loader.withScene(graph, 0, (scene) => this.#resolveCamera(scene, view), { scan: false });
+    return loader.withScene(graph, 0, (scene) => resolveCamera(scene, view, this.#framingContext(view.size)), {
+      scan: false,
+    });
   }
 
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */
@@ -211,14 +212,13 @@ export class Cluster {
     const { graph, loader } = this.scene;
     const view = checkView(options);
     const useScene = async (scene: LoadedScene) =>
-      use(scene, buildFrameRequest(graph, view, await this.#resolveCamera(scene, view)));
+      use(scene, buildFrameRequest(graph, view, await resolveCamera(scene, view, this.#framingContext(view.size))));
     return loader.withScene(graph, selectStep(graph, view), useScene, { signal: options.signal });
   }
 
-  #resolveCamera(scene: LoadedScene, view: CheckedView): Promise<Camera> {
-    const { planner } = this.#parts.planning;
-    const displayViews = (camera: Camera) => planner.displayViews(camera, view.size);
-    return resolveCamera(scene, view, { blobs: this.scene.loader.store, displayViews });
+  #framingContext(size: CheckedView['size']): Required<FramingContext> {
+    const displayViews = (camera: Camera) => this.#parts.planning.planner.displayViews(camera, size);
+    return { blobs: this.scene.loader.store, displayViews, size: size ?? this.setup.size };
   }
 
   /** Has workers read a later step, and holds it until `needed` settles. Its faults are left for its frame to report. */

@@ -5,10 +5,9 @@ import type { Camera } from '../common/view.ts';
 import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { blendOverlay, cropRaster, joinTiles, type Raster } from '../image/canvas.ts';
+import { blendOverlay, cropRaster, joinTiles, type Overlay, type Raster } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/quality.ts';
-import type { Overlay } from '../image/legend.ts';
 import { measureTransparentContent, type TransparentContent } from '../scene/content-size.ts';
 
 /** A span, with what its task was. */

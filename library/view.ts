@@ -1,14 +1,21 @@
 // From the options of one picture to a camera and a frame request.
 import * as z from 'zod';
+import type { Box } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
+import { layOutFigure, type FigureLayout } from '../image/figure/layout.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { cameraOnPath } from '../scene/graph/camera-path.ts';
 import { orbited } from '../scene/graph/camera.ts';
-import { measureDisplays, pictureFrustum, type DisplayViews } from '../scene/graph/display-frustum.ts';
+import {
+  measureDisplays,
+  pictureFrustum,
+  type DisplayFrustum,
+  type DisplayViews,
+} from '../scene/graph/display-frustum.ts';
 import { applyPatch } from '../scene/graph/draft.ts';
-import { visibleSceneBoxes } from '../scene/graph/extent.ts';
-import { DEFAULT_FOV, frameCamera, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
+import { sceneBoxes, visibleSceneBoxes } from '../scene/graph/extent.ts';
+import { DEFAULT_FOV, enclosingBox, frameCamera, VIEW_NAMES, type ViewName } from '../scene/graph/framing.ts';
 import { DEFAULT_BACKGROUND, stepCountOf, type LoadedScene, type SceneGraph } from '../scene/graph/index.ts';
 import { findZUpFront } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
@@ -72,6 +79,29 @@ export const selectStep = (graph: SceneGraph, { frame = 0, step }: Pick<ViewOpti
 export interface FramingContext {
   blobs: BlobSource;
   displayViews?: DisplayViews;
+  /** The picture's size, where the options give none. */
+  size?: [number, number];
+}
+
+const axesBoxes = new WeakMap<SceneGraph['nodes'], Box>();
+
+/** The box that axes are drawn along. */
+export async function measureAxesBox(scene: LoadedScene, blobs: BlobSource): Promise<Box> {
+  const box = axesBoxes.get(scene.graph.nodes) ?? enclosingBox(await sceneBoxes(scene, blobs));
+  axesBoxes.set(scene.graph.nodes, box);
+  return box;
+}
+
+/** Narrows a display to the part that legends and annotations leave free. */
+function withinMargins(display: DisplayFrustum, margins: FigureLayout['margins']): DisplayFrustum {
+  const { left, right, bottom, top } = display.window;
+  const window = {
+    left: left + (right - left) * margins.left,
+    right: right - (right - left) * margins.right,
+    bottom: bottom + (top - bottom) * margins.bottom,
+    top: top - (top - bottom) * margins.top,
+  };
+  return { ...display, window };
 }
 
 // Framing goes through every page of the scene, and a film asks for the same framing in each frame.
@@ -91,13 +121,15 @@ export async function resolveCamera(
   if (wanted.position && wanted.target && !view) return orbited(frameCamera([], wanted), frame * orbit);
 
   const { blobs, displayViews } = context;
-  const [fov, [width, height]] = [wanted.fov ?? DEFAULT_FOV, size ?? DEFAULT_SIZE];
-  const displays = displayViews ? measureDisplays(displayViews, fov) : [pictureFrustum(fov, width / height)];
+  const [fov, [width, height]] = [wanted.fov ?? DEFAULT_FOV, size ?? context.size ?? DEFAULT_SIZE];
+  const figure = layOutFigure(scene, { ...options, size: [width, height] });
+  const whole = displayViews ? measureDisplays(displayViews, fov) : [pictureFrustum(fov, width / height)];
+  const displays = figure ? whole.map((display) => withinMargins(display, figure.margins)) : whole;
   const framing = { ...wanted, view, displays, turning: orbit !== 0 };
-  const key = JSON.stringify(framing);
+  const key = JSON.stringify([framing, figure?.axes]);
   let last = lastFraming.get(nodes);
   if (last?.key !== key) {
-    const boxes = await visibleSceneBoxes(scene, blobs);
+    const boxes = figure?.axes ? [await measureAxesBox(scene, blobs)] : await visibleSceneBoxes(scene, blobs);
     last = { key, camera: frameCamera(boxes, { ...framing, zUpFront: findZUpFront(scene) }) };
     lastFraming.set(nodes, last);
   }

@@ -31,7 +31,14 @@ export interface SurfaceItem extends Clippable {
   /** The width of its points or lines in picture pixels, at most 32. */
   size: number;
   /** For `scalar` coordinates: evenly spaced RGBA8 words, and the stored values at the first and the last. */
-  colorMap?: { colors: Uint32Array; range: [number, number] };
+  colorMap?: {
+    colors: Uint32Array;
+    range: [number, number];
+    /** Set on a logarithmic map: how the value 0 is stored. */
+    logZero?: number;
+    /** Set if each pixel takes the value of the nearest corner and the nearest colour, so that none are mixed. */
+    discrete?: boolean;
+  };
   /** Primitive i has the place `place + (i >>> placeShift)`. Of two surfaces at one depth, the lower is in front. */
   place: number;
 }

@@ -4,6 +4,8 @@ export type ValueRange = [low: number, high: number];
 
 /** How many distinct values at each end of an array may be fill values or outliers. */
 const STRAYS_MAX = 4;
+/** How many extremes are kept. An array with fewer has no other values. */
+export const EXTREMES_MAX = 2 * (STRAYS_MAX + 1);
 /** Any value at least this large, and a million times all real ones, is a fill value: 1e20, or netCDF's 9.97e36. */
 const HUGE_FILL_MIN = 1e9;
 const HUGE_FILL_RATIO = 1e6;
@@ -35,7 +37,7 @@ export class ValueRangeFinder {
 
   add(values: ArrayLike<number>): void {
     const { extremes } = this;
-    const kept = STRAYS_MAX + 1;
+    const kept = EXTREMES_MAX / 2;
     let [innerLow, innerHigh] = extremes.length === 2 * kept ? extremes.slice(kept - 1) : [NaN, NaN];
     let previous = NaN;
     for (let at = 0; at < values.length; at++) {

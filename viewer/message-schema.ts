@@ -22,8 +22,8 @@ function viewpoint(sidePixelsMax: number) {
 
 /** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
 const change = z.record(z.string(), z.unknown());
-/** `array` is refused: another array means reading the file again, and a failure there would stop everyone's frames. */
-const state = change.refine((keys) => !('array' in keys));
+/** `array` and `component` are refused: another array means reading the file again, and a failure there would stop everyone's frames. */
+const state = change.refine((keys) => !('array' in keys || 'component' in keys));
 
 const edit = z.discriminatedUnion('op', [
   z.strictObject({

@@ -16,14 +16,14 @@ import { checkDistinct, checkWritable } from '../output-checks.ts';
 import { FrameWriter, saveUnnamed } from './frame-writer.ts';
 import { OutputPattern } from './names.ts';
 import { FilmLabels, findFinishedFrames } from './resume.ts';
+import { toSettings, type SettingsFlags } from './settings.ts';
 import { StatsReport } from './stats.ts';
 import { TraceReport } from './trace.ts';
 import { writeVideos } from './videos.ts';
 
-export interface RenderFlags extends ClusterFlags, SceneFlags, ViewFlags {
+export interface RenderFlags extends ClusterFlags, SceneFlags, ViewFlags, SettingsFlags {
   out?: string;
   frames?: number;
-  framesPerStep?: number;
   orbit?: number;
   rate?: number;
   resume?: boolean;
@@ -141,7 +141,7 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
   // The encoder takes a tenth of a second to load, which is better spent while the first frame is drawn.
   import('sharp').catch(() => {});
   try {
-    if (flags.framesPerStep) cluster.scene.configure({ framesPerStep: flags.framesPerStep });
+    cluster.scene.configure(toSettings(flags, cluster.scene.graph.settings));
     const run = { cluster, flags, signal, onFrame, frameCount: flags.frames ?? filmLengthOf(cluster.scene.graph) };
     if (pattern && !flags.size) await checkFormat(pattern, cluster.setup.size);
     const writer = pattern && new FrameWriter(pattern, cluster.setup.pictures);

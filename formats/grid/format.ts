@@ -3,6 +3,7 @@ import type { FileKind } from '../index.ts';
 import { reportProgress } from '../io/byte-reader.ts';
 import type { Piece } from '../pieces.ts';
 import type { AssetSink, ReadListener, ReadOptions } from '../sink.ts';
+import { addComponent } from './component.ts';
 import type { GridPiece } from './dataset.ts';
 import { writeImage } from './image.ts';
 import { latticeDims } from './lattice.ts';
@@ -33,7 +34,7 @@ export function gridReader<Selection>(format: GridFormat<Selection>) {
       opened.push(await format.open(path, select as Selection, sink, options));
       await reportProgress(sink, 0);
     }
-    return opened.flat();
+    return addComponent(path, opened.flat(), options.array);
   }
 
   async function listPieces(path: string, listener: ReadListener, options: ReadOptions): Promise<Piece[]> {

@@ -58,5 +58,11 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   const samples = readSamples(header, new SideFiles(path, sink, options), selection);
   // A flat image stays facing the default camera.
   if (rank > 2) sink.patientSpace('LPS');
-  await writeVolume(path, sink, { dims, matrix: gridMatrix(steps, spatial(origin, 0)), components }, samples);
+  await writeVolume(
+    path,
+    sink,
+    { dims, matrix: gridMatrix(steps, spatial(origin, 0)), components },
+    samples,
+    options.array,
+  );
 }

@@ -132,5 +132,5 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
     components: components * planeCount,
     labels: LABEL_INTENTS.includes(intent) || undefined,
   };
-  await writeVolume(path, sink, grid, isScaled ? rescale(stored, slope, intercept || 0) : stored);
+  await writeVolume(path, sink, grid, isScaled ? rescale(stored, slope, intercept || 0) : stored, options.array);
 }

@@ -124,5 +124,5 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
   );
   const tuples = components === 1 ? planes[0] : interleave(planes, countSamples(grid.dims), components / planeCount);
   if (labels) await writeVolume(path, sink, { ...grid, labels }, mergeLayers(tuples, components, header));
-  else await writeVolume(path, sink, { ...grid, components }, tuples);
+  else await writeVolume(path, sink, { ...grid, components }, tuples, options.array);
 }

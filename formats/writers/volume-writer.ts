@@ -4,6 +4,7 @@ import { cross, dot, type Matrix, type Vec3 } from '../../common/geometry.ts';
 import type { NumberArray, Batches } from '../io/numbers.ts';
 import type { AssetSink, VolumeHeader } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
+import { checkComponent, parseComponentName, takeComponent } from './components.ts';
 import { interleave, isColor, reduceTuples } from './tuples.ts';
 
 const SIDE_SAMPLES_MAX = 1 << 16;
@@ -52,13 +53,19 @@ function checkGrid(path: string, { dims, matrix }: VolumeHeader): void {
   }
 }
 
-/** `batches` holds exactly the grid's samples, each of `components` numbers in a row, or throws. */
+/** `batches` holds exactly the grid's samples, each of `components` numbers in a row, or throws. `array` may name one of them. */
 export async function writeVolume(
   path: string,
   sink: AssetSink,
   { components = 1, ...header }: VolumeHeader & { components?: number },
   batches: Batches<NumberArray>,
+  array?: string,
 ): Promise<void> {
+  const wanted = parseComponentName(array);
+  if (wanted) {
+    checkComponent(path, wanted, components);
+    return writeVolume(path, sink, header, takeComponent(batches, components, wanted.index));
+  }
   checkGrid(path, header);
   const count = countSamples(header.dims);
   let volume;

@@ -14,3 +14,13 @@ fn lit(color: vec3f, normal: vec3f, face: vec3f, position: vec3f) -> vec3f {
   // A little white in every colour lets black surfaces show their form.
   return select(color, (color * 0.92 + 0.07) * diffuse + 0.11 * gloss * gloss, square > 0.0);
 }
+
+// A colour map must still match its legend, so its surfaces get no white and no gloss. Those that face the eye have
+// exactly the map's colour, and they darken only as they turn away.
+fn mappedBrightness(normal: vec3f) -> f32 {
+  let square = dot(normal, normal);
+  let n = normal * inverseSqrt(max(square, 1e-30));
+  let head = dot(n, draw.headLight);
+  let key = max(dot(n, draw.keyLight) * sign(head), 0.0);
+  return select(1.0, min(0.55 + 0.36 * abs(head) + 0.15 * key, 1.0), square > 0.0);
+}

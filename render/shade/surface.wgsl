@@ -67,8 +67,15 @@ fn coordsAt(firstWord: u32, slot: u32) -> vec2f {
 }
 
 // `paint` holds a factor and an offset that take a value to an index in the map, and the map's first word in `materials`.
-fn mapColor(value: f32, paint: vec4u, length: u32) -> vec4f {
-  let position = clamp(value * bitcast<f32>(paint.x) + bitcast<f32>(paint.y), 0.0, f32(length - 1u));
+fn mapColor(value: f32, material: u32, style: Style, paint: vec4u) -> vec4f {
+  let length = style.flags >> 16u;
+  var along = value;
+  if (has(style, LOG_MAP)) {
+    // Zero and negative values get the map's first colour.
+    along = log2(max(value - floatsOf(materials, material * MATERIAL_ENTRIES + 3u).x, 2e-38));
+  }
+  let exact = clamp(along * bitcast<f32>(paint.x) + bitcast<f32>(paint.y), 0.0, f32(length - 1u));
+  let position = select(exact, round(exact), has(style, DISCRETE_MAP));
   let low = min(u32(position), length - 1u);
   let colors = mat2x4f(unpack4x8unorm(wordOf(materials, paint.z + low)), unpack4x8unorm(wordOf(materials, paint.z + min(low + 1u, length - 1u))));
   return select(mix(colors[0], colors[1], fract(position)), NOT_A_NUMBER_COLOR, (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u);
@@ -121,7 +128,8 @@ fn shade(fragment: Fragment) -> Shaded {
     if (COLOR_MAPS && has(style, HAS_COLOR_MAP)) {
       // As differences, so that a triangle of one value has exactly that value.
       let value = coords[2].x + (coords[0].x - coords[2].x) * weights.x + (coords[1].x - coords[2].x) * weights.y;
-      color *= mapColor(value, paint, style.flags >> 16u);
+      let nearest = select(select(coords[2].x, coords[1].x, weights.y > weights.z), coords[0].x, weights.x > max(weights.y, weights.z));
+      color *= mapColor(select(value, nearest, has(style, DISCRETE_MAP)), meshlet.material, style, paint);
     }
     cutoff = bitcast<f32>(paint.w);
   }
@@ -130,6 +138,9 @@ fn shade(fragment: Fragment) -> Shaded {
   let normal = select((normals * weights) * normalMatrix(meshlet.toEye), vec3f(0.0), has(style, UNLIT));
   let position = positionAt(fragment.pixel, depthOfKey(fragment.key));
   var rgb = lit(color.rgb, normal, select(cross(points[1] - points[0], points[2] - points[0]), normal, MARKS), position);
+  if (COLOR_MAPS && has(style, HAS_COLOR_MAP)) {
+    rgb = color.rgb * mappedBrightness(normal);
+  }
   if (HAZE) {
     rgb = hazed(rgb, position);
   }

@@ -1,7 +1,8 @@
 // The tables of how items look: their materials, colour maps and the levels of their textures.
 //
-// A material has three entries: flags, clipping planes, radius and pull (`Style` of `material.wgsl`); its colour; and
-// two numbers that map a value to its colour map, where that map or its texture starts, and its alpha cutoff.
+// A material has four entries: flags, clipping planes, radius and pull (`Style` of `material.wgsl`); its colour; two
+// numbers that map a value to its colour map, where that map or its texture starts, and its alpha cutoff; and for a
+// logarithmic map, the stored value that stands for 0.
 import { getOrInsert, sum } from '../../common/collections.ts';
 import type { Texture } from '../../scene/asset.ts';
 import type { SurfaceItem } from '../../scene/render-list.ts';
@@ -10,7 +11,7 @@ import { PlaneLists } from '../clip.ts';
 import { EntryWriter } from '../graph/table.ts';
 import { BlobList } from './blob-pool.ts';
 
-export const MATERIAL_ENTRIES = 3;
+export const MATERIAL_ENTRIES = 4;
 
 export const MATERIAL_FLAGS = {
   LINES: 1,
@@ -21,6 +22,8 @@ export const MATERIAL_FLAGS = {
   UNLIT: 32,
   SINGLE_SIDED: 64,
   BLENDS_ALPHA: 128,
+  LOG_MAP: 256,
+  DISCRETE_MAP: 512,
 };
 
 export const TEXTURE_FLAGS = { REPEATS_U: 1, REPEATS_V: 2, MIRRORS_U: 4, MIRRORS_V: 8, NEAREST_TEXEL: 16 };
@@ -45,6 +48,8 @@ function flagsOf(item: SurfaceItem): number {
     UNLIT: item.unlit,
     SINGLE_SIDED: material.singleSided,
     BLENDS_ALPHA: material.alpha === 'blend',
+    LOG_MAP: colorMapOf(item)?.logZero !== undefined,
+    DISCRETE_MAP: colorMapOf(item)?.discrete,
   };
   const bits = Object.entries(MATERIAL_FLAGS).map(([name, bit]) => (Reflect.get(flags, name) ? bit : 0));
   return sum(bits) + (colorMapOf(item)?.colors.length ?? 0) * 2 ** 16;
@@ -56,8 +61,9 @@ function textureFlagsOf({ wrap, filter }: Texture): number {
   return u | (v << 1) | (filter === 'nearest' ? NEAREST_TEXEL : 0);
 }
 
-/** Takes the ends of a range to a colour map's first and last colour. */
-function mappingOf({ range: [low, high], colors }: NonNullable<SurfaceItem['colorMap']>): [number, number] {
+/** Takes the ends of a range, or their logarithms, to a colour map's first and last colour. */
+function mappingOf({ range, colors, logZero }: NonNullable<SurfaceItem['colorMap']>): [number, number] {
+  const [low, high] = logZero === undefined ? range : range.map((end) => Math.log2(end - logZero));
   const last = colors.length - 1;
   return high === low ? [0, last / 2] : [last / (high - low), (-low * last) / (high - low)];
 }
@@ -94,7 +100,14 @@ export class Materials {
       cutoff: alpha === 'mask' ? cutoff * (item.transparent ? item.color[3] : 1) : 0,
       image: texture ? this.#addTexture(texture) : colorMap ? this.#addColorMap(colorMap.colors) : 0,
     };
-    const key = [...Object.values(numbers), item.part.primitive, item.size, item.color, colorMap?.range].join();
+    const key = [
+      ...Object.values(numbers),
+      item.part.primitive,
+      item.size,
+      item.color,
+      colorMap?.range,
+      colorMap?.logZero,
+    ].join();
     return getOrInsert(this.#indices, key, () => this.#records.push({ item, ...numbers }) - 1);
   }
 
@@ -106,7 +119,7 @@ export class Materials {
       const colorMap = colorMapOf(item);
       writer.integers(flags, planes).floats(item.part.primitive === 'triangles' ? 0 : item.size / 2, pull);
       writer.floats(...item.color, ...(colorMap ? mappingOf(colorMap) : [0, 0]));
-      writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff);
+      writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff, colorMap?.logZero ?? 0, 0, 0, 0);
     }
     for (const [colors, start] of this.#colorMaps) writer.words.set(colors, firstMapWord + start);
     return writer.words;

@@ -5,6 +5,7 @@ import { holdsGrids, kindOfFile, listPieces } from '../../formats/index.ts';
 import { quote } from '../../formats/io/byte-reader.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray, listArrays } from '../../formats/writers/arrays.ts';
+import { parseComponentName } from '../../formats/writers/components.ts';
 import type { Asset, DataArray } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { buildSource } from '../pieces/source.ts';
@@ -97,7 +98,8 @@ export function gridFileOfVolume(path: string, asset: Asset): GridFile {
  * is open, so a new plane, value or array does not touch the file.
  */
 export function openGrids(sourceRunner: JobRunner, path: string, given: ReadOptions): Promise<GridFile | undefined> {
-  const options = { ...given, array: undefined };
+  // A component becomes an array only when it is asked for, so it needs a reading of its own.
+  const options = { ...given, array: parseComponentName(given.array) && given.array };
   return sourceRunner.share(['grids', path, options], async (runner) => {
     if (holdsGrids(path)) {
       const stored = (await listPieces(path, runner, options)).map((piece) => {

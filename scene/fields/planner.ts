@@ -1,7 +1,7 @@
 // Which blocks and which jobs make a slice, an isosurface or a boundary of a file's grids.
 import { AXES, scale, type Box } from '../../common/geometry.ts';
 import { quote } from '../../formats/io/byte-reader.ts';
-import { labelColor } from '../graph/transfer.ts';
+import { labelColor } from '../graph/colormaps.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import type { PiecePlan } from '../pieces/source.ts';
 import { findNeighbours } from '../pieces/walls.ts';

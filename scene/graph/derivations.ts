@@ -17,7 +17,7 @@ const isConverted = ({ content, state }: NodeLike): boolean =>
 
 function derivationOf({ content, state }: NodeLike, surface: DerivedSurface): Derivation {
   const { threshold, displace, interpolation } = state;
-  const mapsLabels = state.range || state.colormap ? true : undefined;
+  const mapsLabels = state.range || state.colormap || state.categories || state.log ? true : undefined;
   const colorsLabelsByValue = content.kind === 'sequence' || 'times' in content ? true : undefined;
   return { surface, threshold, displace, interpolation, mapsLabels, colorsLabelsByValue };
 }

@@ -1,7 +1,8 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import { countInstances, type Asset, type DataArray, type Primitive } from '../asset.ts';
 import type { DerivedAsset, GridInfo } from '../fields/derivation.ts';
-import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong, type ColorMapping } from './items.ts';
+import type { ColorMapping } from './color-mapping.ts';
+import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong } from './items.ts';
 import type { NodeId } from './nodes.ts';
 import { buildPartTree, type PartTreeNode } from './part-tree.ts';
 import { lookUpAssets, referenceSources, shownSources, type LoadedScene } from './sources.ts';

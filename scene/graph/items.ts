@@ -5,11 +5,9 @@ import type { Asset, ModelAsset, Part, VolumeAsset } from '../asset.ts';
 import type { ValueDistribution } from '../distribution.ts';
 import type { Plane } from '../fields/derivation.ts';
 import type { CustomItem, SurfaceItem, VolumeItem } from '../render-list.ts';
-import { encodeSample } from '../sample-encoding.ts';
-import type { ValueRange } from '../value-range.ts';
 import { planesForSurface, type PlacedPlane } from './clipping.ts';
-import { colorTable, DEFAULT_COLORMAP } from './colormaps.ts';
-import type { Colormap, PartStyle, ResolvedArray, SceneNode } from './nodes.ts';
+import { buildColorMap, chooseMapping, type ColorMapping } from './color-mapping.ts';
+import type { PartStyle, ResolvedArray, SceneNode } from './nodes.ts';
 import { resolvePartStyles } from './part-styles.ts';
 import { shownArrayName } from './value-summary.ts';
 import { buildVolumeItem, selectTransferFunction } from './volume-item.ts';
@@ -20,13 +18,6 @@ export interface NodeItems {
   surfaces: SurfaceItem[];
   volumes: VolumeItem[];
   custom: CustomItem[];
-}
-
-export interface ColorMapping {
-  /** The array's name. */
-  name: string;
-  range: ValueRange;
-  colormap: Colormap;
 }
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
@@ -45,25 +36,12 @@ export const selectDistribution = (node: SceneNode, asset: VolumeAsset): ValueDi
 
 /** A colour, the node's own or inherited, wins over a file's active array, but not over one that the node names. */
 export const showsArrayOnSurfaces = ({ state }: SceneNode, style: InheritedStyle): boolean =>
-  !style.color || state.array !== undefined;
+  !style.color || state.array !== undefined || state.component !== undefined;
 
 /** How a node colours a model by an array, if it does. */
 export function selectColorMapping(node: SceneNode, asset: Asset, style: InheritedStyle): ColorMapping | undefined {
   if (asset.kind !== 'model' || !asset.scalar || !showsArrayOnSurfaces(node, style)) return undefined;
-  return {
-    name: asset.scalar.name,
-    range: node.state.range ?? findResolvedArray(node, asset)?.range ?? asset.scalar.range,
-    colormap: style.colormap ?? DEFAULT_COLORMAP,
-  };
-}
-
-/** The same for all of a node's files and steps, from a resolved graph. */
-export function listNodeColorMappings(node: SceneNode, style: InheritedStyle): ColorMapping[] {
-  const arrays = showsArrayOnSurfaces(node, style) ? (node.resolved?.arrays ?? []) : [];
-  const colormap = style.colormap ?? DEFAULT_COLORMAP;
-  return arrays
-    .filter(({ distribution }) => !distribution)
-    .map(({ name, range }) => ({ name, range: node.state.range ?? range, colormap }));
+  return chooseMapping(node.state, findResolvedArray(node, asset) ?? asset.scalar, style.colormap);
 }
 
 export function surfaceColor(part: Part, isMapped: boolean, style: InheritedStyle): Rgba {
@@ -71,11 +49,6 @@ export function surfaceColor(part: Part, isMapped: boolean, style: InheritedStyl
   const fallback: Vec3 = part.hasColors || texture !== undefined ? [1, 1, 1] : DEFAULT_COLOR;
   const [red, green, blue] = isMapped ? [1, 1, 1] : (style.color ?? color ?? fallback);
   return [red, green, blue, style.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
-}
-
-function buildColorMap({ range, colormap }: ColorMapping, { valueEncoding }: Part): SurfaceItem['colorMap'] {
-  const stored = valueEncoding ? (range.map((value) => encodeSample(value, valueEncoding)) as ValueRange) : range;
-  return { colors: colorTable(colormap), range: stored };
 }
 
 const withPartStyle = (style: InheritedStyle, { visible, opacity = 1, ...rest }: PartStyle): InheritedStyle => ({
@@ -109,7 +82,7 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
       transparent: style.opacity < 1 || material.alpha === 'blend',
       unlit: style.unlit ?? material.unlit,
       size: style.pointSize ?? DEFAULT_SIZE_PIXELS[part.primitive],
-      colorMap: isMapped ? buildColorMap(mapping, part) : undefined,
+      colorMap: isMapped ? buildColorMap(mapping, part.valueEncoding) : undefined,
       place: 0,
     };
   });

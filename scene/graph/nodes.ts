@@ -4,6 +4,7 @@ import type { Camera } from '../../common/view.ts';
 import type { TransferPoint } from '../asset.ts';
 import type { Displacement, Isosurface, Plane, Threshold } from '../fields/derivation.ts';
 import type { ValueDistribution } from '../distribution.ts';
+import type { Annotation, LegendSettings } from './figure.ts';
 import type { ViewName } from './framing.ts';
 
 export type NodeId = string;
@@ -16,6 +17,13 @@ export const DEPTH_MAX = 100;
 
 /** The name of a colour map, or its colours, evenly spaced. */
 export type Colormap = string | Vec3[];
+
+/** One value of an array that stands for a kind of thing, such as a material, and not for an amount. */
+export interface Category {
+  value: number;
+  name?: string;
+  color?: Vec3;
+}
 
 /** What is known of a node's files before they are read. */
 interface FileTraits {
@@ -56,6 +64,13 @@ export interface NodeState {
   /** The array of the node's files to show, and its values at the two ends of the colour map. */
   array?: string;
   range?: [number, number];
+  /** Shown in place of the length of the array's vectors. */
+  component?: number | 'x' | 'y' | 'z';
+  log?: boolean;
+  /** Widens the range so that zero is in its middle. */
+  symmetric?: boolean;
+  /** Gives each value a colour of its own. */
+  categories?: true | Category[];
   transfer?: TransferPoint[];
   /** The length of path, in world units, that the transfer function's opacities are for. */
   unitDistance?: number;
@@ -87,9 +102,19 @@ export interface NodeState {
 /** Its opacity multiplies the node's, and the rest replaces the node's. */
 export type PartStyle = Pick<NodeState, 'visible' | 'color' | 'opacity' | 'unlit' | 'pointSize'>;
 
-const ARRAY_KEYS = ['array', 'range', 'interpolation', 'slice', 'isosurface'];
+const ARRAY_KEYS = [
+  'array',
+  'component',
+  'range',
+  'log',
+  'symmetric',
+  'categories',
+  'interpolation',
+  'slice',
+  'isosurface',
+];
 const FILTER_KEYS = ['threshold', 'displace'];
-const VOLUME_KEYS = [...ARRAY_KEYS, 'transfer', 'unitDistance', 'shaded'];
+const VOLUME_KEYS = [...ARRAY_KEYS, ...FILTER_KEYS, 'transfer', 'unitDistance', 'shaded'];
 
 /** The keys of the state that only some kinds of node accept. */
 const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
@@ -97,7 +122,7 @@ const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
   custom: [],
   model: [...ARRAY_KEYS, ...FILTER_KEYS, 'parts'],
   volume: VOLUME_KEYS,
-  sequence: [...VOLUME_KEYS, ...FILTER_KEYS, 'parts', 'as'],
+  sequence: [...VOLUME_KEYS, 'parts', 'as'],
   switch: ['selected'],
   lod: ['distances'],
   billboard: ['axis'],
@@ -112,6 +137,8 @@ export const acceptsKey = (kind: NodeContent['kind'], key: string): boolean =>
 export interface ResolvedArray {
   name: string;
   range: [number, number];
+  /** On surfaces: the few least and greatest distinct values, as `ValueRangeFinder` gives them. */
+  extremes?: number[];
   /** Set if the node shows the array as a volume. */
   distribution?: ValueDistribution;
 }
@@ -154,8 +181,9 @@ export interface SceneSettings {
   clip?: Plane | Plane[];
   /** Colours fade into `color`, by default the background, between two distances from the eye. */
   haze?: { color?: Vec3; start: number; end: number };
-  /** False leaves out the legend of colour maps. */
-  legend?: boolean;
+  /** False leaves out the legends of colour maps. */
+  legend?: boolean | LegendSettings;
+  annotations?: Annotation[];
 }
 
 /** New values for some keys. Null takes a key back to its default. */

@@ -51,7 +51,12 @@ export function resolveGraph(
     return values.length > 0 || space ? [{ node, values, space }] : [];
   });
   const toArray = (summary: ValueSummary) => {
-    return { name: summary.name, range: summaryRange(summary), distribution: summary.volumes?.distribution };
+    return {
+      name: summary.name,
+      range: summaryRange(summary),
+      extremes: summary.extremes,
+      distribution: summary.volumes?.distribution,
+    };
   };
   const named = uniteSummaries(candidates.flatMap(({ values }) => values.filter(({ name }) => name !== '')));
   const sharedArrays = new Map(named.map((summary) => [summary.name, toArray(summary)]));

@@ -1,12 +1,11 @@
 // The one definition of what a scene may say. It checks scene files and edits, and gives the published JSON Schema.
-import { createRequire } from 'node:module';
-import type * as Colord from 'colord';
-import type Names from 'colord/plugins/names';
 import * as z from 'zod';
-import type { Rgba, Vec3 } from '../../common/geometry.ts';
+import { LABELS_MAX } from '../distribution.ts';
 import { cameraFault } from './camera.ts';
 import { CLIP_PLANES_MAX } from './clipping.ts';
+import { background, color } from './color-schema.ts';
 import { COLORMAPS } from './colormaps.ts';
+import { annotationsSchema, legendSchema } from './figure-schema.ts';
 import { VIEW_NAMES } from './framing.ts';
 import { acceptsKey } from './nodes.ts';
 
@@ -32,36 +31,6 @@ const isAscending = <Item>(list: Item[], valueOf: (item: Item) => number, strict
     .every(
       (item, index) => valueOf(item) > valueOf(list[index]) || (!strictly && valueOf(item) === valueOf(list[index])),
     );
-
-/** A colour as CSS writes it. Few scenes have one, so the parser is loaded for those only. */
-function parseCssColor(text: string, context: z.RefinementCtx): Rgba {
-  const require = createRequire(import.meta.url);
-  const { colord, extend }: typeof Colord = require('colord');
-  extend([require('colord/plugins/names') as typeof Names]);
-  if (!colord(text).isValid())
-    context.addIssue(`"${text}" is not a colour; write a name, "#rrggbb" or numbers from 0 to 1`);
-  const { r, g, b, a } = colord(text).toRgb();
-  return [r / 255, g / 255, b / 255, a];
-}
-
-const channel = z.number().min(0).max(1, 'the numbers of a colour run from 0 to 1, not to 255');
-const rgb = z.tuple([channel, channel, channel]);
-const color = z.union([
-  rgb,
-  z.string().transform((text, context): Vec3 => {
-    const [red, green, blue, alpha] = parseCssColor(text, context);
-    if (alpha < 1) context.addIssue('this colour has no alpha; set "opacity" instead');
-    return [red, green, blue];
-  }),
-]);
-const background = z.union([
-  z
-    .array(channel)
-    .min(3)
-    .max(4)
-    .transform(([red, green, blue, alpha = 1]): Rgba => [red, green, blue, alpha]),
-  z.string().transform(parseCssColor),
-]);
 
 const transfer = z
   .array(z.strictObject({ value: z.number(), color, opacity: fraction }))
@@ -91,6 +60,11 @@ const threshold = z.strictObject({
 });
 const displace = z.strictObject({ array: z.string(), scale: number.optional() });
 const colors = z.array(color).min(2, 'a colour map needs two colours or more').max(COLORMAP_COLORS_MAX);
+const categories = z
+  .array(z.strictObject({ value: number, name: z.string().max(1000).optional(), color: color.optional() }))
+  .min(1)
+  .max(LABELS_MAX)
+  .refine((list) => new Set(list.map(({ value }) => value)).size === list.length, 'two categories have the same value');
 
 const stateShape = {
   name: z.string().max(1000).describe('What the viewer calls the node.'),
@@ -110,6 +84,9 @@ const stateShape = {
   pointSize,
   parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
+  component: z
+    .union([z.int().min(0).max(1e6), z.enum(['x', 'y', 'z'])])
+    .describe("Shows this component of the array, counted from 0, in place of the vector's length."),
   colormap: z
     .union([z.enum(COLORMAPS), colors])
     .describe('The colour map of an array or a volume: a name, or a list of colours.'),
@@ -117,6 +94,11 @@ const stateShape = {
     .tuple([z.number(), z.number()])
     .refine(([low, high]) => low < high, 'the first value must be the lower')
     .describe('The values at the ends of the colour map.'),
+  log: z.boolean().describe('Makes the colour map or the transfer function logarithmic.'),
+  symmetric: z.boolean().describe('Widens the range so that zero is in its middle.'),
+  categories: z
+    .union([z.literal(true), categories])
+    .describe('Gives each value a colour of its own: true, or a list of values with names and colours.'),
   transfer: transfer.describe("A volume's colour and opacity by value: piecewise linear, and clamped at its ends."),
   unitDistance: number.positive().describe('The length of path, in world units, that opacities of "transfer" are for.'),
   shaded: z.boolean().describe('Lights a volume by its gradient.'),
@@ -171,7 +153,8 @@ const settingsShape = {
     .strictObject({ color: color.optional(), start: number.min(0), end: number })
     .refine(({ start, end }) => start < end, '"start" must be less than "end"')
     .describe('Fades colours between two distances from the eye, by default into the background.'),
-  legend: z.boolean().describe('False leaves out the legend of colour maps.'),
+  legend: z.union([z.boolean(), legendSchema]).describe('False leaves out the legends of colour maps.'),
+  annotations: annotationsSchema.describe('Texts, axes and scale bars.'),
 };
 
 function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape) {

@@ -38,11 +38,17 @@ const stepTimes = (content: NodeContent): number[] | undefined => ('times' in co
 export const countSteps = (content: NodeContent): number =>
   content.kind === 'sequence' ? content.steps.length : (stepTimes(content)?.length ?? 1);
 
+/** Readers take a component as an array of its own, named as in `velocity[0]`. */
+function arrayToRead({ array, component }: NodeLike['state']): string | undefined {
+  if (component === undefined) return array;
+  return `${array ?? ''}[${typeof component === 'number' ? component : 'xyz'.indexOf(component)}]`;
+}
+
 /** A node stays on its last step once it has ended. */
-function sourcesAt({ content, state: { array } }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
+function sourcesAt({ content, state }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
   const index = Math.min(step, countSteps(content) - 1);
   const source = (path: string, transient: boolean, stepInFile?: number): AssetSource => {
-    const options = { array, step: stepInFile, derive };
+    const options = { array: arrayToRead(state), step: stepInFile, derive };
     return { key: sourceKey(path, options), path, options, transient };
   };
   if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, true));
@@ -57,6 +63,7 @@ export const shownSources = (node: NodeLike, step: number): AssetSource[] =>
 /** The least that tells the values of a node's array at a step. */
 export function valueSources(node: NodeLike, step: number): AssetSource[] {
   const [derive] = listDerivations(node);
+  if (derive?.surface.kind === 'volume') return sourcesAt(node, step, derive);
   return sourcesAt(node, step, derive && { surface: { kind: 'none' }, mapsLabels: derive.mapsLabels });
 }
 

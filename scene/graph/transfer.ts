@@ -1,20 +1,18 @@
 // The transfer function of a volume that came without one. Its commonest value is taken to be the background, and is
 // left clear. Values grow denser with their distance from it, so that faint matter veils dense matter but does not hide
 // it. Segmentations, and fields whose values are spread evenly, have rules of their own.
-import { createRequire } from 'node:module';
-import type * as Colord from 'colord';
 import { sum } from '../../common/collections.ts';
 import type { Vec3 } from '../../common/geometry.ts';
 import { clamp } from '../../common/math.ts';
 import type { TransferPoint } from '../asset.ts';
 import { binValue, foregroundLabels, HISTOGRAM_BINS, type ValueDistribution } from '../distribution.ts';
 import type { ValueRange } from '../value-range.ts';
-import { colorAt, DEFAULT_COLORMAP } from './colormaps.ts';
-import type { Colormap } from './nodes.ts';
+import { fractionOf, valueAt, type ColorScale } from './color-mapping.ts';
+import { colorAt, DEFAULT_COLORMAP, labelColor } from './colormaps.ts';
+import type { Category, Colormap } from './nodes.ts';
 
 /** A relative density from 0 to 1 for each value, and the range over which it varies. */
-interface DensityProfile {
-  range: ValueRange;
+interface DensityProfile extends ColorScale {
   densityAt: (value: number) => number;
 }
 
@@ -34,6 +32,11 @@ export interface GeneratedTransfer {
 interface TransferWishes {
   colormap?: Colormap;
   range?: ValueRange;
+  log?: boolean;
+  /** Makes it two ramps that rise from zero. */
+  symmetric?: boolean;
+  /** Of a segmentation: the labels that show. Default: all but the background. */
+  categories?: Required<Category>[];
 }
 
 /** The default `unitDistance`, as a share of the volume's radius. */
@@ -59,22 +62,13 @@ const OPTICAL_DEPTH = { volume: 3.5, feature: 2.5 };
 const UNIT_OPTICAL_DEPTH_MAX = 8;
 /** The darkest colours of a map would be lost against the default background. */
 const FIRST_COLOR = 0.12;
-const GOLDEN_ANGLE = 137.508;
 
-const evenlySpaced = ([first, last]: ValueRange): number[] =>
-  Array.from({ length: POINT_COUNT }, (_, index) => first + (last - first) * (index / (POINT_COUNT - 1)));
+const evenlySpaced = (scale: ColorScale): number[] =>
+  Array.from({ length: POINT_COUNT }, (_, index) => valueAt(scale, index / (POINT_COUNT - 1)));
 
 function mapColor(colormap: Colormap, index: number, count: number): Vec3 {
   const first = typeof colormap === 'string' ? FIRST_COLOR : 0;
   return colorAt(colormap, count > 1 ? first + ((1 - first) * index) / (count - 1) : 1);
-}
-
-/** A bright colour for the label with this index. Hues a golden angle apart never repeat, and neighbours differ most. */
-export function labelColor(index: number): Vec3 {
-  const { colord }: typeof Colord = createRequire(import.meta.url)('colord');
-  const hsv = { h: (8 + index * GOLDEN_ANGLE) % 360, s: [85, 55][(index >> 3) & 1], v: [100, 75][(index >> 4) & 1] };
-  const { r, g, b } = colord(hsv).toRgb();
-  return [r / 255, g / 255, b / 255];
 }
 
 /** How many of these bins, from the first, hold all but the tail of their samples. */
@@ -115,8 +109,18 @@ function rampsFromBackground(distribution: ValueDistribution): DensityProfile {
   const counts = distribution.histogram.slice(start);
   const background = findBackgroundBin(counts);
   const [below, above] = [counts.slice(0, background).reverse(), counts.slice(background + 1)].map(binsBeforeTail);
-  const valueAt = (offset: number) => binValue(distribution.range, start + background + offset);
-  return ramps([valueAt(-below), valueAt(Math.max(above, Number(below === 0)))], valueAt(0), distribution);
+  const binAt = (offset: number) => binValue(distribution.range, start + background + offset);
+  return ramps([binAt(-below), binAt(Math.max(above, Number(below === 0)))], binAt(0), distribution);
+}
+
+function rampsAsWished(
+  scale: ColorScale,
+  symmetric: boolean | undefined,
+  distribution: ValueDistribution,
+): DensityProfile {
+  if (!scale.log) return ramps(scale.range, symmetric ? 0 : scale.range[0], distribution);
+  const { densityAt } = ramps([0, 1], 0, distribution);
+  return { ...scale, densityAt: (value) => (value > 0 ? densityAt(fractionOf(scale, value)) : 0) };
 }
 
 /** A ramp would show only the side of an even field's greatest values. Between shells, one sees through to the rest. */
@@ -159,24 +163,34 @@ function withExtinction(extinction: number, size: VolumeSize, points: TransferPo
   return { unitDistance, points: points.map((point) => ({ ...point, opacity: opacityOf(point.opacity) })) };
 }
 
-/** A point for each label. A label's number says nothing of its weight, so all but the background are opaque. */
-function labelPoints(distribution: ValueDistribution, colormap: Colormap | undefined): TransferPoint[] {
-  const shown = foregroundLabels(distribution);
-  return (distribution.labels ?? []).map((value) => {
-    const index = Math.max(shown.indexOf(value), 0);
-    const color = colormap ? mapColor(colormap, index, shown.length) : labelColor(index);
-    return { value, color, opacity: Number(shown.includes(value)) };
+/** All labels of a segmentation but its background. */
+export const labelCategories = (distribution: ValueDistribution, colormap?: Colormap): Required<Category>[] =>
+  foregroundLabels(distribution).map((value, index, { length }) => {
+    return { value, name: `${value}`, color: colormap ? mapColor(colormap, index, length) : labelColor(index) };
   });
+
+/** A point for each label. A label's number says nothing of its weight, so all but the background are opaque. */
+function labelPoints({ labels = [] }: ValueDistribution, categories: Required<Category>[]): TransferPoint[] {
+  const colors = new Map(categories.map(({ value, color }) => [value, color]));
+  return labels.map((value) => ({
+    value,
+    color: colors.get(value) ?? categories[0]?.color ?? [0, 0, 0],
+    opacity: Number(colors.has(value)),
+  }));
 }
 
 export function generateTransfer(
   distribution: ValueDistribution,
   size: VolumeSize,
-  { colormap, range }: TransferWishes = {},
+  { colormap, range, log, symmetric, categories }: TransferWishes = {},
 ): GeneratedTransfer {
   if (distribution.labels && !range) {
     const extinction = Math.max(featureExtinction(distribution, size), OPTICAL_DEPTH.volume / typicalPath(size));
-    return withExtinction(extinction, size, labelPoints(distribution, colormap));
+    return withExtinction(
+      extinction,
+      size,
+      labelPoints(distribution, categories ?? labelCategories(distribution, colormap)),
+    );
   }
   colormap ??= DEFAULT_COLORMAP;
   const [low, high] = distribution.range;
@@ -184,10 +198,11 @@ export function generateTransfer(
     const points = [{ value: low, color: colorAt(colormap, 0.5), opacity: 0.1 }];
     return { points, unitDistance: UNIT_DISTANCE_SHARE * typicalPath(size) };
   }
-  const profile = range ? ramps(range, range[0], distribution) : chooseProfile(distribution);
-  const points = evenlySpaced(profile.range).map((value, index) => ({
+  const profile = range ? rampsAsWished({ range, log }, symmetric, distribution) : chooseProfile(distribution);
+  const points = evenlySpaced(profile).map((value, index) => ({
     value,
-    color: mapColor(colormap, index, POINT_COUNT),
+    // The middle of a diverging map must stay at zero.
+    color: symmetric ? colorAt(colormap, index / (POINT_COUNT - 1)) : mapColor(colormap, index, POINT_COUNT),
     opacity: profile.densityAt(value),
   }));
   return withExtinction(chooseExtinction(distribution, profile, size), size, points);
@@ -200,12 +215,16 @@ export function generateTransfer(
 export function sliceTransfer(
   distribution: ValueDistribution,
   size: VolumeSize,
-  { colormap, range }: TransferWishes,
+  { colormap, range, log, categories }: TransferWishes,
 ): GeneratedTransfer {
   if (distribution.labels && !range) {
-    return withExtinction(UNIT_OPTICAL_DEPTH_MAX / size.thinnestSide, size, labelPoints(distribution, colormap));
+    return withExtinction(
+      UNIT_OPTICAL_DEPTH_MAX / size.thinnestSide,
+      size,
+      labelPoints(distribution, categories ?? labelCategories(distribution, colormap)),
+    );
   }
-  const points = evenlySpaced(range ?? distribution.range).map((value, index) => ({
+  const points = evenlySpaced({ range: range ?? distribution.range, log }).map((value, index) => ({
     value,
     color: colorAt(colormap ?? DEFAULT_COLORMAP, index / (POINT_COUNT - 1)),
     opacity: 1,

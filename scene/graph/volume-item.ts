@@ -5,8 +5,10 @@ import type { VolumeAsset } from '../asset.ts';
 import type { ValueDistribution } from '../distribution.ts';
 import type { VolumeItem } from '../render-list.ts';
 import { drawnVolumeBox, isSlice, volumeBox } from '../volume-layout.ts';
-import type { NodeState, SceneNode } from './nodes.ts';
-import { generateTransfer, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
+import { chooseScale, completeCategories } from './color-mapping.ts';
+import { interpolateInLog } from './log-transfer.ts';
+import type { Category, Colormap, NodeState, SceneNode } from './nodes.ts';
+import { generateTransfer, labelCategories, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
 import type { InheritedStyle } from './walk.ts';
 
 export type TransferFunction = Pick<VolumeItem, 'transfer' | 'unitDistance' | 'shaded'>;
@@ -25,6 +27,22 @@ export function measureVolume(asset: VolumeAsset, toWorld: Matrix): VolumeSize {
   };
 }
 
+const hasOwnScale = ({ range, log, symmetric }: NodeState): boolean => Boolean(range ?? (log || symmetric));
+
+export const showsOwnColors = (state: NodeState, asset: VolumeAsset, style: InheritedStyle): boolean | undefined =>
+  asset.colors && !state.transfer && !style.colormap;
+
+/** The labels that a segmentation shows. Undefined for any other volume, or if the node has it shown as a field. */
+export function selectVolumeCategories(
+  state: NodeState,
+  distribution: ValueDistribution,
+  colormap?: Colormap,
+): Required<Category>[] | undefined {
+  if (!distribution.labels || state.transfer || hasOwnScale(state)) return undefined;
+  if (Array.isArray(state.categories)) return completeCategories(state.categories, colormap);
+  return labelCategories(distribution, colormap);
+}
+
 /**
  * The transfer function before the node's opacity: the node's, else the file's, else one made for the distribution.
  * In a film, `asset` and `distribution` must be the same at every step.
@@ -36,11 +54,14 @@ export function selectTransferFunction(
   { matrix, colormap }: InheritedStyle,
 ): TransferFunction {
   const size = measureVolume(asset, mat4n.multiply(matrix, asset.matrix));
-  const wishes = { colormap, range: state.range };
+  const scale = hasOwnScale(state) ? chooseScale(state, distribution) : undefined;
+  const categories = selectVolumeCategories(state, distribution, colormap);
+  const hasWidth = scale && scale.range[1] > scale.range[0];
+  const wishes = { colormap, categories, ...(hasWidth && { ...scale, symmetric: state.symmetric && !scale.log }) };
   const choose = () => {
     const unitDistance = UNIT_DISTANCE_SHARE * size.radius;
     if (state.transfer) return { points: state.transfer, unitDistance };
-    if (asset.transfer && !state.range && !colormap) {
+    if (asset.transfer && !scale && !state.categories && !colormap) {
       const stretch = size.radius / radiusOf(asset.bounds) || 1;
       return { points: asset.transfer.points, unitDistance: asset.transfer.unitDistance * stretch };
     }
@@ -68,10 +89,13 @@ export function buildVolumeItem(
     asset,
     matrix: mat4n.multiply(style.matrix, asset.matrix),
     distribution,
-    transfer: transfer.map((point) => ({ ...point, opacity: point.opacity * style.opacity })),
+    transfer: (state.log ? interpolateInLog(transfer) : transfer).map((point) => ({
+      ...point,
+      opacity: point.opacity * style.opacity,
+    })),
     ...rest,
     interpolation: asset.colors ? 'nearest' : interpolation,
-    ownColors: asset.colors && !state.transfer && !style.colormap,
-    overlay: distribution.labels && !state.transfer && !state.range ? OVERLAY_SHARE * style.opacity : undefined,
+    ownColors: showsOwnColors(state, asset, style),
+    overlay: distribution.labels && !state.transfer && !hasOwnScale(state) ? OVERLAY_SHARE * style.opacity : undefined,
   };
 }

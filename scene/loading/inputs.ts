@@ -70,7 +70,7 @@ export async function openInputs(
   const [someTakeArray, someHaveInterior] = [edits.some(takesArray), edits.some(mayHaveInterior)];
   const styled = edits.map((edit) => {
     const own = { ...state };
-    if (someTakeArray && !takesArray(edit)) delete own.array;
+    if (someTakeArray && !takesArray(edit)) own.array = own.component = undefined;
     if (someHaveInterior && !mayHaveInterior(edit)) for (const key of INTERIOR_KEYS) delete own[key];
     return applyStyle(convert(edit, own.as), own);
   });

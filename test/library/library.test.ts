@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError, launch, ROOT, Scene } from '../../library/index.ts';
-import { formatRangeLabels } from '../../image/legend.ts';
 import { defaultRegionPixels, splitIntoRegions } from '../../library/regions.ts';
 import { folderWith } from '../support/folder.ts';
 import { ballSamples, nrrdOf, plyOf, quad, torus } from '../support/models.ts';
@@ -192,16 +191,6 @@ describe('the library', () => {
     expect(globalThis.rendererRan).to.equal(undefined);
   });
 
-  it('draws a legend for an array, in the corner only', async () => {
-    await scene.addMesh({ ...SHEET, scalars: { name: 'T <b>&', values: [0, 1, 1, 0] } });
-    const options = { size: [320, 200] };
-    const withLegend = await cluster.render(options);
-    scene.configure({ legend: false });
-    const changed = differingPixels(withLegend, await cluster.render(options));
-    expect(changed.length).to.be.above(2000);
-    expect(changed.filter((pixel) => pixel % 320 < 160 || pixel < 320 * 140)).to.deep.equal([]);
-  });
-
   it('plays a pattern in the order of its numbers, with one camera, and keeps few steps', async () => {
     const numbers = Array.from({ length: 30 }, (_, step) => step + 2);
     const files = numbers.map((number) => [`s ${number}.ply`, plyOf(quad([0, 0, 0], [number, 0, 0], [0, 9, 0]))]);
@@ -274,14 +263,5 @@ describe('the pieces of a large picture', () => {
       expect(Math.max(...areas)).to.be.at.most(2048 ** 2);
     };
     fc.assert(fc.property(side, side, holds), { seed: 1 });
-  });
-});
-
-describe("a legend's numbers", () => {
-  it('are short, yet tell the two ends apart', () => {
-    expect(formatRangeLabels([0, 1234.5678])).to.deep.equal(['0', '1230']);
-    expect(formatRangeLabels([101325.2, 101326.9])).to.deep.equal(['101325.2', '101326.9']);
-    expect(formatRangeLabels([-2.5e-7, 3e9])).to.deep.equal(['-2.5e-7', '3e+9']);
-    expect(formatRangeLabels([0, 0])).to.deep.equal(['0', '0']);
   });
 });

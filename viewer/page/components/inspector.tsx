@@ -69,6 +69,16 @@ function Appearance({ node: { id, state, content }, details }: NodeProps & { det
           onChange={(name) => setState(id, { colormap: name || null })}
         />
       )}
+      {(details?.mapped || details?.volume) && (
+        <Toggle label="Logarithmic" value={!!state.log} onChange={(on) => setState(id, { log: on || null })} />
+      )}
+      {details?.mapped && (
+        <Toggle
+          label="Centre on zero"
+          value={!!state.symmetric}
+          onChange={(on) => setState(id, { symmetric: on || null })}
+        />
+      )}
     </>
   );
 }
