@@ -8,8 +8,11 @@ import sharp from 'sharp';
 import { expectSamePixels } from '../coordinator/rig.ts';
 import { COMMAND } from '../support/command.ts';
 import { folderWith } from '../support/folder.ts';
+import { ballSamples, nrrdOf } from '../support/models.ts';
 
 const { MOCK_GPU } = process.env;
+/** Each test has a cache of its own, but they share the driver's compiled shaders. */
+const MESA_SHADER_CACHE_DIR = folderWith();
 const TRIANGLE = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n';
 const RENDER = ['render', 'triangle.obj', '--size', '64x64', '--out', 'out.png'];
 
@@ -20,13 +23,19 @@ async function onCards(args, { mock = {}, env = {}, cwd = folderWith({ 'triangle
   const variables = Object.entries(env).map(([name, value]) => `${name}=${String(value)}`);
   const words = ['env', ...variables, process.execPath, COMMAND, ...args];
   const result = await new Promise((resolve) => {
-    execFile(MOCK_GPU, words, { cwd, env: { ...process.env, ...settings } }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      MOCK_GPU,
+      words,
+      { cwd, env: { ...process.env, MESA_SHADER_CACHE_DIR, ...settings } },
+      (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
     );
   });
   const processes = readdirSync(state).map((pid) => {
     const counters = readFileSync(join(state, pid));
-    return { card: Number(counters.readBigInt64LE(0)), dispatches: Number(counters.readBigInt64LE(16)) };
+    const [card, , dispatches, , peakBytes] = [0, 1, 2, 3, 4].map((index) =>
+      Number(counters.readBigInt64LE(8 * index)),
+    );
+    return { card, dispatches, peakBytes };
   });
   const cardsDrawnOn = processes.filter(({ dispatches }) => dispatches > 0).map(({ card }) => card);
   return { ...result, cwd, processes, cardsDrawnOn };
@@ -105,6 +114,19 @@ describe('on mock cards', () => {
     it("budgets three quarters of the card's free memory, shared among its workers", async () => {
       const { stdout } = await onCards(['doctor', '--workers', '2'], { mock: { MOCK_CARDS: '1', MOCK_MB: '81920' } });
       expect(stdout.match(/ 30720 MB /g)).to.have.length(2);
+    });
+
+    it('takes no more of a large card, or of the host, than of a small one', async () => {
+      const cwd = folderWith({ 'triangle.obj': TRIANGLE, 'ball.nrrd': nrrdOf(32, ballSamples(32)) });
+      async function peaksOn(MOCK_MB) {
+        const args = [...RENDER, 'ball.nrrd', '--stats', 'stats.json'];
+        const { processes } = await onCards(args, { cwd, mock: { MOCK_CARDS: '1', MOCK_MB } });
+        const [{ peakRssMb }] = JSON.parse(readFileSync(join(cwd, 'stats.json'), 'utf8')).workers;
+        return { cardMb: processes[0].peakBytes / 2 ** 20, hostMb: peakRssMb };
+      }
+      const [small, large] = [await peaksOn('2048'), await peaksOn('81920')];
+      expect(large.cardMb).to.be.within(1, Math.min(500, small.cardMb + 64));
+      expect(large.hostMb).to.be.within(20, small.hostMb + 100);
     });
 
     it('lowers the budget and finishes the frame when memory has been taken', async () => {
