@@ -160,14 +160,16 @@ export async function readModelFile(path: string, sink: AssetSink, options: Read
   if (!hasArrays && !(kind === 'volume' && parseComponentName(options.array)?.array === ''))
     findArray(path, [], options.array);
   const { read } = await load();
-  try {
-    await read(path, sink, options);
-  } catch (error) {
-    const isTooLarge = error instanceof RangeError && /allocation failed|array length/.test(error.message);
-    throw isTooLarge ? new InputError(`${path}: it claims more data than can be held in memory at once`) : error;
-  }
+  await refusingHugeArrays(path, read(path, sink, options));
   sink.progress(1);
 }
+
+/** Turns a failure to allocate an array, while a file is read, into a refusal of that file. */
+export const refusingHugeArrays = <Value>(path: string, reading: Promise<Value>): Promise<Value> =>
+  reading.catch((error: unknown) => {
+    const isTooLarge = error instanceof RangeError && /allocation failed|array length/.test(error.message);
+    throw isTooLarge ? new InputError(`${path}: it claims more data than can be held in memory at once`) : error;
+  });
 
 /** The shares of a file that can be read apart, in the order of the scene. Only headers are read. */
 export async function listPieces(path: string, listener: ReadListener, options: ReadOptions = {}): Promise<Piece[]> {

@@ -9,9 +9,12 @@ import { CELLS_PER_BLOCK, type LatticeBox } from './stored-grid.ts';
 
 const SIDE_CELLS = Math.round(Math.cbrt(CELLS_PER_BLOCK));
 
+export const countBoxes = (dims: Vec3, side = SIDE_CELLS): Vec3 =>
+  vec3Of((axis) => Math.ceil(latticeCellDims(dims)[axis] / side));
+
 /** The boxes of `side` cells that fill a grid of `dims` points, x fastest. Neighbours share a layer of points. */
 export function splitLattice(dims: Vec3, side = SIDE_CELLS): LatticeBox[] {
-  const counts = vec3Of((axis) => Math.ceil(latticeCellDims(dims)[axis] / side));
+  const counts = countBoxes(dims, side);
   return Array.from({ length: countSamples(counts) }, (_, number) => {
     const place = gridIndices(number, counts);
     const first = vec3Of((axis) => side * place[axis]);

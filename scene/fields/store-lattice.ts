@@ -3,7 +3,7 @@ import { mat4n } from 'wgpu-matrix';
 import { InputError } from '../../common/errors.ts';
 import { AXES, vec3Of, type Box, type Vec3 } from '../../common/geometry.ts';
 import { HIDDEN_CELL, readCellFlags, readHiddenPoints } from '../../formats/grid/cell-flags.ts';
-import type { GridPiece, MeshPiece } from '../../formats/grid/dataset.ts';
+import type { GridPiece, MeshPiece, StoredField } from '../../formats/grid/dataset.ts';
 import { latticeCellDims } from '../../formats/grid/lattice.ts';
 import { countSamples, gridMatrix } from '../../formats/writers/volume-writer.ts';
 import type { VolumeAsset } from '../asset.ts';
@@ -11,12 +11,12 @@ import { BRICK_CELLS, SAMPLE_ARRAYS } from '../brick-format.ts';
 import { foregroundLabels } from '../distribution.ts';
 import type { BuildContext } from '../pages/context.ts';
 import type { ValueRangeFinder } from '../value-range.ts';
-import { axesInBox, copyBox, cutIntoBoxes, latticePoints, splitLattice } from './lattice-boxes.ts';
+import { axesInBox, copyBox, countBoxes, cutIntoBoxes, latticePoints, splitLattice } from './lattice-boxes.ts';
 import { measureBounds, writeNumbers, writeValues } from './stored-grid.ts';
 import type { LatticeBox, StoredBlock, StoredGrid } from './stored-grid.ts';
 
-/** A header that claims more is refused before its blocks are listed. */
-const POINTS_MAX = 2 ** 36;
+/** Of one piece: as many as a cube of 2,560 cells a side has. */
+const BLOCKS_MAX = 2 ** 18;
 
 type Axes = NonNullable<StoredGrid['axes']>;
 
@@ -44,9 +44,13 @@ export async function storeLattice(
   context: BuildContext,
 ): Promise<Pick<StoredGrid, 'blocks' | 'hasSolids' | 'dims' | 'axes'>> {
   const [pointCount, cellDims] = [countSamples(dims), latticeCellDims(dims)];
-  if (pointCount > POINTS_MAX) {
-    throw new InputError(`${piece.path}: a grid of ${dims.join(' x ')} points has more than ${POINTS_MAX}`);
+  if (!(countSamples(countBoxes(dims)) <= BLOCKS_MAX)) {
+    throw new InputError(`${piece.path}: a grid of ${dims.join(' x ')} points is too large for one piece; split it`);
   }
+  const read = (field: StoredField) =>
+    field.read(field.components * (field.on === 'points' ? pointCount : countSamples(cellDims)));
+  // A reader checks the header's counts against the file before its first batch, and so before the blocks are listed.
+  for await (const _ of piece.fields.length > 0 ? read(piece.fields[0]) : []) break;
   const axes = await readAxes(piece, dims);
   const allPoints = axes ? undefined : await (piece as MeshPiece).points();
   const [allFlags, hiddenPoints] = [await readCellFlags(piece), await readHiddenPoints(piece, pointCount)];
@@ -66,9 +70,8 @@ export async function storeLattice(
   });
   for (const [index, field] of piece.fields.entries()) {
     const { on, components } = field;
-    const batches = field.read(components * (on === 'points' ? pointCount : countSamples(cellDims)));
     let done = 0;
-    for await (const numbers of cutIntoBoxes(batches, dims, field)) {
+    for await (const numbers of cutIntoBoxes(read(field), dims, field)) {
       const hidden =
         on === 'points'
           ? hiddenPoints && copyBox(hiddenPoints, dims, boxes[done])

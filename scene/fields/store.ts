@@ -2,7 +2,7 @@
 import type { GridPiece } from '../../formats/grid/dataset.ts';
 import { latticeDims } from '../../formats/grid/lattice.ts';
 import { holdsColors } from '../../formats/grid/surface-values.ts';
-import { openGridFile } from '../../formats/index.ts';
+import { openGridFile, refusingHugeArrays } from '../../formats/index.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { withProgressRange, type BuildContext } from '../pages/context.ts';
 import { ValueRangeFinder } from '../value-range.ts';
@@ -32,11 +32,12 @@ export async function storePiece(
   { path, options }: { path: string; options: ReadOptions },
   context: BuildContext,
 ): Promise<StoredGrid[]> {
-  const pieces = (await openGridFile(path, context, options)) ?? [];
+  const pieces = (await refusingHugeArrays(path, openGridFile(path, context, options))) ?? [];
   const grids: StoredGrid[] = [];
   for (const [index, piece] of pieces.entries()) {
     if (latticeDims(piece)?.includes(0)) continue;
-    grids.push(await storeGrid(piece, withProgressRange(context, index / pieces.length, (index + 1) / pieces.length)));
+    const own = withProgressRange(context, index / pieces.length, (index + 1) / pieces.length);
+    grids.push(await refusingHugeArrays(piece.path, storeGrid(piece, own)));
   }
   return grids.filter(({ blocks }) => blocks.length > 0);
 }

@@ -2,40 +2,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { InputError } from '../../common/errors.ts';
-import { cross, dot, length, subtract } from '../../common/geometry.ts';
+import { dot, length } from '../../common/geometry.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
-import { loadBlock } from '../../scene/fields/block.ts';
-import { storePiece } from '../../scene/fields/store.ts';
-import { splitIntoTetrahedra } from '../../scene/fields/tetrahedra.ts';
 import { folderWith } from '../support/folder.ts';
 import { nrrdOf } from '../support/models.ts';
-import {
-  areaOf,
-  countOpenEdges,
-  FILLINGS,
-  piecesOfGrid,
-  structuredGrid,
-  trianglesOf,
-  unstructuredGrid,
-} from './grids.ts';
+import { ARRAYS, GRIDS, ramp, SIDE } from './cube.ts';
+import { areaOf, countOpenEdges, piecesOfGrid, structuredGrid, trianglesOf, unstructuredGrid } from './grids.ts';
 
-const SIDE = 4;
-const ramp = ([x, y, z]) => x + 2 * y + 4 * z;
-const fromMiddle = (point) => point.map((x) => x - SIDE / 2);
-const ARRAYS = {
-  points: {
-    ramp,
-    diamond: (point) => fromMiddle(point).reduce((sum, x) => sum + Math.abs(x), 0),
-    stretch: ([x]) => [x, 0, 0],
-  },
-  cells: { corner: ([x, y]) => Number(x > 2 && y > 1), radius: (point) => length(fromMiddle(point)) },
-};
-const GRIDS = {
-  'image.vti': structuredGrid('ImageData', SIDE, ARRAYS),
-  'rectilinear.vtr': structuredGrid('RectilinearGrid', SIDE, ARRAYS),
-  'curvilinear.vts': structuredGrid('StructuredGrid', SIDE, ARRAYS),
-  ...Object.fromEntries(Object.keys(FILLINGS).map((name) => [`${name}.vtu`, unstructuredGrid(name, SIDE, ARRAYS)])),
-};
 const NAMES = [...Object.keys(GRIDS), 'pieces.pvtu', 'ghosts.pvtu'];
 
 const slice = (normal, offset) => ({ kind: 'slice', plane: { normal, offset } });
@@ -257,35 +230,4 @@ describe('a derived surface', () => {
       }
     });
   });
-});
-
-describe('the tetrahedra of a block', () => {
-  for (const name of Object.keys(GRIDS)) {
-    it(`fill ${name} and meet face to face`, async () => {
-      const blobs = [];
-      const write = (bytes) => ({ offset: blobs.push(bytes.slice()) - 1 });
-      const context = { write, read: async ({ offset }) => blobs[offset], progress() {}, dependsOn() {} };
-      const [grid] = await storePiece({ path: join(folderWith(GRIDS), name), options: {} }, context);
-      const block = await loadBlock(grid, grid.blocks[0], {}, context);
-      const { points, corners, values } = splitIntoTetrahedra(block, await block.read('ramp'));
-      const pointAt = (number) => [...points.subarray(3 * number, 3 * number + 3)];
-      const outerFaces = new Map();
-      let volume = 0;
-      for (let first = 0; first < corners.length; first += 4) {
-        const own = [...corners.subarray(first, first + 4)].sort((a, b) => a - b);
-        const [a, b, c] = own.slice(1).map((number) => subtract(pointAt(number), pointAt(own[0])));
-        volume += Math.abs(dot(a, cross(b, c))) / 6;
-        for (const face of own.map((_, left) => own.toSpliced(left, 1))) {
-          if (!outerFaces.delete(face.join()))
-            outerFaces.set(
-              face.join(),
-              face.map((one) => ({ point: pointAt(one) })),
-            );
-        }
-      }
-      expect(volume).to.be.closeTo(SIDE ** 3, 1e-9);
-      expect(areaOf([...outerFaces.values()])).to.be.closeTo(6 * SIDE ** 2, 1e-9);
-      values.forEach((value, number) => expect(value).to.be.closeTo(ramp(pointAt(number)), 1e-9));
-    });
-  }
 });
