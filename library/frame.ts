@@ -5,7 +5,7 @@ import type { Camera } from '../common/view.ts';
 import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { blendOverlay, cropRaster, joinTiles, type Overlay, type Raster } from '../image/canvas.ts';
+import { blendOverlay, cropRaster, type Overlay, type Raster } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/quality.ts';
 import { measureTransparentContent, type TransparentContent } from '../scene/content-size.ts';
@@ -29,15 +29,15 @@ export interface FrameParts {
   index: number;
   time?: number;
   request: FrameRequest;
-  /** Several if the picture was too large to draw at once. Their pixels are then already on `canvas`. */
+  /** Several if the picture was too large to draw at once. Their pixels are on `canvas`. */
   drawn: DrawnFrame[];
-  canvas?: Uint8Array;
+  canvas: Uint8Array;
   overlays: Overlay[];
   sideFiles: string[];
   checkOutput(path: string): Promise<void>;
 }
 
-/** A finished picture. Its pixels are joined and encoded only when they are asked for. */
+/** A finished picture. It is encoded only when that is asked for. */
 export class Frame {
   /** Its number in the film, from 0. */
   readonly index: number;
@@ -108,8 +108,8 @@ export class Frame {
   /** The joined picture: rows from the top, and 8-bit red, green, blue and straight alpha. */
   get pixels(): Uint8Array {
     if (!this.#pixels) {
-      const { canvas, drawn, overlays } = this.#parts;
-      this.#pixels = canvas ?? joinTiles(drawn[0]);
+      const { canvas, overlays } = this.#parts;
+      this.#pixels = canvas;
       for (const one of overlays) blendOverlay(this.#pixels, this.width, one);
     }
     return this.#pixels;

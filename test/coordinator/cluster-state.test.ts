@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { finalTilePlanes } from '../../compositor/wire.ts';
 import { ClusterError, GpuError, GpuOutOfMemoryError, InputError } from '../../common/errors.ts';
 import { COMPOSITINGS, TRANSPARENCIES } from '../../compounds/index.ts';
-import { joinTiles } from '../../image/canvas.ts';
+import { joinTiles } from './join-tiles.ts';
 import { plannerFor, World } from './simulation.ts';
 import { expectedPixel, SIZE } from './symbolic-tiles.ts';
 

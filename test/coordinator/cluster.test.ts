@@ -10,7 +10,7 @@ import { expect } from 'chai';
 import { ClusterError, InputError } from '../../common/errors.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { allowedCores } from '../../coordinator/pin.ts';
-import { joinTiles } from '../../image/canvas.ts';
+import { joinTiles } from './join-tiles.ts';
 import { listBlobs } from '../../scene/cache/index.ts';
 import { locatePlace } from '../../scene/graph/index.ts';
 import { expectSamePixels, isAlive, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { writeTetrahedra } from '../../bench/tetrahedra.js';
-import { joinTiles } from '../../image/canvas.ts';
+import { joinTiles } from './join-tiles.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
 import { ROOT, SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 import { folderWith } from '../support/folder.ts';

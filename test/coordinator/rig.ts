@@ -6,7 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createPlanner } from '../../compounds/index.ts';
 import { startCluster } from '../../coordinator/index.ts';
-import { joinTiles } from '../../image/canvas.ts';
+import { joinTiles } from './join-tiles.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
 import { ROOT, SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 import { REQUEST } from '../proto/samples.ts';
