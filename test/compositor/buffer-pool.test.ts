@@ -27,14 +27,14 @@ describe('the buffer pool', () => {
     const inputs = [0, 1].map((task) => ({ task, rect: { ...rect, x: 1, width: 7 } }));
     const background = [0.1, 0.2, 0.3, 1];
     const cases = [
-      [{ kind: 'merge', planes: 'all' }, [near, far]],
-      [{ kind: 'blend' }, [near, glass]],
-      [{ kind: 'average', weights: [0.5, 0.5] }, [near, glass]],
-      [{ kind: 'anaglyph', masks: [1, 6], background }, [near, glass]],
-      [{ kind: 'spread', offset: [1, 0], stride: [2, 1] }, [near]],
-      [{ kind: 'resize', from: rect, to: { ...rect, width: 4 } }, [glass]],
+      { kind: 'merge', planes: 'all', tiles: [near, far] },
+      { kind: 'blend', tiles: [near, glass] },
+      { kind: 'average', weights: [0.5, 0.5], tiles: [near, glass] },
+      { kind: 'anaglyph', masks: [1, 6], background, tiles: [near, glass] },
+      { kind: 'spread', offset: [1, 0], stride: [2, 1], tiles: [near] },
+      { kind: 'resize', from: rect, to: { ...rect, width: 4 }, tiles: [glass] },
     ];
-    for (const [fields, tiles] of cases) {
+    for (const { tiles, ...fields } of cases) {
       const task = { rect, inputs, ...fields };
       expect(composite(task, tiles, dirty), fields.kind).to.deep.equal(composite(task, tiles));
     }
