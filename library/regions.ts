@@ -6,9 +6,10 @@ import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
 
-const REGION_PIXELS_MAX = 2048 * 2048;
+/** A 3840x2160 picture is one region. */
+const REGION_PIXELS_MAX = 2 ** 23;
 /** A worker holds the tile of every sample until it has them all. */
-const REGION_SAMPLES_MAX = 4 * REGION_PIXELS_MAX;
+const REGION_SAMPLES_MAX = 2 ** 24;
 /** One region is pasted while the next is drawn. */
 const REGIONS_IN_FLIGHT = 2;
 
