@@ -1,11 +1,27 @@
 // Options that several commands share. Their values have the names and types that the library takes.
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Cluster, ClusterOptions, LaunchOptions, NodeStyle, Plane, Vec3, ViewOptions } from '../library/index.ts';
+import type {
+  Cluster,
+  ClusterOptions,
+  LaunchOptions,
+  NodeStyle,
+  Plane,
+  Scene,
+  Vec3,
+  ViewOptions,
+} from '../library/index.ts';
 import { showEvent } from './messages.ts';
 
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
-export type SceneFlags = NodeStyle & { allowCode?: boolean; allowPath?: string[] };
-export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples'> & { up?: Vec3; ortho?: boolean };
+type Quality = 'normal' | 'high';
+export type SceneFlags = NodeStyle & { quality?: Quality; allowCode?: boolean; allowPath?: string[] };
+export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples'> & {
+  quality?: Quality;
+  up?: Vec3;
+  ortho?: boolean;
+};
+
+const HIGH_QUALITY_SAMPLES = 8;
 
 export function parseNumber(text: string): number {
   if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Give a number.');
@@ -38,6 +54,9 @@ const parseNumbers = (text: string): number[] => text.split(',').map(parseNumber
 
 /** A list of numbers is parsed here. Any other text is left for the library, which reads CSS colours. */
 const parseColor = (text: string): string | number[] => (/^[\d.\s]+,/.test(text) ? parseNumbers(text) : text);
+
+const parseRadius = (text: string): NodeStyle['radius'] =>
+  Number.isNaN(Number(text)) ? { array: text } : parsePositive(text);
 
 const parseColormap = (text: string): string | string[] => (text.includes(',') ? text.split(/\s*,\s*/) : text);
 
@@ -88,6 +107,10 @@ export function addSceneOptions(command: Command): Command {
     .option('--color <color>', 'the colour of the inputs: a name, #rrggbb or r,g,b from 0 to 1', parseColor)
     .option('--opacity <fraction>', 'their opacity, from 0 to 1', parseNumber)
     .option('--point-size <pixels>', 'the width of their points and lines', parseNumber)
+    .option('--radius <size>', 'draw points as spheres and lines as tubes: a number, or an array', parseRadius)
+    .addOption(
+      new Option('--edges <kind>', "draw creases and borders, or every cell's edges").choices(['feature', 'all']),
+    )
     .option('--array <name>', 'the point or cell array to show')
     .option(
       '--colormap <name>',
@@ -106,6 +129,9 @@ export function addSceneOptions(command: Command): Command {
       values: parseNumbers(text),
     }))
     .addOption(new Option('--as <kind>', 'show grids as surfaces or as volumes').choices(['model', 'volume']))
+    .addOption(
+      new Option('--quality <level>', 'high: antialiasing, shadows and ambient occlusion').choices(['normal', 'high']),
+    )
     .option('--allow-code', 'let a scene file run the renderer modules that it names');
   return addAllowPathOption(command).optionsGroup('Options:');
 }
@@ -135,17 +161,20 @@ export function addExamples(command: Command, examples: Record<string, string>):
   return command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
 }
 
-export function toViewOptions({ size, view, up, ortho, background, samples }: ViewFlags): ViewOptions {
+export function toViewOptions({ size, view, up, ortho, background, samples, quality }: ViewFlags): ViewOptions {
+  samples ??= quality === 'high' ? HIGH_QUALITY_SAMPLES : undefined;
   return { size, view, background, samples, camera: { up, orthographic: ortho } };
 }
 
 export function toNodeStyle(flags: SceneFlags): NodeStyle {
-  const { color, opacity, pointSize, array, colormap, range, slice, isosurface, as } = flags;
+  const { color, opacity, pointSize, radius, edges, array, colormap, range, slice, isosurface, as } = flags;
   const { component, log, symmetric, categories } = flags;
   return {
     color,
     opacity,
     pointSize,
+    radius,
+    edges,
     array,
     component,
     colormap,
@@ -171,6 +200,12 @@ export function toLaunchOptions(flags: ClusterFlags & SceneFlags, signal?: Abort
   };
 }
 
+/** What a scene file says of its lighting stays. */
+export function applyQuality(scene: Scene, { quality }: SceneFlags): void {
+  if (quality === 'high')
+    scene.configure({ lighting: { shadows: true, occlusion: true, ...scene.graph.settings.lighting } });
+}
+
 /** Starts the workers while the inputs are read. Closing the cluster closes its scene. */
 export async function launchFromFlags(
   inputs: string[],
@@ -179,5 +214,7 @@ export async function launchFromFlags(
   more: LaunchOptions = {},
 ): Promise<Cluster> {
   const { launch } = await import('../library/index.ts');
-  return launch(inputs, { ...toLaunchOptions(flags, signal), ...more });
+  const cluster = await launch(inputs, { ...toLaunchOptions(flags, signal), ...more });
+  applyQuality(cluster.scene, flags);
+  return cluster;
 }

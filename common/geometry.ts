@@ -62,6 +62,8 @@ export const intersectBoxes = (a: Box, b: Box): Box => ({
 });
 
 /** The two sides of a plane through a box, the lower first. */
+export const growBox = (box: Box, margin = 0): Box =>
+  margin === 0 ? box : { min: vec3Of((k) => box.min[k] - margin), max: vec3Of((k) => box.max[k] + margin) };
 export const splitBox = ({ min, max }: Box, axis: Axis, at: number): [Box, Box] => [
   { min, max: vec3Of((k) => (k === axis ? at : max[k])) },
   { min: vec3Of((k) => (k === axis ? at : min[k])), max },

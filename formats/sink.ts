@@ -11,6 +11,11 @@ export interface VertexAttributes {
   coords?: Float32Array | Float64Array;
 }
 
+export interface CornerAttributes extends VertexAttributes {
+  /** One for each triangle, and not for each corner: 1 if it is part of the same polygon as the triangle before. */
+  continues?: Uint8Array;
+}
+
 /** Vertices that any number of parts index. Every batch of one pool has the same attributes and position type. */
 export interface VertexPool {
   append(positions: Float32Array | Float64Array, attributes?: VertexAttributes): void;
@@ -20,12 +25,12 @@ export interface PartSink {
   /**
    * Adds primitives by 3, 2 or 1 indices each. The reader has checked the indices against the pool's final size.
    * `corners` has an element for each index and wins over the pool's attributes; every batch of one part has the
-   * same ones. A zero normal asks for a computed one.
+   * same ones, but for `continues`. A zero normal asks for a computed one.
    *
    * `faceKeys` has, for each triangle, the key of the solid cell's outer face that it is part of (`grid/face-key.ts`),
    * or 0. In a `solid` piece, a face is dropped if it lies against a face of another pool, of any piece.
    */
-  append(indices: Uint32Array, corners?: VertexAttributes, faceKeys?: Float64Array): void;
+  append(indices: Uint32Array, corners?: CornerAttributes, faceKeys?: Float64Array): void;
   /** Shows the part once, as content of a named part if one is given. These calls decide the order in the scene. */
   place(matrix?: Matrix, namedPart?: number): void;
 }
@@ -100,6 +105,8 @@ export interface ReadOptions {
   allowedFolders?: string[];
   /** The point or cell array to colour a surface by, or to take a volume's samples from. */
   array?: string;
+  /** The array that gives points and lines their radius. Readers ignore it: the file is read again for it. */
+  radiusArray?: string;
   /** Which time step to read, from 0, of a file that holds several. */
   step?: number;
 }

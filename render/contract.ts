@@ -11,6 +11,8 @@ export interface DrawJob {
   errorPixels: number;
   /** A colour to mix into all that is drawn. */
   tint?: Vec3;
+  /** Set for a view from a light: nothing is shaded, and both faces of every triangle count. */
+  depthOnly?: boolean;
   /** Pooled memory for the tile's planes. */
   allocate?: Allocate;
   /** To be called once the next call may start, while this draw's tile is still being read back. */

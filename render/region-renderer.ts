@@ -99,6 +99,12 @@ export class RegionRenderer {
     this.#collected = request.region.job;
   }
 
+  /** Draws opaque surfaces, and resolves to their depth keys, which last until the next call. */
+  async drawDepth(request: RegionRequest): Promise<GPUBuffer> {
+    await new Sweep(this.#parts, await this.#begin(request, true), 'opaque').run();
+    return this.#parts.targets.depthKeys;
+  }
+
   /**
    * Resolves, once all is submitted, to the tile that is being read back. A speculative draw that turns out to have
    * failed has none. Any other throws `Redraw`, after it has made ready for the next attempt.

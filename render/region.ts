@@ -5,6 +5,8 @@ import type { Camera } from '../common/view.ts';
 import type { DrawJob } from './contract.ts';
 import { Eye } from './eye.ts';
 import { uniformStruct, type Uniform } from './graph/pass.ts';
+import { measureDepthCue } from './lighting/depth-cue.ts';
+import { NO_LIGHTING, type LightingSetup } from './lighting/setup.ts';
 
 /** Stands for an infinite face. Shaders divide it by tiny numbers, and the result must stay finite. */
 const FACE_REACH = 1e18;
@@ -26,6 +28,7 @@ export interface DrawRegion {
   stride: number;
   pixels: number;
   uniform: Uniform;
+  lighting: LightingSetup;
 }
 
 /** Whether a draw keeps only the fragments in its box, as opposed to whole pages. */
@@ -38,7 +41,8 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
   const { view, box, layered } = job.task;
   const { camera, clipPlanes, haze, placeShift } = job.stage;
   const [eye, stride] = [new Eye(view), strideOf(rect)];
-  const [keyLight, headLight, halfway] = lightsOf(camera).map((light) => eye.turn(light));
+  const lights = lightsOf(camera);
+  const [keyLight, headLight, halfway] = lights.map((light) => eye.turn(light));
   const eyeHigh = view.eye.map(Math.fround);
   const uniform = regionUniform({
     ...endsOf(rect),
@@ -60,6 +64,7 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
     keyLight,
     headLight,
     halfway,
+    depthCue: measureDepthCue(job.stage.surfaces, lights[1], eye),
     hazeStart: (haze?.start ?? 0) / eye.unit,
     hazeSlope: haze ? Math.min(eye.unit / (haze.end - haze.start), FACE_REACH) : 0,
     hazeColor: haze?.color ?? [0, 0, 0],
@@ -67,7 +72,7 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
     planes: clipPlanes?.length ?? 0,
     tint: job.tint ? [...job.tint, TINT_SHARE] : [0, 0, 0, 0],
   });
-  return { job, eye, rect, stride, pixels: stride * rect.height, uniform };
+  return { job, eye, rect, stride, pixels: stride * rect.height, uniform, lighting: NO_LIGHTING };
 }
 
 export const endsOf = ({ x, y, width, height }: Rect): { first: number[]; last: number[] } => ({

@@ -45,6 +45,8 @@ struct DrawRegion {
   planes: u32,
   // A colour that is mixed into everything, and its share.
   tint: vec4f,
+  // Where the point clouds start along `headLight`, and 1 over their depth.
+  depthCue: vec2f,
   // Always 0, which the compiler cannot know.
   zero: u32,
 }

@@ -13,6 +13,7 @@ import { defaultMemoryMb } from './budget.ts';
 import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import type { Gpu } from './gpu/open.ts';
 import { PassGraph } from './graph/pass-graph.ts';
+import { LightMaps, type DrawDepth } from './lighting/light-maps.ts';
 import { halvesOf, joinTiles } from './pack/join.ts';
 import { Redraw } from './recovery.ts';
 import { newHistory, RegionRenderer, type RegionHistory, type RegionRequest } from './region-renderer.ts';
@@ -26,6 +27,7 @@ const STEADY_DRAWS = 2;
 const PENALTY_DRAWS = 8;
 /** For how many draws of each channel a page stays after it has left their shares. */
 const PATIENCE_DRAWS = 2;
+const TOO_MANY_SURFACES = 'More surfaces lie in one pixel than this GPU can list.';
 
 export interface RendererOptions {
   memoryMb?: number;
@@ -42,6 +44,7 @@ export class GpuRenderer implements Renderer {
   readonly graph: PassGraph;
   readonly #tuning: Tuning;
   readonly #regions: RegionRenderer;
+  readonly #lightMaps: LightMaps;
   /** All draws share the same buffers, so one at a time records its passes. */
   readonly #exclusively = pLimit(1);
   readonly #histories = new LRUCache<string, RegionHistory>({
@@ -53,6 +56,7 @@ export class GpuRenderer implements Renderer {
     this.graph = new PassGraph(gpu);
     this.#tuning = { ...tuningFor(gpu, memoryMb), ...tuning };
     this.#regions = new RegionRenderer(this.graph, this.#tuning, blobs, memoryMb);
+    this.#lightMaps = new LightMaps(this.graph);
   }
 
   get usage(): Renderer['usage'] {
@@ -74,20 +78,38 @@ export class GpuRenderer implements Renderer {
   async collect(job: DrawJob): Promise<void> {
     if (!this.#fits(job.task.rect)) return;
     const call = { job, times: { readbackMs: 0 } };
-    await this.#exclusively(() =>
+    await this.#withLightMaps(job, () =>
       this.#retrying(() => this.#regions.collect(this.#requestFor(call, job.task.rect, ''))),
     );
   }
 
   async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
     const call: DrawCall = { job, occluder, times: { readbackMs: 0 } };
-    const speculative = await this.#exclusively(() => this.#speculate(call));
+    const speculative = await this.#withLightMaps(job, () => this.#speculate(call));
     if (speculative) job.onSubmitted?.();
     let tile = await speculative?.tile;
     if (speculative && !tile) this.#historyOf(job, '').steadyDraws = -PENALTY_DRAWS;
-    tile ??= joinTiles(job.task, await this.#exclusively(() => this.#drawCarefully(call, job.task.rect, '')));
+    tile ??= joinTiles(job.task, await this.#withLightMaps(job, () => this.#drawCarefully(call, job.task.rect, '')));
     return { tile, ...call.times };
   }
+
+  /** Runs `draw` exclusively, once the job's maps are there. A draw of another frame may have replaced them. */
+  #withLightMaps<T>(job: DrawJob, draw: () => Promise<T>): Promise<T> {
+    return this.#exclusively(async () => {
+      await this.#lightMaps.update(job, this.#drawDepth);
+      return draw();
+    });
+  }
+
+  readonly #drawDepth: DrawDepth = async (job, rect, use) => {
+    if (this.#fits(rect)) {
+      const request = this.#requestFor({ job, times: { readbackMs: 0 } }, rect, '');
+      const depthKeys = await this.#retrying(() => this.#regions.drawDepth(request));
+      if (depthKeys) return use(request.region, depthKeys);
+    }
+    if (areaOf(rect) === 1) throw new InputError(TOO_MANY_SURFACES);
+    for (const half of halvesOf(rect)) await this.#drawDepth(job, half, use);
+  };
 
   async #speculate(call: DrawCall): Promise<{ tile: Promise<Tile | undefined> } | undefined> {
     const { task, stage } = call.job;
@@ -104,7 +126,7 @@ export class GpuRenderer implements Renderer {
       request.history.steadyDraws++;
       const drawn = await this.#retrying(() => this.#regions.draw(request), request.history);
       if (drawn) return [(await drawn.tile)!];
-      if (areaOf(rect) === 1) throw new InputError('More surfaces lie in one pixel than this GPU can list.');
+      if (areaOf(rect) === 1) throw new InputError(TOO_MANY_SURFACES);
     }
     const [first, second] = halvesOf(rect);
     const tiles = await this.#drawCarefully(call, first, `${path}0`);
@@ -133,7 +155,9 @@ export class GpuRenderer implements Renderer {
     const history = this.#historyOf(job, path);
     history.narrowDraws = Math.max(history.narrowDraws - 1, 0);
     const patience = PATIENCE_DRAWS * (this.#histories.size + 1);
-    return { region: createRegion(job, rect), history, occluder, times, isSpeculative: false, patience };
+    const region = createRegion(job, rect);
+    if (!job.depthOnly) region.lighting = this.#lightMaps.setupFor(job, region.eye);
+    return { region, history, occluder, times, isSpeculative: false, patience };
   }
 
   #historyOf({ task }: DrawJob, path: string): RegionHistory {

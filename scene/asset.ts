@@ -70,6 +70,12 @@ export interface Part {
   coords: CoordsKind;
   /** How `scalar` coordinates store the array's values, if not as they are. */
   valueEncoding?: SampleEncoding;
+  /** Set if the vertices of its points or lines have radii: the greatest, in the file's units. */
+  radiusMax?: number;
+  /** If some triangles come from larger polygons: a bit for each, set if it is in the same polygon as the one before. */
+  polygons?: BlobRef;
+  /** Set on lines that `edges` has added along a surface. */
+  isEdges?: boolean;
   pages: Page[];
   /** The pages that are no page's child. */
   roots: number[];

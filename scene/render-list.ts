@@ -30,6 +30,11 @@ export interface SurfaceItem extends Clippable {
   unlit: boolean;
   /** The width of its points or lines in picture pixels, at most 32. */
   size: number;
+  /**
+   * Set if its points are spheres and its lines tubes. `max` is their greatest radius in the world. If the vertices
+   * have radii of their own, `factor` takes those to the world.
+   */
+  radius?: { max: number; factor?: number };
   /** For `scalar` coordinates: evenly spaced RGBA8 words, and the stored values at the first and the last. */
   colorMap?: {
     colors: Uint32Array;
@@ -75,6 +80,13 @@ export interface CustomItem extends Clippable {
   place: number;
 }
 
+export interface Lighting {
+  /** Each has its direction from the scene to the light, in the world. With none, the camera's lights stay. */
+  lights: { direction: Vec3; color: Vec3 }[];
+  shadows: boolean;
+  occlusion: boolean;
+}
+
 export interface RenderList {
   /** In scene order. */
   surfaces: SurfaceItem[];
@@ -88,4 +100,5 @@ export interface RenderList {
   clipPlanes?: Plane[];
   /** Colours fade linearly into the haze's between two distances from the eye. */
   haze?: { color: Vec3; start: number; end: number };
+  lighting?: Lighting;
 }

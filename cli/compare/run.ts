@@ -5,6 +5,7 @@ import { checkView, launch, Scene, type Cluster, type LaunchOptions, type Transp
 import { interruptSignal } from '../interrupt.ts';
 import { clearProgress, showEvent, showProgress } from '../messages.ts';
 import {
+  applyQuality,
   toLaunchOptions,
   toNodeStyle,
   toViewOptions,
@@ -40,6 +41,7 @@ export async function compare(inputs: string[], flags: CompareFlags): Promise<vo
   let comparison: Comparison;
   try {
     if (inputs.length > 0) await scene.open(inputs, toNodeStyle(flags), signal);
+    applyQuality(scene, flags);
     const options = toLaunchOptions({ ...flags, workers: undefined, transparency: 'channels' }, signal);
     const { cluster, counts } = await launchForCounts(scene, options, flags.workers);
     try {

@@ -1,5 +1,5 @@
 // A render list reduced to weighted boxes in the world.
-import { centreOf, emptyBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
+import { centreOf, emptyBox, growBox, transformBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import type { Page, TransferPoint } from '../../scene/asset.ts';
 import { countBricksAlong } from '../../scene/brick-format.ts';
 import type { RenderList, SurfaceItem, VolumeItem } from '../../scene/render-list.ts';
@@ -24,10 +24,10 @@ export interface WorkItem {
   work: number;
 }
 
-function pagesItem({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkItem {
+function pagesItem({ matrix, transparent, radius }: SurfaceItem, pages: Page[]): WorkItem {
   let [bounds, centres, primitives] = [emptyBox(), emptyBox(), 0];
   for (const page of pages) {
-    const box = transformBox(matrix, page.bounds);
+    const box = growBox(transformBox(matrix, page.bounds), radius?.max);
     bounds = uniteBoxes(bounds, box);
     centres = uniteBoxes(centres, { min: centreOf(box), max: centreOf(box) });
     if (page.error === 0) primitives += page.primitives;
@@ -41,7 +41,7 @@ function pagesItem({ matrix, transparent }: SurfaceItem, pages: Page[]): WorkIte
 function surfaceItems(item: SurfaceItem, groupSize: number): WorkItem[] {
   const { instances, matrix, transparent, part } = item;
   if (instances) {
-    const bounds = transformBox(matrix, instances.bounds);
+    const bounds = growBox(transformBox(matrix, instances.bounds), item.radius?.max);
     const work = instances.count * part.count * (transparent ? TRANSPARENT_PRIMITIVE_WORK : 1);
     return [{ bounds, centres: transparent ? undefined : bounds, transparent, work }];
   }
@@ -97,8 +97,8 @@ export function listWorkItems({ surfaces, volumes, custom }: RenderList): WorkIt
 /** All that the work items depend on, as a flat list whose members compare with `===`. */
 export function costModelKey({ surfaces, volumes, custom }: RenderList): unknown[] {
   const key: unknown[] = [];
-  for (const { part, instances, matrix, transparent, size } of surfaces)
-    key.push(part, instances, transparent, size, ...matrix);
+  for (const { part, instances, matrix, transparent, size, radius } of surfaces)
+    key.push(part, instances, transparent, size, radius?.max, ...matrix);
   for (const { asset, matrix, transfer } of volumes) {
     key.push(asset, ...matrix);
     for (const { value, opacity } of transfer) key.push(value, opacity > 0);

@@ -1,7 +1,7 @@
 // Turns a file's polygons, strips, polylines and points into batches of primitives for a sink.
 import { unit, type Vec3 } from '../../common/geometry.ts';
 import type { Material, Primitive } from '../types.ts';
-import type { VertexAttributes, PartHeader, PartSink, AssetSink } from '../sink.ts';
+import type { CornerAttributes, VertexAttributes, PartHeader, PartSink, AssetSink } from '../sink.ts';
 import { polygonNormal, triangulate } from './triangulate.ts';
 
 /** A multiple of 6, so that a batch ends with a whole triangle or line. */
@@ -90,6 +90,7 @@ export class MeshWriter {
   /** For the outer face of a solid cell, its key (see `PartSink.append`); otherwise 0. */
   faceKey = 0;
   readonly #faceKeys = new Float64Array(BATCH_CORNERS / 3);
+  readonly #continues = new Uint8Array(BATCH_CORNERS / 3);
   readonly #batch = new CornerList(BATCH_CORNERS);
   readonly #sink: AssetSink;
   readonly #made: PartSink[] = [];
@@ -104,7 +105,12 @@ export class MeshWriter {
     const { count } = this.face;
     this.#select(part);
     if (count === 3) for (let corner = 0; corner < 3; corner++) this.#emit(part, corner);
-    if (count > 3) for (const corner of triangulate(this.#cornerPositions(context), count)) this.#emit(part, corner);
+    if (count <= 3) return;
+    const corners = triangulate(this.#cornerPositions(context), count);
+    for (let at = 0; at < corners.length; at++) {
+      if (at > 0 && at % 3 === 0) this.#continues[this.#batch.count / 3] = 1;
+      this.#emit(part, corners[at]);
+    }
   }
 
   /** The unit normal of `face` as a polygon; not finite if it has no area. */
@@ -176,12 +182,15 @@ export class MeshWriter {
     const { count, indices, normals, colors, coords } = this.#batch;
     if (this.#part === undefined || count === 0) return;
     const { corners, hasFaceKeys } = this.#part;
-    const attributes: VertexAttributes = {};
+    const attributes: CornerAttributes = {};
+    const continues = this.#continues.subarray(0, count / 3);
+    if (continues.includes(1)) attributes.continues = continues;
     if (corners.normals) attributes.normals = normals.subarray(0, 3 * count);
     if (corners.colors) attributes.colors = colorsAsBytes(colors, count);
     if (corners.coords) attributes.coords = coords.subarray(0, 2 * count);
     const faceKeys = hasFaceKeys ? this.#faceKeys.subarray(0, count / 3) : undefined;
     this.#openPart(this.#part).append(indices.subarray(0, count), attributes, faceKeys);
+    continues.fill(0);
     this.#batch.count = 0;
   }
 

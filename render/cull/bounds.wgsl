@@ -76,8 +76,18 @@ fn isBesideFrustum(box: OrientedBox, margin: vec2f) -> bool {
   return any(box.centre.xy + reach.xy < min(near.xy, far.xy)) | any(box.centre.xy - reach.xy > max(near.zw, far.zw));
 }
 
+// From a box around vertices to one around their spheres.
+fn withRadius(box: OrientedBox, style: Style) -> OrientedBox {
+  if (!ROUND) {
+    return box;
+  }
+  let reach = reachOf(box.axes) + style.radius * draw.inverseUnit;
+  return OrientedBox(box.centre, mat3x3f(reach.x, 0.0, 0.0, 0.0, reach.y, 0.0, 0.0, 0.0, reach.z));
+}
+
 // Whether a fragment of the box may lie in the draw's share of space.
-fn meetsShare(box: OrientedBox, style: Style) -> bool {
+fn meetsShare(vertices: OrientedBox, style: Style) -> bool {
+  let box = withRadius(vertices, style);
   let aside = pixelMargin(style) / abs(draw.focal) * spreadAt(box.centre.z + reachOf(box.axes).z);
   let extent = reachOf(draw.toWorld * box.axes);
   let reach = extent + aside.x + aside.y + 2e-5 * (largestOf(box.centre) + largestOf(extent));
@@ -87,13 +97,13 @@ fn meetsShare(box: OrientedBox, style: Style) -> bool {
 
 // The slack covers the snapping of vertices, and rounding.
 fn pixelMargin(style: Style) -> vec2f {
-  return style.radius * draw.density + 0.05;
+  return select(style.radius, 0.0, ROUND) * draw.density + 0.05;
 }
 
 fn nearestDepth(box: OrientedBox, style: Style) -> f32 {
   let reach = reachOf(box.axes).z;
   let nearest = max(box.centre.z - reach - 1e-5 * (abs(box.centre.z) + reach), draw.near * 0.5);
-  return min(nearest, pulledDepth(style, nearest));
+  return select(min(nearest, pulledDepth(style, nearest)), nearest, ROUND);
 }
 
 // Whether all of these pixels hold something strictly nearer than `key`. It is false for a thread that is not `active`.
@@ -127,7 +137,8 @@ struct Visibility {
 }
 
 // `isEarly` says whether the early phase keeps what holds this box. Both phases run this same code, and so agree on that.
-fn testBox(box: OrientedBox, style: Style, isWanted: bool, isEarly: bool) -> Visibility {
+fn testBox(vertices: OrientedBox, style: Style, isWanted: bool, isEarly: bool) -> Visibility {
+  let box = withRadius(vertices, style);
   let margin = pixelMargin(style);
   let pixels = pixelBounds(box, draw.focal, draw.centre, margin);
   var inView = isWanted & all(max(pixels.xy, vec2f(draw.first)) <= min(pixels.zw, vec2f(draw.last)));

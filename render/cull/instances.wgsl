@@ -1,6 +1,9 @@
 // Takes each instance of the batch to eye space, and queues the pages of those that may show.
 // `surfaces/gpu-scene.ts` describes the tables of the scene.
 
+// Whether this is a view from a light, for which a single-sided face counts from behind too, and edges do not count.
+override DEPTH_ONLY: bool;
+
 @group(0) @binding(20) var instances: texture_2d<u32>;
 @group(0) @binding(21) var pageGroups: texture_2d<u32>;
 @group(0) @binding(22) var visibleInstances: texture_storage_2d<rgba32uint, write>;
@@ -23,7 +26,7 @@ fn frontSignOf(toEye: mat3x4f, style: Style) -> f32 {
   let axes = linearPart(toEye);
   let scale = 1.0 / max(largestOf(reachOf(axes)), 1e-37);
   let sign = -sign(determinant(axes * scale)) * sign(draw.focal.x) * sign(draw.focal.y);
-  return select(0.0, sign, has(style, SINGLE_SIDED));
+  return select(0.0, sign, !DEPTH_ONLY && has(style, SINGLE_SIDED));
 }
 
 fn process(item: u32) {
@@ -37,7 +40,7 @@ fn process(item: u32) {
   let greatest = entryOf(pageGroups, group + 1u);
   let style = styleAt(links.y);
   let box = orientedBox(toEye, bitcast<vec3f>(least.xyz), bitcast<vec3f>(greatest.xyz));
-  let visibility = testBox(box, style, meetsShare(box, style), batch.phase != SINGLE);
+  let visibility = testBox(box, style, meetsShare(box, style) & !(DEPTH_ONLY && has(style, EDGES)), batch.phase != SINGLE);
   if (!visibility.isKept) {
     return;
   }

@@ -1,6 +1,7 @@
 // A pass is a compute shader, joined from `.wgsl` files. What it reads and writes is what those files declare.
 import { readFileSync } from 'node:fs';
 import { makeShaderDataDefinitions, makeStructuredView, type StructuredView } from 'webgpu-utils';
+import { LIGHTING_CONSTANTS } from '../lighting/setup.ts';
 import { TABLE_WIDTH } from './table.ts';
 
 /** The shaders ship beside `dist`, as they are written. */
@@ -18,7 +19,7 @@ export interface Pass {
 const readShader = (path: string): string => readFileSync(new URL(`${path}.wgsl`, SHADERS), 'utf8');
 
 export function sourceOf({ shaders, constants }: Pass): string {
-  const declarations = Object.entries({ TABLE_WIDTH, ...constants }).map(([name, value]) => {
+  const declarations = Object.entries({ TABLE_WIDTH, ...LIGHTING_CONSTANTS, ...constants }).map(([name, value]) => {
     // WGSL would take a number of 2³¹ or more for a signed one that overflows.
     return `const ${name} = ${value >>> 0}${value >>> 31 ? 'u' : ''};`;
   });

@@ -1,8 +1,7 @@
 // Clips a covered pixel and hands it to one of the `store-*.wgsl` files.
 
-// Whether fragments are clipped to the draw's box, and whether there are clipping planes.
+// Whether fragments are clipped to the draw's box.
 override BOXED: bool;
-override PLANES: bool;
 
 // `depth` is where it truly lies, and `key` is its depth key before the primitive's bias.
 fn emitAt(primitive: Primitive, pixel: vec2i, depth: f32, key: u32) {

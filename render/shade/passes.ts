@@ -10,7 +10,13 @@ const itemsPerThread = 512;
 export function shade(batch: Batch): void {
   const { capacities, tables } = batch.queues;
   const { blending } = batch.setup.bucket;
-  const shading = [...batch.meshletShaders, 'shade/light', 'shade/texture', 'shade/surface'];
+  const shading = [
+    ...batch.meshletShaders,
+    'surfaces/round',
+    ...batch.setup.lightingShaders,
+    'shade/texture',
+    'shade/surface',
+  ];
   const overFragments = {
     items: capacities.FRAGMENTS,
     itemsPerThread,
@@ -20,6 +26,7 @@ export function shade(batch: Batch): void {
     return batch.run({ ...overFragments, shaders: [...shading, 'transparency/node', 'shade/transparent'] });
   }
   if (blending === 'cutout') batch.run({ ...overFragments, shaders: [...STORE_NEAREST, ...shading, 'shade/cutout'] });
+  if (batch.setup.overrides.DEPTH_ONLY) return;
 
   const loggedFragments = tables.CANDIDATES.view;
   const shadeOpaque = (shadesTies: number, items: number): void => {

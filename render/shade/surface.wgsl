@@ -10,6 +10,8 @@ override HAZE: bool;
 // As `raster/log.wgsl` wrote it.
 @group(0) @binding(18) var loggedFragments: texture_2d<u32>;
 
+// How much darker the far end of a point cloud is; see `lighting/depth-cue.ts`.
+const DEPTH_CUE = 0.55;
 const NOT_A_NUMBER_COLOR = vec4f(0.6, 0.6, 0.6, 1.0);
 
 // An empty entry has the key 0.
@@ -104,7 +106,13 @@ fn shade(fragment: Fragment) -> Shaded {
   );
   let pixel = vec2f(fragment.pixel);
   let exactWeights = weightsAt(points, pixel);
-  let weights = limited(exactWeights);
+  var weights = limited(exactWeights);
+  var roundSurface: vec4f;
+  if (ROUND) {
+    let tube = Tube(sphereAt(meshlet.toEye, style, corners.b), sphereAt(meshlet.toEye, style, corners.c));
+    roundSurface = tubeSurfaceAt(style, tube, fragment.pixel, depthOfKey(fragment.key));
+    weights = vec3f(0.0, 1.0 - roundSurface.w, roundSurface.w);
+  }
 
   var own = floatsOf(materials, meshlet.material * MATERIAL_ENTRIES + 1u);
   own = vec4f(mix(own.rgb, draw.tint.rgb, draw.tint.a), own.a);
@@ -135,12 +143,18 @@ fn shade(fragment: Fragment) -> Shaded {
   }
 
   let normals = mat3x3f(normalOf(corners.a.w), normalOf(corners.b.w), normalOf(corners.c.w));
-  let normal = select((normals * weights) * normalMatrix(meshlet.toEye), vec3f(0.0), has(style, UNLIT));
+  let normal = select(select((normals * weights) * normalMatrix(meshlet.toEye), roundSurface.xyz, ROUND), vec3f(0.0), has(style, UNLIT));
   let position = positionAt(fragment.pixel, depthOfKey(fragment.key));
-  var rgb = lit(color.rgb, normal, select(cross(points[1] - points[0], points[2] - points[0]), normal, MARKS), position);
+  let face = select(cross(points[1] - points[0], points[2] - points[0]), normal, MARKS);
+  var rgb = lit(color.rgb, normal, face, position);
   if (COLOR_MAPS && has(style, HAS_COLOR_MAP)) {
     rgb = color.rgb * mappedBrightness(normal);
   }
+  if (MARKS && !ROUND && !has(style, LINES | UNLIT) && all(normal == vec3f(0.0))) {
+    rgb *= 1.0 - DEPTH_CUE * saturate((draw.depthCue.x - dot(position, draw.headLight)) * draw.depthCue.y);
+  }
+  let surface = LitSurface(position, normal, face, COLOR_MAPS && has(style, HAS_COLOR_MAP));
+  rgb = select(litInScene(rgb, color.rgb, surface), rgb, has(style, UNLIT));
   if (HAZE) {
     rgb = hazed(rgb, position);
   }

@@ -56,6 +56,7 @@ export interface BatchSetup {
   /** The pixels in a plane of the region. */
   pixels: number;
   wideAtomics: boolean;
+  lightingShaders: string[];
   resources: Resources;
   overrides: Overrides;
 }

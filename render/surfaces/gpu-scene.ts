@@ -28,8 +28,8 @@ export interface Bucket {
   /** Counted for each instance. */
   pages: number;
   meshlets: number;
-  /** The overrides of `shade/surface.wgsl`. */
-  features: { MARKS: boolean; VERTEX_COLORS: boolean; TEXTURES: boolean; COLOR_MAPS: boolean };
+  /** Overrides, by which the shaders leave out what none of its items uses. */
+  features: Record<'MARKS' | 'ROUND' | 'TUBES' | 'TRANSPARENT' | 'VERTEX_COLORS' | 'TEXTURES' | 'COLOR_MAPS', boolean>;
   /** Whether any item has clipping planes of its own. */
   hasPlanes: boolean;
   /** Into how many batches its instances are dealt, so that none overflows a queue. */
@@ -62,6 +62,9 @@ function describeBucket(items: SurfaceItem[], firstInstance: number, meshletCoun
     meshlets: total((part) => meshletCounts.get(part)!),
     features: {
       MARKS: items[0].part.primitive !== 'triangles',
+      ROUND: items[0].radius !== undefined,
+      TUBES: items.some(({ radius, part }) => radius && part.primitive === 'lines'),
+      TRANSPARENT: blendingOf(items[0]) === 'transparent',
       VERTEX_COLORS: items.some(({ part }) => part.hasColors || part.material.alpha === 'mask'),
       TEXTURES: items.some(textureOf),
       COLOR_MAPS: items.some(colorMapOf),
@@ -125,7 +128,7 @@ export class SceneUploader {
     const pageCounts = { opaque: 0, transparent: 0 };
     for (const items of groupBy(
       ordered,
-      (item) => `${blendingOf(item)} ${item.part.primitive === 'triangles'}`,
+      (item) => `${blendingOf(item)} ${item.part.primitive === 'triangles'} ${!item.radius}`,
     ).values()) {
       buckets.push(describeBucket(items, sum(buckets.map(({ instances }) => instances)), meshletCounts));
       for (const item of items) {

@@ -7,7 +7,8 @@ struct Style {
   // The high 16 bits hold the length of its colour map.
   flags: u32,
   planes: u32,
-  // Half the width of a point or line, and how far it is moved towards the eye, in picture pixels.
+  // Half the width of a point or line, and how far it is moved towards the eye, in picture pixels. Spheres and tubes
+  // have here, in the world's units, their greatest radius and the factor on the radii of their vertices.
   radius: f32,
   pull: f32,
 }

@@ -22,6 +22,8 @@ export const MATERIAL_FLAGS = {
   UNLIT: 32,
   SINGLE_SIDED: 64,
   BLENDS_ALPHA: 128,
+  HAS_RADII: 4096,
+  EDGES: 8192,
   LOG_MAP: 256,
   DISCRETE_MAP: 512,
 };
@@ -41,6 +43,8 @@ function flagsOf(item: SurfaceItem): number {
   const { primitive, hasColors, material } = item.part;
   const flags: Record<keyof typeof MATERIAL_FLAGS, unknown> = {
     LINES: primitive === 'lines',
+    HAS_RADII: item.radius?.factor !== undefined,
+    EDGES: item.part.isEdges,
     HAS_COLORS: hasColors,
     HAS_TEXTURE: textureOf(item),
     HAS_COLOR_MAP: colorMapOf(item),
@@ -72,6 +76,7 @@ interface MaterialRecord {
   item: SurfaceItem;
   flags: number;
   planes: number;
+  radius: number;
   pull: number;
   cutoff: number;
   /** Where its texture starts in `textureLevels`, or its colour map among the maps. */
@@ -96,7 +101,8 @@ export class Materials {
     const numbers = {
       flags: flagsOf(item),
       planes: this.planeLists.nameOf(item.clip),
-      pull: pullSign * Math.min((PULL_RADII * item.size) / 2, PULL_PIXELS_MAX),
+      radius: item.radius?.max ?? (item.part.primitive === 'triangles' ? 0 : item.size / 2),
+      pull: item.radius?.factor ?? pullSign * Math.min((PULL_RADII * item.size) / 2, PULL_PIXELS_MAX),
       cutoff: alpha === 'mask' ? cutoff * (item.transparent ? item.color[3] : 1) : 0,
       image: texture ? this.#addTexture(texture) : colorMap ? this.#addColorMap(colorMap.colors) : 0,
     };
@@ -115,9 +121,9 @@ export class Materials {
   toTable(): Uint32Array {
     const firstMapWord = 4 * MATERIAL_ENTRIES * this.#records.length;
     const writer = new EntryWriter(Math.ceil((firstMapWord + this.#mapWords) / 4));
-    for (const { item, flags, planes, pull, cutoff, image } of this.#records) {
+    for (const { item, flags, planes, radius, pull, cutoff, image } of this.#records) {
       const colorMap = colorMapOf(item);
-      writer.integers(flags, planes).floats(item.part.primitive === 'triangles' ? 0 : item.size / 2, pull);
+      writer.integers(flags, planes).floats(radius, pull);
       writer.floats(...item.color, ...(colorMap ? mappingOf(colorMap) : [0, 0]));
       writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff, colorMap?.logZero ?? 0, 0, 0, 0);
     }

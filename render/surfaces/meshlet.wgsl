@@ -4,6 +4,9 @@
 // Each has its instance, its page's first entry in the heap, the page's count of meshlets | its index << 12, and its material.
 @group(0) @binding(5) var meshlets: texture_2d<u32>;
 
+// Whether there are clipping planes.
+override PLANES: bool;
+
 struct Meshlet {
   toEye: mat3x4f,
   material: u32,

@@ -3,6 +3,9 @@
 // `itemCount()`, `process(item)` and `finish()`.
 
 override WORKGROUP: u32;
+// Whether the batch draws spheres and tubes, and whether any of those are tubes.
+override ROUND: bool;
+override TUBES: bool;
 
 struct Batch {
   // Where its words start in `counters`.

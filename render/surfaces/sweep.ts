@@ -166,13 +166,17 @@ export class Sweep {
       bucket,
       pixels: region.pixels,
       wideAtomics,
+      lightingShaders: region.lighting.shaders,
       resources: {
+        ...region.lighting.resources,
         ...this.#resources(),
         batchUniform: uniform,
         heap: streaming.pages.heaps[selection.heap - 1]?.resource,
       },
       overrides: {
         ...bucket.features,
+        ...region.lighting.overrides,
+        DEPTH_ONLY: Boolean(region.job.depthOnly),
         BOXED: isBoxed(region.job),
         PLANES: bucket.hasPlanes || Boolean(stage.clipPlanes?.length),
         HAZE: stage.haze !== undefined,

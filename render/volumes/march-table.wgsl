@@ -57,6 +57,7 @@ fn mediumOfStep(step: f32, value: f32, texel: vec3f) -> vec4f {
   if (SHADED) {
     color = shade(volume, color, gradientAt(texel), position);
   }
+  color = shadowedMedium(color, position);
   if (HAZE) {
     color = hazed(color, position);
   }

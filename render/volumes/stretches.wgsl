@@ -48,6 +48,8 @@ fn withLighting(volume: Volume, span: Span, unlit: Stretch) -> Stretch {
       back = shade(volume, back, gradient, frontPosition);
     }
   }
+  front = shadowedMedium(front, frontPosition);
+  back = shadowedMedium(back, eyeRay.origin + eyeRay.direction * unlit.depths.y);
   if (HAZE) {
     front = hazed(front, frontPosition);
     back = hazed(back, eyeRay.origin + eyeRay.direction * unlit.depths.y);

@@ -117,8 +117,9 @@ export class VolumePass {
     const has = (...samplings: PlacedVolume['sampling'][]) =>
       groups.some(([{ sampling }]) => samplings.includes(sampling));
     return {
-      shaders: ['shade/light', ...own],
+      shaders: [...region.lighting.shaders, ...own],
       overrides: {
+        ...region.lighting.overrides,
         SHADED: groups.some(([{ item }]) => item.shaded),
         HAZE: job.stage.haze !== undefined,
         CLIPPED: all.some(({ planeCount }) => planeCount > 0),
@@ -130,6 +131,7 @@ export class VolumePass {
         CELL_VALUES: has('tetrahedraByCell'),
       },
       resources: {
+        ...region.lighting.resources,
         volumes: volumesUniform({ inverseAtlasSize, count: all.length, all }),
         bricks: this.#bricks.fill(brickEntries.join()),
         transfers: this.#transfers.fill(transferEntries.join()),

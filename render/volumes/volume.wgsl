@@ -146,7 +146,7 @@ fn shade(volume: Volume, color: vec3f, gradient: vec3f, position: vec3f) -> vec3
   // A step between two voxels is no smooth surface, and fully lit it would leave flat faces nearly black.
   let relief = min(length(direction) * largest * volume.reliefScale, select(1.0, 0.6, volume.sampling == NEAREST));
   let normal = (volume.toGrid * direction).xyz;
-  return select(mix(color, lit(color, normal, normal, position), relief), color, isMissing(gradient.x + gradient.y + gradient.z));
+  return select(mix(color, litMedium(color, normal, position), relief), color, isMissing(gradient.x + gradient.y + gradient.z));
 }
 
 // By central differences.

@@ -6,6 +6,7 @@ import { StorageError } from '../../common/errors.ts';
 import type { AssetSink } from '../../formats/sink.ts';
 import type { Asset, BlobRef, BlobSource } from '../asset.ts';
 import type { SourceOptions } from '../fields/derivation.ts';
+import { addEdges } from '../edges/index.ts';
 import { deriveAsset } from '../fields/derive.ts';
 import type { JobOrder, JobRunner } from '../jobs/job.ts';
 import { JobResults } from '../jobs/results.ts';
@@ -57,14 +58,17 @@ export class AssetStore implements BlobSource {
   /** Opening a file again gives the same object for as long as it is held and the file is unchanged. */
   open(name: string, options: OpenOptions = {}): Promise<Asset> {
     const { detail: _, signal: _signal, onProgress: _progress, onWarning: _warning, ...rest } = options;
-    const { transient = false, sourceCount = 1, derive, ...readOptions } = rest;
+    const { transient = false, sourceCount = 1, derive, edges, ...readOptions } = rest;
     const path = resolve(name);
     const source = { path, allowedFolders: options.allowedFolders };
     // A film has more steps to come, however few are being opened now.
     const settings = { source, transient, sourceCount: transient ? Infinity : sourceCount };
-    return this.#acquire(settings, options, (runner) =>
-      derive ? deriveAsset(runner, path, readOptions, derive) : buildSource(runner, path, readOptions),
-    );
+    return this.#acquire(settings, options, async (runner) => {
+      const asset = derive
+        ? await deriveAsset(runner, path, readOptions, derive)
+        : (readOptions.base ?? (await buildSource(runner, path, readOptions)));
+      return edges ? addEdges(runner, asset, edges) : asset;
+    });
   }
 
   /** Makes a transient asset of what `fill` gives a sink. It is called again if the cache is damaged. */

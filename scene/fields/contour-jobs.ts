@@ -133,13 +133,13 @@ export async function fillContours(input: ContourFillInput, sink: AssetSink, con
   const part = sink.part({ pool, primitive: 'triangles', material: plainMaterial('blend'), coords });
   let first = 0;
   for (const stored of patches) {
-    const { positions, corners, normals, vertexKeys, paint: values } = await readPatch(context, stored);
+    const { positions, corners, continues, normals, vertexKeys, paint: values } = await readPatch(context, stored);
     if (totals) completeNormals(normals!, vertexKeys!, totals);
     const painted = (on: string, repeats: number) =>
       shape?.on === on ? toAttributes(values!, shape.width, repeats) : {};
     pool.append(positions, { normals, ...painted('points', 1) });
     for (let at = 0; at < corners.length; at++) corners[at] += first;
-    part.append(corners, painted('cells', 3));
+    part.append(corners, { ...painted('cells', 3), continues });
     first += positions.length / 3;
   }
   let namedPart: number | undefined;

@@ -52,6 +52,7 @@ export interface Derivation {
 /** How a file becomes an asset. */
 export interface SourceOptions extends ReadOptions {
   derive?: Derivation;
+  edges?: 'feature' | 'all';
   /** For data from a program's arrays, which has no file: the asset to derive from. */
   base?: Asset;
 }

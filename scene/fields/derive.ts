@@ -84,6 +84,9 @@ export async function deriveAsset(
       `${name}: it has no solid cells, and so no interior for "volume" to show; write "model" instead`,
     );
   }
+  if (options.radiusArray !== undefined && (threshold || displace)) {
+    throw new InputError(`${name}: with "threshold" or "displace", "radius" must be a number, not an array`);
+  }
   if (!file) return deriveOfSurfaces(runner, name, options, derivation);
   // A step in which nothing exists yet has no arrays to check either.
   if (file.grids.length === 0) return buildPlans(runner, []);

@@ -8,6 +8,8 @@ export interface ContourPatch {
   positions: Float64Array;
   /** Three vertices for each triangle. */
   corners: Uint32Array;
+  /** For each triangle, 1 if it lies in the same cell as the one before. */
+  continues: Uint8Array;
   /** A value, or the components of a colour: for each vertex if the array is on points, else for each triangle. */
   paint?: Float64Array;
   /** For each vertex of an isosurface: the sum of the normals around it, and its seam key if that sum is incomplete. */
@@ -82,7 +84,8 @@ export class PatchBuilder {
 
   finish(paint?: BlockValues): ContourPatch {
     const [positions, corners] = [new Float64Array(this.positions), new Uint32Array(this.#corners)];
-    return { positions, corners, paint: paint && this.#paint(paint) };
+    const continues = Uint8Array.from(this.#cells, (cell, at) => Number(cell === this.#cells[at - 1]));
+    return { positions, corners, continues, paint: paint && this.#paint(paint) };
   }
 
   #paint({ numbers, components, on, holdsColors }: BlockValues): Float64Array {

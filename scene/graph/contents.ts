@@ -71,7 +71,8 @@ function countPrimitives(surfaces: SurfaceItem[], kind: Primitive): number {
 }
 
 export async function describeContents({ graph, assets }: LoadedScene, blobs: BlobSource): Promise<Description> {
-  const { surfaces, volumes, custom } = flatten(graph, assets, undefined, 0);
+  const { surfaces: drawn, volumes, custom } = flatten(graph, assets, undefined, 0);
+  const surfaces = drawn.filter(({ part }) => !part.isEdges);
   const uses = [...graph.nodes.values()].flatMap((node) => lookUpAssets(shownSources(node, 0), assets));
   const files = [...new Set(uses)];
   const models = files.filter((asset) => asset.kind === 'model');

@@ -1,6 +1,6 @@
 // Tight world bounds, for `info`. The transformed box of a rotated part is too large, so its outer pages are read.
 import { mat4n } from 'wgpu-matrix';
-import { AXES, emptyBox, transformBox, transformPoint, uniteBoxes } from '../../common/geometry.ts';
+import { AXES, emptyBox, growBox, transformBox, transformPoint, uniteBoxes } from '../../common/geometry.ts';
 import type { Box, Matrix } from '../../common/geometry.ts';
 import { fullPages, INSTANCE_DOUBLES, type BlobSource, type Page, type Part } from '../asset.ts';
 import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANES, pageSections } from '../page-format.ts';
@@ -45,7 +45,7 @@ export async function instanceMatrices(
   });
 }
 
-/** The smallest box around these surfaces, in the world. */
+/** The smallest box around these surfaces, in the world. Spheres and tubes count with their greatest radius. */
 export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobSource): Promise<Box> {
   let bounds = emptyBox();
   let last: { page: Page; positions: Float32Array[] } | undefined;
@@ -62,6 +62,11 @@ export async function exactBounds(surfaces: readonly SurfaceItem[], blobs: BlobS
     }
   };
   for (const item of surfaces) {
+    if (item.radius) {
+      const centres = await exactBounds([{ ...item, radius: undefined }], blobs);
+      bounds = uniteBoxes(bounds, growBox(centres, item.radius.max));
+      continue;
+    }
     const matrices = await instanceMatrices(item, blobs);
     for (const page of fullPages(item.part)) await addPage(page, item.part, matrices);
   }

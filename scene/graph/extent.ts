@@ -1,6 +1,6 @@
 // Where the scene lies, for framing. One box around a round or slanting model is mostly empty, so a close fit takes the
 // boxes of its meshlets or pages, as far as there are few enough of them.
-import { isEmptyBox, transformBox, vec3Of, type Box } from '../../common/geometry.ts';
+import { growBox, isEmptyBox, transformBox, vec3Of, type Box } from '../../common/geometry.ts';
 import { fullPages, type BlobSource, type Page } from '../asset.ts';
 import type { SurfaceItem } from '../render-list.ts';
 import { buildSurfaceItems, selectDistribution, volumesAmong } from './items.ts';
@@ -28,12 +28,12 @@ async function readMeshletBoxes({ blob, meshlets }: Page, blobs: BlobSource): Pr
 async function surfaceBoxes(items: SurfaceItem[], blobs: BlobSource): Promise<Box[]> {
   const pageCount = items.reduce((sum, { part }) => sum + fullPages(part).length, 0);
   const boxes: Box[] = [];
-  for (const { part, instances, matrix } of items) {
+  for (const { part, instances, matrix, radius } of items) {
     let local: Box[];
     if (instances || pageCount > PAGES_MAX.forPages) local = [(instances ?? part).bounds];
     else if (pageCount > PAGES_MAX.forMeshlets) local = fullPages(part).map((page) => page.bounds);
     else local = (await Promise.all(fullPages(part).map((page) => readMeshletBoxes(page, blobs)))).flat();
-    for (const box of local) if (!isEmptyBox(box)) boxes.push(transformBox(matrix, box));
+    for (const box of local) if (!isEmptyBox(box)) boxes.push(growBox(transformBox(matrix, box), radius?.max));
   }
   return boxes;
 }

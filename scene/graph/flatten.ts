@@ -7,6 +7,7 @@ import type { RenderList } from '../render-list.ts';
 import { gatherPlanes, listPlanes } from './clipping.ts';
 import type { SceneGraph } from './graph.ts';
 import { buildNodeItems, type NodeItems, type ShownAsset } from './items.ts';
+import { resolveLighting } from './lighting.ts';
 import { ROOT, type NodeContent, type NodeId, type SceneNode, type SceneSettings } from './nodes.ts';
 import { choosePlaceShift, countPlaces } from './places.ts';
 import { revealLabels } from './reveal-labels.ts';
@@ -157,5 +158,12 @@ export function buildRenderList(graph: SceneGraph, assets: Assets, camera: Camer
   const lists = flatten(graph, assets, camera, step);
   const volumes = settings.clip ? lists.volumes : revealLabels(lists.volumes);
   const clipPlanes = memoisedPlanes(settings);
-  return { ...lists, volumes, camera, clipPlanes, haze: memoisedHaze(settings) };
+  return {
+    ...lists,
+    volumes,
+    camera,
+    clipPlanes,
+    haze: memoisedHaze(settings),
+    lighting: resolveLighting({ graph, assets }),
+  };
 }

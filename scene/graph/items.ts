@@ -21,6 +21,7 @@ export interface NodeItems {
 }
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
+const EDGE_STYLE: Partial<InheritedStyle> = { color: [0.07, 0.07, 0.09], unlit: true, pointSize: 1, radius: undefined };
 const DEFAULT_SIZE_PIXELS = { triangles: 1, lines: 1.5, points: 3 };
 
 export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
@@ -51,6 +52,15 @@ export function surfaceColor(part: Part, isMapped: boolean, style: InheritedStyl
   return [red, green, blue, style.opacity * (alpha === 'opaque' ? 1 : (color?.[3] ?? 1))];
 }
 
+/** Spheres stay round in a node that is scaled unevenly, and take the geometric mean of its three scales. */
+function radiusInWorld({ primitive, radiusMax }: Part, { radius, matrix }: InheritedStyle): SurfaceItem['radius'] {
+  if (radius === undefined || primitive === 'triangles') return undefined;
+  const toWorld = Math.cbrt(Math.abs(mat4n.determinant(matrix)));
+  if (typeof radius === 'number') return { max: radius * toWorld };
+  const factor = (radius.scale ?? 1) * toWorld;
+  return radiusMax === undefined ? undefined : { max: radiusMax * factor, factor };
+}
+
 const withPartStyle = (style: InheritedStyle, { visible, opacity = 1, ...rest }: PartStyle): InheritedStyle => ({
   ...style,
   ...rest,
@@ -63,9 +73,10 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
   const partStyles = node.state.parts && resolvePartStyles(asset.namedParts ?? [], node.state.parts).styles;
   return asset.placements.flatMap(({ part: partIndex, matrix, instances, namedPart }, placement) => {
     const partStyle = namedPart === undefined ? undefined : partStyles?.[namedPart];
-    const style = partStyle ? withPartStyle(nodeStyle, partStyle) : nodeStyle;
-    if (style.opacity === 0) return [];
     const part = asset.parts[partIndex];
+    const ownStyle = partStyle ? withPartStyle(nodeStyle, partStyle) : nodeStyle;
+    const style = part.isEdges ? { ...ownStyle, ...EDGE_STYLE } : ownStyle;
+    if (style.opacity === 0) return [];
     const { material } = part;
     const isMapped = mapping !== undefined && part.coords === 'scalar' && !partStyle?.color;
     const toWorld = mat4n.multiply(style.matrix, matrix);
@@ -82,6 +93,7 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
       transparent: style.opacity < 1 || material.alpha === 'blend',
       unlit: style.unlit ?? material.unlit,
       size: style.pointSize ?? DEFAULT_SIZE_PIXELS[part.primitive],
+      radius: radiusInWorld(part, style),
       colorMap: isMapped ? buildColorMap(mapping, part.valueEncoding) : undefined,
       place: 0,
     };

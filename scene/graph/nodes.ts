@@ -58,6 +58,8 @@ export interface NodeState {
   unlit?: boolean;
   /** The width of points and lines in pixels. */
   pointSize?: number;
+  /** Draws points as spheres and lines as tubes, in the node's units. A number holds below the node too. */
+  radius?: number | { array: string; scale?: number };
   colormap?: Colormap;
   /** Multiplies the opacity of the node and of all below it. */
   opacity?: number;
@@ -83,6 +85,8 @@ export interface NodeState {
   isosurface?: Isosurface;
   threshold?: Threshold;
   displace?: Displacement;
+  /** Draws lines over surfaces: along their creases and borders, or along every cell's edges. */
+  edges?: 'feature' | 'all';
   /** In the node's coordinates. They clip all below the node too. */
   clip?: Plane | Plane[];
   /** Whether a clipping plane's cut is closed. It holds below the node. Default: only that of solid cells. */
@@ -113,7 +117,7 @@ const ARRAY_KEYS = [
   'slice',
   'isosurface',
 ];
-const FILTER_KEYS = ['threshold', 'displace'];
+const FILTER_KEYS = ['threshold', 'displace', 'edges'];
 const VOLUME_KEYS = [...ARRAY_KEYS, ...FILTER_KEYS, 'transfer', 'unitDistance', 'shaded'];
 
 /** The keys of the state that only some kinds of node accept. */
@@ -181,6 +185,8 @@ export interface SceneSettings {
   clip?: Plane | Plane[];
   /** Colours fade into `color`, by default the background, between two distances from the eye. */
   haze?: { color?: Vec3; start: number; end: number };
+  /** A light's direction is from the scene to the light, in the world. */
+  lighting?: { shadows?: boolean; occlusion?: boolean; lights?: { direction: Vec3; color?: Vec3 }[] };
   /** False leaves out the legends of colour maps. */
   legend?: boolean | LegendSettings;
   annotations?: Annotation[];

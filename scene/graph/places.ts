@@ -26,7 +26,7 @@ export function choosePlaceShift(items: readonly PlacedItem[]): number {
 
 export interface PickedPrimitive {
   node: NodeId;
-  /** The triangle, line or point, counted through all that its file shows. Absent for a custom renderer. */
+  /** The triangle, line or point, counted through all that its file shows. Absent for a custom renderer or `edges`. */
   primitive?: number;
   /** The named part that it belongs to, if any. */
   part?: string;
@@ -62,7 +62,7 @@ export function locatePlace(list: RenderList, place: number): PickedPrimitive | 
   const { placements, parts, namedParts = [] } = item.asset;
   const earlier = placements.slice(0, item.placement);
   const first = earlier.reduce((sum, placement) => sum + countInstances(placement) * parts[placement.part].count, 0);
-  const primitive = first + hit.instance * item.part.count + hit.primitive;
+  const primitive = item.part.isEdges ? undefined : first + hit.instance * item.part.count + hit.primitive;
   const { namedPart } = placements[item.placement];
   if (namedPart === undefined) return { node: item.node, primitive };
   return { node: item.node, primitive, part: namedParts[namedPart].name, partPath: partPath(namedParts, namedPart) };

@@ -7,6 +7,7 @@ import { background, color } from './color-schema.ts';
 import { COLORMAPS } from './colormaps.ts';
 import { annotationsSchema, legendSchema } from './figure-schema.ts';
 import { VIEW_NAMES } from './framing.ts';
+import { LIGHTS_MAX } from './lighting.ts';
 import { acceptsKey } from './nodes.ts';
 
 /** Squares and products of such numbers stay finite. */
@@ -82,6 +83,10 @@ const stateShape = {
   opacity: fraction.describe('Multiplies the opacity of the node and all below it.'),
   unlit: z.boolean().describe('Shows colours exactly, without lighting.'),
   pointSize,
+  radius: z
+    .union([number.positive(), z.strictObject({ array: z.string(), scale: number.positive().optional() })])
+    .describe("Draws points as spheres and lines as tubes: a radius in the node's units, or an array times a scale."),
+  edges: z.enum(['feature', 'all']).describe("Draws lines along creases and borders, or along every cell's edges."),
   parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
   component: z
@@ -149,6 +154,17 @@ const settingsShape = {
     .max(1e6)
     .describe('How many frames each time step lasts. Below 1, steps are skipped.'),
   clip,
+  lighting: z
+    .strictObject({
+      shadows: z.boolean().describe('Opaque content casts shadows.'),
+      occlusion: z.boolean().describe('Ambient occlusion: places that opaque content shuts in are darker.'),
+      lights: z
+        .array(z.strictObject({ direction, color: color.optional() }))
+        .min(1)
+        .max(LIGHTS_MAX)
+        .describe("Lights in place of the camera's. Each direction is from the scene to the light, in the world."),
+    })
+    .partial(),
   haze: z
     .strictObject({ color: color.optional(), start: number.min(0), end: number })
     .refine(({ start, end }) => start < end, '"start" must be less than "end"')
@@ -198,6 +214,8 @@ function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
   if (node.switch && node.switch >= (node.children?.length ?? 0))
     fault('switch', `there is no child ${node.switch}; they count from 0`);
   if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
+  if (typeof node.radius === 'object' && kind !== 'model' && kind !== 'sequence')
+    fault('radius', 'only a model or a sequence has arrays; give a number');
   const content = kind === 'renderer' ? 'custom' : (kind ?? 'group');
   const unusedKey = Object.keys(node).find(
     (key) => node[key as keyof ParsedNode] !== undefined && !acceptsKey(content, key),

@@ -47,8 +47,10 @@ function arrayToRead({ array, component }: NodeLike['state']): string | undefine
 /** A node stays on its last step once it has ended. */
 function sourcesAt({ content, state }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
   const index = Math.min(step, countSteps(content) - 1);
+  const edges = derive?.surface.kind === 'none' ? undefined : state.edges;
+  const radiusArray = typeof state.radius === 'object' ? state.radius.array : undefined;
   const source = (path: string, transient: boolean, stepInFile?: number): AssetSource => {
-    const options = { array: arrayToRead(state), step: stepInFile, derive };
+    const options = { array: arrayToRead(state), step: stepInFile, derive, edges, radiusArray };
     return { key: sourceKey(path, options), path, options, transient };
   };
   if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, true));

@@ -8,7 +8,7 @@ import { ROOT, type NodeId, type NodeState, type SceneNode } from './nodes.ts';
 import { applyNodeTransform, faceCamera, IDENTITY } from './transforms.ts';
 
 /** A node's own state combined with what it inherits from its ancestors. */
-export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'colormap'> {
+export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'radius' | 'colormap'> {
   /** From the node's files to the world. */
   matrix: Matrix;
   opacity: number;
@@ -32,6 +32,8 @@ function inheritStyle(parent: InheritedStyle, { content, state }: SceneNode, cam
     color: state.color ?? parent.color,
     unlit: state.unlit ?? parent.unlit,
     pointSize: state.pointSize ?? parent.pointSize,
+    // An array belongs to the node's own files.
+    radius: state.radius ?? (typeof parent.radius === 'number' ? parent.radius : undefined),
     colormap: state.colormap ?? parent.colormap,
     clip: state.clip
       ? [...(parent.clip ?? []), ...listPlanes(state.clip).map((plane) => ({ plane, matrix }))]

@@ -71,6 +71,7 @@ export async function openInputs(
   const styled = edits.map((edit) => {
     const own = { ...state };
     if (someTakeArray && !takesArray(edit)) own.array = own.component = undefined;
+    if (someTakeArray && !takesArray(edit) && typeof own.radius === 'object') delete own.radius;
     if (someHaveInterior && !mayHaveInterior(edit)) for (const key of INTERIOR_KEYS) delete own[key];
     return applyStyle(convert(edit, own.as), own);
   });

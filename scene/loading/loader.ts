@@ -165,7 +165,8 @@ export class SceneLoader {
   /** The data itself is open already, so only what is derived from it can be missing. */
   #deriveFromMemory(source: AssetSource): Promise<Asset> {
     const { path, options } = source;
-    if (!options.derive || options.array) throw new InputError('A node made from arrays has no other array to show.');
+    if (!(options.derive ?? options.edges) || options.array || options.radiusArray)
+      throw new InputError('A node made from arrays has no other array to show.');
     const key = sourceKey(path);
     return this.withAssets([{ ...source, key, options: {} }], (assets) =>
       this.#open({ ...source, options: { ...options, base: assets.get(key) }, transient: true }, false),

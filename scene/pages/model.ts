@@ -63,6 +63,7 @@ function describePart({ spooled, pages, hasAlpha }: PartBuilder, image?: { index
     bounds: pages.map((page) => page.bounds).reduce(uniteBoxes),
     hasColors: layout.color > 0,
     coords,
+    ...(spooled.radiusMax !== undefined && { radiusMax: spooled.radiusMax }),
     pages,
     roots: pages.map((_, index) => index),
   };
@@ -76,6 +77,9 @@ export async function buildModel(id: string, sink: SpoolingSink, context: BuildC
   const builders = (await buildPages(spooledParts, context)).filter(({ pages }) => pages.length > 0);
   const { textures, byNumber } = await buildTextures(sink, spooledParts, context);
   const parts = builders.map((builder) => describePart(builder, byNumber.get(builder.spooled.header.material.texture)));
+  builders.forEach(({ spooled: { polygons, count } }, index) => {
+    if (polygons) parts[index].polygons = context.write(polygons.subarray(0, Math.ceil(count / 8)));
+  });
   for (const part of parts) if (encoding && part.coords === 'scalar') part.valueEncoding = encoding;
   const numbers = new Map(builders.map(({ spooled }, number) => [spooled, number]));
   const placements = spooledPlacements.flatMap((placement) => {

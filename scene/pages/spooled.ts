@@ -1,7 +1,7 @@
 // Vertices and primitives as a reader gave them, spooled until the whole file has been read.
 import { mat4n } from 'wgpu-matrix';
 import { centreOf, isEmptyBox, emptyBox, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
-import type { VertexAttributes, PartHeader, PartSink, VertexPool } from '../../formats/sink.ts';
+import type { CornerAttributes, VertexAttributes, PartHeader, PartSink, VertexPool } from '../../formats/sink.ts';
 import { AttributeColumn } from './column.ts';
 import { encodeNormals } from './kernel.ts';
 import { Spool, type Scratch } from './scratch.ts';
@@ -137,6 +137,10 @@ export class SpooledPart implements PartSink {
   readonly pool: SpooledPool;
   readonly indices: Spool;
   readonly corners: AttributeColumns;
+  /** As `polygons` of a `Part`, and possibly longer or shorter than its triangles need. */
+  polygons: Uint8Array | undefined;
+  /** Set by `addRadii`. */
+  radiusMax: number | undefined;
   readonly #onPlace: (matrix: Matrix, namedPart?: number) => void;
 
   constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix, namedPart?: number) => void) {
@@ -157,7 +161,8 @@ export class SpooledPart implements PartSink {
     return this.header.primitive === 'triangles' && (!normals || lacksNormals);
   }
 
-  append(indices: Uint32Array, corners: VertexAttributes = {}): void {
+  append(indices: Uint32Array, corners: CornerAttributes = {}): void {
+    if (corners.continues) this.#notePolygons(corners.continues);
     this.indices.append(indices);
     // Only an array's values need doubles.
     const coords =
@@ -167,5 +172,16 @@ export class SpooledPart implements PartSink {
 
   place(matrix: Matrix = mat4n.identity(), namedPart?: number): void {
     this.#onPlace(Array.from(matrix), namedPart);
+  }
+
+  #notePolygons(continues: Uint8Array): void {
+    const [first, bytes] = [this.count, Math.ceil((this.count + continues.length) / 8)];
+    if (!this.polygons || this.polygons.length < bytes) {
+      const larger = new Uint8Array(2 * bytes);
+      larger.set(this.polygons ?? []);
+      this.polygons = larger;
+    }
+    for (let at = 0; at < continues.length; at++)
+      this.polygons[(first + at) >>> 3] |= continues[at] << ((first + at) & 7);
   }
 }

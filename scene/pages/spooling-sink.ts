@@ -12,6 +12,7 @@ import type { SpooledTexture } from './texture.ts';
 /** The sink of a build. It only spools what it is given, since a reader may give it in any order. */
 export class SpoolingSink implements AssetSink {
   readonly placements: PlacementSpool;
+  readonly parts: SpooledPart[] = [];
   readonly namedParts: NamedPart[] = [];
   /** Of the chosen array. */
   readonly values = new ValueRangeFinder();
@@ -42,6 +43,7 @@ export class SpoolingSink implements AssetSink {
     const spooled: SpooledPart = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
       this.placements.add(spooled, matrix, namedPart),
     );
+    this.parts.push(spooled);
     return spooled;
   }
 

@@ -3,11 +3,13 @@ import { bytesOf } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
 import type { Asset, BlobRef } from '../asset.ts';
+import { buildEdges } from '../edges/edge-job.ts';
 import { FIELD_FILLS, FIELD_RECIPES } from '../fields/jobs.ts';
 import { addCoarserBricks } from '../pages/coarsen.ts';
 import { withProgressRange, type BuildContext } from '../pages/context.ts';
 import { addCoarserPages } from '../pages/detail.ts';
 import { buildModel } from '../pages/model.ts';
+import { addRadii } from '../pages/radii.ts';
 import { SpoolingSink } from '../pages/spooling-sink.ts';
 import { buildVolume } from '../pages/volume.ts';
 import { loadRecording, recordSurfaces, replayCalls, replaySurfaces, storeRecording } from './recording.ts';
@@ -55,21 +57,33 @@ async function buildAsset(sink: SpoolingSink, context: BuildContext): Promise<As
   return { ...asset, ...describeOrientation(sink) };
 }
 
+const radiusArrayOf = ({ fill, input }: PieceContent) => (fill === 'file' ? input.options.radiusArray : undefined);
+
+async function buildPiece(content: PieceContent, context: BuildContext): Promise<Asset> {
+  const [sink, array] = [newSink(context), radiusArrayOf(content)];
+  await fillSink(content, sink, context);
+  if (content.fill === 'file' && array !== undefined) {
+    const radii = newSink(context);
+    await FILLS.file({ ...content.input, options: { ...content.input.options, array } }, radii);
+    addRadii(sink, radii, context.scratch);
+  }
+  return buildAsset(sink, context);
+}
+
 export const RECIPES = {
   ...FIELD_RECIPES,
+  edges: buildEdges,
 
   /** Makes the pages or bricks of a piece. */
-  async piece(content: PieceContent, context: BuildContext): Promise<Asset> {
-    const sink = newSink(context);
-    await fillSink(content, sink, context);
-    return buildAsset(sink, context);
-  },
+  piece: buildPiece,
 
   /** Stores the surfaces of a piece until its neighbours are known. If it can have no walls, it makes pages at once. */
   async solidPiece(
     { content, isAlone }: { content: PieceContent; isAlone: boolean },
     context: BuildContext,
   ): Promise<Asset | SolidPiece> {
+    // A recording has no room for radii.
+    if (radiusArrayOf(content) !== undefined) return buildPiece(content, context);
     const sink = newSink(context);
     const recording = await recordSurfaces(sink, (recorder) => fillSink(content, recorder, context));
     const hulls = findHulls(recording);

@@ -75,6 +75,8 @@ export async function buildSource(runner: JobRunner, path: string, options: Read
   if (active.size > 1) assets = await buildEach(runner, pieces.map(planFor([...active][0])));
   const asset = joinPieces(assets);
   // One piece may lack the array that was asked for, but not all of them.
-  if (asset.kind === 'model' && asset.parts.length > 0) findArray(path, asset.arrays, options.array);
+  if (asset.kind === 'model' && asset.parts.length > 0) {
+    for (const name of [options.array, options.radiusArray]) findArray(path, asset.arrays, name);
+  }
   return asset;
 }

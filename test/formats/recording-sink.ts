@@ -25,7 +25,8 @@ class RecordedPart {
     this.place = (matrix, namedPart) => placements.push({ part: this, matrix, namedPart });
   }
 
-  append(indices, corners = {}, faceKeys = []) {
+  append(indices, { continues, ...corners } = {}, faceKeys = []) {
+    if (continues) expect(3 * continues.length).to.equal(indices.length);
     this.faceKeys.push(...faceKeys);
     expect(indices.length % CORNERS[this.primitive]).to.equal(0);
     addBatch(this.columns, { indices, ...corners }, indices.length);
