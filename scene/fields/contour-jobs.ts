@@ -3,34 +3,19 @@ import type { NumberArray } from '../../formats/io/numbers.ts';
 import type { AssetSink, VertexAttributes } from '../../formats/sink.ts';
 import { plainMaterial } from '../../formats/writers/mesh-writer.ts';
 import type { BuildContext } from '../pages/context.ts';
-import type { ValueRange } from '../value-range.ts';
 import { loadBlock, type Block, type BlockValues } from './block.ts';
 import { Contourer } from './contour.ts';
-import type { CellFilter, Plane } from './derivation.ts';
+import type { Plane } from './derivation.ts';
 import { addNormals, completeNormals } from './normals.ts';
 import { declarePaint, readPaint, type Paint } from './paint.ts';
 import { PatchBuilder, readPatch, writePatch, type StoredPatch } from './patch.ts';
-import { addBorderSums, averageOntoPoints } from './point-means.ts';
+import { loadAverager, readScalars, type ContourArray, type MeansInput, type MeanTables } from './point-means.ts';
 import { SeamTable, type SeamTables } from './seams.ts';
-import { toScalars, type StoredGrid, type StoredNumbers } from './stored-grid.ts';
+import type { StoredGrid, StoredNumbers } from './stored-grid.ts';
 
-/** The array of an isosurface. Values outside `range` are fill values. */
-export interface ContourArray {
-  name: string;
-  range: ValueRange;
-}
-
-export interface MeansInput {
-  /** With only the blocks of this job. */
-  grid: StoredGrid;
-  filter: CellFilter;
-  array: ContourArray;
-  keyBias: number;
-}
-
-export interface ContourInput extends Omit<MeansInput, 'array'> {
+export interface ContourInput extends Omit<MeansInput, 'array' | 'level'> {
   /** Points that are nearer to the plane than `tolerance` count as on it. `means` is for an array on cells. */
-  field: { plane: Plane; tolerance: number } | { array: ContourArray; levels: number[]; means?: SeamTables };
+  field: { plane: Plane; tolerance: number } | { array: ContourArray; levels: number[]; means?: MeanTables };
   paint: Paint;
 }
 
@@ -42,13 +27,6 @@ export interface Contours {
   paintShape?: { on: 'points' | 'cells'; width: number };
 }
 
-async function readScalars(block: Block, { name, range: [low, high] }: ContourArray): Promise<Float64Array> {
-  const { numbers, components } = (await block.read(name))!;
-  const scalars = toScalars(numbers, components);
-  for (let at = 0; at < scalars.length; at++) if (scalars[at] < low || scalars[at] > high) scalars[at] = NaN;
-  return scalars;
-}
-
 function measureDistances({ points }: Block, { normal: [x, y, z], offset }: Plane, tolerance: number): Float64Array {
   const distances = new Float64Array(points.length / 3);
   for (let point = 0; point < distances.length; point++) {
@@ -58,21 +36,9 @@ function measureDistances({ points }: Block, { normal: [x, y, z], offset }: Plan
   return distances;
 }
 
-/** Sums a cell array around the points on the borders of some blocks. */
-export async function sumAtBorders(input: MeansInput, context: BuildContext): Promise<StoredNumbers> {
-  const { grid, filter, array, keyBias } = input;
-  const seams = new SeamTable();
-  for (const [index, stored] of grid.blocks.entries()) {
-    const block = await loadBlock(grid, stored, filter, context);
-    addBorderSums(block, await readScalars(block, array), seams, keyBias);
-    context.progress((index + 1) / grid.blocks.length);
-  }
-  return seams.write(context);
-}
-
 export async function contourBlocks(input: ContourInput, context: BuildContext): Promise<Contours> {
   const { grid, filter, field, paint, keyBias } = input;
-  const means = 'means' in field && field.means ? await SeamTable.total(context, field.means) : undefined;
+  const means = 'means' in field && field.means ? await loadAverager(field.means, keyBias, context) : undefined;
   const [seams, patches] = [new SeamTable(), [] as StoredPatch[]];
   let paintShape: Contours['paintShape'];
   for (const [index, stored] of grid.blocks.entries()) {
@@ -83,7 +49,7 @@ export async function contourBlocks(input: ContourInput, context: BuildContext):
     if (means) {
       // Cells outside the threshold count in the means too, so that it only cuts the surface and does not move it.
       const whole = filter.threshold ? await loadBlock(grid, stored, { displace: filter.displace }, context) : block;
-      scalars = averageOntoPoints(whole, scalars, means, keyBias);
+      scalars = means(whole, scalars);
     }
     const builder = new PatchBuilder(block.points);
     const contourer = new Contourer(block, scalars, builder);

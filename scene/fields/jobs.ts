@@ -2,12 +2,14 @@
 import { fillBoundary } from './boundary.ts';
 import { fillCap } from './cap.ts';
 import { buildTetrahedronChunks } from './cell-volume-jobs.ts';
-import { contourBlocks, fillContours, sumAtBorders } from './contour-jobs.ts';
+import { contourBlocks, fillContours } from './contour-jobs.ts';
+import { findHangingNodes, sumAtBorders } from './point-means.ts';
 import { storePiece } from './store.ts';
 
 export const FIELD_RECIPES = {
   grid: storePiece,
   borderSums: sumAtBorders,
+  hangingNodes: findHangingNodes,
   contours: contourBlocks,
   tetrahedronChunks: buildTetrahedronChunks,
 };

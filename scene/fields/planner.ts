@@ -5,10 +5,12 @@ import { labelColor } from '../graph/colormaps.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import type { PiecePlan } from '../pieces/source.ts';
 import { findNeighbours } from '../pieces/walls.ts';
-import type { ContourArray, ContourInput } from './contour-jobs.ts';
+import type { ContourInput } from './contour-jobs.ts';
 import type { CellFilter, Derivation, DerivedSurface, Isosurface, Plane } from './derivation.ts';
 import { boundsOfGrid, type GridFile } from './grid-file.ts';
+import { findLevels, spacingOf } from './levels.ts';
 import type { Paint } from './paint.ts';
+import type { ContourArray, MeanTables } from './point-means.ts';
 import { keyBiasFor, type SeamTables } from './seams.ts';
 import { distanceRange, findInnerSides, passingCells, rangeIn, shareOut, touchesPlane } from './select.ts';
 import { arrayIndex, type GridArray, type StoredGrid, type StoredNumbers } from './stored-grid.ts';
@@ -16,17 +18,20 @@ import { arrayIndex, type GridArray, type StoredGrid, type StoredNumbers } from 
 /** How far rounding may have moved points that were meant to lie on a plane, as shares of three sizes. */
 const ROUNDING = { ofOffset: 2 ** -23, ofWidthAtMost: 1e-6, ofReach: 1e-14 };
 
+/** Images round their origins when they are written, so points of two of them match within this share of a cell. */
+const IMAGE_MATCH_SHARE = 1 / 256;
+
 const formatNumber = (value: number): string => `${Number(value.toPrecision(7))}`;
 const formatRange = ([low, high]: number[]): string => `from ${formatNumber(low)} to ${formatNumber(high)}`;
 
 /** For each job, its own table and those of all the jobs whose blocks touch its own. */
-function gatherSeams(shares: StoredGrid[], tables: StoredNumbers[], keyBias: number): SeamTables[] {
+function gatherSeams(shares: StoredGrid[], tables: (StoredNumbers | undefined)[], keyBias: number): SeamTables[] {
   // Keys match within one step of their rounding, so boxes may too.
   const margin = keyBias * Number.EPSILON;
   const boxes = shares.map(boundsOfGrid).map(({ min, max }) => ({ min, max: max.map((x) => x + margin) }) as Box);
   return findNeighbours(boxes).map((others, own) => ({
-    own: tables[own],
-    all: [own, ...others].sort((a, b) => a - b).map((job) => tables[job]),
+    own: tables[own]!,
+    all: [own, ...others].sort((a, b) => a - b).flatMap((job) => tables[job] ?? []),
   }));
 }
 
@@ -70,7 +75,8 @@ export class SurfacePlanner {
     this.#runner = runner;
     this.#file = file;
     this.#filter = { ...filter, voxels };
-    this.#keyBias = keyBiasFor(file.bounds);
+    const steps = file.grids.every(({ isImage }) => isImage) ? file.grids.flatMap(spacingOf) : [0];
+    this.#keyBias = keyBiasFor(file.bounds, IMAGE_MATCH_SHARE * steps.reduce((a, b) => Math.min(a, b)));
     this.paint = {
       arrays: file.arrays,
       array: isPlain ? undefined : painted?.name,
@@ -127,7 +133,7 @@ export class SurfacePlanner {
   }
 
   async #isosurface({ array: name, values: levels }: Isosurface): Promise<PiecePlan[]> {
-    const [filter, keyBias] = [this.#filter, this.#keyBias];
+    const filter = this.#filter;
     const found = this.#file.requireArray(name, 'isosurface');
     for (const level of levels) this.#checkReach(found, [level, level], `the isosurface value ${formatNumber(level)}`);
     const array: ContourArray = { name: found.name, range: this.#file.measure(found).range ?? [0, 0] };
@@ -145,10 +151,25 @@ export class SurfacePlanner {
     }
     // The means at a block's border take in its neighbours' values, so its own range rules nothing out.
     const shares = grids.flatMap((grid) => shareOut(grid, () => true));
-    const inputs = shares.map((grid) => ({ grid, filter: { displace: filter.displace }, array, keyBias }));
-    const sums = await Promise.all(inputs.map((input) => this.#runner.run({ kind: 'borderSums', input })));
-    const means = gatherSeams(shares, sums, keyBias);
+    const means = await this.#exchangeMeans(shares, array);
     return this.#contour(shares, (job) => ({ array, levels, means: means[job] }));
+  }
+
+  async #exchangeMeans(shares: StoredGrid[], array: ContourArray): Promise<MeanTables[]> {
+    const [runner, keyBias, filter] = [this.#runner, this.#keyBias, { displace: this.#filter.displace }];
+    const inputs = findLevels(shares).map((level, job) => ({ grid: shares[job], filter, array, keyBias, level }));
+    const tables = await Promise.all(inputs.map((input) => runner.run({ kind: 'borderSums', input })));
+    const sums = gatherSeams(shares, tables, keyBias);
+    const nodes = await Promise.all(
+      inputs.map(
+        async (input, job) =>
+          input.level.ratio && runner.run({ kind: 'hangingNodes', input: { ...input, sums: sums[job] } }),
+      ),
+    );
+    return gatherSeams(shares, nodes, keyBias).map(({ all }, job) => {
+      const level = inputs[job].level.index;
+      return { level, sums: sums[job], hanging: level > 0 ? { own: tables[job], all } : undefined };
+    });
   }
 
   get #solidGrids(): StoredGrid[] {

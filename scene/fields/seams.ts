@@ -14,14 +14,14 @@ const IGNORED_BITS = 16;
 const coordinates = new Float64Array(3);
 const words = new Int32Array(coordinates.buffer);
 
-/** Adding this to a coordinate in `bounds` rounds it to the steps that keys tell apart. */
-export function keyBiasFor({ min, max }: Box): number {
+/** Adding this to a coordinate in a box rounds it to the steps that keys tell apart, which are at least `step`. */
+export function keyBiasFor({ min, max }: Box, step = 0): number {
   const reach = Math.max(...[...min, ...max].map(Math.abs).filter(Number.isFinite), Number.MIN_VALUE);
-  return 1.5 * 2 ** (Math.ceil(Math.log2(reach)) + IGNORED_BITS);
+  return 1.5 * 2 ** Math.ceil(Math.log2(Math.max(reach * 2 ** IGNORED_BITS, step / Number.EPSILON)));
 }
 
-function hashWords(multiplier: number): number {
-  let hash = 0;
+function hashWords(multiplier: number, salt: number): number {
+  let hash = salt;
   for (let word = 0; word < words.length; word++) {
     hash = Math.imul(hash ^ words[word], multiplier);
     hash = Math.imul(hash ^ (hash >>> 15), multiplier);
@@ -30,10 +30,10 @@ function hashWords(multiplier: number): number {
   return hash;
 }
 
-/** A 52-bit hash of where a point lies. It is never 0. */
-export function positionKey(points: Float64Array, point: number, bias: number): number {
+/** A 52-bit hash of where a point lies. It is never 0. Points with different whole numbers as `salt` do not match. */
+export function positionKey(points: Float64Array, point: number, bias: number, salt = 0): number {
   for (let axis = 0; axis < 3; axis++) coordinates[axis] = points[3 * point + axis] + bias;
-  return (hashWords(0x7feb352d) >>> 12) * 2 ** 32 + (hashWords(0x846ca68b) >>> 0) + 1;
+  return (hashWords(0x7feb352d, salt) >>> 12) * 2 ** 32 + (hashWords(0x846ca68b, salt) >>> 0) + 1;
 }
 
 /** A job's own table, and in a fixed order all the tables that may share keys with it, its own too. */

@@ -134,6 +134,28 @@ describe('a derived surface', () => {
     }
   });
 
+  it('is whole and flat through two levels of AMR, for a linear cell array', async () => {
+    const slope = ([x, y]) => x + y / 4;
+    const imageOf = (origin, spacing) =>
+      structuredGrid('ImageData', 6, { cells: { slope: (at) => slope(at.map((x) => origin + spacing * x)) } }).replace(
+        'Origin="0 0 0" Spacing="1 1 1"',
+        `Origin="${`${origin} `.repeat(3)}" Spacing="${`${spacing} `.repeat(3)}"`,
+      );
+    const level = (index, spacing, box) =>
+      `<Block level="${index}" spacing="${`${spacing} `.repeat(3)}"><DataSet index="0" amr_box="${box} ${box} ${box}" file="${index}.vti"/></Block>`;
+    const amr = `<vtkOverlappingAMR origin="0 0 0">${level(0, 1, '0 5')}${level(1, 0.5, '2 7')}</vtkOverlappingAMR>`;
+    const files = {
+      '0.vti': imageOf(0, 1),
+      '1.vti': imageOf(1, 0.5),
+      'a.vthb': `<VTKFile type="vtkOverlappingAMR" version="1.1">${amr}</VTKFile>`,
+    };
+    const triangles = await derive('a.vthb', isosurface('slope', 2.6), {}, folderWith(files));
+    // The means are one-sided at the outer sides.
+    const inner = triangles.filter((corners) => corners.every(({ point: [, y] }) => y > 0.99 && y < 5.01));
+    for (const { point } of inner.flat()) expect(slope(point)).to.be.closeTo(2.6, 1e-5);
+    expect(areaOf(inner)).to.be.closeTo(4 * 6 * Math.hypot(1, 0.25), 1e-4);
+  });
+
   it('reads no file for a new value, plane or array', async () => {
     const from = folderWith(piecesOfGrid('gone', SIDE, ARRAYS));
     await derive('gone.pvtu', isosurface('diamond', 1), {}, from);
