@@ -1,4 +1,5 @@
 // Times an isosurface and a slice of tetrahedra in 16 pieces: the cold first picture, a frame, and each kind of change.
+// It first times 1 million and 10 million tetrahedra as a volume.
 // Usage: node bench/fields.js [--scale K] [--workers N]
 // At full scale it has 6 million tetrahedra, and then 60 million, for which it needs about 3 GB in the temporary folder.
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -62,6 +63,31 @@ async function measure(cells) {
   }
 }
 
+async function measureVolume(cells) {
+  const folder = mkdtempSync(join(tmpdir(), 'sortlast-fields-'));
+  const volume = writeTetrahedra(folder, { side: Math.round(Math.cbrt(cells / 6)) });
+  const scene = new Scene({ cacheFolder: join(folder, 'cache') });
+  let cluster;
+  try {
+    const first = await timeMs(async () => {
+      cluster = await launch(scene, { workers: Number(values.workers) });
+      await scene.add({ volume, array: 'density', shaded: false });
+      await cluster.render(VIEW);
+    });
+    return {
+      'million cells, as a volume': cells / 1e6,
+      'first picture, ms': first,
+      'a frame': await medianMs((frame) => cluster.render({ ...VIEW, frame, orbit: 3 })),
+      'largest worker, MB': Math.round(Math.max(...cluster.stats().workers.map(({ peakRssMb }) => peakRssMb))),
+    };
+  } finally {
+    await cluster?.close();
+    await scene.close();
+    rmSync(folder, { recursive: true });
+  }
+}
+
+console.table([await measureVolume(1e6 * values.scale), await measureVolume(1e7 * values.scale)]);
 const rows = [];
 for (const cells of [6e6, 6e7]) rows.push(await measure(cells * values.scale));
 console.table(rows);

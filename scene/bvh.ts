@@ -1,7 +1,7 @@
 // A bounding volume hierarchy as an implicit complete binary tree, which `tetrahedra.wgsl` walks without a stack.
 //
-// Node n has the children 2n and 2n + 1, and the root is node 1. The nodes of one depth share the items equally, in
-// their sorted order. A node is eight floats: the least x, y, z and value below it, and then the greatest. The lowest
+// Node n has the children 2n and 2n + 1, and the root is node 1. Each leaf has a run of the items, which
+// may be empty. A node is eight floats: the least x, y, z and value below it, and then the greatest. The lowest
 // two bits of its greatest x are the axis along which its children were split.
 import { identityOrder, splitAt } from './pages/median-split.ts';
 
@@ -18,6 +18,8 @@ export interface Bvh {
   depth: number;
   /** The items as the leaves hold them. */
   order: Int32Array;
+  /** Where in `order` each leaf's items start, and where the last leaf's end. */
+  leafStarts: Uint32Array;
 }
 
 function include(nodes: Float32Array, node: number, source: Float32Array, item: number): void {
@@ -36,28 +38,53 @@ export function itemCentres(items: Float32Array): Float32Array {
   return centres;
 }
 
-/** `items` are laid out as nodes are. Each node is split at the median of its longest axis. */
-export function buildBvh(items: Float32Array, leafItemsMax: number): Bvh {
+/**
+ * Moves a median split to the nearer side of the items that lie level with it, such as a layer of a grid's cells, unless
+ * that is too uneven. Through the layer, the two halves would overlap.
+ */
+function avoidTies(centres: Float32Array, order: Int32Array, axis: number, [from, middle, to]: number[]): number {
+  let level = Infinity;
+  for (let at = middle; at < to; at++) level = Math.min(level, centres[4 * order[at] + axis]);
+  let [first, end] = [middle, middle];
+  const gather = (at: number, target: number): void => {
+    const item = order[at];
+    order[at] = order[target];
+    order[target] = item;
+  };
+  for (let at = middle - 1; at >= from; at--) if (centres[4 * order[at] + axis] === level) gather(at, --first);
+  for (let at = middle; at < to; at++) if (centres[4 * order[at] + axis] === level) gather(at, end++);
+  const nearer = middle - first <= end - middle ? first : end;
+  return 5 * Math.abs(nearer - middle) <= to - from ? nearer : middle;
+}
+
+/**
+ * `items` are laid out as nodes are. Each node is split near the median of its longest axis, down to leaves of about
+ * `leafItems`. With 1, no leaf has more.
+ */
+export function buildBvh(items: Float32Array, leafItems: number): Bvh {
   const count = items.length / BVH_FLOATS;
-  const depth = Math.max(0, Math.ceil(Math.log2(count / leafItemsMax)));
+  const depth = Math.max(0, Math.ceil(Math.log2(count / leafItems)));
   const [centres, order] = [itemCentres(items), identityOrder(new Int32Array(count))];
   const nodes = new Float32Array((2 << depth) * BVH_FLOATS);
   const axes = new Uint8Array(2 << depth);
-  const build = (node: number, level: number): void => {
-    const startOf = (place: number): number => Math.floor(((node - (1 << level) + place) * count) / (1 << level));
+  const leafStarts = new Uint32Array((1 << depth) + 1).fill(count);
+  const build = (node: number, from: number, to: number): void => {
     nodes.fill(FLOAT_MAX, node * BVH_FLOATS, node * BVH_FLOATS + 4);
     nodes.fill(-FLOAT_MAX, node * BVH_FLOATS + 4, (node + 1) * BVH_FLOATS);
-    if (level === depth) {
-      for (let at = startOf(0), end = startOf(1); at < end; at++) include(nodes, node, items, order[at]);
+    if (node >= 1 << depth) {
+      leafStarts[node - (1 << depth)] = from;
+      for (let at = from; at < to; at++) include(nodes, node, items, order[at]);
       return;
     }
-    axes[node] = splitAt(centres, order, startOf(0), startOf(0.5), startOf(1));
-    for (let child = 2 * node; child <= 2 * node + 1; child++) {
-      build(child, level + 1);
-      include(nodes, node, nodes, child);
-    }
+    let middle = (from + to) >> 1;
+    axes[node] = splitAt(centres, order, from, middle, to);
+    if (leafItems > 1) middle = avoidTies(centres, order, axes[node], [from, middle, to]);
+    build(2 * node, from, middle);
+    build(2 * node + 1, middle, to);
+    include(nodes, node, nodes, 2 * node);
+    include(nodes, node, nodes, 2 * node + 1);
   };
-  build(1, 0);
+  build(1, 0, count);
   const words = new Uint32Array(nodes.buffer);
   for (let node = 1; node < axes.length; node++) {
     const first = node * BVH_FLOATS;
@@ -68,5 +95,5 @@ export function buildBvh(items: Float32Array, leafItemsMax: number): Bvh {
     }
     words[first + 4] = (words[first + 4] & ~3) | axes[node];
   }
-  return { nodes, depth, order };
+  return { nodes, depth, order, leafStarts };
 }

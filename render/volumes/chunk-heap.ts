@@ -62,14 +62,16 @@ export class ChunkHeap {
     }
   }
 
-  /** A volume's entries of `bricks`: a tree over its held chunks, and where each starts; see `tetrahedra.wgsl`. */
+  /** A volume's entries of `bricks`: a tree over its held chunks; see `searchTetrahedra` in `tetrahedra.wgsl`. */
   listChunks(chunks: PlacedBrick[]): Uint32Array {
     const items = Float32Array.from(chunks.flatMap(({ box, range }) => [...box.min, range[0], ...box.max, range[1]]));
-    const { nodes, depth, order } = buildBvh(items, 1);
-    const words = new Uint32Array(nodes.length + 4 * Math.ceil(chunks.length / 4));
-    words.set(new Uint32Array(nodes.buffer));
-    words.set([depth, chunks.length], BVH_FLOATS / 2);
-    order.forEach((chunk, at) => (words[nodes.length + at] = this.#starts.get(chunks[chunk].brick)!));
+    const { nodes, depth, order, leafStarts } = buildBvh(items, 1);
+    const words = new Uint32Array(nodes.buffer);
+    words[3] = depth;
+    for (let leaf = 0; leaf < 2 ** depth; leaf++) {
+      if (leafStarts[leaf] === leafStarts[leaf + 1]) continue;
+      words[(2 ** depth + leaf + 1) * BVH_FLOATS - 1] = this.#starts.get(chunks[order[leafStarts[leaf]]].brick)!;
+    }
     return words;
   }
 

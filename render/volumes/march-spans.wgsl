@@ -29,6 +29,8 @@ fn startVolume(index: u32) {
   cursor.path = pathThrough(volume, eyeRay);
   cursor.step = clamp(floor((kept.x - cursor.path.entryDepth) / cursor.path.stepDepth), 0.0, cursor.path.steps);
   cursor.walk = startWalk(cursor.path);
+  // No value lies in this, so the first span looks its segment up.
+  cursor.segment.values = vec2f(FAR);
   cursors[index] = cursor;
   keptDepths[index] = kept;
   let start = select(cursor.path.entryDepth + cursor.step * cursor.path.stepDepth, reached, hasCells(volume));
@@ -66,6 +68,7 @@ fn findCell(index: u32) {
     let kept = keptDepths[index];
     searchTetrahedra(volume, cursors[index].path, vec2f(max(reached, kept.x), kept.y), &walk);
     cursors[index].walk = walk;
+    cursors[index].segment = loadSegment(volume, findSegment(volume, walk.crossing.y));
     stretches[index] = Stretch(vec2f(reached, walk.crossing.x), mat2x4f());
   }
 }

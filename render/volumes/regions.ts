@@ -28,9 +28,12 @@ type BricksByVolume = Map<PlacedVolume, BrickCandidate[]>;
 export const groupByVolume = (bricks: BrickCandidate[]): BricksByVolume =>
   groupBy(bricks, ({ placed }) => placed.volume);
 
-/** Whether the fast marcher, `march-table.wgsl`, can draw a volume where it is alone. */
-export const fitsTable = ({ sampling, transfer }: PlacedVolume): boolean =>
-  sampling === 'midpoint' && transfer.fitsTable;
+/** The shaders of the fast marcher that can draw a volume where it is alone, if there is one. */
+export function findFastMarcher({ sampling, transfer }: PlacedVolume): string[] | undefined {
+  if (!transfer.fitsTable) return undefined;
+  if (sampling === 'midpoint') return ['lone-volume', 'march-steps'];
+  return sampling === 'nearest' ? ['lone-volume', 'march-voxels'] : undefined;
+}
 
 /** A ray searches for a tetrahedron at each open face, which takes about this many iterations. */
 const SEARCH_ITERATIONS = 40;
@@ -51,7 +54,7 @@ function estimateIterations(volumes: BricksByVolume): number {
   const iterations = [...volumes].map(([volume, bricks]) => {
     const diagonal = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));
     const steps = hasTetrahedra(volume) ? estimateWalk(bricks, diagonal) : diagonal;
-    if (volumes.size === 1 && fitsTable(volume)) return steps;
+    if (volumes.size === 1 && findFastMarcher(volume)) return volume.sampling === 'midpoint' ? steps : 3 * steps;
     return 2 * steps * (1 + Math.log2(volume.transfer.segmentCount) + (volumes.size > 2 ? 2 * volumes.size : 0));
   });
   return sum(iterations);

@@ -5,9 +5,6 @@ override INTERPOLATED: bool;
 override ENDPOINT_VALUES: bool;
 override VOXELS: bool;
 
-// A position this many steps past a face is safely beyond it.
-const NUDGE = 1.0 / 128.0;
-
 struct Span {
   depths: vec2f,
   values: vec2f,
@@ -32,8 +29,7 @@ fn nextSampleSpan(volume: Volume, path: Path, step: ptr<function, f32>) -> Span 
   if (!block.empty) {
     if (isNearest) {
       let voxel = clamp(floor(probe), vec3f(0.0), volume.cellCounts);
-      let ahead = (floor(probe) + select(vec3f(0.0), vec3f(1.0), path.inverseStep > vec3f(0.0)) - probe) * path.inverseStep;
-      end = probeStep + min(ahead.x, min(ahead.y, ahead.z));
+      end = probeStep + stepsToNextVoxel(path, probe);
       span.detail = voxel + block.shift;
       let sample = sampleAt(vec3i(span.detail));
       span.values = vec2f(sample);

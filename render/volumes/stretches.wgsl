@@ -60,22 +60,27 @@ fn withLighting(volume: Volume, span: Span, unlit: Stretch) -> Stretch {
 // Takes the front of the cursor's span, as far as it lies in one segment of the transfer function.
 fn cutStretch(volume: Volume, cursor: ptr<function, Cursor>) -> Stretch {
   var span = cursor.span;
-  if (cuts >= CUTS_MAX) {
-    span.values = vec2f(0.5 * (span.values.x + span.values.y));
-    cursor.isCut = false;
-  }
-  let isOutside = (span.values.x < cursor.segment.values.x) | (span.values.x >= cursor.segment.values.y);
-  if (cursor.isCut | isOutside) {
-    var index = cursor.segment.index + select(0xffffffffu, 1u, span.values.y > span.values.x);
-    if (!cursor.isCut) {
-      index = findSegment(volume, span.values.x);
+  let mayCut = cuts < CUTS_MAX;
+  span.values = select(vec2f(0.5 * (span.values.x + span.values.y)), span.values, mayCut);
+  let sides = sidesOf(cursor.segment, span.values);
+  if (any(sides)) {
+    if (!(INTERPOLATED || VOXELS || CELL_VALUES)) {
+      // From one tetrahedron to the next, values never jump.
+      cursor.segment = neighbourSegment(volume, cursor.segment, sides.y);
+    } else {
+      var index = cursor.segment.index + select(0xffffffffu, 1u, sides.y);
+      if (!(cursor.isCut & mayCut)) {
+        index = findSegment(volume, span.values.x);
+      }
+      cursor.segment = loadSegment(volume, index);
     }
-    cursor.segment = loadSegment(volume, index);
   }
-  let endValue = clamp(span.values.y, cursor.segment.values.x, cursor.segment.values.y);
-  cursor.isCut = endValue != span.values.y;
+  // A segment that is still not the right one gives a stretch of no length.
+  let isOutside = any(sidesOf(cursor.segment, span.values));
+  let endValue = select(clamp(span.values.y, cursor.segment.values.x, cursor.segment.values.y), span.values.x, isOutside);
+  cursor.isCut = mayCut & (isOutside | (endValue != span.values.y));
   cuts += u32(cursor.isCut);
-  let share = saturate((endValue - span.values.x) / (span.values.y - span.values.x));
+  let share = select(saturate((endValue - span.values.x) / (span.values.y - span.values.x)), 0.0, isOutside);
   let endDepth = select(span.depths.y, mix(span.depths.x, span.depths.y, share), cursor.isCut);
   cursor.span.depths.x = endDepth;
   cursor.span.values.x = endValue;

@@ -11,16 +11,18 @@
 override CELL_VALUES: bool;
 
 const NO_NEIGHBOUR = 0xffffu;
+const NO_CHUNK = 0xffffffffu;
 // After this many steps in a row that show nothing, a search is cheaper than walking on. It also ends a walk that goes
 // round in circles in a folded mesh.
-const IDLE_STEPS_MAX = 10u;
+const IDLE_STEPS_MAX = 20u;
 
 struct Walk {
   // A row vector from `origin`, times `axes`, is its place across the ray and its depth after `entryDepth`.
   origin: vec3f,
   axes: mat3x3f,
   entryDepth: f32,
-  // The entries at which the current chunk's tetrahedra, vertices and cell values start.
+  // The entries at which the current chunk starts, and its tetrahedra, vertices and cell values.
+  chunk: u32,
   starts: vec3u,
   // The tetrahedron that comes next, and the face by which the ray enters it: three vertices, anticlockwise, each with
   // its projected place and its value.
@@ -43,6 +45,7 @@ fn startWalk(path: Path) -> Walk {
   walk.axes = mat3x3f(across, cross(along, across), along * (path.stepDepth / length(path.step)));
   walk.entryDepth = path.entryDepth;
   walk.next = NO_NEIGHBOUR;
+  walk.chunk = NO_CHUNK;
   walk.searchedDepth = select(FAR, -FAR, path.steps > 0.0);
   return walk;
 }
@@ -126,6 +129,7 @@ struct Search {
   inverseDirection: vec3f,
   // The best so far: where the ray enters and leaves it, its chunk, its index, and the corner opposite its entry.
   depths: vec2f,
+  chunk: u32,
   starts: vec3u,
   tetrahedron: u32,
   apex: u32,
@@ -136,6 +140,11 @@ struct Search {
 struct TreeCursor {
   node: u32,
   trail: u32,
+}
+
+// Nothing can come before a tetrahedron that the ray is in already.
+fn isSettled(search: Search) -> bool {
+  return search.depths.x <= search.after;
 }
 
 fn meetsNode(volume: Volume, walk: Walk, search: Search, least: vec4u, greatest: vec4u) -> bool {
@@ -159,12 +168,7 @@ fn nextNode(at: TreeCursor, descends: bool, axis: u32, search: Search) -> TreeCu
   return TreeCursor(node, select((at.trail >> finished) | 1u, at.trail << 1u, descends));
 }
 
-// The first item of a leaf, and the first of the next. `shape` has the depth of the tree and its count of items.
-fn leafItems(node: u32, shape: vec2u) -> vec2u {
-  return ((node - (1u << shape.x) + vec2u(0u, 1u)) * shape.y) >> vec2u(shape.x);
-}
-
-fn testTetrahedron(walk: Walk, starts: vec3u, index: u32, search: ptr<function, Search>) {
+fn testTetrahedron(walk: Walk, chunk: u32, starts: vec3u, index: u32, search: ptr<function, Search>) {
   let entries = halves(entryOf(chunks, starts.x + index).xy) + starts.y;
   let a = projectVertex(walk, entries.x);
   let b = projectVertex(walk, entries.y);
@@ -183,6 +187,7 @@ fn testTetrahedron(walk: Walk, starts: vec3u, index: u32, search: ptr<function, 
   let last = max(max(leaves.x, leaves.y), max(leaves.z, leaves.w));
   if ((last > search.after) & (last > first) & (first < search.depths.x)) {
     search.depths = vec2f(first, last);
+    search.chunk = chunk;
     search.starts = starts;
     search.tetrahedron = index;
     search.apex = select(select(select(3u, 2u, enters.z == first), 1u, enters.y == first), 0u, enters.x == first);
@@ -190,27 +195,36 @@ fn testTetrahedron(walk: Walk, starts: vec3u, index: u32, search: ptr<function, 
 }
 
 fn searchChunk(volume: Volume, walk: Walk, base: u32, search: ptr<function, Search>) {
-  let starts = base + entryOf(chunks, base).xyz;
-  let shape = entryOf(chunks, base + 1u).xy;
+  let header = entryOf(chunks, base);
+  let starts = base + header.xyz;
+  let firstLeaf = 1u << header.w;
   var at = TreeCursor(1u, 0u);
   loop {
     // All threads first move on to a leaf, and then test their leaves together.
-    var items = vec2u(0u);
+    var leaf = 0u;
     loop {
       let greatest = entryOf(chunks, base + 2u * at.node + 1u);
       let meets = meetsNode(volume, walk, *search, entryOf(chunks, base + 2u * at.node), greatest);
-      let isLeaf = (at.node >> shape.x) != 0u;
-      items = select(items, leafItems(at.node, shape), meets & isLeaf);
+      let isLeaf = at.node >= firstLeaf;
+      leaf = select(0u, at.node, meets & isLeaf);
       at = nextNode(at, meets & !isLeaf, greatest.x & 3u, *search);
       continuing {
-        break if (at.node == 0u) | (items.x < items.y);
+        break if (at.node == 0u) | (leaf != 0u);
       }
     }
-    for (var index = items.x; index < items.y; index++) {
-      testTetrahedron(walk, starts, index, search);
+    let items = select(0u, wordOf(chunks, 4u * (base + 4u * firstLeaf) + leaf - firstLeaf), leaf != 0u);
+    var index = items & 0xffffu;
+    if (index < (items >> 16u)) {
+      loop {
+        testTetrahedron(walk, base, starts, index, search);
+        continuing {
+          index++;
+          break if (index >= (items >> 16u)) | isSettled(*search);
+        }
+      }
     }
     continuing {
-      break if at.node == 0u;
+      break if (at.node == 0u) | isSettled(*search);
     }
   }
 }
@@ -220,31 +234,39 @@ fn searchTetrahedra(volume: Volume, path: Path, depths: vec2f, state: ptr<functi
   var walk = *state;
   // Each search starts a little further on than the last, whatever the rounding.
   let after = max(depths.x, walk.searchedDepth);
-  var search = Search(after + abs(after) * 4e-7, path.inverseStep * path.stepDepth, vec2f(depths.y), vec3u(0u), NO_NEIGHBOUR, 0u);
+  var search = Search(after + abs(after) * 4e-7, path.inverseStep * path.stepDepth, vec2f(depths.y), NO_CHUNK, vec3u(0u), NO_NEIGHBOUR, 0u);
   let base = volume.firstBrickEntry;
-  let shape = entryOf(bricks, base + 1u).xy;
+  let firstLeaf = 1u << entryOf(bricks, base).w;
   var at = TreeCursor(1u, 0u);
+  // Only chunks that show are in this tree, so in place of its greatest value a leaf says where its chunk starts.
+  // The ray has most likely left its chunk for another, so that one is searched last, if at all.
+  var deferred = walk.chunk;
   loop {
-    var items = vec2u(0u);
+    var chunk = NO_CHUNK;
     loop {
       let greatest = entryOf(bricks, base + 2u * at.node + 1u);
-      let meets = meetsNode(volume, walk, search, entryOf(bricks, base + 2u * at.node), greatest);
-      let isLeaf = (at.node >> shape.x) != 0u;
-      items = select(items, leafItems(at.node, shape), meets & isLeaf);
+      let box = vec4u(greatest.xyz, bitcast<u32>(FAR));
+      let meets = (at.node != 0u) & meetsNode(volume, walk, search, entryOf(bricks, base + 2u * at.node), box);
+      let isLeaf = at.node >= firstLeaf;
+      chunk = select(NO_CHUNK, greatest.w, meets & isLeaf & (greatest.w != walk.chunk));
       at = nextNode(at, meets & !isLeaf, greatest.x & 3u, search);
       continuing {
-        break if (at.node == 0u) | (items.x < items.y);
+        break if (at.node == 0u) | (chunk != NO_CHUNK);
       }
     }
-    if (items.x < items.y) {
-      // After the nodes comes a word for each chunk: where it starts in `chunks`.
-      searchChunk(volume, walk, wordOf(bricks, 4u * (base + (4u << shape.x)) + items.x), &search);
+    if (chunk == NO_CHUNK) {
+      chunk = deferred;
+      deferred = NO_CHUNK;
+    }
+    if (chunk != NO_CHUNK) {
+      searchChunk(volume, walk, chunk, &search);
     }
     continuing {
-      break if at.node == 0u;
+      break if isSettled(search) | ((at.node == 0u) & (deferred == NO_CHUNK));
     }
   }
   walk.next = search.tetrahedron;
+  walk.chunk = search.chunk;
   walk.starts = search.starts;
   walk.searchedDepth = search.depths.y;
   walk.idleSteps = 0u;

@@ -8,6 +8,9 @@ import { encodeSample } from '../../scene/sample-encoding.ts';
 const TABLE_ENTRIES = 4096;
 /** A table serves if colour and opacity take at least this many entries to change by their whole amount. */
 const TABLE_ENTRIES_A_CHANGE = 64;
+const RAMPS_MAX = 4;
+/** Ramps take the logarithm of 1 - opacity in floats, which is too coarse for opacities outside these. */
+const RAMP_OPACITIES = { least: 1e-3, greatest: 0.999 };
 const SEGMENTS_MAX = 4096;
 /** Segments are halved, at most this often, until extinction is linear in each and colour changes little. */
 const HALVINGS_MAX = 8;
@@ -37,7 +40,7 @@ function subdivide(segment: Segment, halvings: number): Segment[] {
   const middle = pointAt(segment, (from.value + to.value) / 2);
   const error = (extinctionOf(from) + extinctionOf(to)) / 2 / extinctionOf(middle) - 1;
   const isFine = error <= SEGMENT_TOLERANCE.extinction && colorChange(segment) <= SEGMENT_TOLERANCE.color;
-  if (halvings === 0 || isFine || !isVisible(segment)) return [segment];
+  if (halvings === 0 || isFine || !isVisible(segment) || widthOf(segment) === 0) return [segment];
   return [...subdivide([from, middle], halvings - 1), ...subdivide([middle, to], halvings - 1)];
 }
 
@@ -60,7 +63,7 @@ export class StoredTransfer {
   readonly table: { scale: number; offset: number; last: number };
   /** Between the points that matter: from the last clear one before any that shows, to the first after. */
   readonly #inner: Segment[];
-  /** From -VALUE_MAX to VALUE_MAX without a gap, and none of no width. */
+  /** From -VALUE_MAX to VALUE_MAX without a gap. */
   readonly #segments: Segment[];
   readonly #visible: Segment[];
   readonly #unitDistance: number;
@@ -82,7 +85,7 @@ export class StoredTransfer {
       [last, { ...last, value: VALUE_MAX }],
     ];
     const wide = inner.filter((segment) => widthOf(segment) > 0);
-    this.#segments = [ends[0], ...wide.flatMap((segment) => subdivide(segment, halvings)), ends[1]];
+    this.#segments = [ends[0], ...inner.flatMap((segment) => subdivide(segment, halvings)), ends[1]];
     this.#visible = [ends[0], ...wide, ends[1]].filter(isVisible);
     this.#unitDistance = unitDistance;
 
@@ -120,13 +123,31 @@ export class StoredTransfer {
     );
   }
 
-  /** The entries that the shader reads: the table's, or two for each segment. */
-  entries(form: 'table' | 'segments', view: TransferView): Uint32Array {
+  /** The entries that the shader reads: the table's, or one for each knot. */
+  entries(form: 'table' | 'knots', view: TransferView): Uint32Array {
     const key = `${form} ${view.unit} ${view.recolor([0, 0, 0]).join()}`;
     if (this.#written?.key !== key) {
-      this.#written = { key, words: form === 'table' ? this.#writeTable(view) : this.#writeSegments(view) };
+      this.#written = { key, words: form === 'table' ? this.#writeTable(view) : this.#writeKnots(view) };
     }
     return this.#written.words;
+  }
+
+  /** The `Ramps` of `volume.wgsl`, and their count; undefined if this function needs the table. */
+  ramps({ unit, recolor }: TransferView) {
+    const segments = this.#inner;
+    const opacities = segments.flat().map(({ opacity }) => opacity);
+    const fits = (opacity: number) =>
+      opacity === 0 || (opacity >= RAMP_OPACITIES.least && opacity <= RAMP_OPACITIES.greatest);
+    if (segments.length === 0 || segments.length > RAMPS_MAX || !opacities.every(fits)) return undefined;
+    const levels = ({ color, opacity }: TransferPoint): number[] => [...recolor(color), opacity];
+    return {
+      count: segments.length,
+      first: levels(segments[0][0]),
+      changes: segments.flatMap(([from, to]) => levels(to).map((level, k) => level - levels(from)[k])),
+      starts: segments.map(([from]) => from.value),
+      slopes: segments.map((segment) => Math.min(1 / widthOf(segment), VALUE_MAX)),
+      extinctionScale: Math.min(unit / this.#unitDistance, VALUE_MAX),
+    };
   }
 
   #extinction(point: TransferPoint, { unit }: TransferView): number {
@@ -145,16 +166,14 @@ export class StoredTransfer {
     return new Uint32Array(floats.buffer);
   }
 
-  #writeSegments(view: TransferView): Uint32Array {
-    const words = new Uint32Array(8 * this.#segments.length);
+  #writeKnots(view: TransferView): Uint32Array {
+    const knots = [this.#segments[0][0], ...this.#segments.map(([, to]) => to)];
+    const words = new Uint32Array(4 * knots.length);
     const floats = new Float32Array(words.buffer);
-    this.#segments.forEach(([from, to], index) => {
-      floats.set([from.value, to.value, this.#extinction(from, view), this.#extinction(to, view)], 8 * index);
-      const [low, high] = [from, to].map(({ color }) => view.recolor(color).map((level) => Math.round(level * 0xffff)));
-      words.set(
-        vec3Of((k) => low[k] | (high[k] << 16)),
-        8 * index + 4,
-      );
+    knots.forEach((knot, index) => {
+      const [red, green, blue] = view.recolor(knot.color).map((level) => Math.round(level * 0xffff));
+      floats.set([knot.value, this.#extinction(knot, view)], 4 * index);
+      words.set([red | (green << 16), blue], 4 * index + 2);
     });
     return words;
   }

@@ -13,7 +13,7 @@ import { tinted, type DrawRegion } from '../region.ts';
 import { BrickAtlas } from './atlas.ts';
 import { atlasBrickBytes } from './atlas-kinds.ts';
 import { ChunkHeap } from './chunk-heap.ts';
-import { fitsTable, groupByVolume, splitIntoRegions, type MarchRegion } from './regions.ts';
+import { findFastMarcher, groupByVolume, splitIntoRegions, type MarchRegion } from './regions.ts';
 import { hasTetrahedra, SAMPLINGS, type BrickCandidate, type PlacedBrick, type PlacedVolume } from './select.ts';
 
 const volumesUniform = uniformStruct('volumes/volume', 'Volumes');
@@ -25,7 +25,7 @@ export interface MarchSetup {
   shaders: string[];
   overrides: Overrides;
   resources: Resources;
-  /** About how much a ray costs, where one through the fast marcher costs 1. */
+  /** About how much a ray costs, where one through a fast marcher costs 1. */
   relativeWork: number;
 }
 
@@ -78,7 +78,7 @@ export class VolumePass {
     this.#graph.submit();
     // Mixing does not depend on the order of the volumes, so any will do.
     const groups = [...groupByVolume(marchRegion.bricks)];
-    const usesTable = groups.length === 1 && fitsTable(groups[0][0]);
+    const fastMarcher = groups.length === 1 ? findFastMarcher(groups[0][0]) : undefined;
     const [{ eye, job }, texture] = [region, atlas.texture!];
     const view = { unit: eye.unit, recolor: (color: Vec3) => tinted(color, job.tint) };
     const [brickEntries, transferEntries] = [new EntryList(), new EntryList()];
@@ -102,7 +102,7 @@ export class VolumePass {
         sampling: SAMPLINGS.indexOf(sampling),
         cellCounts,
         reliefScale: item.shaded ? Math.min(RELIEF_SAMPLES / transfer.riseWidth, 1e30) : 0,
-        firstTransferEntry: transferEntries.add(transfer.entries(usesTable ? 'table' : 'segments', view)),
+        firstTransferEntry: transferEntries.add(transfer.entries(fastMarcher ? 'table' : 'knots', view)),
         segmentCount: transfer.segmentCount,
         table: [transfer.table.scale, transfer.table.offset, transfer.table.last],
         visibleValues: transfer.visibleValues,
@@ -111,8 +111,9 @@ export class VolumePass {
         planeCount: planes.length,
       };
     });
+    const { count: RAMPS = 0, ...ramps } = (fastMarcher && groups[0][0].transfer.ramps(view)) || {};
     const inverseAtlasSize = [texture.width, texture.height, texture.depthOrArrayLayers].map((side) => 1 / side);
-    const marcher = usesTable ? ['march-table'] : ['transfer', 'spans', 'tetrahedra', 'stretches', 'march-spans'];
+    const marcher = fastMarcher ?? ['transfer', 'spans', 'tetrahedra', 'stretches', 'march-spans'];
     const own = ['flatten-volumes', 'volume', `atlas-${atlas.kind}`, ...marcher].map((name) => `volumes/${name}`);
     const has = (...samplings: PlacedVolume['sampling'][]) =>
       groups.some(([{ sampling }]) => samplings.includes(sampling));
@@ -123,6 +124,7 @@ export class VolumePass {
         SHADED: groups.some(([{ item }]) => item.shaded),
         HAZE: job.stage.haze !== undefined,
         CLIPPED: all.some(({ planeCount }) => planeCount > 0),
+        RAMPS,
         FIXED_COUNT: groups.length <= 2 ? groups.length : 0,
         INTERPOLATED: has('midpoint', 'endpoints'),
         ENDPOINT_VALUES: has('endpoints'),
@@ -132,14 +134,14 @@ export class VolumePass {
       },
       resources: {
         ...region.lighting.resources,
-        volumes: volumesUniform({ inverseAtlasSize, count: all.length, all }),
+        volumes: volumesUniform({ inverseAtlasSize, count: all.length, ramps, all }),
         bricks: this.#bricks.fill(brickEntries.join()),
         transfers: this.#transfers.fill(transferEntries.join()),
         atlas: texture.createView(),
         atlasSampler: this.#sampler,
         chunks: this.#heap.table.view,
       },
-      relativeWork: usesTable ? 1 : 4 * groups.length,
+      relativeWork: fastMarcher ? 1 : 4 * groups.length,
     };
   }
 

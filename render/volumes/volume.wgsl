@@ -1,4 +1,4 @@
-// What both ray marchers share: a volume's place, its bricks, empty space skipping and lighting.
+// What all ray marchers share: a volume's place, its bricks, empty space skipping and lighting.
 //
 // A ray's path through a whole volume is cut into equal steps of at most one voxel. The steps do not depend on the box
 // that is drawn, and a step that a box's face or a surface cuts counts by its length on each side, so there is no seam.
@@ -55,9 +55,22 @@ struct Volume {
   planeCount: u32,
 }
 
+// A transfer function as colour and opacity at its first point, and what each segment adds to those.
+struct Ramps {
+  first: vec4f,
+  changes: mat4x4f,
+  // The value at which each segment starts, and one over its width.
+  starts: vec4f,
+  slopes: vec4f,
+  // From halvings of light in the unit distance to those in one unit of length.
+  extinctionScale: f32,
+}
+
 struct Volumes {
   inverseAtlasSize: vec3f,
   count: u32,
+  // Of the first volume.
+  ramps: Ramps,
   all: array<Volume, VOLUMES_MAX>,
 }
 
@@ -138,6 +151,14 @@ fn stepsToLeave(volume: Volume, path: Path, position: vec3f, cell: vec3i, side: 
   let ahead = select((faces - position) * path.inverseStep, vec3f(FAR), (faces <= vec3f(0.0)) | (faces >= volume.cellCounts));
   return min(ahead.x, min(ahead.y, ahead.z));
 }
+
+fn stepsToNextVoxel(path: Path, position: vec3f) -> f32 {
+  let ahead = (select(vec3f(0.0), vec3f(1.0), path.inverseStep > vec3f(0.0)) - fract(position)) * path.inverseStep;
+  return min(ahead.x, min(ahead.y, ahead.z));
+}
+
+// A position this many steps past a face is safely beyond it.
+const NUDGE = 1.0 / 128.0;
 
 // `gradient` is in the grid. Where the values hardly change there is no surface to light, and the gradient is noise.
 fn shade(volume: Volume, color: vec3f, gradient: vec3f, position: vec3f) -> vec3f {

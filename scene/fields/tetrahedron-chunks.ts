@@ -1,9 +1,9 @@
 // Packs tetrahedra into the chunks through which rays walk from cell to cell; see `tetrahedra.wgsl`.
 //
 // A chunk is a list of entries of four words:
-//   - Two of header. The first says at which entries the tetrahedra, the vertices and the cell values start; the second
-//     has the depth of the tree and the count of tetrahedra.
-//   - The nodes of a tree over the tetrahedra, in the layout of `bvh.ts`, from node 1.
+//   - A header: the entries at which the tetrahedra, the vertices and the cell values start, and the depth of the tree.
+//   - After a spare entry, the nodes of a tree over the tetrahedra, in the layout of `bvh.ts`, from node 1.
+//   - A word for each leaf: 16 bits for its first tetrahedron, and 16 for the next leaf's.
 //   - One for each tetrahedron: 16 bits for each of its vertices, and then for the neighbour opposite each vertex.
 //   - One for each vertex: x, y, z and value.
 //   - With a cell array, a float for each tetrahedron.
@@ -12,7 +12,7 @@ import { identityOrder, splitAt } from '../pages/median-split.ts';
 
 /** Stands for no neighbour in this chunk. No vertex or tetrahedron has this index. */
 const NONE = 0xffff;
-const LEAF_TETRAHEDRA_MAX = 6;
+const LEAF_TETRAHEDRA = 6;
 
 export interface TetrahedronMesh {
   /** x, y, z and value of each. */
@@ -83,7 +83,7 @@ function linkNeighbours(records: Uint16Array): number {
 function packChunk(mesh: TetrahedronMesh, allItems: Float32Array, members: Int32Array): PackedChunk | undefined {
   const items = new Float32Array(members.length * BVH_FLOATS);
   for (let at = 0; at < items.length; at++) items[at] = allItems[members[at >> 3] * BVH_FLOATS + (at & 7)];
-  const { nodes, depth, order } = buildBvh(items, LEAF_TETRAHEDRA_MAX);
+  const { nodes, depth, order, leafStarts } = buildBvh(items, LEAF_TETRAHEDRA);
 
   const records = new Uint16Array(8 * members.length);
   const [numbers, used] = [new Int32Array(mesh.vertices.length / 4).fill(-1), [] as number[]];
@@ -95,13 +95,15 @@ function packChunk(mesh: TetrahedronMesh, allItems: Float32Array, members: Int32
   if (used.length > NONE) return undefined;
   const openFaces = linkNeighbours(records);
 
-  const firstTetrahedron = nodes.length / 4;
+  const firstTetrahedron = nodes.length / 4 + Math.ceil(2 ** depth / 4);
   const firstVertex = firstTetrahedron + members.length;
   const firstValue = firstVertex + used.length;
   const floats = new Float32Array(4 * (firstValue + (mesh.cellValues ? Math.ceil(members.length / 4) : 0)));
   const words = new Uint32Array(floats.buffer);
   floats.set(nodes);
-  words.set([firstTetrahedron, firstVertex, firstValue, 0, depth, members.length]);
+  words.set([firstTetrahedron, firstVertex, firstValue, depth]);
+  for (let leaf = 0; leaf < 2 ** depth; leaf++)
+    words[nodes.length + leaf] = leafStarts[leaf] | (leafStarts[leaf + 1] << 16);
   words.set(new Uint32Array(records.buffer), 4 * firstTetrahedron);
   for (let at = 0; at < 4 * used.length; at++)
     floats[4 * firstVertex + at] = mesh.vertices[4 * used[at >> 2] + (at & 3)];

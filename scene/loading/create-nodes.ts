@@ -84,7 +84,9 @@ async function probeFile(path: string, options: ReadOptions): Promise<FileConten
 export function showAs(content: FileContent, kind: FileKind = content.kind): FileContent {
   const { converted, ...rest } = content;
   if (kind === content.kind) return content;
-  return converted ? { ...rest, kind } : { ...rest, kind, converted: true };
+  if (converted) return { ...rest, kind };
+  if (kind === 'model' || mayHoldSolids(content.path)) return { ...rest, kind, converted: true };
+  throw new InputError(`${content.path} holds only surfaces, so write "model" in place of "volume"`);
 }
 
 function resolvePath(name: string, { folder, locate }: LoadContext): string {

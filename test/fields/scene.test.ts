@@ -113,13 +113,14 @@ describe('a node that looks inside its file', () => {
     expect(colorMap.colors).to.not.deep.equal(colorTable('viridis'));
   });
 
-  it('shows any grid as a volume of its cells, and refuses a surface', async () => {
+  it('shows any grid as a volume of its cells, with one range through a film, and refuses a surface', async () => {
     await scene.add({ volume: at('cube.vtu') });
     await scene.add({ sequence: at('%d.vti'), as: 'volume', threshold: { range: [0, 99] } });
     await scene.add({ sequence: at('%d.vti'), as: 'volume' });
     const { volumes } = await listOf(3);
     expect(volumes.map(({ asset }) => 'chunks' in asset)).to.deep.equal([true, true, false]);
-    expect((await scene.add({ volume: at('ring.ply') }).catch((error) => error)).message).to.match(/no solid cells/);
+    for (const { distribution } of volumes) expect(distribution.range).to.deep.equal([0, 64]);
+    expect((await scene.add({ volume: at('ring.ply') }).catch((error) => error)).message).to.match(/only surfaces/);
   });
 
   it('applies a style only to the inputs that can take it, and saves an image that shows as a model', async () => {

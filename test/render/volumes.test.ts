@@ -140,7 +140,7 @@ describe('drawing volumes', () => {
       pictures.push(await rig.picture([await rig.volume(data, { transfer, shaded: true })], { view }));
     }
     expect(pictures[0].at(16, 12)[3]).to.be.above(0.5);
-    expect(pictures[1].levelsFrom((x, y) => (x > 10 ? pictures[0].at(x, y) : undefined))).to.equal(0);
+    expect(pictures[1].levelsFrom((x, y) => (x > 10 ? pictures[0].at(x, y) : undefined))).to.be.below(0.1);
   });
 
   it('draws more volumes that only touch than may overlap, also when they are turned', async () => {

@@ -1,12 +1,4 @@
-// The fast ray marcher, for a region with one interpolated volume whose transfer function fits a table. Each step
-// takes the value at its middle.
-
-var<private> volume: Volume;
-var<private> eyeRay: Ray;
-var<private> path: Path;
-// How far the march has come and may go, in steps.
-var<private> reached: f32;
-var<private> limit: f32;
+// The fast marcher for interpolated samples. Each step takes the value at its middle.
 
 // Looking for empty space costs more than a step, so in a brick that is partly empty this many are taken unchecked.
 const UNCHECKED_STEPS = 16.0;
@@ -16,16 +8,6 @@ struct StepRun {
   shift: vec3f,
   end: f32,
   empty: bool,
-}
-
-fn startMarch(ray: Ray, depths: vec2f) {
-  volume = volumes.all[0];
-  inverseAtlasSize = volumes.inverseAtlasSize;
-  eyeRay = ray;
-  path = pathThrough(volume, ray);
-  let steps = clamp((unclipped(volume, ray, depths) - path.entryDepth) / path.stepDepth, vec2f(0.0), vec2f(path.steps));
-  reached = steps.x;
-  limit = steps.y;
 }
 
 fn runFrom(step: f32) -> StepRun {
@@ -49,19 +31,8 @@ fn skipEmptySpace(end: f32) -> StepRun {
   return run;
 }
 
-// The colour, and in `a` the extinction.
 fn mediumOfStep(step: f32, value: f32, texel: vec3f) -> vec4f {
-  let medium = floatsOf(transfers, u32(i32(clamp(value * volume.table.x + volume.table.y, 0.0, volume.table.z))));
-  let position = eyeRay.origin + eyeRay.direction * (path.entryDepth + (step + 0.5) * path.stepDepth);
-  var color = medium.rgb;
-  if (SHADED) {
-    color = shade(volume, color, gradientAt(texel), position);
-  }
-  color = shadowedMedium(color, position);
-  if (HAZE) {
-    color = hazed(color, position);
-  }
-  return select(vec4f(color, medium.a), vec4f(0.0), isMissing(value));
+  return litMediumAt(value, gradientAt(texel), step + 0.5);
 }
 
 // Four steps an iteration, with all their samples fetched before any is used, so that the fetches overlap.
@@ -94,8 +65,8 @@ fn marchRun(run: StepRun, end: f32) {
 }
 
 fn marchTo(depth: f32) {
-  let end = min((depth - path.entryDepth) / path.stepDepth, limit);
-  if ((reached >= end) | (transmittance < TRANSMITTANCE_MIN)) {
+  let end = stepsAt(depth);
+  if (isDone(end)) {
     return;
   }
   loop {
@@ -104,8 +75,7 @@ fn marchTo(depth: f32) {
       marchRun(run, min(run.end, end));
     }
     continuing {
-      // Early ray termination.
-      break if (reached >= end) | (transmittance < TRANSMITTANCE_MIN);
+      break if isDone(end);
     }
   }
 }
