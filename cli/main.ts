@@ -11,11 +11,12 @@ import { register as doctor } from './doctor.ts';
 import { Interrupted } from './interrupt.ts';
 import { printMessage } from './messages.ts';
 import { register as render } from './render.ts';
+import { register as rpc } from './rpc.ts';
 import { register as serve } from './serve.ts';
 import { register as setup } from './setup.ts';
 import { register as worker } from './worker.ts';
 
-const COMMANDS = [render, compare, serve, info, check, config, worker, doctor, setup];
+const COMMANDS = [render, compare, serve, info, check, config, worker, doctor, setup, rpc];
 
 const oneLine = (usageError: string): string => usageError.replaceAll(/^error: |\n$/g, '').replaceAll('\n', ' ');
 

@@ -12,6 +12,7 @@ interface ServeFlags extends ClusterFlags, SceneFlags, ViewFlags {
   port?: number;
   address?: string;
   saveFolder?: string;
+  connectFile?: string;
 }
 
 function parsePort(text: string): number {
@@ -42,7 +43,20 @@ async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void
   }
 }
 
-async function serve(inputs: string[], { port, address, saveFolder, ...flags }: ServeFlags): Promise<void> {
+/** Lets programs connect to the cluster. Returns the function that ends this. */
+async function servePrograms(cluster: Cluster, connectFile: string, host?: string): Promise<() => Promise<void>> {
+  const { RpcServer, writeConnectFile } = await import('../rpc/index.ts');
+  const server = new RpcServer();
+  try {
+    const removeFile = await writeConnectFile(connectFile, await server.listen({ cluster, host }));
+    return () => server.close().finally(removeFile);
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}
+
+async function serve(inputs: string[], { port, address, saveFolder, connectFile, ...flags }: ServeFlags) {
   const signal = interruptSignal();
   const cluster = await launchFromFlags(inputs, flags, signal, { scanInBackground: true });
   try {
@@ -54,14 +68,16 @@ async function serve(inputs: string[], { port, address, saveFolder, ...flags }: 
     await cluster.ready();
     const viewer = await startViewer(cluster, { port, address, saveFolder, title: inputStem(inputs[0]) });
 
+    let stopPrograms: (() => Promise<void>) | undefined;
     try {
+      if (connectFile !== undefined) stopPrograms = await servePrograms(cluster, connectFile, address);
       printResult(viewer.url);
       printMessage(
         'Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.',
       );
       await untilStopped(cluster, signal);
     } finally {
-      await viewer.close();
+      await Promise.all([viewer.close(), stopPrograms?.()]);
     }
   } finally {
     await cluster.close();
@@ -75,7 +91,8 @@ export function register(program: Command): void {
     .argument('<input...>', 'scene, model or volume files, a .pvd file, or a pattern such as step_%04d.vti')
     .option('--port <n>', 'the port to listen on (default: a free one)', parsePort)
     .option('--address <address>', 'the interface to listen on, without encryption (default: 127.0.0.1)', parseAddress)
-    .option('--save-folder <folder>', 'where saved scenes go (default: the current folder)');
+    .option('--save-folder <folder>', 'where saved scenes go (default: the current folder)')
+    .option('--connect-file <file>', "write what Python's sortlast.connect needs to use this cluster");
   addClusterOptions(addSceneOptions(addCameraOptions(command)));
   addExamples(command, {
     'Turn a model in the browser': 'serve bunny.ply',

@@ -12,6 +12,8 @@ export interface VideoOptions {
   picture?: string;
 }
 
+type VideoFrame = Pick<Frame, 'width' | 'height' | 'crop' | 'isOpaque' | 'checkOutput'>;
+
 const DEFAULT_RATE = 30;
 
 /** Throws if a video of this name cannot be made, as when ffmpeg is missing. It draws and writes nothing. */
@@ -25,7 +27,7 @@ export class VideoWriter {
   readonly #path: string;
   readonly #options: VideoOptions;
   readonly #pictures = new PassThrough({ objectMode: true, highWaterMark: 1 });
-  #first?: Frame;
+  #first?: VideoFrame;
   #writing?: Promise<void>;
 
   constructor(path: string, options: VideoOptions = {}) {
@@ -36,7 +38,7 @@ export class VideoWriter {
   }
 
   /** Resolves when there is room for another frame, so that encoding goes on while that is drawn. */
-  async add(frame: Frame): Promise<void> {
+  async add(frame: VideoFrame): Promise<void> {
     const { width, height } = (this.#first ??= frame);
     if (frame.width !== width || frame.height !== height)
       throw new InputError(`${this.#path}: all frames of a video must have one size`);
@@ -59,7 +61,7 @@ export class VideoWriter {
     await this.#writing?.catch(() => {});
   }
 
-  async #write(first: Frame): Promise<void> {
+  async #write(first: VideoFrame): Promise<void> {
     const [path, { rate = DEFAULT_RATE, picture }] = [this.#path, this.#options];
     const { width, height } = first.crop(picture);
     checkVideoShape(path, [width, height], rate);

@@ -23,12 +23,25 @@ function isStale(product, sources) {
   return !existsSync(join(root, product)) || sources.some((source) => changedAt(source) > changedAt(product));
 }
 
-if (isStale('dist/proto/generated/wire.js', ['proto/wire.proto']) || !existsSync(join(root, 'proto/generated'))) {
+for (const name of ['wire', 'rpc']) {
+  const [source, product] = [`proto/${name}.proto`, `proto/generated/${name}.js`];
+  if (!isStale(`dist/${product}`, [source]) && existsSync(join(root, product))) continue;
   const unused = ['create', 'verify', 'convert', 'delimited', 'service', 'typeurl'].map((part) => `--no-${part}`);
-  const output = ['-t', 'static-module', '-w', 'esm', '-r', 'sortlast', '--dts', '-o', 'proto/generated/wire.js'];
+  const output = ['-t', 'static-module', '-w', 'esm', '-r', `sortlast-${name}`, '--dts', '-o', product];
   mkdirSync(join(root, 'proto/generated'), { recursive: true });
-  run('protobufjs-cli', 'pbjs', [...output, ...unused, 'proto/wire.proto']);
+  run('protobufjs-cli', 'pbjs', [...output, ...unused, source]);
   cpSync(join(root, 'proto/generated'), join(root, 'dist/proto/generated'), { recursive: true });
+}
+
+// The server hands its compiled schema to each client, so the Python package needs no protoc.
+if (isStale('dist/proto/generated/rpc.descriptors', ['proto/rpc.proto'])) {
+  const { default: protobuf } = await import('protobufjs');
+  const { default: descriptor } = await import('protobufjs/ext/descriptor.js');
+  const files = protobuf.loadSync(join(root, 'proto/rpc.proto')).toDescriptor('proto3');
+  writeFileSync(
+    join(root, 'dist/proto/generated/rpc.descriptors'),
+    descriptor.FileDescriptorSet.encode(files).finish(),
+  );
 }
 
 for (const folder of ['compositor/kernels', 'scene/pages/kernel']) {
@@ -46,7 +59,8 @@ function builderDigest() {
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => path.endsWith('.ts') && !/^scene.(graph|space)/.test(path));
   const hash = createHash('sha256');
-  for (const path of ['package.json', ...sources.sort()]) hash.update(readFileSync(join(root, path)));
+  for (const path of ['package.json', ...sources.sort((a, b) => (a < b ? -1 : 1))])
+    hash.update(readFileSync(join(root, path)));
   return hash.digest('hex');
 }
 

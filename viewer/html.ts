@@ -14,7 +14,7 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="
 const readBundle = (name: string): Promise<string> => readFile(builtFile(`viewer/page/${name}`), 'utf8');
 const cspHash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-export async function loadPage(): Promise<HtmlPage> {
+export async function loadPage(embeddable = false): Promise<HtmlPage> {
   const [script, style] = await Promise.all([readBundle('main.js'), readBundle('main.css')]);
   const html = `<!doctype html>
 <html lang="en">
@@ -36,7 +36,7 @@ export async function loadPage(): Promise<HtmlPage> {
     'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
-    "frame-ancestors 'none'",
+    ...(embeddable ? [] : ["frame-ancestors 'none'"]),
   ].join('; ');
   return { html, securityPolicy };
 }

@@ -62,9 +62,10 @@ export async function startHttpServer(
   host: string,
   port: number,
   onConnection: (socket: WebSocket) => void,
+  embeddable = false,
 ): Promise<ViewerServer> {
   const token = randomBytes(24).toString('base64url');
-  const page = await loadPage();
+  const page = await loadPage(embeddable);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MESSAGE_BYTES_MAX });
   const server = createServer((request, response) => respond(response, page, checkTokenAndPath(request, token)));
 

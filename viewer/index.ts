@@ -18,6 +18,8 @@ export interface ViewerOptions {
   title?: string;
   /** Where saved scenes go. Default: the current folder. */
   saveFolder?: string;
+  /** Lets another page, such as a notebook, show it in a frame. That page must still know the token. */
+  embeddable?: boolean;
 }
 
 function describeCluster(cluster: Cluster): ClusterMessage {
@@ -70,7 +72,7 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
     if (event.kind !== 'warning') onReconfigured();
   };
 
-  const server = await startHttpServer(address, port, onConnection);
+  const server = await startHttpServer(address, port, onConnection, options.embeddable);
   const unsubscribe = cluster.subscribe(onEvent);
   return {
     url: server.url,

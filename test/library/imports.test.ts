@@ -17,6 +17,7 @@ const ALLOWED = {
   worker: ['compositor', 'scene', 'proto', 'render'],
   coordinator: ['compositor', 'scene', 'compounds', 'proto'],
   library: ['compositor', 'formats', 'scene', 'image', 'compounds', 'coordinator', 'render'],
+  rpc: ['image', 'proto', 'library', 'viewer'],
 };
 
 /** What the package exports, and so all that the commands and the viewer may use of the folders below them. */
@@ -48,7 +49,7 @@ describe('imports', () => {
     });
   }
 
-  for (const [folder, allowed] of Object.entries({ viewer: [], cli: ['viewer/index.ts'] })) {
+  for (const [folder, allowed] of Object.entries({ viewer: [], cli: ['rpc/index.ts', 'viewer/index.ts'] })) {
     it(`of ${folder} use only what the package exports`, () => {
       const isOpen = (path) =>
         ['common', folder].includes(path.split('/')[0]) || [...ENTRIES, ...allowed].includes(path);

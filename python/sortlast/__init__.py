@@ -1,0 +1,25 @@
+"""The Python client of sortlast, a sort-last parallel renderer for GPU clusters."""
+
+from ._cluster import Cluster, Picked, Viewer
+from ._errors import ClusterError, GpuError, InputError, SortlastError, SortlastWarning, StorageError
+from ._frame import Frame, VideoWriter
+from ._launch import connect, launch
+from ._scene import ROOT, Scene
+
+__all__ = [
+    "ROOT",
+    "Cluster",
+    "ClusterError",
+    "Frame",
+    "GpuError",
+    "InputError",
+    "Picked",
+    "Scene",
+    "SortlastError",
+    "SortlastWarning",
+    "StorageError",
+    "VideoWriter",
+    "Viewer",
+    "connect",
+    "launch",
+]
