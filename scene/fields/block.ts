@@ -37,11 +37,21 @@ const latticeCells = new LRUCache<string, CellBlock>({
   memoMethod: (dims) => gridCells(dims.split(',').map(Number) as Vec3),
 });
 
+const evenEndsBySize = new Map<number, Uint32Array<ArrayBuffer>>();
+
+/** Where each of `count` lists of one size ends. Blocks share the array. */
+function evenEnds(count: number, size: number): NumberArray {
+  let ends = evenEndsBySize.get(size);
+  if (!ends || ends.length < count) {
+    ends = new Uint32Array(2 * count).map((_, list) => (list + 1) * size);
+    evenEndsBySize.set(size, ends);
+  }
+  return ends.subarray(0, count);
+}
+
 async function readCells(stored: StoredCells, blobs: BlobSource): Promise<CellBlock> {
-  const items = new Uint32Array(await readNumbers(blobs, stored.items));
-  const ends = stored.ends ? await readNumbers(blobs, stored.ends) : new Uint32Array(stored.count);
-  const size = items.length / stored.count;
-  if (!stored.ends) for (let cell = 0; cell < ends.length; cell++) ends[cell] = (cell + 1) * size;
+  const items = await readNumbers(blobs, stored.items);
+  const ends = stored.ends ? await readNumbers(blobs, stored.ends) : evenEnds(stored.count, items.length / stored.count);
   const streams = stored.faces && {
     items: await readNumbers(blobs, stored.faces.items),
     ends: await readNumbers(blobs, stored.faces.ends),

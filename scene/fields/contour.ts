@@ -87,7 +87,7 @@ export class Contourer {
     const vertices: number[] = [];
     for (let at = 0; at < edges.length; at += 2) {
       const vertex = this.#vertexOn(edges[at], edges[at + 1]);
-      if (vertex !== vertices[vertices.length - 1] && vertex !== vertices[0]) vertices.push(vertex);
+      if (at === 0 || (vertex !== vertices[vertices.length - 1] && vertex !== vertices[0])) vertices.push(vertex);
     }
     if (vertices.length < 3) return;
     if (this.#facesUphill(vertices, edges)) vertices.reverse();
@@ -122,15 +122,15 @@ export class Contourer {
     let product = 0;
     for (let k = 0, i = 1, j = 2; k < 3; i = j, j = k++) {
       let normal = 0;
+      let uphill = 0;
       for (let last = 2; last < vertices.length; last++) {
         const a = 3 * vertices[last - 1];
         const b = 3 * vertices[last];
         normal += (p[a + i] - p[origin + i]) * (p[b + j] - p[origin + j]);
         normal -= (p[a + j] - p[origin + j]) * (p[b + i] - p[origin + i]);
       }
-      for (let at = 0; at < edges.length; at += 2) {
-        product += normal * (points[3 * edges[at + 1] + k] - points[3 * edges[at] + k]);
-      }
+      for (let at = 0; at < edges.length; at += 2) uphill += points[3 * edges[at + 1] + k] - points[3 * edges[at] + k];
+      product += normal * uphill;
     }
     return product > 0;
   }
