@@ -3,6 +3,7 @@ import type { Box, Matrix, Vec3 } from '../common/geometry.ts';
 import type { VolumeHeader } from '../formats/sink.ts';
 import type { SampleType } from './brick-format.ts';
 import type { ValueDistribution } from './distribution.ts';
+import type { GridInfo } from './fields/derivation.ts';
 import type { SampleEncoding } from './sample-encoding.ts';
 import type {
   CoordsKind,
@@ -125,6 +126,9 @@ interface AssetBase {
   patientSpace?: PatientSpace;
 }
 
+/** Pairs of a segmentation's label and its red, green and blue bytes. */
+export type LabelColors = [number, number[]][];
+
 export interface ModelAsset extends AssetBase {
   kind: 'model';
   parts: Part[];
@@ -135,6 +139,10 @@ export interface ModelAsset extends AssetBase {
   scalar?: { name: string; range: [number, number]; extremes?: number[] };
   /** Set on the labels of a segmentation in a plane, which go in front of whatever else lies in that plane. */
   isOverlay?: boolean;
+  /** Set if its vertex colours stand for labels. */
+  labelColors?: LabelColors;
+  /** Of the whole grid that it was derived from, if that has solid cells. */
+  grid?: GridInfo;
   /** Primitives left out because a corner was not finite. */
   skipped: number;
   /** The solid cells of the grid whose boundary this is. */

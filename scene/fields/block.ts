@@ -51,7 +51,9 @@ function evenEnds(count: number, size: number): NumberArray {
 
 async function readCells(stored: StoredCells, blobs: BlobSource): Promise<CellBlock> {
   const items = await readNumbers(blobs, stored.items);
-  const ends = stored.ends ? await readNumbers(blobs, stored.ends) : evenEnds(stored.count, items.length / stored.count);
+  const ends = stored.ends
+    ? await readNumbers(blobs, stored.ends)
+    : evenEnds(stored.count, items.length / stored.count);
   const streams = stored.faces && {
     items: await readNumbers(blobs, stored.faces.items),
     ends: await readNumbers(blobs, stored.faces.ends),

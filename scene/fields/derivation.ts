@@ -1,7 +1,7 @@
 // What is asked of a grid, as plain data. It is part of a source's key, and browsers load this file too.
 import type { Box, Vec3 } from '../../common/geometry.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
-import type { Asset, ModelAsset } from '../asset.ts';
+import type { Asset } from '../asset.ts';
 
 /** The points with normal · point = offset. As a clipping plane, it keeps those where that product is no greater. */
 export interface Plane {
@@ -64,15 +64,6 @@ export interface GridInfo {
   /** The array that shows, and the ranges of those that have been read. A scan's samples have an empty name. */
   array?: string;
   ranges: { array: string; range: [number, number] }[];
-}
-
-/** Pairs of a segmentation's label and its red, green and blue bytes. */
-export type LabelColors = [number, number[]][];
-
-export interface DerivedAsset extends ModelAsset {
-  /** Of the whole grid, if it has solid cells. */
-  grid?: GridInfo;
-  labelColors?: LabelColors;
 }
 
 /** The part of a derivation that acts on each block, with its defaults filled in. */

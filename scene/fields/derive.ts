@@ -1,12 +1,12 @@
 // The asset of a derived source. This runs on the coordinator, which reads nothing but headers here.
 import { InputError } from '../../common/errors.ts';
 import { kindOfFile } from '../../formats/index.ts';
-import type { Asset } from '../asset.ts';
+import type { Asset, ModelAsset } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { buildPieces, buildSource, type PiecePlan } from '../pieces/source.ts';
 import { planCap } from './cap.ts';
 import { buildCellVolume } from './cell-volume.ts';
-import type { Derivation, DerivedAsset, GridInfo, SourceOptions } from './derivation.ts';
+import type { Derivation, GridInfo, SourceOptions } from './derivation.ts';
 import { gridFileOfVolume, openGrids, type GridFile } from './grid-file.ts';
 import type { Paint } from './paint.ts';
 import { SurfacePlanner } from './planner.ts';
@@ -57,7 +57,7 @@ async function deriveOfGrids(runner: JobRunner, file: GridFile, array: string | 
   }
   const { isOverlay, paint } = planner;
   const grid = describeGrids(file, array);
-  return { ...asset, ...file.orientation, grid, labelColors: paint.labelColors, isOverlay } as DerivedAsset;
+  return { ...asset, ...file.orientation, grid, labelColors: paint.labelColors, isOverlay } as ModelAsset;
 }
 
 export async function deriveAsset(

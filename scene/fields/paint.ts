@@ -1,8 +1,7 @@
 // What colours a derived surface.
 import type { AssetSink } from '../../formats/sink.ts';
-import type { DataArray } from '../asset.ts';
+import type { DataArray, LabelColors } from '../asset.ts';
 import type { Block, BlockValues } from './block.ts';
-import type { LabelColors } from './derivation.ts';
 
 export interface Paint {
   /** All of the file's arrays. */

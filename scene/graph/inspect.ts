@@ -1,6 +1,6 @@
 import type { Vec3 } from '../../common/geometry.ts';
 import { countInstances, type Asset, type DataArray, type Primitive } from '../asset.ts';
-import type { DerivedAsset, GridInfo } from '../fields/derivation.ts';
+import type { GridInfo } from '../fields/derivation.ts';
 import type { ColorMapping } from './color-mapping.ts';
 import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong } from './items.ts';
 import type { NodeId } from './nodes.ts';
@@ -36,7 +36,7 @@ function describeGrid(asset: Asset): GridInfo | undefined {
     const isFlat = bounds.min.some((low, axis) => low === bounds.max[axis]);
     return isFlat ? undefined : { bounds, array, ranges: [{ array, range }] };
   }
-  const { grid, scalar, solidCells }: DerivedAsset = asset;
+  const { grid, scalar, solidCells } = asset;
   if (grid || !solidCells) return grid;
   return { bounds, array: scalar?.name, ranges: scalar ? [{ array: scalar.name, range: scalar.range }] : [] };
 }

@@ -2,7 +2,6 @@
 import { mat4n } from 'wgpu-matrix';
 import { cross, dot, length, subtract, transformPoint, type Box, type Vec3 } from '../../common/geometry.ts';
 import { fullPages, type BlobSource } from '../asset.ts';
-import type { DerivedAsset } from '../fields/derivation.ts';
 import { asFloats, rowLayout } from '../pages/soup.ts';
 import { unpackPages } from '../pages/unpack.ts';
 import { decodeSample, PLAIN_ENCODING } from '../sample-encoding.ts';
@@ -37,7 +36,7 @@ export async function readPickedValue(
   blobs: BlobSource,
 ): Promise<PickedValue> {
   const { part } = item;
-  const { labelColors }: DerivedAsset = item.asset;
+  const { labelColors } = item.asset;
   if (part.coords !== 'scalar' && !labelColors) return {};
   const local = transformPoint(mat4n.inverse((await instanceMatrices(item, blobs))[instance]), point);
   const pages = fullPages(part).sort((a, b) => distanceTo(a.bounds, local) - distanceTo(b.bounds, local));
