@@ -1,4 +1,4 @@
-// A bounding volume hierarchy as an implicit complete binary tree, which `tetrahedra.wgsl` walks without a stack.
+// A bounding volume hierarchy as an implicit complete binary tree, which `tetrahedra-search.wgsl` walks without a stack.
 //
 // Node n has the children 2n and 2n + 1, and the root is node 1. Each leaf has a run of the items, which
 // may be empty. A node is eight floats: the least x, y, z and value below it, and then the greatest. The lowest

@@ -1,4 +1,5 @@
 // The bricks that the GPU holds, side by side in one 3D texture. The least recently used make room for new ones.
+import { LRUCache } from 'lru-cache';
 import type { Vec3 } from '../../common/geometry.ts';
 import type { BlobSource, Brick, ImageVolume } from '../../scene/asset.ts';
 import { BRICK_BLOCKS, BRICK_HEADER_BYTES, BRICK_SIDE, SAMPLE_ARRAYS } from '../../scene/brick-format.ts';
@@ -23,8 +24,7 @@ export class BrickAtlas {
   texture: GPUTexture | undefined;
   readonly #graph: PassGraph;
   readonly #blobs: BlobSource;
-  /** In the order of their last use. */
-  readonly #residents = new Map<Brick, Resident>();
+  #residents = new LRUCache<Brick, Resident>({ max: 1 });
   /** How many bricks the texture holds on each axis. */
   #slots: Vec3 = [0, 0, 0];
   #free: number[] = [];
@@ -64,7 +64,8 @@ export class BrickAtlas {
       const side = Math.ceil(Math.cbrt(wanted.size));
       this.#create(this.kind, [side, side, side]);
     }
-    const missing = [...wanted.values()].filter(({ brick }) => !this.#touch(brick));
+    // Looking a brick up marks it as recently used, so that none of these makes room for another.
+    const missing = [...wanted.values()].filter(({ brick }) => !this.#residents.get(brick));
     for (let first = 0; first < missing.length; first += atOnce) {
       const batch = missing.slice(first, first + atOnce);
       const contents = await Promise.all(batch.map(({ brick }) => this.#blobs.read(brick.blob)));
@@ -75,7 +76,7 @@ export class BrickAtlas {
 
   /** A held brick's entry of `bricks` in `volume.wgsl`. */
   entryOf({ brick, volume: { transfer } }: PlacedBrick): number[] {
-    const { slot, ranges, masks } = this.#residents.get(brick)!;
+    const { slot, ranges, masks } = this.#residents.peek(brick)!;
     if (!masks.has(transfer)) {
       const mask: [number, number] = [0, 0];
       for (let block = 0; block < BRICK_BLOCKS; block++) {
@@ -96,7 +97,7 @@ export class BrickAtlas {
     this.#graph.submit();
     this.kind = kind;
     this.#slots = slots;
-    this.#residents.clear();
+    this.#residents = new LRUCache({ max: this.capacity });
     this.#free = Array.from({ length: this.capacity }, (_, i) => this.capacity - 1 - i);
     this.texture = this.#graph.device.createTexture({
       dimension: '3d',
@@ -104,19 +105,6 @@ export class BrickAtlas {
       format: ATLAS_KINDS[kind].format,
       usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
     });
-  }
-
-  #touch(brick: Brick): boolean {
-    const resident = this.#residents.get(brick);
-    if (resident && this.#residents.delete(brick)) this.#residents.set(brick, resident);
-    return resident !== undefined;
-  }
-
-  #takeSlot(): number {
-    if (this.#free.length > 0) return this.#free.pop()!;
-    const [[oldest, { slot }]] = this.#residents;
-    this.#residents.delete(oldest);
-    return slot;
   }
 
   #originOf(slot: number): Vec3 {
@@ -135,7 +123,7 @@ export class BrickAtlas {
       BRICK_SAMPLES,
     );
     const { width, texelBytes, toTexels } = ATLAS_KINDS[this.kind];
-    const slot = this.#takeSlot();
+    const slot = this.#free.pop() ?? this.#residents.pop()!.slot;
     const layout = { bytesPerRow: width * texelBytes, rowsPerImage: BRICK_SIDE };
     const place = { texture: this.texture!, origin: this.#originOf(slot) };
     this.#graph.device.queue.writeTexture(place, toTexels(stored), layout, [width, BRICK_SIDE, BRICK_SIDE]);

@@ -62,7 +62,7 @@ export class ChunkHeap {
     }
   }
 
-  /** A volume's entries of `bricks`: a tree over its held chunks; see `searchTetrahedra` in `tetrahedra.wgsl`. */
+  /** A volume's entries of `bricks`: a tree over its held chunks; see `tetrahedra-search.wgsl`. */
   listChunks(chunks: PlacedBrick[]): Uint32Array {
     const items = Float32Array.from(chunks.flatMap(({ box, range }) => [...box.min, range[0], ...box.max, range[1]]));
     const { nodes, depth, order, leafStarts } = buildBvh(items, 1);

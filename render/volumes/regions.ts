@@ -1,5 +1,5 @@
-// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the GPU's memory,
-// few enough volumes for the uniform, and few enough steps for a thread.
+// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the GPU's
+// memory, few enough volumes for the uniform, and few enough steps for a thread.
 import { mat4n } from 'wgpu-matrix';
 import { groupBy, sum } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
@@ -15,7 +15,7 @@ export const VOLUMES_MAX = 16;
  * so does cutting steps at the segments of a transfer function.
  */
 const ITERATIONS_MAX = 30000;
-/** Volumes that meet in a region this much smaller than a brick overlap there. Those that only touch have parted by then. */
+/** Volumes that still share a region this much smaller than a brick really overlap, and do not merely touch. */
 const OVERLAP_SHARE = 1 / 64;
 
 export interface MarchRegion {
@@ -38,7 +38,7 @@ export function findFastMarcher({ sampling, transfer }: PlacedVolume): string[] 
 /** A ray searches for a tetrahedron at each open face, which takes about this many iterations. */
 const SEARCH_ITERATIONS = 40;
 
-/** Each chunk that a ray may cross counts: no more than would lie along the diagonal, were they in a row. */
+/** The iterations in an average chunk, times the number of chunks that would span the diagonal. */
 function estimateWalk(chunks: BrickCandidate[], diagonal: number): number {
   const walks = chunks.map(({ placed: { brick, box } }) => {
     const { tetrahedra, openFaces } = brick as TetrahedronChunk;
@@ -49,7 +49,7 @@ function estimateWalk(chunks: BrickCandidate[], diagonal: number): number {
   return (crossed * sum(walks.map(({ steps }) => steps))) / chunks.length;
 }
 
-/** A step may cross two voxels and search the transfer function for each, and both times it visits every volume twice. */
+/** For the longest ray. In the general marcher a step may have two spans, each with a binary search and two loops. */
 function estimateIterations(volumes: BricksByVolume): number {
   const iterations = [...volumes].map(([volume, bricks]) => {
     const diagonal = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));

@@ -20,6 +20,8 @@ const volumesUniform = uniformStruct('volumes/volume', 'Volumes');
 /** A volume is fully lit where its gradient would take opacity from 0 to its peak within this many samples. */
 const RELIEF_SAMPLES = 32;
 
+const GENERAL_MARCHER = ['transfer', 'spans', 'tetrahedra', 'tetrahedra-search', 'stretches', 'march-spans'];
+
 /** What `flatten.wgsl` is joined with for one region. */
 export interface MarchSetup {
   shaders: string[];
@@ -113,7 +115,7 @@ export class VolumePass {
     });
     const { count: RAMPS = 0, ...ramps } = (fastMarcher && groups[0][0].transfer.ramps(view)) || {};
     const inverseAtlasSize = [texture.width, texture.height, texture.depthOrArrayLayers].map((side) => 1 / side);
-    const marcher = fastMarcher ?? ['transfer', 'spans', 'tetrahedra', 'stretches', 'march-spans'];
+    const marcher = fastMarcher ?? GENERAL_MARCHER;
     const own = ['flatten-volumes', 'volume', `atlas-${atlas.kind}`, ...marcher].map((name) => `volumes/${name}`);
     const has = (...samplings: PlacedVolume['sampling'][]) =>
       groups.some(([{ sampling }]) => samplings.includes(sampling));

@@ -64,6 +64,31 @@ describe('drawing volumes of cells', () => {
     expect(await levelsOff(items, [exact(fieldOf(ramp, holds))], { sheets })).to.be.below(2);
   });
 
+  it('draws a row of pieces the same when they take turns in memory', async () => {
+    const side = 24;
+    const slabs = [0, 1, 2].map((slab) => [
+      `${slab}.vtu`,
+      unstructuredGrid('tetrahedra', side, ARRAYS, ([i, j, k]) => i >> 3 === slab && j >> 3 === 1 && k >> 3 === 1),
+    ]);
+    const list = slabs.map(([name]) => `<Piece Source="${name}"/>`).join('');
+    const summary = `<VTKFile type="PUnstructuredGrid"><PUnstructuredGrid>${list}</PUnstructuredGrid></VTKFile>`;
+    const volume = await cellVolume({ ...Object.fromEntries(slabs), 'a.pvtu': summary }, 'ramp');
+    const items = [
+      {
+        ...volume,
+        matrix: mat4n.multiply(mat4n.uniformScale(PLACE, SIDE / side), volume.asset.matrix),
+        unitDistance: 0.3,
+        transfer: TRANSFER.map((point) => ({ ...point, value: 5 * point.value })),
+      },
+    ];
+    const renderer = rig.rendererWith({ memoryMb: 0.2 });
+    const [whole, paged] = [await rig.picture(items, { view }), await rig.picture(items, { view, renderer })];
+    expect(whole.covered).to.be.above(50);
+    await rig.draw(items, { view, renderer });
+    expect(renderer.usage.bricksRead).to.be.above(volume.asset.chunks.length);
+    expect(paged.levelsFrom(whole.at)).to.be.below(0.5);
+  });
+
   it('fills each cell with its value, after a threshold', async () => {
     const style = { transfer: TRANSFER.map((point, value) => ({ ...point, value, opacity: 0.4 })) };
     const files = { 'a.vtu': unstructuredGrid('mixed', SIDE, ARRAYS) };
