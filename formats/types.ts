@@ -7,6 +7,17 @@ export type Wrap = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
 /** What the two coordinates of a vertex are: texture coordinates, or the value of an array and 0. */
 export type CoordsKind = 'none' | 'texture' | 'scalar';
 
+/** glTF's metallic-roughness model. Each factor multiplies its map, and `emissive` is linear. */
+export interface PbrFactors {
+  metallic: number;
+  roughness: number;
+  emissive: Vec3;
+  normalScale: number;
+  occlusionStrength: number;
+}
+
+export type MaterialMap = 'metallicRoughness' | 'normal' | 'occlusion' | 'emissive';
+
 export interface Material {
   /** Multiplies vertex colours and the texture. Absent if the file gives none. */
   color?: Rgba;
@@ -18,6 +29,18 @@ export interface Material {
   unlit: boolean;
   /** Back-face culling. The front is wound anticlockwise, or clockwise under a transform that mirrors. */
   singleSided?: boolean;
+  pbr?: PbrFactors;
+  /** Indices into the asset's textures, as `texture` is. They share its coordinates. */
+  maps?: Partial<Record<MaterialMap, number>>;
+}
+
+/** The same material with other indices for its textures. A map that gets none is dropped. */
+export function renumberTextures(material: Material, renumber: (index: number) => number | undefined): Material {
+  const { texture, maps } = material;
+  const entries = Object.entries(maps ?? {}).map(([name, index]) => [name, renumber(index)]);
+  const kept = entries.filter(([, index]) => index !== undefined);
+  const renumbered = { ...material, texture: texture === undefined ? undefined : renumber(texture) };
+  return maps ? { ...renumbered, maps: Object.fromEntries(kept) } : renumbered;
 }
 
 export interface DataArray {

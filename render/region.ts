@@ -64,6 +64,7 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
     keyLight,
     headLight,
     halfway,
+    upward: eye.turn(unit(camera.up)),
     depthCue: measureDepthCue(job.stage.surfaces, lights[1], eye),
     hazeStart: (haze?.start ?? 0) / eye.unit,
     hazeSlope: haze ? Math.min(eye.unit / (haze.end - haze.start), FACE_REACH) : 0,

@@ -47,6 +47,8 @@ struct DrawRegion {
   tint: vec4f,
   // Where the point clouds start along `headLight`, and 1 over their depth.
   depthCue: vec2f,
+  // The camera's up.
+  upward: vec3f,
   // Always 0, which the compiler cannot know.
   zero: u32,
 }

@@ -28,6 +28,8 @@ export interface SurfaceItem extends Clippable {
   recolored?: boolean;
   transparent: boolean;
   unlit: boolean;
+  /** Set on light points, which haze does not dim and which cast no shadow. */
+  isLight?: boolean;
   /** The width of its points or lines in picture pixels, at most 32. */
   size: number;
   /**

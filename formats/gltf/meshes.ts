@@ -83,15 +83,14 @@ export class GltfMeshes {
   async #add(primitive: GltfPrimitive, weights: number[], skin: Skin | null): Promise<PartSink[]> {
     const topology = TOPOLOGIES[primitive.getMode()];
     if (!topology?.primitive) throw new Error(`${Number(primitive.getMode())} is not a mode of primitive`);
-    const base = this.#materials.baseTexture(primitive.getMaterial());
-    const inputs = findAccessors(primitive, weights, base?.info);
+    const inputs = findAccessors(primitive, weights, this.#materials.coordsInfo(primitive.getMaterial()));
     if (inputs === undefined) return [];
     const indices = buildIndices(primitive, topology, inputs.position.getCount());
     if (indices.length === 0) return [];
     const part = this.#sink.part({
       pool: skin ? this.#newPool(applySkin(readVertices(inputs), primitive, skin)) : this.#sharedPool(inputs),
       primitive: topology.primitive,
-      material: await this.#materials.convert(primitive.getMaterial(), inputs.coords ? base : undefined),
+      material: await this.#materials.convert(primitive.getMaterial(), inputs.coords !== null),
       coords: inputs.coords ? 'texture' : 'none',
     });
     part.append(indices);

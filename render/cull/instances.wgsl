@@ -1,7 +1,7 @@
 // Takes each instance of the batch to eye space, and queues the pages of those that may show.
 // `surfaces/gpu-scene.ts` describes the tables of the scene.
 
-// Whether this is a view from a light, for which a single-sided face counts from behind too, and edges do not count.
+// Whether this is a view from a light, for which a single-sided face counts from behind too.
 override DEPTH_ONLY: bool;
 
 @group(0) @binding(20) var instances: texture_2d<u32>;
@@ -40,7 +40,7 @@ fn process(item: u32) {
   let greatest = entryOf(pageGroups, group + 1u);
   let style = styleAt(links.y);
   let box = orientedBox(toEye, bitcast<vec3f>(least.xyz), bitcast<vec3f>(greatest.xyz));
-  let visibility = testBox(box, style, meetsShare(box, style) & !(DEPTH_ONLY && has(style, EDGES)), batch.phase != SINGLE);
+  let visibility = testBox(box, style, meetsShare(box, style) & !(DEPTH_ONLY && has(style, CASTS_NO_SHADOW)), batch.phase != SINGLE);
   if (!visibility.isKept) {
     return;
   }

@@ -1,6 +1,8 @@
 // Directional lights that stand still in the world, their shadows, and ambient occlusion. Both come from orthographic
 // depth maps of the whole scene; see `light-maps.ts`. Volumes call this inside their march, so lights take no loop.
 
+const HAS_LIGHTING = true;
+
 // With none, the camera's lights stay.
 override LIGHT_COUNT: u32;
 override SHADOWS: bool;
@@ -109,18 +111,11 @@ fn litByLights(color: vec3f, surface: LitSurface, normal: vec3f, face: vec3f, te
   let received = lightFrom(0u, at, normal, face, isFlat, testsShadow) + lightFrom(1u, at, normal, face, isFlat, testsShadow) +
     lightFrom(2u, at, normal, face, isFlat, testsShadow) + lightFrom(3u, at, normal, face, isFlat, testsShadow);
   let diffuse = AMBIENT + FILL * abs(dot(normal, draw.headLight)) + DIRECT * received.rgb;
-  return select((color * 0.92 + 0.07) * diffuse + 0.11 * received.a, color * min(diffuse + 0.12, vec3f(1.0)), surface.isMapped);
+  return select((color * 0.92 + 0.07) * diffuse + 0.11 * received.a, color * min(diffuse + 0.12, vec3f(1.0)), surface.isMatte);
 }
 
-// The unit vector along `vector` or against it, whichever agrees with `side`. It points to the camera if there is none.
-fn unitTowards(vector: vec3f, side: vec3f) -> vec3f {
-  let scaled = vector / max(largestOf(vector), 1e-37);
-  let turned = scaled * (inverseSqrt(max(dot(scaled, scaled), 1e-30)) * select(1.0, -1.0, dot(scaled, side) < 0.0));
-  return select(turned, draw.headLight, all(vector == vec3f(0.0)));
-}
-
-fn towardsEye(position: vec3f) -> vec3f {
-  return -vec3f(position.xy * draw.perspective, position.z);
+fn keyDirection() -> vec3f {
+  return select(draw.keyLight, lighting.lights[0].direction, LIGHT_COUNT > 0u);
 }
 
 // `byCamera` is the colour under the camera's lights.

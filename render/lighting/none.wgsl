@@ -1,5 +1,11 @@
 // Takes the place of `lights.wgsl` in a scene without `lighting`, which has only the camera's lights.
 
+const HAS_LIGHTING = false;
+
+fn keyDirection() -> vec3f {
+  return draw.keyLight;
+}
+
 fn litInScene(byCamera: vec3f, color: vec3f, surface: LitSurface) -> vec3f {
   return byCamera;
 }

@@ -4,7 +4,7 @@ import { STORE_NEAREST } from '../raster/passes.ts';
 import type { Batch } from '../surfaces/batch.ts';
 
 const shadeStep = uniformStruct('shade/opaque', 'ShadeStep');
-/** A fragment's only loop is the walk back along its strip. */
+/** A fragment's loops are the walk back along its strip, and those over its maps: about 64 iterations at most. */
 const itemsPerThread = 512;
 
 export function shade(batch: Batch): void {
@@ -15,6 +15,7 @@ export function shade(batch: Batch): void {
     'surfaces/round',
     ...batch.setup.lightingShaders,
     'shade/texture',
+    'lighting/pbr',
     'shade/surface',
   ];
   const overFragments = {

@@ -118,7 +118,9 @@ fn shade(fragment: Fragment) -> Shaded {
   own = vec4f(mix(own.rgb, draw.tint.rgb, draw.tint.a), own.a);
   var color = own;
   var cutoff = 0.0;
-  if (VERTEX_COLORS || TEXTURES || COLOR_MAPS) {
+  var coords: mat3x2f;
+  var slopes: mat2x2f;
+  if (VERTEX_COLORS || TEXTURES || COLOR_MAPS || PBR_MAPS) {
     let paint = entryOf(materials, meshlet.material * MATERIAL_ENTRIES + 2u);
     let firstColor = meshlet.indices + meshlet.pageSlots;
     if (VERTEX_COLORS && has(style, HAS_COLORS)) {
@@ -126,11 +128,14 @@ fn shade(fragment: Fragment) -> Shaded {
       color *= saturate(mat3x4f(unpack4x8unorm(heapWord(words.x)), unpack4x8unorm(heapWord(words.y)), unpack4x8unorm(heapWord(words.z))) * weights);
     }
     let firstCoords = firstColor + select(0u, meshlet.pageSlots, has(style, HAS_COLORS)) + meshlet.firstSlot;
-    let coords = mat3x2f(coordsAt(firstCoords, corners.slots.x), coordsAt(firstCoords, corners.slots.y), coordsAt(firstCoords, corners.slots.z));
-    if (TEXTURES && has(style, HAS_TEXTURE)) {
+    coords = mat3x2f(coordsAt(firstCoords, corners.slots.x), coordsAt(firstCoords, corners.slots.y), coordsAt(firstCoords, corners.slots.z));
+    if (TEXTURES || PBR_MAPS) {
       let across = weightsAt(points, pixel + vec2f(draw.density.x, 0.0)) - exactWeights;
       let down = weightsAt(points, pixel + vec2f(0.0, draw.density.y)) - exactWeights;
-      color *= sampleTexture(paint.z, coords * weights, mat2x2f(coords * across, coords * down));
+      slopes = mat2x2f(coords * across, coords * down);
+    }
+    if (TEXTURES && has(style, HAS_TEXTURE)) {
+      color *= sampleTexture(paint.z, coords * weights, slopes);
     }
     color = vec4f(select(color.rgb, own.rgb, has(style, RECOLORED)), color.a);
     if (COLOR_MAPS && has(style, HAS_COLOR_MAP)) {
@@ -143,19 +148,32 @@ fn shade(fragment: Fragment) -> Shaded {
   }
 
   let normals = mat3x3f(normalOf(corners.a.w), normalOf(corners.b.w), normalOf(corners.c.w));
-  let normal = select(select((normals * weights) * normalMatrix(meshlet.toEye), roundSurface.xyz, ROUND), vec3f(0.0), has(style, UNLIT));
+  var normal = select(select((normals * weights) * normalMatrix(meshlet.toEye), roundSurface.xyz, ROUND), vec3f(0.0), has(style, UNLIT));
   let position = positionAt(fragment.pixel, depthOfKey(fragment.key));
   let face = select(cross(points[1] - points[0], points[2] - points[0]), normal, MARKS);
-  var rgb = lit(color.rgb, normal, face, position);
+  let isPbr = PBR && has(style, u32(select(NEEDS_PBR, HAS_PBR, HAS_LIGHTING)));
+  var pbr: PbrMaterial;
+  if (isPbr) {
+    pbr = pbrMaterialAt(meshlet.material, coords * weights, slopes);
+    // The cofactors reverse a normal under a transform that mirrors.
+    let outward = normal * sign(determinant(mat3x3f(meshlet.toEye[0].xyz, meshlet.toEye[1].xyz, meshlet.toEye[2].xyz) * (1.0 / linearSize(meshlet.toEye))));
+    normal = select(normal, bentNormal(outward, pbr.normal, points, coords), PBR_MAPS && any(pbr.normal.xy != vec2f(0.0)));
+  }
+  // Such a material starts from the light on a white matte surface.
+  let albedo = select(color.rgb, vec3f(1.0), isPbr);
+  var rgb = lit(albedo, normal, face, position);
   if (COLOR_MAPS && has(style, HAS_COLOR_MAP)) {
     rgb = color.rgb * mappedBrightness(normal);
   }
   if (MARKS && !ROUND && !has(style, LINES | UNLIT) && all(normal == vec3f(0.0))) {
     rgb *= 1.0 - DEPTH_CUE * saturate((draw.depthCue.x - dot(position, draw.headLight)) * draw.depthCue.y);
   }
-  let surface = LitSurface(position, normal, face, COLOR_MAPS && has(style, HAS_COLOR_MAP));
-  rgb = select(litInScene(rgb, color.rgb, surface), rgb, has(style, UNLIT));
-  if (HAZE) {
+  let surface = LitSurface(position, normal, face, isPbr | (COLOR_MAPS && has(style, HAS_COLOR_MAP)));
+  rgb = select(litInScene(rgb, albedo, surface), rgb, has(style, UNLIT));
+  if (isPbr) {
+    rgb = shadePbr(color.rgb, pbr, rgb, unitTowards(normal, unitTowards(face, towardsEye(position))), position);
+  }
+  if (HAZE && !has(style, IGNORES_HAZE)) {
     rgb = hazed(rgb, position);
   }
   return Shaded(vec4f(rgb, select(own.a, color.a, has(style, BLENDS_ALPHA))), color.a >= cutoff);

@@ -13,7 +13,7 @@ import { biasStep } from '../depth-bias.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { EntryWriter, Table, tableEntriesMax } from '../graph/table.ts';
 import type { BlobList } from './blob-pool.ts';
-import { colorMapOf, Materials, textureOf } from './materials.ts';
+import { colorMapOf, mapsOf, Materials, needsPbr, pbrOf, textureOf } from './materials.ts';
 import { countGroups, GROUP_PAGES, PageTables } from './page-tables.ts';
 
 export const INSTANCE_ENTRIES = 5;
@@ -29,7 +29,13 @@ export interface Bucket {
   pages: number;
   meshlets: number;
   /** Overrides, by which the shaders leave out what none of its items uses. */
-  features: Record<'MARKS' | 'ROUND' | 'TUBES' | 'TRANSPARENT' | 'VERTEX_COLORS' | 'TEXTURES' | 'COLOR_MAPS', boolean>;
+  features: Record<
+    'MARKS' | 'ROUND' | 'TUBES' | 'TRANSPARENT' | 'VERTEX_COLORS' | 'TEXTURES' | 'COLOR_MAPS' | 'PBR_MAPS',
+    boolean
+  >;
+  /** Whether any item has a metallic-roughness material, and whether any needs it shaded as one. */
+  hasPbr: boolean;
+  needsPbr: boolean;
   /** Whether any item has clipping planes of its own. */
   hasPlanes: boolean;
   /** Into how many batches its instances are dealt, so that none overflows a queue. */
@@ -68,7 +74,10 @@ function describeBucket(items: SurfaceItem[], firstInstance: number, meshletCoun
       VERTEX_COLORS: items.some(({ part }) => part.hasColors || part.material.alpha === 'mask'),
       TEXTURES: items.some(textureOf),
       COLOR_MAPS: items.some(colorMapOf),
+      PBR_MAPS: items.some((item) => mapsOf(item).some(Boolean)),
     },
+    hasPbr: items.some(pbrOf),
+    needsPbr: items.some(needsPbr),
     hasPlanes: items.some(({ clip }) => clip?.length),
     slices: 1,
   };

@@ -1,17 +1,18 @@
 // The tables of how items look: their materials, colour maps and the levels of their textures.
 //
-// A material has four entries: flags, clipping planes, radius and pull (`Style` of `material.wgsl`); its colour; two
-// numbers that map a value to its colour map, where that map or its texture starts, and its alpha cutoff; and for a
-// logarithmic map, the stored value that stands for 0.
+// A material has six entries: flags, clipping planes, radius and pull (`Style` of `material.wgsl`); its colour; two
+// numbers that map a value to its colour map, where that map or its texture starts, and its alpha cutoff; for a
+// logarithmic map the stored value that stands for 0, and its metallic, roughness and occlusion factors; its emissive
+// colour and normal scale; and where each of its MAP_NAMES starts.
 import { getOrInsert, sum } from '../../common/collections.ts';
-import type { Texture } from '../../scene/asset.ts';
+import type { Material, Texture } from '../../scene/asset.ts';
 import type { SurfaceItem } from '../../scene/render-list.ts';
 import { levelSize } from '../../scene/texture-format.ts';
 import { PlaneLists } from '../clip.ts';
 import { EntryWriter } from '../graph/table.ts';
 import { BlobList } from './blob-pool.ts';
 
-export const MATERIAL_ENTRIES = 4;
+export const MATERIAL_ENTRIES = 6;
 
 export const MATERIAL_FLAGS = {
   LINES: 1,
@@ -22,10 +23,13 @@ export const MATERIAL_FLAGS = {
   UNLIT: 32,
   SINGLE_SIDED: 64,
   BLENDS_ALPHA: 128,
-  HAS_RADII: 4096,
-  EDGES: 8192,
   LOG_MAP: 256,
   DISCRETE_MAP: 512,
+  HAS_RADII: 1024,
+  CASTS_NO_SHADOW: 2048,
+  IGNORES_HAZE: 4096,
+  HAS_PBR: 8192,
+  NEEDS_PBR: 16384,
 };
 
 export const TEXTURE_FLAGS = { REPEATS_U: 1, REPEATS_V: 2, MIRRORS_U: 4, MIRRORS_V: 8, NEAREST_TEXEL: 16 };
@@ -39,12 +43,30 @@ export const textureOf = ({ part, texture }: SurfaceItem): Texture | undefined =
 export const colorMapOf = ({ part, colorMap }: SurfaceItem): SurfaceItem['colorMap'] =>
   part.coords === 'scalar' ? colorMap : undefined;
 
+const MAP_NAMES = ['metallicRoughness', 'normal', 'occlusion', 'emissive'] as const;
+const NO_MAP = 0xffffffff;
+
+/** A colour that the user gives replaces the whole material. */
+export const pbrOf = ({ part, unlit, recolored }: SurfaceItem): Material['pbr'] =>
+  unlit || recolored || part.primitive !== 'triangles' ? undefined : part.material.pbr;
+export const mapsOf = (item: SurfaceItem): (Texture | undefined)[] =>
+  MAP_NAMES.map((name) => {
+    const index = pbrOf(item) && item.part.material.maps?.[name];
+    return index === undefined ? undefined : item.asset.textures[index];
+  });
+/** A material of mere factors takes the cheaper lighting of all other files, unless the scene has `lighting`. */
+export const needsPbr = (item: SurfaceItem): boolean =>
+  mapsOf(item).some(Boolean) || Boolean(pbrOf(item)?.emissive.some(Boolean));
+
 function flagsOf(item: SurfaceItem): number {
   const { primitive, hasColors, material } = item.part;
   const flags: Record<keyof typeof MATERIAL_FLAGS, unknown> = {
     LINES: primitive === 'lines',
     HAS_RADII: item.radius?.factor !== undefined,
-    EDGES: item.part.isEdges,
+    CASTS_NO_SHADOW: item.part.isEdges || item.isLight,
+    IGNORES_HAZE: item.isLight,
+    HAS_PBR: pbrOf(item),
+    NEEDS_PBR: needsPbr(item),
     HAS_COLORS: hasColors,
     HAS_TEXTURE: textureOf(item),
     HAS_COLOR_MAP: colorMapOf(item),
@@ -81,6 +103,7 @@ interface MaterialRecord {
   cutoff: number;
   /** Where its texture starts in `textureLevels`, or its colour map among the maps. */
   image: number;
+  maps: number[];
 }
 
 /** Gathers the distinct materials of a scene. */
@@ -105,12 +128,14 @@ export class Materials {
       pull: item.radius?.factor ?? pullSign * Math.min((PULL_RADII * item.size) / 2, PULL_PIXELS_MAX),
       cutoff: alpha === 'mask' ? cutoff * (item.transparent ? item.color[3] : 1) : 0,
       image: texture ? this.#addTexture(texture) : colorMap ? this.#addColorMap(colorMap.colors) : 0,
+      maps: mapsOf(item).map((map) => (map ? this.#addTexture(map) : NO_MAP)),
     };
     const key = [
       ...Object.values(numbers),
       item.part.primitive,
       item.size,
       item.color,
+      Object.values(pbrOf(item) ?? {}),
       colorMap?.range,
       colorMap?.logZero,
     ].join();
@@ -121,11 +146,19 @@ export class Materials {
   toTable(): Uint32Array {
     const firstMapWord = 4 * MATERIAL_ENTRIES * this.#records.length;
     const writer = new EntryWriter(Math.ceil((firstMapWord + this.#mapWords) / 4));
-    for (const { item, flags, planes, radius, pull, cutoff, image } of this.#records) {
+    for (const { item, flags, planes, radius, pull, cutoff, image, maps } of this.#records) {
       const colorMap = colorMapOf(item);
       writer.integers(flags, planes).floats(radius, pull);
       writer.floats(...item.color, ...(colorMap ? mappingOf(colorMap) : [0, 0]));
-      writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff, colorMap?.logZero ?? 0, 0, 0, 0);
+      writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff, colorMap?.logZero ?? 0);
+      const {
+        metallic = 0,
+        roughness = 0,
+        occlusionStrength = 0,
+        emissive = [0, 0, 0],
+        normalScale = 0,
+      } = pbrOf(item) ?? {};
+      writer.floats(metallic, roughness, occlusionStrength, ...emissive, normalScale).integers(...maps);
     }
     for (const [colors, start] of this.#colorMaps) writer.words.set(colors, firstMapWord + start);
     return writer.words;

@@ -176,6 +176,7 @@ export class Sweep {
       overrides: {
         ...bucket.features,
         ...region.lighting.overrides,
+        PBR: stage.lighting ? bucket.hasPbr : bucket.needsPbr,
         DEPTH_ONLY: Boolean(region.job.depthOnly),
         BOXED: isBoxed(region.job),
         PLANES: bucket.hasPlanes || Boolean(stage.clipPlanes?.length),

@@ -72,7 +72,10 @@ function countPrimitives(surfaces: SurfaceItem[], kind: Primitive): number {
 
 export async function describeContents({ graph, assets }: LoadedScene, blobs: BlobSource): Promise<Description> {
   const { surfaces: drawn, volumes, custom } = flatten(graph, assets, undefined, 0);
-  const surfaces = drawn.filter(({ part }) => !part.isEdges);
+  const isRepeat = ({ node, asset, placement }: SurfaceItem, before?: SurfaceItem) =>
+    node === before?.node && asset === before.asset && placement === before.placement;
+  // Edges, and the second item of light points, are not the file's own.
+  const surfaces = drawn.filter((item, index) => !item.part.isEdges && !isRepeat(item, drawn[index - 1]));
   const uses = [...graph.nodes.values()].flatMap((node) => lookUpAssets(shownSources(node, 0), assets));
   const files = [...new Set(uses)];
   const models = files.filter((asset) => asset.kind === 'model');

@@ -22,6 +22,7 @@ export interface NodeItems {
 
 const DEFAULT_COLOR: Vec3 = [0.82, 0.79, 0.73];
 const EDGE_STYLE: Partial<InheritedStyle> = { color: [0.07, 0.07, 0.09], unlit: true, pointSize: 1, radius: undefined };
+const LIGHT_POINT_PIXELS = 2;
 const DEFAULT_SIZE_PIXELS = { triangles: 1, lines: 1.5, points: 3 };
 
 export const volumesAmong = (assets: readonly Asset[]): VolumeAsset[] =>
@@ -61,6 +62,12 @@ function radiusInWorld({ primitive, radiusMax }: Part, { radius, matrix }: Inher
   return radiusMax === undefined ? undefined : { max: radiusMax * factor, factor };
 }
 
+/** Spheres are drawn a second time as flat points, which show once the spheres are too small to hide them. */
+function asLightPoints(item: SurfaceItem, { pointSize = LIGHT_POINT_PIXELS }: InheritedStyle): SurfaceItem[] {
+  const lights = { ...item, unlit: true, isLight: true, size: Math.max(pointSize, 1) };
+  return lights.radius ? [lights, { ...lights, radius: undefined }] : [lights];
+}
+
 const withPartStyle = (style: InheritedStyle, { visible, opacity = 1, ...rest }: PartStyle): InheritedStyle => ({
   ...style,
   ...rest,
@@ -80,7 +87,7 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
     const { material } = part;
     const isMapped = mapping !== undefined && part.coords === 'scalar' && !partStyle?.color;
     const toWorld = mat4n.multiply(style.matrix, matrix);
-    return {
+    const item: SurfaceItem = {
       node: node.id,
       asset,
       placement,
@@ -97,6 +104,7 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
       colorMap: isMapped ? buildColorMap(mapping, part.valueEncoding) : undefined,
       place: 0,
     };
+    return style.lightPoints && part.primitive === 'points' ? asLightPoints(item, style) : item;
   });
 }
 

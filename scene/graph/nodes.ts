@@ -60,6 +60,8 @@ export interface NodeState {
   pointSize?: number;
   /** Draws points as spheres and lines as tubes, in the node's units. A number holds below the node too. */
   radius?: number | { array: string; scale?: number };
+  /** Draws points as lamps: unlit, through any haze, and with a `radius` never smaller than `pointSize`. */
+  lightPoints?: boolean;
   colormap?: Colormap;
   /** Multiplies the opacity of the node and of all below it. */
   opacity?: number;
@@ -99,6 +101,8 @@ export interface NodeState {
   selected?: number;
   /** The distances from the eye at which an lod node goes from each child to the next. */
   distances?: number[];
+  /** The length of the stretch around each of those distances over which one child fades into the next. */
+  fade?: number;
   /** The axis about which a billboard turns. Without one it turns freely. */
   axis?: Vec3;
 }
@@ -128,7 +132,7 @@ const KEYS_OF_KIND: Record<NodeContent['kind'], readonly string[]> = {
   volume: VOLUME_KEYS,
   sequence: [...VOLUME_KEYS, 'parts', 'as'],
   switch: ['selected'],
-  lod: ['distances'],
+  lod: ['distances', 'fade'],
   billboard: ['axis'],
 };
 

@@ -87,6 +87,8 @@ const stateShape = {
     .union([number.positive(), z.strictObject({ array: z.string(), scale: number.positive().optional() })])
     .describe("Draws points as spheres and lines as tubes: a radius in the node's units, or an array times a scale."),
   edges: z.enum(['feature', 'all']).describe("Draws lines along creases and borders, or along every cell's edges."),
+  lightPoints: z.boolean().describe('Draws points as lamps, which haze does not dim and distance does not hide.'),
+  fade: number.min(0).describe('The stretch of distance over which the children of an lod node fade into each other.'),
   parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
   component: z

@@ -1,6 +1,7 @@
 // Traverses the graph, passing transforms and styles down from each node to its children.
 import { mat4n } from 'wgpu-matrix';
 import { length, subtract, transformPoint, type Matrix } from '../../common/geometry.ts';
+import { clamp } from '../../common/math.ts';
 import type { Camera } from '../../common/view.ts';
 import { listPlanes, type PlacedPlane } from './clipping.ts';
 import type { SceneGraph } from './graph.ts';
@@ -8,7 +9,10 @@ import { ROOT, type NodeId, type NodeState, type SceneNode } from './nodes.ts';
 import { applyNodeTransform, faceCamera, IDENTITY } from './transforms.ts';
 
 /** A node's own state combined with what it inherits from its ancestors. */
-export interface InheritedStyle extends Pick<NodeState, 'color' | 'unlit' | 'pointSize' | 'radius' | 'colormap'> {
+export interface InheritedStyle extends Pick<
+  NodeState,
+  'color' | 'unlit' | 'pointSize' | 'radius' | 'lightPoints' | 'colormap'
+> {
   /** From the node's files to the world. */
   matrix: Matrix;
   opacity: number;
@@ -34,6 +38,7 @@ function inheritStyle(parent: InheritedStyle, { content, state }: SceneNode, cam
     pointSize: state.pointSize ?? parent.pointSize,
     // An array belongs to the node's own files.
     radius: state.radius ?? (typeof parent.radius === 'number' ? parent.radius : undefined),
+    lightPoints: state.lightPoints ?? parent.lightPoints,
     colormap: state.colormap ?? parent.colormap,
     clip: state.clip
       ? [...(parent.clip ?? []), ...listPlanes(state.clip).map((plane) => ({ plane, matrix }))]
@@ -49,13 +54,24 @@ const inSceneSpace = (style: InheritedStyle, { resolved }: SceneNode): Inherited
 export const selectedChild = ({ state, children }: SceneNode): number =>
   Math.min(state.selected ?? 0, Math.max(children.length - 1, 0));
 
-function visibleChildren(node: SceneNode, style: InheritedStyle, camera?: Camera): readonly NodeId[] {
+/**
+ * The opacity of an lod node's child. The next level fades in before the last fades out, so that one of the two is
+ * always opaque and nothing shows through.
+ */
+function levelOpacity({ distances = [], fade }: NodeState, level: number, distance: number): number {
+  const [start = -Infinity, end = Infinity] = [distances[level - 1], distances[level]];
+  if (level > distances.length) return 0;
+  if (!fade || distance < 0) return Number(start <= distance && distance < end);
+  return clamp(1 + Math.min(distance - start, end - distance) / (fade / 2), 0, 1);
+}
+
+/** Each child that may show, with the factor on its opacity. */
+function visibleChildren(node: SceneNode, style: InheritedStyle, camera?: Camera): [NodeId, number][] {
   const { content, state, children } = node;
-  const only = (index: number) => children.slice(index, index + 1);
-  if (content.kind === 'switch') return only(selectedChild(node));
-  if (content.kind !== 'lod') return children;
+  if (content.kind === 'switch') return children.length > 0 ? [[children[selectedChild(node)], 1]] : [];
+  if (content.kind !== 'lod') return children.map((child) => [child, 1]);
   const distance = camera ? length(subtract(transformPoint(style.matrix, [0, 0, 0]), camera.position)) : -1;
-  return only((state.distances ?? []).filter((limit) => limit <= distance).length);
+  return children.map((child, level) => [child, levelOpacity(state, level, distance)]);
 }
 
 /** The nodes that show, in scene order. With no camera, billboards do not turn and lod nodes show their first child. */
@@ -66,7 +82,9 @@ export function visibleNodes(graph: SceneGraph, camera?: Camera): VisibleNode[] 
     const style = inheritStyle(parentStyle, node, camera);
     if (node.state.visible === false || style.opacity === 0) return;
     visible.push({ node, style: inSceneSpace(style, node) });
-    for (const child of visibleChildren(node, style, camera)) visit(child, style);
+    for (const [child, share] of visibleChildren(node, style, camera)) {
+      visit(child, share === 1 ? style : { ...style, opacity: style.opacity * share });
+    }
   };
   visit(ROOT, DEFAULT_STYLE);
   return visible;

@@ -1,7 +1,8 @@
 // Makes a model asset of all that a reader gave a sink.
 import { sum } from '../../common/collections.ts';
 import { emptyBox, scale, uniteBoxes } from '../../common/geometry.ts';
-import type { Material, ModelAsset, Part, Texture } from '../asset.ts';
+import { renumberTextures } from '../../formats/types.ts';
+import type { ModelAsset, Part, Texture } from '../asset.ts';
 import { PageThreads } from './threads.ts';
 import type { SpooledPart } from './spooled.ts';
 import { chooseRowLayout } from './expand.ts';
@@ -34,11 +35,15 @@ async function buildPages(spooledParts: SpooledPart[], context: BuildContext): P
   }
 }
 
+type BuiltImages = Map<number | undefined, { index: number; hasAlpha: boolean }>;
+
 /** Builds the textures that parts use. `byNumber` maps the reader's number for each to its index in the asset. */
 async function buildTextures(sink: SpoolingSink, spooledParts: SpooledPart[], context: BuildContext) {
   const textures: Texture[] = [];
-  const byNumber = new Map<number | undefined, { index: number; hasAlpha: boolean }>();
-  const used = new Set(spooledParts.map(({ header }) => header.material.texture));
+  const byNumber: BuiltImages = new Map();
+  const used = new Set(
+    spooledParts.flatMap(({ header: { material } }) => [material.texture, ...Object.values(material.maps ?? {})]),
+  );
   for (const [number, spooled] of sink.textures.entries()) {
     if (!used.has(number)) continue;
     context.progress(1);
@@ -48,11 +53,12 @@ async function buildTextures(sink: SpoolingSink, spooledParts: SpooledPart[], co
   return { textures, byNumber };
 }
 
-function describePart({ spooled, pages, hasAlpha }: PartBuilder, image?: { index: number; hasAlpha: boolean }): Part {
+function describePart({ spooled, pages, hasAlpha }: PartBuilder, images: BuiltImages): Part {
   const layout = chooseRowLayout(spooled);
   const coords = layout.coords > 0 ? spooled.header.coords : 'none';
-  const texture = coords === 'texture' ? image : undefined;
-  const material: Material = { ...spooled.header.material, texture: texture?.index };
+  const imageOf = (number: number | undefined) => (coords === 'texture' ? images.get(number) : undefined);
+  const texture = imageOf(spooled.header.material.texture);
+  const material = renumberTextures(spooled.header.material, (number) => imageOf(number)?.index);
   const isTransparent = hasAlpha || texture?.hasAlpha || (material.color?.[3] ?? 1) < 1;
   if (material.alpha === 'blend' && !isTransparent) material.alpha = 'opaque';
   return {
@@ -76,7 +82,7 @@ export async function buildModel(id: string, sink: SpoolingSink, context: BuildC
   const { scalar, encoding } = storeCoords(spooledParts, sink, context.scratch);
   const builders = (await buildPages(spooledParts, context)).filter(({ pages }) => pages.length > 0);
   const { textures, byNumber } = await buildTextures(sink, spooledParts, context);
-  const parts = builders.map((builder) => describePart(builder, byNumber.get(builder.spooled.header.material.texture)));
+  const parts = builders.map((builder) => describePart(builder, byNumber));
   builders.forEach(({ spooled: { polygons, count } }, index) => {
     if (polygons) parts[index].polygons = context.write(polygons.subarray(0, Math.ceil(count / 8)));
   });

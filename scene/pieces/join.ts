@@ -2,6 +2,7 @@
 import { sum } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import { emptyBox, uniteBoxes } from '../../common/geometry.ts';
+import { renumberTextures } from '../../formats/types.ts';
 import type { Asset, DataArray, ModelAsset, NamedPart } from '../asset.ts';
 import { digestOf } from '../cache/identity.ts';
 import { summarizeAsset, summaryRange, uniteSummaries } from '../graph/value-summary.ts';
@@ -41,7 +42,7 @@ function joinModels(models: ModelAsset[]): ModelAsset {
     for (const part of model.parts) {
       joined.parts.push({
         ...part,
-        material: { ...part.material, texture: shift(part.material.texture, firstTexture) },
+        material: renumberTextures(part.material, (index) => index + firstTexture),
       });
     }
     for (const { part, namedPart, ...placement } of model.placements) {

@@ -60,6 +60,29 @@ describe('flattening a scene', () => {
     expect([8, 10, 30, 8].map(from)).to.deep.equal([['a'], ['b'], [], ['a']]);
   });
 
+  it('fades between levels, one of which is always opaque', () => {
+    const lod = graphOf(
+      create('p', { kind: 'lod' }, { distances: [10], fade: 4 }),
+      model('a', {}, 'p'),
+      model('b', {}, 'p'),
+    );
+    const from = (z) =>
+      listOf(lod, plain, { ...CAMERA, position: [0, 0, z] }).surfaces.map(({ node, color }) => node + color[3]);
+    expect([8, 9, 10, 11, 12].map(from)).to.deep.equal([['a1'], ['a1', 'b0.5'], ['a1', 'b1'], ['a0.5', 'b1'], ['b1']]);
+  });
+
+  it('scales a radius with its node, and keeps light points at a pixel or more', () => {
+    const cloud = modelAsset();
+    cloud.parts[0].primitive = 'points';
+    const graph = graphOf(
+      group('g', { scale: 2, radius: 0.5, lightPoints: true }),
+      model('m', { pointSize: 0.2 }, 'g'),
+    );
+    const [spheres, flat] = listOf(graph, cloud).surfaces;
+    expect(spheres).to.deep.include({ radius: { max: 1 }, unlit: true, isLight: true });
+    expect(flat).to.deep.include({ radius: undefined, size: 1, unlit: true, isLight: true });
+  });
+
   it('turns a billboard to the eye, freely or about its axis', () => {
     const camera = { ...CAMERA, position: [3, 4, 0] };
     const frontOf = (state) => {
