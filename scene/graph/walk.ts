@@ -59,7 +59,7 @@ export const selectedChild = ({ state, children }: SceneNode): number =>
  * always opaque and nothing shows through.
  */
 function levelOpacity({ distances = [], fade }: NodeState, level: number, distance: number): number {
-  const [start = -Infinity, end = Infinity] = [distances[level - 1], distances[level]];
+  const [start, end] = [-Infinity, ...distances, Infinity].slice(level);
   if (level > distances.length) return 0;
   if (!fade || distance < 0) return Number(start <= distance && distance < end);
   return clamp(1 + Math.min(distance - start, end - distance) / (fade / 2), 0, 1);
