@@ -10,6 +10,7 @@ import type {
   Vec3,
   ViewOptions,
 } from '../library/index.ts';
+import { STRATEGY_TRAITS } from './strategies.ts';
 import { showEvent } from './messages.ts';
 
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
@@ -76,7 +77,7 @@ export function addClusterOptions(command: Command, leftOut: readonly string[] =
     new Option('--hosts <a,b>', 'run the workers on these hosts').argParser((text) => text.split(',')),
     new Option('--local', 'run every node of the config on this machine'),
     new Option('--layout <name>', 'which layout of the config to show'),
-    new Option('--transparency <name>', 'serial, tiled, ranged, channels (default) or layered'),
+    new Option('--transparency <name>', `${Object.keys(STRATEGY_TRAITS).join(', ')} (default: channels)`),
     new Option('--compositing <name>', 'gather, direct-send, binary-swap or radix-k (default: suits the count)'),
     new Option('--pin', 'give each local worker its own equal share of the cores'),
     new Option('--memory <mb>', 'what one worker may spend on the model').argParser(parsePositive),

@@ -57,7 +57,7 @@ run('typescript', 'tsc', []);
 function builderDigest() {
   const sources = ['scene', 'formats', 'common']
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
-    .filter((path) => path.endsWith('.ts') && !/^scene.(graph|space)/.test(path));
+    .filter((path) => path.endsWith('.ts') && !/^scene.graph/.test(path));
   const hash = createHash('sha256');
   for (const path of ['package.json', ...sources.sort((a, b) => (a < b ? -1 : 1))])
     hash.update(readFileSync(join(root, path)));

@@ -1,5 +1,6 @@
 // The words of a report: one recommendation, and what the reader must know to trust it.
 import type { Phase, Transparency } from '../../library/index.ts';
+import { STRATEGY_TRAITS } from '../strategies.ts';
 import { clearlyBeats, hasEnoughFrames, measureNoise, rankRuns, REPEATS_MIN, requiredLead } from './ranking.ts';
 import { megabytesText, msText, percentText, rankedMs, rankedTiming, rankingBasis } from './results.ts';
 import { transparentBytesPerWorker, workerCounts, workersText } from './results.ts';
@@ -44,8 +45,9 @@ function explainLead(fast: StrategyRun, slow: StrategyRun): string {
 function explainMemory(run: StrategyRun, scene: SceneResult): string {
   const [held, all] = [transparentBytesPerWorker(run, scene), scene.transparentContent.bytes].map(megabytesText);
   const whole = `all ${all} MB of the transparent data in memory`;
-  if (run.transparency === 'serial') return `One worker must hold ${whole}.`;
-  if (run.transparency === 'tiled') return `Every worker may come to hold ${whole}.`;
+  const { heldBy } = STRATEGY_TRAITS[run.transparency];
+  if (heldBy === 'one') return `One worker must hold ${whole}.`;
+  if (heldBy === 'every') return `Every worker may come to hold ${whole}.`;
   return `A worker holds about ${held} MB of the ${all} MB of transparent data in memory.`;
 }
 

@@ -1,6 +1,7 @@
 // Runs the strategies on one cluster. Frames are drawn one after another, so a frame's time is its latency.
 import { ClusterError, InputError } from '../../library/index.ts';
 import type { Activity, Cluster, Frame, RenderOptions } from '../../library/index.ts';
+import { STRATEGY_TRAITS } from '../strategies.ts';
 import { modelTimeline } from './critical-path.ts';
 import { compareWithReference, encodePreview, encodeTileThumbnails } from './pictures.ts';
 import type { ComparisonSetting, RunTiming, SceneResult, StrategyRun } from './results.ts';
@@ -36,8 +37,8 @@ export async function measureScene(setup: BenchmarkSetup): Promise<SceneResult> 
       const difference = await compareWithReference(still, reference.pixels, transparentContent.hasVolumes);
       result.runs.push({ ...trial, ...timings, ...difference, tiles: await encodeTileThumbnails(still) });
     } catch (error) {
-      // The reference was drawn, so the scene is sound. Only `layered` refuses some scenes.
-      if (!(error instanceof InputError) || trial.transparency !== 'layered') throw error;
+      // The reference was drawn, so the scene is sound. A strategy that keeps its layers refuses volumes.
+      if (!(error instanceof InputError) || !STRATEGY_TRAITS[trial.transparency].keepsLayers) throw error;
       result.refused.set(trial.transparency, error.message);
     }
   }

@@ -1,9 +1,10 @@
 // The report as one HTML file, with no script and nothing to fetch.
+import { listTrait } from '../strategies.ts';
 import { describeRanking, listWarnings, recommend, recommendForScene } from './findings.ts';
 import { element, inlineSvg, STYLE, type HtmlChild, type HtmlElement } from './html.ts';
 import { bytesPlot, frameTimePlot, speedUpPlot, STRATEGY_COLORS, sweepPlot, timelinePlot } from './plots.ts';
 import type { SvgPlot } from './plots.ts';
-import { msText, percentText, rankedMs, rankedTiming, rankingBasis, STRATEGY_SUMMARIES } from './results.ts';
+import { msText, percentText, rankedMs, rankedTiming, rankingBasis } from './results.ts';
 import { workerCounts, workersText } from './results.ts';
 import type { Comparison, ComparisonSetting, SceneResult, StrategyRun, Thumbnail } from './results.ts';
 import { buildTable, sortRuns } from './tables.ts';
@@ -45,7 +46,7 @@ export function buildReportPage(comparison: Comparison): { html: string; plots: 
     element('title', {}, 'sortlast compare'),
     element('style', {}, STYLE),
   );
-  const strategies = section('The strategies', definitionList(STRATEGY_SUMMARIES));
+  const strategies = section('The strategies', definitionList(listTrait('summary')));
   const main = element('main', {}, header, leadSection(comparison), strategies, results, methodSection(setting));
   const html = element('html', { lang: 'en' }, head, element('body', {}, main)).outerHTML;
   return { html: `<!doctype html>\n${html}\n`, plots };

@@ -1,6 +1,7 @@
 // Each plot is an SVG that stands alone, with its title and legend inside it.
 import * as Plot from '@observablehq/plot';
-import { TRANSPARENCIES, type Activity, type Phase, type Transparency } from '../../library/index.ts';
+import { TRANSPARENCIES, type Activity, type Phase } from '../../library/index.ts';
+import { listTrait } from '../strategies.ts';
 import { document } from './html.ts';
 import { computeSpeedUp, median, megabytesText, msText, percentText, rankedMs, rankedTiming } from './results.ts';
 import { rankingBasis, workerCounts, workersText, type SceneResult, type StrategyRun } from './results.ts';
@@ -12,14 +13,7 @@ export interface SvgPlot {
   svg: string;
 }
 
-/** Readers who confuse red and green can still tell these apart. */
-export const STRATEGY_COLORS: Record<Transparency, string> = {
-  serial: '#6b7280',
-  tiled: '#e69f00',
-  ranged: '#009e73',
-  channels: '#0072b2',
-  layered: '#cc79a7',
-};
+export const STRATEGY_COLORS = listTrait('color');
 const PHASE_COLORS: Record<Phase, string> = {
   draw: '#0072b2',
   readback: '#56b4e9',

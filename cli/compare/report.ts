@@ -7,9 +7,10 @@ import { InputError, type Scene } from '../../library/index.ts';
 import { formatColumns } from '../columns.ts';
 import { printResult } from '../messages.ts';
 import { checkWritable } from '../output-checks.ts';
+import { listTrait } from '../strategies.ts';
 import { describeRanking, listWarnings, recommend } from './findings.ts';
 import { buildReportPage } from './page.ts';
-import { percentText, STRATEGY_SUMMARIES, type Comparison } from './results.ts';
+import { percentText, type Comparison } from './results.ts';
 import { buildTable, formatCsv, formatJson } from './tables.ts';
 
 const REPORT_FILES = ['frames.csv', 'report.json', 'report.html'];
@@ -43,7 +44,7 @@ function formatForTerminal(comparison: Comparison): string {
       ? table
       : `${percentText(scene.transparentShare)} transparent\n${table}`;
   });
-  const strategies = formatColumns(Object.entries(STRATEGY_SUMMARIES));
+  const strategies = formatColumns(Object.entries(listTrait('summary')));
   const notes = [...listWarnings(comparison), describeRanking(comparison)];
   return [`${headline} ${explanation}`, ...notes, ...tables, strategies].join('\n\n');
 }

@@ -1,14 +1,6 @@
 // What a comparison measured, as plain data.
 import type { Activity, Transparency, TransparentContent } from '../../library/index.ts';
-
-/** Each strategy in one line. */
-export const STRATEGY_SUMMARIES: Record<Transparency, string> = {
-  serial: 'one worker draws all that is transparent',
-  tiled: 'each worker draws what is transparent in its own band of the picture',
-  ranged: 'each worker draws an opaque share, and then what is transparent in its own box of space',
-  channels: 'some workers draw only what is opaque, while the others each draw a transparent box (the default)',
-  layered: 'each worker draws a fixed share of the surfaces, and sends every layer unblended',
-};
+import { STRATEGY_TRAITS } from '../strategies.ts';
 
 /** The frames of one run, timed in one way. */
 export interface RunTiming {
@@ -95,9 +87,9 @@ export const rankedMs = (run: StrategyRun): number => median(rankedTiming(run).f
 
 export const rankingBasis = ({ runs }: SceneResult): TimingBasis => (runs[0].modelled ? 'modelled' : 'measured');
 
-/** On one worker every strategy but `layered` makes the same plan, so their runs are repeats of one baseline. */
+/** On one worker every strategy that blends its layers makes the same plan, so their runs are repeats of one baseline. */
 export const baselineRuns = ({ runs }: SceneResult): StrategyRun[] =>
-  runs.filter((run) => run.workers === 1 && run.transparency !== 'layered');
+  runs.filter((run) => run.workers === 1 && !STRATEGY_TRAITS[run.transparency].keepsLayers);
 
 /** How many times as fast as one worker a run is. */
 export const computeSpeedUp = (run: StrategyRun, scene: SceneResult, frameMs = rankedMs): number =>
@@ -107,10 +99,9 @@ export const workerCounts = ({ runs }: SceneResult): number[] => [...new Set(run
 
 /** About how much of the transparent data the worker with the most of it must hold. */
 export function transparentBytesPerWorker(run: StrategyRun, { transparentContent: { bytes } }: SceneResult): number {
-  if (run.transparency === 'serial' || run.transparency === 'tiled') return bytes;
-  if (run.transparency !== 'channels') return bytes / run.workers;
+  if (STRATEGY_TRAITS[run.transparency].heldBy !== 'shares') return bytes;
   const draws = rankedTiming(run).timeline.filter(({ what }) => what === 'draw transparent');
-  return bytes / Math.max(new Set(draws.map(({ worker }) => worker)).size, 1);
+  return bytes / (new Set(draws.map(({ worker }) => worker)).size || run.workers);
 }
 
 export const workersText = (count: number): string => (count === 1 ? '1 worker' : `${count} workers`);

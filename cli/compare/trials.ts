@@ -1,6 +1,7 @@
 // Decides which strategies run on how many workers.
 import { availableParallelism } from 'node:os';
 import { InputError, TRANSPARENCIES, type Transparency, type WorkerInfo } from '../../library/index.ts';
+import { STRATEGY_TRAITS } from '../strategies.ts';
 
 /** A run that is still to be made. */
 export interface Trial {
@@ -43,6 +44,8 @@ export function planTrials(
       const sharesDevice = shareDevice(workers.slice(0, count), hasOwnCores);
       return strategies.map((transparency) => ({ transparency, workers: count, sharesDevice }));
     });
-  const hasBaseline = trials.some(({ workers: count, transparency }) => count === 1 && transparency !== 'layered');
+  const hasBaseline = trials.some(
+    ({ workers: count, transparency }) => count === 1 && !STRATEGY_TRAITS[transparency].keepsLayers,
+  );
   return hasBaseline ? trials : [{ transparency: 'serial', workers: 1, sharesDevice: false }, ...trials];
 }

@@ -18,7 +18,7 @@ export interface TransparencyStrategy {
   transparentDraw(compound: ActiveCompound, costModel: CostModel): Pick<DrawSpec, 'kind' | 'range' | 'rect'>;
   /** Whether a compound that has the whole range draws both kinds of content in one task. */
   drawsWholeRangeAtOnce: boolean;
-  /** Whether a transparent draw always takes the assembled opaque depth, and never that of the opaque draws. */
+  /** Whether a transparent draw waits for the merged opaque depth, instead of reading each worker's own. */
   waitsForAssembledDepth: boolean;
   /**
    * What the load equalizer moves to balance the transparent work: `ranges` of the data, or `rows` of the picture,
