@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launch } from '#dist/library/index.js';
 import { startViewer } from '#dist/viewer/index.js';
-import { launchChromium } from '../test/browser/chromium.ts';
+import { launchChromium } from '../test/browser/browsers.ts';
 import { writeWorkload } from './workloads.js';
 
 const WARM_UP_PRESSES = 5;

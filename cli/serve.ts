@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
+import { messageOf } from '../common/errors.ts';
 import type { Cluster, Scene } from '../library/index.ts';
+import type { ViewerServer } from '../viewer/index.ts';
 import { interruptSignal } from './interrupt.ts';
 import { printMessage, printResult } from './messages.ts';
 import { addClusterOptions, addExamples, addCameraOptions, addSceneOptions, launchFromFlags } from './options.ts';
@@ -43,6 +45,16 @@ async function untilStopped(cluster: Cluster, signal: AbortSignal): Promise<void
   }
 }
 
+/** Keeps the edits that nobody has saved, and gives what to tell the browsers. */
+async function explainFailure(viewer: ViewerServer, cause: unknown): Promise<string> {
+  const outcome = await viewer.saveEdits().then(
+    (path) => path && `The unsaved edits are in ${path}`,
+    (error: unknown) => `The unsaved edits could not be kept: ${messageOf(error)}`,
+  );
+  if (outcome) printMessage(outcome);
+  return [`The server has ended. ${messageOf(cause)}`, outcome].filter(Boolean).join('\n');
+}
+
 /** Lets programs connect to the cluster. Returns the function that ends this. */
 async function servePrograms(cluster: Cluster, connectFile: string, host?: string): Promise<() => Promise<void>> {
   const { RpcServer, writeConnectFile } = await import('../rpc/index.ts');
@@ -69,15 +81,20 @@ async function serve(inputs: string[], { port, address, saveFolder, connectFile,
     const viewer = await startViewer(cluster, { port, address, saveFolder, title: inputStem(inputs[0]) });
 
     let stopPrograms: (() => Promise<void>) | undefined;
+    let farewell: string | undefined;
     try {
       if (connectFile !== undefined) stopPrograms = await servePrograms(cluster, connectFile, address);
       printResult(viewer.url);
       printMessage(
         'Open that address in a browser. Whoever has it can see and edit the scene. Ctrl-C stops the viewer.',
       );
+      for (const { name, url } of viewer.displays) printMessage(`Display ${name}: ${url}`);
       await untilStopped(cluster, signal);
+    } catch (error) {
+      farewell = await explainFailure(viewer, error);
+      throw error;
     } finally {
-      await Promise.all([viewer.close(), stopPrograms?.()]);
+      await Promise.all([viewer.close(farewell), stopPrograms?.()]);
     }
   } finally {
     await cluster.close();

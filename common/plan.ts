@@ -1,5 +1,5 @@
 // A frame as plain data: tasks that each run on one worker and make one tile from the tiles of earlier tasks.
-import type { Axis, Box, Rect, Rgba, Vec3 } from './geometry.ts';
+import type { Axis, Box, Matrix, Rect, Rgba, Vec3 } from './geometry.ts';
 import type { Camera, View } from './view.ts';
 
 export type Content = 'opaque' | 'transparent' | 'all';
@@ -136,6 +136,8 @@ export interface FramePlan {
   pictures: PictureLayout[];
   /** The least time from showing this frame to showing the next, where a config asks for an even pace. */
   intervalMs?: number;
+  /** Set if a DFR equalizer has changed the resolution of some part. */
+  resampled?: boolean;
   tasks: Task[];
   sends: TileSend[];
 }
@@ -172,6 +174,10 @@ export interface FrameRequest {
   step: number;
   /** Gives each worker's draws a colour of its own. */
   tint: boolean;
+  /** Leaves out the config's DFR equalizers. */
+  fullResolution?: boolean;
+  /** Moves the observer's eyes in front of the walls. */
+  head?: Matrix;
   /** Plans only this part of the joined picture. */
   scissor?: Rect;
   /** Plans no picture, but a probe of this pixel of the joined picture. */

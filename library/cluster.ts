@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../common/errors.ts';
-import type { Vec3 } from '../common/geometry.ts';
+import type { Matrix, Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
 import { locatePlace, requiredSources } from '../scene/graph/index.ts';
-import type { Change, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
+import type { Change, Edit, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
 import { readPickedValue, type PickedValue } from '../scene/graph/picked-value.ts';
 import { findSurfaceAt } from '../scene/graph/places.ts';
 import { sceneTimes } from '../scene/graph/sources.ts';
@@ -23,6 +23,10 @@ import type { CheckedView, FramingContext, ViewOptions } from './view.ts';
 export interface RenderOptions extends ViewOptions {
   /** On a cluster launched with `fps`, lets this frame give up detail to be on time. */
   moving?: boolean;
+  /** Leaves out the config's DFR equalizers, which would lower the resolution. */
+  fullResolution?: boolean;
+  /** Where a tracker has the observer's head: a 4 × 4 matrix, by columns, in the space of the config's walls. */
+  head?: Matrix;
   /** Gives each worker's share a colour of its own. */
   tint?: boolean;
   /** Keeps the tile of every draw, in the frame's `tiles`. */
@@ -92,7 +96,8 @@ export class Cluster {
 
   /** Plans later frames in another way. Null goes back to the default. If it throws, nothing has changed. */
   reconfigure(choice: Change<Choice>): void {
-    this.#parts.coordinator.setPlanner(this.#parts.planning.choose(choice));
+    const { coordinator, planning } = this.#parts;
+    coordinator.setPlanner(planning.choose(choice, coordinator.workers()));
   }
 
   /** Calls a listener with every later event of the cluster and its scene. Returns a function that unsubscribes. */
@@ -113,11 +118,13 @@ export class Cluster {
 
   /** Draws the scene as it is now, whatever is edited later. Several calls may be under way at once. */
   async render(options: RenderOptions = {}): Promise<Frame> {
-    const { moving, tint = false, keepTiles, alone, workers } = options;
+    const { moving, tint = false, keepTiles, alone, workers, fullResolution, head } = options;
+    if (head && !(head.length === 16 && head.every(Number.isFinite)))
+      throw new InputError('"head" must be 16 numbers.');
     if (workers !== undefined && !(workers >= 1)) throw new InputError('"workers" must be 1 or more.');
     return this.#withRequest(options, async (scene, exact) => {
       const paced = moving ? this.#pace?.next(scene.assets) : undefined;
-      const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers };
+      const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers, fullResolution, head };
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, scene, options),
         drawOverlays(scene, request, options.frame ?? 0, this.#framingContext(request.size)),
@@ -173,11 +180,12 @@ export class Cluster {
   }
 
   /** The camera that `render` would use. Unlike `scene.camera`, it frames the scene on the config's displays. */
-  async camera(options: ViewOptions = {}): Promise<Camera> {
+  async camera({ ignorePath, ...options }: ViewOptions & { ignorePath?: boolean } = {}): Promise<Camera> {
     const [{ graph, loader }, view] = [this.scene, checkView(options)];
-    return loader.withScene(graph, 0, (scene) => resolveCamera(scene, view, this.#framingContext(view.size)), {
-      scan: false,
-    });
+    const edits: Edit[] = ignorePath ? [{ op: 'settings', settings: { keyframes: null } }] : [];
+    const resolve = ({ graph: loaded, assets }: LoadedScene) =>
+      resolveCamera({ graph: loaded.apply(loaded.number(edits)), assets }, view, this.#framingContext(view.size));
+    return loader.withScene(graph, 0, resolve, { scan: false });
   }
 
   /** The nearest surface in a pixel of the picture that `render` would give, counted from its top left. */

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { InputError } from '../common/errors.ts';
 import { readText } from '../common/files.ts';
 import { COMPOSITINGS, CONFIG_BYTES_MAX, createPlanner, parseConfig, TRANSPARENCIES } from '../compounds/index.ts';
 import type { Compositing, Config, Planner, PlannerSetup, Transparency } from '../compounds/index.ts';
+import type { WorkerInfo } from '../coordinator/contract.ts';
 import { applyPatch } from '../scene/graph/draft.ts';
 import { validate } from '../scene/graph/validate.ts';
 import type { Change } from '../scene/graph/index.ts';
@@ -14,7 +16,10 @@ export interface Choice {
   layout?: string;
 }
 
-export type Setup = Pick<Planner, 'size' | 'pictures' | 'layouts' | 'layout' | 'transparency' | 'compositing'>;
+export type Setup = Pick<Planner, 'size' | 'pictures' | 'layouts' | 'layout' | 'transparency' | 'compositing'> & {
+  /** Whether the displays are a config's, whose walls fix the picture's proportions. */
+  hasConfig: boolean;
+};
 
 const choiceSchema = z
   .object({ transparency: z.enum(TRANSPARENCIES), compositing: z.enum(COMPOSITINGS), layout: z.string() })
@@ -44,12 +49,17 @@ export class PlannerChoice {
 
   get setup(): Setup {
     const { size, pictures, layouts, layout, transparency, compositing } = this.#planner;
-    return { size, pictures, layouts, layout, transparency, compositing };
+    return { size, pictures, layouts, layout, transparency, compositing, hasConfig: !!this.#resources.config };
   }
 
-  choose(change: Change<Choice>): Planner {
+  choose(change: Change<Choice>, workers: readonly WorkerInfo[]): Planner {
     const choice = checkChoice(applyPatch(this.#choice, change));
-    this.#planner = createPlanner({ ...this.#resources, ...choice });
+    const planner = createPlanner({ ...this.#resources, ...choice });
+    const lost = new Set(workers.flatMap(({ number, state }) => (state === 'lost' ? [number] : [])));
+    const others = workers.some(({ number }) => number >= planner.slots.length && !lost.has(number));
+    if (!others && planner.slots.every(({ idle }, number) => idle || lost.has(number)))
+      throw new InputError(`Layout "${planner.layout}" cannot be shown, since all of its workers are lost.`);
+    this.#planner = planner;
     this.#choice = choice;
     return this.#planner;
   }

@@ -19,7 +19,7 @@ import type {
   SettingsChange,
   StateChange,
 } from '../scene/graph/schema.ts';
-import { isFromMemory, referenceSources } from '../scene/graph/sources.ts';
+import { isFromMemory, referenceSources, requiredSources } from '../scene/graph/sources.ts';
 import type { AssetSink } from '../formats/sink.ts';
 import { abortable } from '../common/abort.ts';
 import { writeMeshData, writeVolumeData, type MeshData, type VolumeData } from '../scene/loading/from-arrays.ts';
@@ -145,6 +145,12 @@ export class Scene {
   /** Makes all of the edits, or none if one is refused. Returns them as the numbered operations that replicas apply. */
   edit(edits: readonly Edit[]): Operation[] {
     return this.#commit(edits.map(validateEdit));
+  }
+
+  /** Reads what these edits would need, such as another array, without making them. It rejects if they would fail. */
+  async checkEdits(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
+    const graph = this.#graph.apply(this.#graph.number(edits.map(validateEdit)));
+    await this.loader.withAssets(requiredSources(graph, 0), () => undefined, { signal });
   }
 
   /** A box in the world around all that shows. */

@@ -1,6 +1,6 @@
 // What one client has open on the server.
 import { InputError, type Cluster, type Frame, type SortlastEvent, type VideoWriter } from '../library/index.ts';
-import type { ViewerServer } from '../viewer/http-server.ts';
+import type { ViewerServer } from '../viewer/index.ts';
 import { DataSets } from './data-sets.ts';
 
 /** The oldest events of a client that makes no calls are dropped. */

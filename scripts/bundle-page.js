@@ -12,7 +12,7 @@ export function bundlePage(root) {
   const outdir = join(root, 'dist/viewer/page');
   const { metafile } = buildSync({
     absWorkingDir: root,
-    entryPoints: ['viewer/page/main.tsx', 'viewer/page/main.css'],
+    entryPoints: ['viewer/page/main.tsx', 'viewer/page/main.css', 'viewer/page/wall.ts', 'viewer/page/wall.css'],
     outdir,
     bundle: true,
     minify: true,

@@ -1,5 +1,7 @@
 // The server's side of each remote call that a browser can make.
-import type { Choice, Cluster } from '../library/index.ts';
+import { InputError } from '../common/errors.ts';
+import type { Choice, Cluster, Scene } from '../library/index.ts';
+import { withoutUpHint } from './navigation.ts';
 import type { CallRequest, RemoteCalls, CallMethod } from './protocol.ts';
 import { saveScene } from './save.ts';
 
@@ -8,6 +10,10 @@ export interface ViewerContext {
   /** What the page and the saved files are named after. */
   title: string;
   saveFolder: string;
+  /** The scene's version when it was opened or last saved. */
+  savedVersion: number;
+  /** Counts the changes of the strategy, the layout and the workers. */
+  revision: number;
   /** Tells every browser that the strategy or the layout has changed. */
   onReconfigured(): void;
 }
@@ -17,6 +23,26 @@ interface Reply {
   picture?: Buffer;
 }
 
+/** Hidden and sliced volumes count, since anyone may show them again. */
+async function hasVolume(scene: Scene): Promise<boolean> {
+  const nodes = scene.graph.subtree();
+  if (nodes.some(({ content }) => content.kind === 'volume')) return true;
+  const sequences = nodes.filter(({ content }) => content.kind === 'sequence');
+  return (await Promise.all(sequences.map(({ id }) => scene.inspect(id)))).some(({ volume }) => volume);
+}
+
+async function frameScene(
+  cluster: Cluster,
+  { size, side, camera: wanted }: RemoteCalls['frameScene']['params'],
+): Promise<RemoteCalls['frameScene']['result']> {
+  const camera = await cluster.camera({ size, view: side, camera: wanted, ignorePath: true });
+  // A view from the top or the bottom has an `up` of its own.
+  const isFramed = side ?? !cluster.scene.graph.settings.camera?.position;
+  const { up } = isFramed ? await cluster.camera({ size, view: 'front', camera: wanted, ignorePath: true }) : camera;
+  const bounds = await cluster.scene.bounds();
+  return { camera, sceneUp: withoutUpHint(up), bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined };
+}
+
 export async function handleCall(
   context: ViewerContext,
   { method, params }: CallRequest,
@@ -24,31 +50,35 @@ export async function handleCall(
 ): Promise<Reply> {
   const { cluster } = context;
   switch (method) {
-    case 'frameScene': {
-      const camera = await cluster.camera({ size: params.size, view: params.side, camera: params.camera });
-      const bounds = await cluster.scene.bounds();
-      return { result: { camera, bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined } };
-    }
+    case 'frameScene':
+      return { result: await frameScene(cluster, params) };
     case 'inspect': {
-      const { triangles, lines, points, color, scalar, volume, arrays, grid } = await cluster.scene.inspect(
-        params.node,
-      );
-      return {
-        result: { counts: { triangles, lines, points }, color, mapped: scalar !== undefined, volume, arrays, grid },
-      };
+      const { triangles, lines, points, scalar, ...info } = await cluster.scene.inspect(params.node);
+      return { result: { ...info, counts: { triangles, lines, points }, mapped: scalar } };
     }
     case 'pick':
       return { result: await cluster.pick(params.pixel, { ...params.viewpoint, signal }) };
     case 'reconfigure':
+      if (params.transparency === 'layered' && (await hasVolume(cluster.scene)))
+        throw new InputError('The layered strategy draws surfaces only, and this scene has a volume.');
       // The library checks the names.
       cluster.reconfigure(params as Choice);
       context.onReconfigured();
       return {};
-    case 'picture':
-      return {
-        picture: await (await cluster.render({ ...params.viewpoint, samples: params.samples, signal })).encode(),
-      };
-    case 'save':
-      return { result: await saveScene(cluster.scene, params, context.saveFolder, context.title) };
+    case 'picture': {
+      const frame = await cluster.render({
+        ...params.viewpoint,
+        samples: params.samples,
+        fullResolution: true,
+        signal,
+      });
+      return { picture: await frame.encode() };
+    }
+    case 'save': {
+      const { version } = cluster.scene.graph;
+      const result = await saveScene(cluster.scene, params, context.saveFolder, context.title);
+      context.savedVersion = version;
+      return { result };
+    }
   }
 }

@@ -45,8 +45,10 @@ export class BrowserConnection {
       return open;
     };
     const heartbeat = setInterval(() => {
-      if (performance.now() - this.#lastHeardMs > SILENCE_MS_MAX) socket.terminate();
-      else socket.ping();
+      if (performance.now() - this.#lastHeardMs > SILENCE_MS_MAX) return socket.terminate();
+      // A hidden tab's timers sleep, but it answers pings. A page cannot see pings, so it gets a message too.
+      socket.ping();
+      this.send({ type: 'alive' });
     }, HEARTBEAT_MS);
 
     socket.on('close', end).on('error', end).on('ping', isWithinRateLimit).on('pong', isWithinRateLimit);

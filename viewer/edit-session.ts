@@ -1,7 +1,9 @@
-// Shared editing of one scene, with a lock for each node and setting. It has no socket and no clock, so tests can drive it.
-import { messageOf } from '../common/errors.ts';
+// Shared editing of one scene, with a lock for each node and setting, and undo for each person. It has no socket or clock.
+import { InputError, messageOf } from '../common/errors.ts';
 import type { Edit, Operation, SceneGraph } from '../library/index.ts';
 import type { PeerId, SessionMessage, EditRequest } from './protocol.ts';
+import { EditHistory } from './edit-history.ts';
+import { rewordRefusal } from './refusals.ts';
 import { peerName, requiredLocks, type LockKey } from './locks.ts';
 
 export interface SharedScene {
@@ -10,9 +12,14 @@ export interface SharedScene {
   edit(edits: Edit[]): unknown;
 }
 
+interface Peer {
+  send: (message: SessionMessage) => void;
+  history: EditHistory;
+}
+
 export class EditSession {
   readonly #scene: SharedScene;
-  readonly #peers = new Map<PeerId, (message: SessionMessage) => void>();
+  readonly #peers = new Map<PeerId, Peer>();
   readonly #owners = new Map<LockKey, PeerId>();
   #lastPeer = 0;
 
@@ -23,7 +30,7 @@ export class EditSession {
   /** Sends a newcomer a snapshot, and from then on every operation after it. */
   join(send: (message: SessionMessage) => void): PeerId {
     const self = ++this.#lastPeer;
-    this.#peers.set(self, send);
+    this.#peers.set(self, { send, history: new EditHistory() });
     send({ type: 'snapshot', self, snapshot: this.#scene.graph.snapshot() });
     this.#broadcastPresence();
     return self;
@@ -31,7 +38,8 @@ export class EditSession {
 
   leave(peer: PeerId): void {
     this.#peers.delete(peer);
-    this.#release(peer);
+    for (const [lock, owner] of this.#owners) if (owner === peer) this.#owners.delete(lock);
+    this.#broadcastPresence();
   }
 
   /** Sends the scene's operations to every browser, whoever made them. */
@@ -39,32 +47,53 @@ export class EditSession {
     this.#broadcast({ type: 'operations', operations });
   }
 
-  handle(peer: PeerId, request: EditRequest): void {
-    if (request.type === 'release') return this.#release(peer);
-    const refusal = this.#tryEdit(peer, request.edit);
-    this.#peers.get(peer)?.({ type: 'editResult', refusal });
-  }
-
-  /** Applies an edit and gives its author the locks that it needs. If it is refused, this gives the reason. */
-  #tryEdit(peer: PeerId, edit: Edit): string | undefined {
-    let locks: LockKey[];
+  handle(id: PeerId, request: EditRequest): void {
+    const peer = this.#peers.get(id);
+    if (!peer) return;
+    const { send, history } = peer;
+    const before = this.#scene.graph;
+    let refusal: string | undefined;
     try {
-      locks = requiredLocks(edit, this.#scene.graph);
-      const holder = locks.map((lock) => this.#owners.get(lock)).find((owner) => owner && owner !== peer);
-      if (holder) return `${peerName(holder)} is editing this.`;
-      this.#scene.edit([edit]);
+      if (request.type === 'release') return this.#setLocks(id, []);
+      if (request.type === 'lock')
+        return this.#setLocks(id, this.#findHolder(id, [request.lock]) ? [] : [request.lock]);
+      if (request.type === 'edit') {
+        this.#setLocks(id, this.#apply(id, request.edits));
+        history.record(request.edits, before, this.#scene.graph, request.continues);
+      } else {
+        history.step(request.type, before, (edits) => {
+          this.#apply(id, edits);
+          return this.#scene.graph;
+        });
+      }
     } catch (error) {
-      return messageOf(error);
+      refusal = rewordRefusal(messageOf(error));
     }
-    const acquired = locks.filter((lock) => !this.#owners.has(lock));
-    for (const lock of acquired) this.#owners.set(lock, peer);
-    if (acquired.length > 0) this.#broadcastPresence();
-    return undefined;
+    if (request.type === 'edit') send({ type: 'editResult', refusal });
+    send({ type: 'history', ...history.state, refusal: request.type === 'edit' ? undefined : refusal });
   }
 
-  #release(peer: PeerId): void {
-    for (const [lock, owner] of this.#owners) if (owner === peer) this.#owners.delete(lock);
-    this.#broadcastPresence();
+  /** Makes edits, and gives the locks that they needed. It throws if another person holds one. */
+  #apply(peer: PeerId, edits: Edit[]): LockKey[] {
+    const locks = edits.flatMap((edit) => requiredLocks(edit, this.#scene.graph));
+    const holder = this.#findHolder(peer, locks);
+    if (holder) throw new InputError(`${peerName(holder)} is editing this.`);
+    this.#scene.edit(edits);
+    return locks;
+  }
+
+  #findHolder(except: PeerId, locks: LockKey[]): PeerId | undefined {
+    return locks.map((lock) => this.#owners.get(lock)).find((owner) => owner && owner !== except);
+  }
+
+  /** Leaves a peer with these locks and no others. */
+  #setLocks(peer: PeerId, locks: LockKey[]): void {
+    const wanted = new Set(locks);
+    const ended = [...this.#owners].filter(([lock, owner]) => owner === peer && !wanted.has(lock));
+    const isUnchanged = ended.length === 0 && locks.every((lock) => this.#owners.has(lock));
+    for (const [lock] of ended) this.#owners.delete(lock);
+    for (const lock of locks) this.#owners.set(lock, peer);
+    if (!isUnchanged) this.#broadcastPresence();
   }
 
   #broadcastPresence(): void {
@@ -72,6 +101,6 @@ export class EditSession {
   }
 
   #broadcast(message: SessionMessage): void {
-    for (const send of this.#peers.values()) send(message);
+    for (const { send } of this.#peers.values()) send(message);
   }
 }

@@ -1,7 +1,9 @@
 // Draws a browser's view, and encodes the frame for sending.
 import sharp from 'sharp';
-import type { Cluster, Frame, RenderOptions } from '../library/index.ts';
-import type { FrameMessage, TimelineLane, ViewRequest } from './protocol.ts';
+import type { Frame, Raster, RenderOptions } from '../library/index.ts';
+import type { ViewerContext } from './calls.ts';
+import { SLOW_FRAME_MS } from './frame-stream.ts';
+import type { FrameMessage, FrameOrigin, TimelineLane, ViewRequest } from './protocol.ts';
 
 /** Optimised Huffman tables would take twice as long, for a tenth fewer bytes. */
 const PREVIEW_JPEG = { quality: 80, optimiseCoding: false };
@@ -11,34 +13,46 @@ const SLOW_FRAME_REGIONS = 16;
 export interface RenderedView {
   frame: Frame;
   view: ViewRequest;
-  sceneVersion: number;
+  origin: FrameOrigin;
   /** Whether it has full detail and the view's full size. */
   exact: boolean;
 }
 
-const hasFullDetail = ({ quality }: Frame): boolean => quality.errorPixels === 0 && quality.resolution === 1;
+export const hasFullDetail = ({ quality, plan }: Frame): boolean =>
+  quality.errorPixels === 0 && quality.resolution === 1 && !plan.resampled;
 
-async function renderView(cluster: Cluster, view: ViewRequest, options: RenderOptions): Promise<RenderedView> {
-  const sceneVersion = cluster.scene.graph.version;
-  const frame = await cluster.render({ ...view.viewpoint, ...options });
-  return { frame, view, sceneVersion, exact: hasFullDetail(frame) && !options.size };
+export const describeOrigin = ({ cluster, revision }: ViewerContext, { serial, frame }: ViewRequest): FrameOrigin => ({
+  serial,
+  frame,
+  sceneVersion: cluster.scene.graph.version,
+  clusterRevision: revision,
+});
+
+async function renderView(context: ViewerContext, view: ViewRequest, options: RenderOptions): Promise<RenderedView> {
+  const origin = describeOrigin(context, view);
+  const frame = await context.cluster.render({ ...view.viewpoint, ...options });
+  return { frame, view, origin, exact: hasFullDetail(frame) && !options.size };
 }
 
 /** A quick frame for a moving view. It has one pixel for each CSS pixel, and `--fps` may lower its detail. */
-export function renderPreview(cluster: Cluster, view: ViewRequest, signal: AbortSignal): Promise<RenderedView> {
+export function renderPreview(context: ViewerContext, view: ViewRequest, signal: AbortSignal): Promise<RenderedView> {
   const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / view.density));
-  return renderView(cluster, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
+  return renderView(context, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
 }
 
-/** A draw cannot be cancelled once it has started. So a frame that will be slow is drawn in regions, to stop between them. */
-export function renderExact(
-  cluster: Cluster,
-  { frame, view }: RenderedView,
-  signal: AbortSignal,
-): Promise<RenderedView> {
-  const [width, height] = view.viewpoint.size;
-  const piecePixels = hasFullDetail(frame) ? undefined : Math.ceil((width * height) / SLOW_FRAME_REGIONS);
-  return renderView(cluster, view, { piecePixels, signal });
+/** A draw cannot be cancelled once it has started. So a frame that may be slow is drawn in regions, to stop between them. */
+export function chooseExactOptions(preview: Frame, [width, height]: [number, number]): RenderOptions {
+  const expectedMs = ((preview.endMs - preview.startMs) * width * height) / (preview.width * preview.height);
+  const isQuick = hasFullDetail(preview) && expectedMs <= SLOW_FRAME_MS;
+  return { fullResolution: true, piecePixels: isQuick ? undefined : Math.ceil((width * height) / SLOW_FRAME_REGIONS) };
+}
+
+export const renderExact = (context: ViewerContext, { frame, view }: RenderedView, signal: AbortSignal) =>
+  renderView(context, view, { ...chooseExactOptions(frame, view.viewpoint.size), signal });
+
+export function encodePixels({ pixels, width, height }: Raster, lossless: boolean): Promise<Buffer> {
+  const image = sharp(pixels, { raw: { width, height, channels: 4 } });
+  return (lossless ? image.png(EXACT_PNG) : image.jpeg(PREVIEW_JPEG)).toBuffer();
 }
 
 /** A timeline lane for each channel that draws. A worker's compositing for other channels is shown in its first lane. */
@@ -59,15 +73,13 @@ function buildTimelineLanes(frame: Frame): TimelineLane[] {
 }
 
 export async function encodeFrame(
-  { frame, view, sceneVersion }: RenderedView,
+  { frame, view, origin }: RenderedView,
   lossless: boolean,
 ): Promise<[FrameMessage, Buffer]> {
-  const image = sharp(frame.pixels, { raw: { width: frame.width, height: frame.height, channels: 4 } });
-  const picture = await (lossless ? image.png(EXACT_PNG) : image.jpeg(PREVIEW_JPEG)).toBuffer();
+  const picture = await encodePixels(frame, lossless);
   const message: FrameMessage = {
     type: 'frame',
-    serial: view.serial,
-    sceneVersion,
+    ...origin,
     exact: lossless,
     drawMs: frame.endMs - frame.startMs,
     tileBytes: frame.bytes,

@@ -14,8 +14,8 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="
 const readBundle = (name: string): Promise<string> => readFile(builtFile(`viewer/page/${name}`), 'utf8');
 const cspHash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-export async function loadPage(embeddable = false): Promise<HtmlPage> {
-  const [script, style] = await Promise.all([readBundle('main.js'), readBundle('main.css')]);
+export async function loadPage(name: 'main' | 'wall', embeddable = false): Promise<HtmlPage> {
+  const [script, style] = await Promise.all([readBundle(`${name}.js`), readBundle(`${name}.css`)]);
   const html = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

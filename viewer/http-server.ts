@@ -9,11 +9,21 @@ import { InputError, messageOf } from '../common/errors.ts';
 import { loadPage, type HtmlPage } from './html.ts';
 import { BROWSERS_MAX, MESSAGE_BYTES_MAX } from './limits.ts';
 
-export interface ViewerServer {
+export interface HttpServer {
   /** The address for a browser, with the token. */
   url: string;
   close(): Promise<void>;
 }
+
+export interface HttpHandlers {
+  /** Called with each WebSocket that is accepted, and the name of the wall's display if it is one's. */
+  onConnection: (socket: WebSocket, display?: string) => void;
+  countDisplays: () => number;
+}
+
+/** How long browsers get to take their last messages. */
+const CLOSE_MS = 1000;
+const GOING_AWAY = 1001;
 
 const REFUSALS = {
   401: 'Open the whole address that "sortlast serve" printed, token included.',
@@ -38,6 +48,9 @@ function checkTokenAndPath(request: IncomingMessage, token: string): Refusal | u
   return url?.pathname === '/' ? undefined : 404;
 }
 
+const findDisplay = ({ url = '' }: IncomingMessage): string | undefined =>
+  URL.parse(url, 'http://viewer')?.searchParams.get('display') ?? undefined;
+
 /** The origin is compared with the Host header, since a tunnel changes the port. Browsers always send an origin. */
 function checkOrigin({ headers }: IncomingMessage): Refusal | undefined {
   return headers.origin === undefined || URL.parse(headers.origin)?.host === headers.host ? undefined : 403;
@@ -57,22 +70,25 @@ function hostForUrl({ address }: AddressInfo): string {
   return isIPv6(address) ? `[${address}]` : address;
 }
 
-/** Listens, and calls `onConnection` with each WebSocket that is accepted. Port 0 is any free one. */
+/** Port 0 is any free one. */
 export async function startHttpServer(
   host: string,
   port: number,
-  onConnection: (socket: WebSocket) => void,
+  { onConnection, countDisplays }: HttpHandlers,
   embeddable = false,
-): Promise<ViewerServer> {
+): Promise<HttpServer> {
   const token = randomBytes(24).toString('base64url');
-  const page = await loadPage(embeddable);
+  const [mainPage, wallPage] = await Promise.all([loadPage('main', embeddable), loadPage('wall')]);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MESSAGE_BYTES_MAX });
-  const server = createServer((request, response) => respond(response, page, checkTokenAndPath(request, token)));
+  const server = createServer((request, response) =>
+    respond(response, findDisplay(request) === undefined ? mainPage : wallPage, checkTokenAndPath(request, token)),
+  );
 
   server.on('upgrade', (request, stream, head) => {
-    const full = sockets.clients.size >= BROWSERS_MAX;
+    const full = sockets.clients.size >= BROWSERS_MAX + countDisplays();
     const refusal = checkTokenAndPath(request, token) ?? checkOrigin(request) ?? (full ? 503 : undefined);
-    if (!refusal) return sockets.handleUpgrade(request, stream, head, onConnection);
+    if (!refusal)
+      return sockets.handleUpgrade(request, stream, head, (socket) => onConnection(socket, findDisplay(request)));
     stream.on('error', () => stream.destroy());
     stream.end(`HTTP/1.1 ${refusal} ${STATUS_CODES[refusal]}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
   });
@@ -86,10 +102,12 @@ export async function startHttpServer(
   return {
     url: `http://${hostForUrl(address)}:${address.port}/?token=${token}`,
     async close() {
-      for (const socket of sockets.clients) socket.terminate();
+      for (const socket of sockets.clients) socket.close(GOING_AWAY);
+      const timer = setTimeout(() => sockets.clients.forEach((socket) => socket.terminate()), CLOSE_MS);
       server.close();
       server.closeAllConnections();
       await once(server, 'close');
+      clearTimeout(timer);
     },
   };
 }

@@ -1,13 +1,17 @@
-// The viewer's server: one cluster and one scene, shared by every browser that has the address.
+// `sortlast/viewer`, the viewer's server: one cluster and one scene, shared by every browser that has the address.
 import type { WebSocket } from 'ws';
 import { COLORMAPS, COMPOSITINGS, DEFAULT_BACKGROUND, TRANSPARENCIES } from '../library/index.ts';
 import type { Cluster, SortlastEvent } from '../library/index.ts';
 import type { ViewerContext } from './calls.ts';
-import { startHttpServer, type ViewerServer } from './http-server.ts';
+import { startHttpServer } from './http-server.ts';
 import { BrowserConnection } from './connection.ts';
-import type { ClusterMessage, ServerMessage } from './protocol.ts';
+import type { ClientMessage, ClusterMessage, ServerMessage } from './protocol.ts';
 import { EditSession } from './edit-session.ts';
 import { ViewerClient } from './client.ts';
+import { rescueScene } from './save.ts';
+import { Wall, type WallView } from './wall.ts';
+
+export type { WallView };
 
 export interface ViewerOptions {
   /** Default: loopback. */
@@ -22,10 +26,25 @@ export interface ViewerOptions {
   embeddable?: boolean;
 }
 
-function describeCluster(cluster: Cluster): ClusterMessage {
-  const { transparency, compositing, layout, layouts } = cluster.setup;
+export interface ViewerServer {
+  /** The address for a browser, with the token. */
+  url: string;
+  /** With a config, the address for each display of its wall. */
+  readonly displays: { name: string; url: string }[];
+  /** Changes what the wall shows. Keys that are left out keep their values. */
+  steer(view: WallView): void;
+  /** Saves the scene as a new file if it has been edited since it was last saved, and gives the path. */
+  saveEdits(): Promise<string | undefined>;
+  /** Browsers show the message. The cluster keeps running. */
+  close(message?: string): Promise<void>;
+}
+
+function describeCluster({ cluster, revision }: ViewerContext): ClusterMessage {
+  const { transparency, compositing, layout, layouts, hasConfig, size, pictures } = cluster.setup;
   return {
     type: 'cluster',
+    revision,
+    wall: hasConfig ? { size, displays: pictures } : undefined,
     workers: cluster.stats().workers.map(({ number, name, state, restarts, host, pid, adapter }) => {
       return { number, name, state, restarts, host, pid, adapter };
     }),
@@ -34,30 +53,60 @@ function describeCluster(cluster: Cluster): ClusterMessage {
   };
 }
 
-/** Serves a cluster until `close` is called, which leaves the cluster running. */
+/** Serves a cluster until `close` is called. */
 export async function startViewer(cluster: Cluster, options: ViewerOptions = {}): Promise<ViewerServer> {
   const { address = '127.0.0.1', port = 0, title = 'scene', saveFolder = '.' } = options;
-  const session = new EditSession(cluster.scene);
+  const { scene } = cluster;
+  const session = new EditSession(scene);
   const clients = new Set<ViewerClient>();
   const broadcast = (message: ServerMessage): void => clients.forEach(({ connection }) => connection.send(message));
-  const redraw = (): void => clients.forEach((client) => client.redraw());
+  const wall = new Wall(cluster, (message) => broadcast({ type: 'event', kind: 'warning', message }));
+  /** The browser whose camera the wall follows. */
+  let steering: ViewerClient | undefined;
+
+  const redraw = (): void => [...clients, wall].forEach((viewer) => viewer.redraw());
   const onReconfigured = (): void => {
-    broadcast(describeCluster(cluster));
+    context.revision++;
+    broadcast(describeCluster(context));
     redraw();
   };
-  const context: ViewerContext = { cluster, title, saveFolder, onReconfigured };
+  const context: ViewerContext = {
+    cluster,
+    title,
+    saveFolder,
+    savedVersion: scene.graph.version,
+    revision: 0,
+    onReconfigured,
+  };
 
-  const onConnection = (socket: WebSocket): void => {
+  const setSteering = (client?: ViewerClient): void => {
+    steering = client;
+    broadcast({ type: 'steering', peer: client?.peer });
+  };
+
+  const onMessage = (client: ViewerClient, message: ClientMessage): void => {
+    client.handle(message);
+    if (message.type === 'view') [...clients, wall].forEach((viewer) => viewer.giveWay());
+    else if (message.type !== 'steer') return;
+    else if (message.steers || steering === client) setSteering(message.steers ? client : undefined);
+    const { camera, step } = client.view?.viewpoint ?? {};
+    if (steering === client) wall.steer({ camera, step });
+  };
+
+  const onConnection = (socket: WebSocket, display?: string): void => {
     const connection = new BrowserConnection(socket);
+    if (display !== undefined) return wall.connect(connection, display);
     connection.send({ type: 'welcome', title, colormaps: COLORMAPS, background: DEFAULT_BACKGROUND });
-    connection.send(describeCluster(cluster));
+    connection.send(describeCluster(context));
+    connection.send({ type: 'steering', peer: steering?.peer });
     const client = new ViewerClient(connection, context, session);
     clients.add(client);
     connection.listen({
-      onMessage: (message) => client.handle(message),
+      onMessage: (message) => onMessage(client, message),
       onClose: () => {
         clients.delete(client);
         client.leave();
+        if (steering === client) setSteering(undefined);
       },
     });
   };
@@ -72,12 +121,25 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
     if (event.kind !== 'warning') onReconfigured();
   };
 
-  const server = await startHttpServer(address, port, onConnection, options.embeddable);
+  const server = await startHttpServer(
+    address,
+    port,
+    { onConnection, countDisplays: () => wall.displays.length },
+    options.embeddable,
+  );
   const unsubscribe = cluster.subscribe(onEvent);
   return {
     url: server.url,
-    close() {
+    get displays() {
+      return wall.displays.map((name) => ({ name, url: `${server.url}&display=${encodeURIComponent(name)}` }));
+    },
+    steer: (view) => wall.steer(view),
+    saveEdits: async () =>
+      scene.graph.version === context.savedVersion ? undefined : rescueScene(scene, saveFolder, title),
+    close(message = 'The server was stopped.') {
       unsubscribe();
+      wall.close();
+      broadcast({ type: 'ended', message });
       return server.close();
     },
   };

@@ -22,8 +22,6 @@ function viewpoint(sidePixelsMax: number) {
 
 /** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
 const change = z.record(z.string(), z.unknown());
-/** `array` and `component` are refused: another array means reading the file again, and a failure there would stop everyone's frames. */
-const state = change.refine((keys) => !('array' in keys || 'component' in keys));
 
 const edit = z.discriminatedUnion('op', [
   z.strictObject({
@@ -33,7 +31,7 @@ const edit = z.discriminatedUnion('op', [
     content: z.strictObject({ kind: z.literal('group') }),
     state: z.strictObject({ name: name.optional() }),
   }),
-  z.strictObject({ op: z.literal('set'), id: name, state }),
+  z.strictObject({ op: z.literal('set'), id: name, state: change }),
   z.strictObject({ op: z.literal('reparent'), id: name, parent: name, index: count.optional() }),
   z.strictObject({ op: z.literal('delete'), id: name }),
   z.strictObject({ op: z.literal('settings'), settings: change }),
@@ -48,6 +46,7 @@ const call = <Method extends string, Shape extends z.ZodRawShape>(method: Method
 const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
   message('view', {
     serial: count,
+    frame: z.number().min(0),
     viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX),
     density: z.number().min(1),
     timeline: z.boolean(),
@@ -55,7 +54,12 @@ const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
   message('hold', { held: z.boolean() }),
   message('shown', {}),
   message('alive', {}),
-  message('edit', { edit }),
+  message('steer', { steers: z.boolean() }),
+  message('ready', { frame: count }),
+  message('edit', { edits: z.array(edit), continues: z.boolean().optional() }),
+  message('lock', { lock: z.templateLiteral([z.enum(['node', 'setting']), ':', name]) }),
+  message('undo', {}),
+  message('redo', {}),
   message('release', {}),
   z.discriminatedUnion('method', [
     call('frameScene', {

@@ -2,6 +2,9 @@
 import {
   perpendicularPart,
   add,
+  centreOf,
+  radiusOf,
+  type Box,
   cross,
   dot,
   length,
@@ -16,6 +19,13 @@ import type { Camera } from '../common/view.ts';
 
 /** Orbiting stops short of the poles, where `up` would lie along the line of sight. */
 const ELEVATION_MAX = radians(89.9);
+
+const ORTHOGRAPHIC_FOV = 40;
+/** Too small to see, and large enough to survive rounding. */
+const UP_HINT = 1e-6;
+
+const slopeOf = (fov: number): number => Math.tan(radians(fov) / 2);
+const fovOf = (slope: number): number => (Math.atan(slope) * 360) / Math.PI;
 
 export const targetDistance = ({ position, target }: Camera): number => length(subtract(position, target));
 export const forwardAxis = ({ position, target }: Camera): Vec3 => unit(subtract(target, position));
@@ -38,18 +48,59 @@ export function orbit(camera: Camera, sceneUp: Vec3, rightwards: number, upwards
 
 /** Moves the camera sideways, so that the target shifts by these fractions of the picture's height. */
 export function pan(camera: Camera, rightwards: number, upwards: number): Camera {
-  const height = 2 * targetDistance(camera) * Math.tan(radians(camera.fov) / 2);
+  const height = 2 * targetDistance(camera) * slopeOf(camera.fov);
   const right = rightAxis(camera);
   const shift = scale(add(scale(right, rightwards), scale(cross(right, forwardAxis(camera)), upwards)), -height);
   return { ...camera, position: add(camera.position, shift), target: add(camera.target, shift) };
 }
 
+/** Moves the eye along its line of sight, and changes the angle so that the target's surroundings keep their size. */
+function dollyZoom(camera: Camera, distance: number): Camera {
+  const fov = fovOf((slopeOf(camera.fov) * targetDistance(camera)) / distance);
+  return { ...camera, fov, position: subtract(camera.target, scale(forwardAxis(camera), distance)) };
+}
+
+/** The same view at the usual angle. */
+export const atUsualAngle = (camera: Camera): Camera =>
+  dollyZoom(camera, (slopeOf(camera.fov) * targetDistance(camera)) / slopeOf(ORTHOGRAPHIC_FOV));
+
+/** Backs an orthographic camera out of the scene, of which it would otherwise cut away what lies behind the eye. */
+export function keepOutside(camera: Camera, bounds: Box): Camera {
+  if (!camera.orthographic) return camera;
+  const usual = atUsualAngle(camera);
+  const clearance = 1.01 * (length(subtract(camera.target, centreOf(bounds))) + radiusOf(bounds));
+  return dollyZoom(usual, Math.max(targetDistance(usual), clearance));
+}
+
 /** Multiplies the distance to the target. It stops where the scene would be a speck, or precision would run out. */
 export function zoom(camera: Camera, factor: number, sceneRadius: number): Camera {
   const distance = targetDistance(camera);
-  const [nearest, farthest] = [Math.min(distance, sceneRadius * 1e-3), Math.max(distance, sceneRadius * 1e3)];
-  const wanted = clamp(distance * factor, nearest, farthest);
+  const reach = sceneRadius * (camera.orthographic ? slopeOf(ORTHOGRAPHIC_FOV) / slopeOf(camera.fov) : 1);
+  const wanted = clamp(distance * factor, Math.min(distance, reach * 1e-3), Math.max(distance, reach * 1e3));
   return { ...camera, position: subtract(camera.target, scale(forwardAxis(camera), wanted)) };
+}
+
+/** Widens the view where needed, so that a picture of other proportions has all that the first shows. */
+export function coverView(camera: Camera, shown: [number, number], wanted: [number, number]): Camera {
+  const widening = shown[0] / shown[1] / (wanted[0] / wanted[1]);
+  return widening > 1 ? { ...camera, fov: fovOf(slopeOf(camera.fov) * widening) } : camera;
+}
+
+/** A view from straight above or below has another `up` than the scene. This gives the same view with the scene's. */
+export function withSceneUp(camera: Camera, sceneUp: Vec3): Camera {
+  const isVertical = length(cross(forwardAxis(camera), unit(sceneUp))) < UP_HINT;
+  return isVertical ? { ...camera, up: add(unit(sceneUp), scale(unit(camera.up), UP_HINT)) } : camera;
+}
+
+/** The scene's up axis from that of a camera, which may come from `withSceneUp`. */
+export const withoutUpHint = (up: Vec3): Vec3 =>
+  up.map((value) => (Math.abs(value) <= 2 * UP_HINT * length(up) ? 0 : value)) as Vec3;
+
+/** Where a point shows, from the middle of the picture, in heights of it, with y down. Undefined behind the eye. */
+export function project(camera: Camera, point: Vec3): [number, number] | undefined {
+  const [offset, forward, right] = [subtract(point, camera.position), forwardAxis(camera), rightAxis(camera)];
+  const height = 2 * slopeOf(camera.fov) * (camera.orthographic ? targetDistance(camera) : dot(offset, forward));
+  return height > 0 ? [dot(offset, right) / height, -dot(offset, cross(right, forward)) / height] : undefined;
 }
 
 /** Brings a point to the middle of the picture and makes it the target, keeping the direction and the scale. */

@@ -6,9 +6,9 @@ import type { PeerId, SessionMessage, EditRequest } from './protocol.ts';
 import type { LockKey } from './locks.ts';
 
 /** An edit that others have made impossible, as by deleting its node, is skipped. The server is about to refuse it. */
-function tryEdit(graph: SceneGraph, edit: Edit): SceneGraph {
+function tryEdit(graph: SceneGraph, edits: Edit[]): SceneGraph {
   try {
-    return graph.apply(graph.number([edit]));
+    return graph.apply(graph.number(edits));
   } catch (error) {
     if (error instanceof InputError) return graph;
     throw error;
@@ -23,13 +23,18 @@ export class OptimisticScene {
   graph = SceneGraph.empty();
   #confirmed = this.graph;
   /** The server handles edits in order, so a result is always for the first of these. */
-  #pending: Edit[] = [];
+  #pending: Edit[][] = [];
 
-  /** Shows an edit at once, and gives the request to send for it. */
-  propose(edit: Edit): EditRequest {
-    this.#pending.push(edit);
-    this.graph = tryEdit(this.graph, edit);
-    return { type: 'edit', edit };
+  /** Whether some edits still wait for the server's answer. */
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
+  }
+
+  /** Shows edits at once, and gives the request to send for them. */
+  propose(edits: Edit[], continues?: boolean): EditRequest {
+    this.#pending.push(edits);
+    this.graph = tryEdit(this.graph, edits);
+    return { type: 'edit', edits, continues };
   }
 
   receive(message: SessionMessage): void {
@@ -37,6 +42,8 @@ export class OptimisticScene {
       case 'presence':
         this.peers = message.peers;
         this.owners = new Map(message.owners);
+        return;
+      case 'history':
         return;
       case 'snapshot':
         this.self = message.self;

@@ -9,6 +9,7 @@ import type {
   Edit,
   NodeId,
   Operation,
+  PartTreeNode,
   Primitive,
   Snapshot,
   TransferPoint,
@@ -37,9 +38,10 @@ export interface NodeDetails {
   counts: Record<Primitive, number>;
   /** Its colour, if it is a surface. */
   color?: Vec3;
-  /** Whether an array is shown through a colour map. */
-  mapped: boolean;
+  /** The array that is shown through a colour map, and the values at the map's ends. */
+  mapped?: { name: string; range: [number, number] };
   arrays: DataArray[];
+  partTree: PartTreeNode[];
   /** Set if the node has an interior to look at. */
   grid?: GridInfo;
   volume?: { range: [number, number]; histogram: number[]; transfer: TransferPoint[]; unitDistance: number };
@@ -62,7 +64,7 @@ export interface RemoteCalls {
   /** A camera that frames the scene from a side or, without one, the scene's own. An empty scene has no bounds. */
   frameScene: {
     params: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
-    result: { camera: Camera; bounds?: Box };
+    result: { camera: Camera; sceneUp: Vec3; bounds?: Box };
   };
   inspect: { params: { node: NodeId }; result: NodeDetails };
   pick: { params: { viewpoint: Viewpoint; pixel: [number, number] }; result: PickResult | undefined };
@@ -78,14 +80,21 @@ export type CallRequest = {
   [T in CallMethod]: { type: 'call'; id: number; method: T; params: RemoteCalls[T]['params'] };
 }[CallMethod];
 
-/** An edit locks what it touches for its author, who holds those locks until sending `release`. */
-export type EditRequest = { type: 'edit'; edit: Edit } | { type: 'release' };
+/** Each request replaces the locks that its author holds. */
+export type EditRequest =
+  /** The edits are made together, and lock what they touch. With `continues`, they join the last step of undo. */
+  | { type: 'edit'; edits: Edit[]; continues?: boolean }
+  | { type: 'lock'; lock: LockKey }
+  | { type: 'release' }
+  | { type: 'undo' | 'redo' };
 
 export interface ViewRequest {
   type: 'view';
   /** Counts the views. A frame carries the serial of the view that it shows. */
   serial: number;
   viewpoint: Viewpoint;
+  /** Where the time slider stands. */
+  frame: number;
   /** The device pixel ratio. */
   density: number;
   /** Whether frames should come with their timeline. */
@@ -98,6 +107,10 @@ export type ClientMessage =
   | ViewRequest
   /** While a pointer is down or a film plays, a pause does not count as idle, so no exact frame is started. */
   | { type: 'hold'; held: boolean }
+  /** Makes the wall follow this browser's camera and time, or stop doing so. */
+  | { type: 'steer'; steers: boolean }
+  /** A wall's display has decoded this frame, and waits for `swap`. */
+  | { type: 'ready'; frame: number }
   /** Acknowledges a frame. */
   | { type: 'shown' }
   /** A heartbeat. */
@@ -107,6 +120,8 @@ export type SessionMessage =
   | { type: 'snapshot'; self: PeerId; snapshot: Snapshot }
   | { type: 'operations'; operations: readonly Operation[] }
   | { type: 'editResult'; refusal?: string }
+  /** What this browser can undo and redo, and why its last attempt failed. */
+  | { type: 'history'; canUndo: boolean; canRedo: boolean; refusal?: string }
   | { type: 'presence'; peers: PeerId[]; owners: [LockKey, PeerId][] };
 
 export interface TimelineLane {
@@ -116,10 +131,19 @@ export interface TimelineLane {
   spans: { phase: Phase; startMs: number; endMs: number }[];
 }
 
-export interface FrameMessage {
-  type: 'frame';
-  serial: number;
+/** What a frame was drawn from. */
+export interface FrameOrigin extends Pick<ViewRequest, 'serial' | 'frame'> {
   sceneVersion: number;
+  clusterRevision: number;
+}
+
+export interface FrameFailure extends FrameOrigin {
+  type: 'frameFailed';
+  message: string;
+}
+
+export interface FrameMessage extends FrameOrigin {
+  type: 'frame';
   /** Full detail, and sent without loss. */
   exact: boolean;
   drawMs: number;
@@ -130,6 +154,10 @@ export interface FrameMessage {
 
 export interface ClusterMessage {
   type: 'cluster';
+  /** Rises with each change of the strategy, the layout or the workers. */
+  revision: number;
+  /** With a config: the size of its joined picture, and the names of its displays. */
+  wall?: { size: [number, number]; displays: string[] };
   workers: {
     number: number;
     name: string;
@@ -145,11 +173,22 @@ export interface ClusterMessage {
 
 export interface EventMessage {
   type: 'event';
-  kind: 'joined' | 'lost' | 'warning' | 'failure';
+  kind: 'joined' | 'lost' | 'warning';
   message: string;
 }
 
+export type WallMessage =
+  /** It comes with the display's pixels, unless there is a `problem`. */
+  { type: 'wallFrame'; frame: number; problem?: string } | { type: 'swap'; frame: number };
+
 export type ServerMessage =
+  | WallMessage
+  | FrameFailure
+  | { type: 'steering'; peer?: PeerId }
+  /** A heartbeat. */
+  | { type: 'alive' }
+  /** The last message. */
+  | { type: 'ended'; message: string }
   | SessionMessage
   | FrameMessage
   | ClusterMessage

@@ -9,9 +9,10 @@ import {
   radiusOf,
   scale,
   subtract,
+  transformPoint,
   unit,
 } from '../../common/geometry.ts';
-import type { Box, Rect, Vec3 } from '../../common/geometry.ts';
+import type { Box, Matrix, Rect, Vec3 } from '../../common/geometry.ts';
 import type { Camera, View } from '../../common/view.ts';
 import { toUnitRect, subInterval } from '../unit-rect.ts';
 import { eyePositions, type EyeName, type FrustumSpec, type Observer, type Pair } from '../config/model.ts';
@@ -35,6 +36,8 @@ export interface ViewContext {
   near: number;
   eyeBase: number;
   screens: PlacedScreen[];
+  /** From the head's space to the observer's, as a tracker gives it. */
+  head?: Matrix;
 }
 
 /** The least depth drawn, as a fraction of the scene's radius. Depths are floats, so it costs no precision. */
@@ -110,7 +113,8 @@ export function computeView(screen: PlacedScreen, eye: EyeName, projection: Proj
   const { observer } = screen.destination.shows.view;
   const eyes = observer?.eyes ?? eyePositions(context.eyeBase);
   const focus = focusScale(observer, context);
-  const offset = subtract(eyes[eye], add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
+  const tracked = context.head ? transformPoint(context.head, eyes[eye]) : eyes[eye];
+  const offset = subtract(tracked, add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
   const distance = dot(offset, wall.normal);
   if (!(wall.width > 0 && wall.height > 0 && Number.isFinite(distance)))
     throw new ConfigError(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.place);
@@ -127,7 +131,7 @@ export function computeView(screen: PlacedScreen, eye: EyeName, projection: Proj
   const [[left, right], [bottom, top]] = [edges(0, wall.width, wall.right), edges(1, wall.height, wall.up)];
   const toWorld = observerToWorld(camera);
   return {
-    eye: add(camera.position, toWorld(eyes[eye])),
+    eye: add(camera.position, toWorld(tracked)),
     right: toWorld(wall.right),
     up: toWorld(wall.up),
     forward: toWorld(scale(wall.normal, -1)),

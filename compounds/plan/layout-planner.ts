@@ -74,14 +74,23 @@ export class LayoutPlanner {
   ): PlannedFrame {
     const { width, height, screens } = joinScreens(this.screens, request.size);
     const layout = { width, height, pictures: screens.map(({ name, rect }) => ({ name, rect })) };
-    const viewContext = createViewContext(request.camera, screens, this.config.eyeBase, costModel.bounds);
+    const viewContext = {
+      ...createViewContext(request.camera, screens, this.config.eyeBase, costModel.bounds),
+      head: request.head,
+    };
     if (request.pick) {
       const tasks = planPick(request.pick, viewContext, workers.workerOf);
       return { plan: { ...layout, tasks, sends: [] }, passes: [], compounds: [], observe() {} };
     }
 
     // Steps 1 and 2: the active compounds, and their draws.
-    const { feedback, split, zoomOf } = this.#equalizers.decide(frame, costModel, workers);
+    const { feedback, split, zoomOf: dfrZoomOf } = this.#equalizers.decide(frame, costModel, workers);
+    let resampled = false;
+    const zoomOf: typeof dfrZoomOf = (node) => {
+      const zoom = request.fullResolution ? undefined : dfrZoomOf(node);
+      resampled ||= zoom !== undefined && zoom[0] !== 1;
+      return zoom;
+    };
     const context = { frame, resolution: request.resolution, workerOf: workers.workerOf, split, zoomOf };
     const passes = listPasses(screens, workers).map((pass) =>
       specifyDraws(pass, activateCompounds(pass, context), costModel),
@@ -103,12 +112,13 @@ export class LayoutPlanner {
     if (request.alone) runOneAtATime(tasks, sends);
 
     const observe = (spans: readonly Span[]): void => {
-      // A part of a picture says little about the cost of the whole.
-      if (feedback.length === 0 || request.scissor) return;
+      // A part of a picture says little about the cost of the whole, and DFR would take a full one for its own.
+      if (feedback.length === 0 || request.scissor || request.fullResolution) return;
       const costs = new FrameCosts(tasks, compounds, spans);
       for (const learn of feedback) learn(costs);
     };
-    return { plan: { ...layout, intervalMs: this.#equalizers.intervalMs, tasks, sends }, passes, compounds, observe };
+    const plan = { ...layout, intervalMs: this.#equalizers.intervalMs, resampled, tasks, sends };
+    return { plan, passes, compounds, observe };
   }
 }
 

@@ -1,5 +1,6 @@
 // From a graph back to what a scene file says.
-import { relative, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SceneGraph } from './graph.ts';
 import { acceptsKey, ROOT, type NodeContent, type NodeId, type SceneNode } from './nodes.ts';
@@ -37,9 +38,18 @@ function describeContent(node: SceneNode, formatPath: (path: string) => string):
   }
 }
 
+/** From a folder that is reached through a symbolic link, `..` has two meanings, so paths that leave it stay absolute. */
+function relativeTo(folder: string): (path: string) => string {
+  const isLinked = existsSync(folder) && realpathSync(folder) !== resolve(folder);
+  return (path) => {
+    const fromFolder = relative(folder, path).replaceAll(sep, '/');
+    return isLinked && fromFolder.startsWith('../') ? path : fromFolder;
+  };
+}
+
 /** A scene file that gives the same picture. Its paths are relative to `folder`, or absolute without one. */
 export function describeGraph(graph: SceneGraph, folder?: string): SceneDescription {
-  const formatPath = (path: string) => (folder === undefined ? path : relative(folder, path).replaceAll(sep, '/'));
+  const formatPath = folder === undefined ? (path: string) => path : relativeTo(folder);
   const describe = (id: NodeId): NodeDescription => {
     const node = graph.node(id);
     const { selected: _selected, distances: _distances, axis: _axis, ...state } = node.state;

@@ -4,7 +4,7 @@ import { unstructuredGrid } from '../fields/grids.ts';
 import { startCommand } from '../support/command.ts';
 import { folderWith } from '../support/folder.ts';
 import { CAMERA } from '../viewer/test-scene.ts';
-import { launchChromium } from './chromium.ts';
+import { launchChromium } from './browsers.ts';
 import { until, ViewerPage } from './viewer-page.ts';
 
 /** A cube from -1 to 1 whose value is its height, from black at the back to white at the front. */

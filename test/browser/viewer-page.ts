@@ -39,7 +39,21 @@ export class ViewerPage {
 
   control = (label) => this.page.getByLabel(label, { exact: true });
   press = (name) => this.page.getByRole('button', { name, exact: true }).click();
+  row = (name) => this.page.locator('.row .name', { hasText: new RegExp(`^${name}$`) });
+  notice = (text) => this.page.getByRole('log').getByText(text).waitFor();
   rested = () => this.page.getByText('Exact', { exact: true }).waitFor();
+
+  async enter(label, text) {
+    await this.control(label).fill(text);
+    await this.control(label).press('Enter');
+  }
+
+  /** Waits for a control to show a value. */
+  shows = (label, value) =>
+    until(
+      () => this.control(label).inputValue(),
+      (seen) => seen === value,
+    );
 
   /** The canvas's own pixels, once the view rests. */
   async picture() {

@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { startCommand, succeed } from '../support/command.ts';
 import { differingPixels, expectSamePicture, readPicture } from '../support/pictures.ts';
 import { CAMERA, MARKUP_NAME, writeTestScene } from '../viewer/test-scene.ts';
-import { launchChromium } from './chromium.ts';
+import { launchChromium } from './browsers.ts';
 import { until, ViewerPage } from './viewer-page.ts';
 
 const [BLACK, RED, GREEN, BLUE, YELLOW] = ['000', '100', '010', '001', '110'].map((bits) =>
@@ -29,7 +29,9 @@ describe('the viewer in Chromium', () => {
 
   async function saveScene({ page, press }) {
     await press('Save scene');
-    const [, path, film] = (await page.getByText('Saved on the server as').textContent()).split(/(?:,.*)? as /);
+    const [, path, film] = (await page.getByText('Saved on the server as').textContent())
+      .split('\n')[0]
+      .split(/(?:,.*)? as /);
     await press('Dismiss');
     return { path, film, ...JSON.parse(await readFile(path, 'utf8')) };
   }
@@ -66,6 +68,7 @@ describe('the viewer in Chromium', () => {
     await Promise.all(others.map(({ page }) => page.close()));
     others = [];
     expect(faults).to.deep.equal([]);
+    await first.page.evaluate(() => sessionStorage.clear());
     await first.page.reload();
     await first.rested();
   });

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { runCommand, startCommand } from '../support/command.ts';
 import { folderWith } from '../support/folder.ts';
@@ -36,11 +38,17 @@ describe('sortlast serve', () => {
     expect((await server.ended).status).to.equal(0);
   });
 
-  it('ends with the cause when its cluster cannot go on', async () => {
+  it('ends with the cause when its cluster cannot go on, tells the browsers, and keeps their edits', async () => {
     const client = await serve('--config', 'brittle.eqc', '--local');
+    client.send({ type: 'edit', edits: [{ op: 'set', id: 'n1', state: { opacity: 0.5 } }] });
+    await client.next('editResult');
     process.kill((await client.next('cluster')).workers[0].pid, 'SIGKILL');
     const { status, stderr } = await server.ended;
     expect([status, stderr.includes('robustness OFF')]).to.deep.equal([1, true]);
+    expect((await client.next('ended')).message)
+      .to.include('robustness OFF')
+      .and.include('ring-recovered-1.json');
+    expect(JSON.parse(await readFile(join(cwd, 'ring-recovered-1.json'), 'utf8')).nodes[0].opacity).to.equal(0.5);
   });
 
   it('refuses a port out of range, and an empty address', async () => {

@@ -27,8 +27,9 @@ function openSession() {
     const browser = {
       replica,
       received,
-      edit: (edit) => outbox.push(overWire(replica.propose(edit))),
+      edit: (edit, continues) => outbox.push(overWire(replica.propose([edit], continues))),
       release: () => outbox.push({ type: 'release' }),
+      request: (request) => outbox.push(request),
       leave: () => session.leave(peer),
       sendQueued: (count = Infinity) => outbox.splice(0, count).forEach((request) => session.handle(peer, request)),
       receiveQueued(count = Infinity) {
@@ -100,6 +101,55 @@ describe('a shared scene', () => {
     expect(opacityAt(second, 'inner')).to.equal(0.5);
   });
 
+  it('locks what is being typed, and ends the locks of an earlier edit at the next', () => {
+    const { join } = openSession();
+    const [first, second] = [join(), join()];
+    first.request({ type: 'lock', lock: 'node:a' });
+    second.edit(fade('a', 0.75));
+    settle(first, second);
+    expect(listRefusals(second)).to.deep.equal(['Viewer 1 is editing this.']);
+    first.edit(fade('b', 0.5));
+    settle(first, second);
+    expect([...second.replica.owners.keys()]).to.deep.equal(['node:b']);
+  });
+
+  it("undoes and redoes a person's own edits, a drag as one and a deletion whole", () => {
+    const { scene, join } = openSession();
+    const [first, second] = [join(), join()];
+    const act = (type) => (first.request({ type }), settle(first, second));
+    second.edit(fade('b', 0.1));
+    settle(second);
+    const start = scene.graph.subtree();
+    first.edit(fade('inner', 0.5));
+    first.edit(fade('inner', 0.25), true);
+    first.edit({ op: 'delete', id: 'a' }, true);
+    act('undo');
+    expect(opacityAt(second, 'inner')).to.equal(0.25);
+    act('undo');
+    expect(scene.graph.subtree()).to.deep.equal(start);
+    expect(first.received.at(-1)).to.include({ canUndo: false, canRedo: true });
+    act('redo');
+    expect(opacityAt(second, 'inner')).to.equal(0.25);
+    act('redo');
+    expect(scene.graph.nodes.has('a')).to.equal(false);
+  });
+
+  it('undoes nothing that another person has built on', () => {
+    const { scene, join } = openSession();
+    const [first, second] = [join(), join()];
+    first.edit(group('new'));
+    first.edit(fade('a', 0.5));
+    first.release();
+    second.edit(fade('a', 0.75));
+    second.edit({ op: 'reparent', id: 'b', parent: 'new' });
+    second.release();
+    settle(first, second);
+    const { version } = scene.graph;
+    for (let count = 0; count < 2; count++) first.request({ type: 'undo' });
+    settle(first);
+    expect([scene.graph.version, listRefusals(first).length]).to.deep.equal([version, 2]);
+  });
+
   it('sends a late joiner one snapshot, and then only operations', () => {
     const { scene, join } = openSession();
     scene.edit([fade('a', 0.5)]);
@@ -119,6 +169,7 @@ describe('a shared scene', () => {
       delete: (browser, id) => browser.edit({ op: 'delete', id }),
       settings: (browser, _id, _other, end) => browser.edit({ op: 'settings', settings: { haze: { start: 0, end } } }),
       release: (browser) => browser.release(),
+      undo: (browser, _id, _other, number) => browser.request({ type: number % 3 ? 'undo' : 'redo' }),
       sendQueued: (browser, _id, _other, number) => browser.sendQueued(number % 4),
       receiveQueued: (browser, _id, _other, number) => browser.receiveQueued(number % 6),
     };

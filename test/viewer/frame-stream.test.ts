@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { UNACKNOWLEDGED_FRAMES_MAX, FrameStream, IDLE_MS } from '../../viewer/frame-stream.ts';
+import { UNACKNOWLEDGED_FRAMES_MAX, FrameStream, IDLE_MS, SLOW_FRAME_MS } from '../../viewer/frame-stream.ts';
 
 /** Lets promises run, but no timer, so that the view cannot become idle by chance. */
 async function settle() {
@@ -73,6 +73,22 @@ describe("a browser's frames", () => {
     await finish();
     expect(sent).to.deep.equal(['a cheap', 'b cheap']);
     expect(failures).to.deep.equal([]);
+  });
+
+  it("give way to another browser's moves if they are slow, and are drawn afterwards", async () => {
+    const { stream, draws, sent, finish } = openStream();
+    stream.invalidate('a');
+    await finish({ exact: false });
+    await untilIdle();
+    await sleep(SLOW_FRAME_MS + 5);
+    stream.giveWay();
+    expect(draws[1].signal.aborted).to.equal(true);
+    draws[1].reject(draws[1].signal.reason);
+    await settle();
+    expect(draws).to.have.length(2);
+    await untilIdle();
+    await finish();
+    expect(sent).to.deep.equal(['a cheap', 'a lossless']);
   });
 
   it('take nothing from the cluster for a browser that falls behind, and go on from its newest camera', async () => {

@@ -1,6 +1,17 @@
 import { expect } from 'chai';
 import { cameraFault } from '../../scene/graph/camera.ts';
-import { centreOn, targetDistance, orbit, pan, zoom } from '../../viewer/navigation.ts';
+import {
+  centreOn,
+  coverView,
+  keepOutside,
+  targetDistance,
+  orbit,
+  pan,
+  project,
+  withSceneUp,
+  withoutUpHint,
+  zoom,
+} from '../../viewer/navigation.ts';
 
 const UP = [0, 1, 0];
 const FRONT = { position: [0, 0, 4], target: [0, 0, 0], up: UP, fov: 90, orthographic: false };
@@ -34,6 +45,26 @@ describe('navigation', () => {
     expect(targetDistance(zoom(FRONT, 0.5, 1))).to.equal(2);
     expect(targetDistance(zoom(FRONT, 0, 1))).to.equal(1e-3);
     expect(targetDistance(zoom(FRONT, Infinity, 1))).to.equal(1e3);
+  });
+
+  it('zooms an orthographic view from outside the scene', () => {
+    const bounds = { min: [-1, -1, -1], max: [1, 1, 1] };
+    let camera = { ...FRONT, orthographic: true };
+    for (let count = 0; count < 8; count++) camera = keepOutside(zoom(camera, 0.5, 1), bounds);
+    expect(camera.position[2]).to.be.above(Math.sqrt(3));
+    expectNear(project(camera, [0.01, 0, 1]), [(0.01 * 256) / 8, 0]);
+  });
+
+  it('keeps the sides of a wide window in a narrower picture', () => {
+    expectNear(project(coverView(FRONT, [400, 100], [200, 100]), [16, 0, 0]), [1, 0]);
+    expect(coverView(FRONT, [100, 100], [200, 100])).to.deep.equal(FRONT);
+  });
+
+  it("gives a view from the top the scene's up axis, and the same picture", () => {
+    const top = { ...FRONT, position: [0, 4, 0], up: [0, 0, -1] };
+    const saved = withSceneUp(top, UP);
+    expect([cameraFault(saved), withoutUpHint(saved.up)]).to.deep.equal([undefined, UP]);
+    expectNear(project(saved, [1, 0, 2]), project(top, [1, 0, 2]));
   });
 
   it('centres on a point without changing how large it looks', () => {

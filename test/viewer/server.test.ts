@@ -1,22 +1,25 @@
 // The server on a real cluster, with clients that are not browsers.
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import sharp from 'sharp';
-import { launch } from '../../library/index.ts';
+import { launch, Scene } from '../../library/index.ts';
 import { UNACKNOWLEDGED_FRAMES_MAX, IDLE_MS } from '../../viewer/frame-stream.ts';
 import { startViewer } from '../../viewer/index.ts';
 import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '../../viewer/limits.ts';
-import { configText, divided } from '../compounds/configs.ts';
-import { expectSamePicture, readPicture } from '../support/pictures.ts';
+import { configText, destination, divided, source } from '../compounds/configs.ts';
+import { PlannerChoice } from '../../library/planning.ts';
+import { parseConfig } from '../../compounds/index.ts';
+import { expectSamePicture, pixelAt, readPicture } from '../support/pictures.ts';
 import { connect } from './client.ts';
-import { CAMERA, writeTestScene } from './test-scene.ts';
+import { CAMERA, WALL_CONFIG, writeTestScene } from './test-scene.ts';
 
 const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
 const viewMessage = (serial, more) => ({
   type: 'view',
   serial,
+  frame: 0,
   viewpoint: VIEWPOINT,
   density: 1,
   timeline: true,
@@ -92,7 +95,7 @@ describe("the viewer's server", () => {
   describe('checks messages', () => {
     it('drops a client for an oversized message, and ends its lock', async () => {
       const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
-      client.send({ type: 'edit', edit: { op: 'set', id: findId('red'), state: {} } });
+      client.send({ type: 'edit', edits: [{ op: 'set', id: findId('red'), state: {} }] });
       await witness.next('presence', ({ owners }) => owners.length === 1);
       client.socket.send(' '.repeat(MESSAGE_BYTES_MAX + 1));
       expect(await client.closed).to.equal(1009);
@@ -107,14 +110,13 @@ describe("the viewer's server", () => {
 
     const creating = (content) => ({
       type: 'edit',
-      edit: { op: 'create', id: 'x', parent: 'root', content, state: {} },
+      edits: [{ op: 'create', id: 'x', parent: 'root', content, state: {} }],
     });
     const invalid = {
       'is not JSON': () => undefined,
       'has an unknown type': () => ({ type: 'open' }),
       'names a model': () => creating({ kind: 'model', path: files.path }),
       'names a module': () => creating({ kind: 'custom', module: 'file:///a.js' }),
-      'chooses an array': () => ({ type: 'edit', edit: { op: 'set', id: findId('red'), state: { array: 'a' } } }),
       'names a file to save': () => ({
         type: 'call',
         id: 1,
@@ -134,9 +136,11 @@ describe("the viewer's server", () => {
 
     it('refuses an edit with a wrong value or an unknown key, and says why', async () => {
       const [client, { version }] = [await connect(viewer.url), cluster.scene.graph];
-      for (const [key, value] of Object.entries({ opacity: 2, model: files.path, selected: 1 })) {
-        client.send({ type: 'edit', edit: { op: 'set', id: findId('red'), state: { [key]: value } } });
-        expect((await client.next('editResult')).refusal).to.include(key);
+      for (const [key, value] of Object.entries({ opacity: 2, model: files.path, selected: 1, array: 'missing' })) {
+        client.send({ type: 'edit', edits: [{ op: 'set', id: findId('red'), state: { [key]: value } }] });
+        expect((await client.next('editResult')).refusal)
+          .to.include(key)
+          .and.not.include('expected');
       }
       expect(cluster.scene.graph.version).to.equal(version);
     });
@@ -144,7 +148,7 @@ describe("the viewer's server", () => {
     it('explains a camera that gives no view, and goes on', async () => {
       const client = await connect(viewer.url);
       client.send(viewMessage(1, { viewpoint: { ...VIEWPOINT, camera: { ...CAMERA, target: CAMERA.position } } }));
-      expect((await client.next('event')).message).to.include('the same point');
+      expect((await client.next('frameFailed')).message).to.include('the same point');
       client.send(viewMessage(2));
       expect((await client.next('frame')).serial).to.equal(2);
     });
@@ -196,8 +200,10 @@ describe("the viewer's server", () => {
     it('tells everyone of another strategy, and refuses an unknown one', async () => {
       const [client, witness] = [await connect(viewer.url), await connect(viewer.url)];
       expect((await client.call('reconfigure', { transparency: 'tilde' })).error).to.include('tiled');
+      expect((await client.call('reconfigure', { transparency: 'layered' })).error).to.include('has a volume');
       await client.call('reconfigure', { transparency: 'tiled' });
-      await witness.next('cluster', ({ choice }) => choice.transparency === 'tiled');
+      const { revision } = await witness.next('cluster', ({ choice }) => choice.transparency === 'tiled');
+      expect(revision).to.equal(1);
       await client.call('reconfigure', { transparency: null });
       expect(cluster.setup.transparency).to.equal('channels');
     });
@@ -225,6 +231,80 @@ describe("the viewer's server", () => {
       }
     });
   });
+
+  it('refuses a layout whose workers are all lost', () => {
+    const display = `layout { name "a" view {} } layout { name "b" view {} }
+      canvas { layout 0 segment { channel "c0" } } canvas { layout 1 segment { channel "c1" } }`;
+    const compounds = 'compound { channel ( canvas 0 layout "a" ) } compound { channel ( canvas 1 layout "b" ) }';
+    const config = parseConfig(configText(compounds, { pipes: 2, display }), 'test.eqc');
+    const planning = new PlannerChoice({ config }, { layout: 'a' });
+    const workers = ['lost', 'lost'].map((state, number) => ({ number, state }));
+    expect(() => planning.choose({ layout: 'b' }, workers)).to.throw('all of its workers are lost');
+    expect(planning.setup.layout).to.equal('a');
+  });
+
+  it('resets to the whole scene whatever the camera path, and knows the up axis from the top', async () => {
+    const client = await connect(viewer.url);
+    cluster.scene.configure({ camera: null, view: 'top', keyframes: [{ ...CAMERA, frame: 0 }] });
+    const { camera, sceneUp } = (await client.call('frameScene', { size: [64, 48] })).result;
+    cluster.scene.configure({ camera: CAMERA, view: null, keyframes: null });
+    expect([camera.position[1] > 4, sceneUp]).to.deep.equal([true, [0, 1, 0]]);
+  });
+
+  it('saves into a linked folder a scene that opens by either path', async () => {
+    const [real, link] = [join(files.folder, 'far', 'away'), join(files.folder, 'link')];
+    await mkdir(real, { recursive: true });
+    await symlink(real, link);
+    await cluster.scene.save(join(link, 'linked.json'));
+    for (const folder of [real, link]) {
+      const scene = new Scene({ cacheFolder: files.cacheFolder });
+      await scene.open(join(folder, 'linked.json')).finally(() => scene.close());
+      expect(scene.files).to.deep.equal(cluster.scene.files);
+    }
+  });
+
+  async function withConfig(text, use) {
+    const config = join(files.folder, 'config.eqc');
+    await writeFile(config, text);
+    const configured = await launch(cluster.scene, { config, local: true });
+    const other = await startViewer(configured);
+    await use(configured, other).finally(() => Promise.all([other.close(), configured.close()]));
+  }
+
+  it('calls a picture exact only at full resolution, under a DFR equalizer', () =>
+    withConfig(
+      configText(destination(source(1, 'DFR_equalizer { framerate 100000 damping 0 }')), { pipes: 2 }),
+      async (configured, { url }) => {
+        const viewpoint = { ...VIEWPOINT, size: [300, 260] };
+        while (!(await configured.render(viewpoint)).plan.resampled);
+        const client = await connect(url);
+        client.send(viewMessage(1, { viewpoint }));
+        const { picture } = await client.next('frame', ({ exact }) => exact);
+        await expectSamePicture(await readPicture(picture), await cluster.render(viewpoint), { levels: 5 });
+      },
+    ));
+
+  it("sends a wall's display its own pixels, for the head that a program gives", () =>
+    withConfig(WALL_CONFIG, async (configured, { displays, steer }) => {
+      // From 6 to the left, the blue square, which lies behind the wall, moves to the left and behind the red one.
+      const head = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -6, 0, 0, 1];
+      const [centred, tracked] = await Promise.all([configured.render(), configured.render({ head })]);
+      const colorsOf = (frame) => [85, 95].map((x) => pixelAt(frame, x, 35).slice(0, 3).join());
+      expect([colorsOf(centred), colorsOf(tracked)]).to.deep.equal([
+        ['255,0,0', '0,0,255'],
+        ['255,0,0', '0,0,0'],
+      ]);
+
+      steer({ head });
+      const display = await connect(displays[3].url);
+      await display.next('wallFrame');
+      display.send({ type: 'ready', frame: 1 });
+      const { picture } = await display.next('wallFrame');
+      await expectSamePicture(await readPicture(picture), tracked.crop(displays[3].name));
+      expect(display.unread.map(({ type }) => type))
+        .to.include('swap')
+        .and.not.include('snapshot');
+    }));
 
   it('saves what is on screen and the film as new files each time', async () => {
     const client = await connect(viewer.url);

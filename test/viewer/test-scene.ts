@@ -44,3 +44,18 @@ export function writeTestScene() {
   const folder = folderWith({ 'set.json': SCENE, 'square.ply': SQUARE, ...clouds });
   return { folder, path: join(folder, 'set.json'), cacheFolder: join(folder, 'cache') };
 }
+
+const segment = (index, x, y) => `segment { channel "c${index}" viewport [ ${x} ${y} .5 .5 ] }`;
+
+/** Four displays of 80 by 40 pixels on one GPU. The wall passes through the origin for the camera above. */
+export const WALL_CONFIG = `#Equalizer 1.2 ascii
+server { config {
+  appNode { pipe { ${[0, 1, 2, 3].map((index) => `window { viewport [ 0 0 80 40 ] channel { name "c${index}" } }`).join(' ')} } }
+  layout { view {} }
+  canvas {
+    layout 0
+    wall { bottom_left [ -8 -4 -4 ] bottom_right [ 8 -4 -4 ] top_left [ -8 4 -4 ] }
+    ${segment(0, 0, 0)} ${segment(1, 0.5, 0)} ${segment(2, 0, 0.5)} ${segment(3, 0.5, 0.5)}
+  }
+  ${[0, 1, 2, 3].map((index) => `compound { channel ( segment ${index} view 0 ) }`).join(' ')}
+} }`;

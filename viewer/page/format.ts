@@ -30,3 +30,9 @@ export function bytesText(bytes: number): string {
 export const millisecondsText = (ms: number): string => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 export const percentText = (share: number): string => `${Math.round(share * 100)}%`;
 export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
+
+/** The largest size with the proportions of `shape` that fits into `room`. Without a shape, all of the room. */
+export function fitInside(room: [number, number], shape = room): [number, number] {
+  const factor = Math.min(room[0] / shape[0], room[1] / shape[1]);
+  return shape.map((side) => Math.max(1, Math.round(side * factor))) as [number, number];
+}

@@ -1,7 +1,8 @@
 // Mouse, touch and keys on the viewport.
 import { orbit, pan, zoom } from '../navigation.ts';
 import { picked, pickAt, type PicturePosition } from './state/picking.ts';
-import { frameScene, moveCamera, sceneRadius, sceneUp } from './state/view.ts';
+import { stepHistory } from './state/scene.ts';
+import { frameScene, steerCamera, sceneRadius, sceneUp } from './state/view.ts';
 
 /** A press that moves no further than this is a click, not a drag. */
 const CLICK_PIXELS = 4;
@@ -20,9 +21,9 @@ const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y
 
 // Drags are in heights of the viewport, with y down. One height is half a turn.
 const turnBy = (x: number, y: number) =>
-  moveCamera((camera) => orbit(camera, sceneUp.peek(), -x * Math.PI, y * Math.PI));
-const panBy = (x: number, y: number) => moveCamera((camera) => pan(camera, x, -y));
-const zoomBy = (factor: number) => moveCamera((camera) => zoom(camera, factor, sceneRadius.peek()));
+  steerCamera((camera) => orbit(camera, sceneUp.peek(), -x * Math.PI, y * Math.PI));
+const panBy = (x: number, y: number) => steerCamera((camera) => pan(camera, x, -y));
+const zoomBy = (factor: number) => steerCamera((camera) => zoom(camera, factor, sceneRadius.peek()));
 
 const ARROWS: Partial<Record<string, [number, number]>> = {
   ArrowLeft: [-KEY_STEP, 0],
@@ -48,6 +49,15 @@ function onKey(event: KeyboardEvent): void {
   event.preventDefault();
   if (arrow) (event.shiftKey ? panBy : turnBy)(...arrow);
   else action?.();
+}
+
+/** Undo and redo work anywhere on the page, except in text that is being typed, which has its own. */
+export function onHistoryKey(event: KeyboardEvent): void {
+  const key = event.key.toLowerCase();
+  const isTyping = event.target instanceof HTMLElement && event.target.matches('[data-typing], [type=search]');
+  if (!(event.ctrlKey || event.metaKey) || isTyping || (key !== 'z' && key !== 'y')) return;
+  event.preventDefault();
+  stepHistory(key === 'y' || event.shiftKey ? 'redo' : 'undo');
 }
 
 function onWheel(event: WheelEvent): void {

@@ -1,6 +1,7 @@
 import { AXES, vec3Of } from '../../../common/geometry.ts';
+import { atUsualAngle } from '../../navigation.ts';
 import { capitalised } from '../format.ts';
-import { frameScene, camera, moveCamera, sceneUp } from '../state/view.ts';
+import { frameScene, camera, moveCamera, sceneUp, steerCamera } from '../state/view.ts';
 import { Button, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -29,19 +30,21 @@ export function CameraSection() {
           />
         ))}
       </Field>
-      <Slider
-        label="Field of view"
-        value={fov}
-        min={5}
-        max={120}
-        step={1}
-        text={`${Math.round(fov)}°`}
-        onChange={(value) => moveCamera((from) => ({ ...from, fov: value }))}
-      />
+      {!orthographic && (
+        <Slider
+          label="Field of view"
+          value={fov}
+          min={5}
+          max={120}
+          step={1}
+          text={`${Math.round(fov)}°`}
+          onChange={(value) => moveCamera((from) => ({ ...from, fov: value }))}
+        />
+      )}
       <Toggle
         label="Orthographic"
         value={orthographic}
-        onChange={(on) => moveCamera((from) => ({ ...from, orthographic: on }))}
+        onChange={(on) => steerCamera((from) => ({ ...(on ? from : atUsualAngle(from)), orthographic: on }))}
       />
     </Section>
   );

@@ -3,7 +3,7 @@ import type { ClusterChoice, ClusterMessage } from '../../protocol.ts';
 import { bytesText, capitalised, toHexColor, millisecondsText } from '../format.ts';
 import { cluster, events } from '../state/cluster.ts';
 import { framesPerSecond, shownFrame } from '../state/frames.ts';
-import { call } from '../state/connection.ts';
+import { call, connection } from '../state/connection.ts';
 import { notifyError } from '../state/notices.ts';
 import { tint } from '../state/view.ts';
 import { Select, Toggle } from './controls.tsx';
@@ -53,7 +53,11 @@ const Workers = ({ workers }: ClusterMessage) => (
         <li title={`${adapter}, process ${pid} on ${host}`}>
           <i style={{ background: toHexColor(workerColor(number)) }} />
           <span>{name}</span>
-          <span class={`state ${state}`}>{state === 'ready' && restarts > 0 ? 'rejoined' : state}</span>
+          {connection.value === 'open' ? (
+            <span class={`state ${state}`}>{state === 'ready' && restarts > 0 ? 'rejoined' : state}</span>
+          ) : (
+            <span class="state">unknown</span>
+          )}
         </li>
       ))}
     </ul>

@@ -1,9 +1,12 @@
 // The page's basic controls. Each has a label, which screen readers get too.
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext, useRef, useState } from 'preact/hooks';
 import type { Vec3 } from '../../../common/geometry.ts';
 import { parseHexColor, toHexColor, rounded } from '../format.ts';
+import { notify } from '../state/notices.ts';
+import { release, startTyping } from '../state/scene.ts';
+import { SectionLock } from './section.tsx';
 
 interface ControlProps<Value> {
   label: string;
@@ -81,21 +84,39 @@ export const ColorInput = ({ label, value, onChange }: Omit<ControlProps<Vec3>, 
   />
 );
 
-/** It calls `onChange` at Enter or when the focus leaves. Until then, a new `value` does not overwrite what is typed. */
+/**
+ * It calls `onChange` at Enter or when the focus leaves, and Escape drops the text. Until then it holds its section's
+ * lock, and a new `value` does not overwrite what is typed.
+ */
 export function TextInput({ label, value, onChange, numeric }: ControlProps<string> & { numeric?: boolean }) {
+  const lock = useContext(SectionLock);
   const [draft, setDraft] = useState<string>();
+  const isTyping = useRef(false);
+  const finish = (text?: string): void => {
+    if (!isTyping.current) return;
+    isTyping.current = false;
+    setDraft(undefined);
+    if (text !== undefined && text !== value) onChange(text);
+    release();
+  };
   return (
     <input
       type="text"
       class={numeric ? 'numeric' : undefined}
       aria-label={label}
+      title={numeric ? label : undefined}
+      data-typing={draft === undefined ? undefined : ''}
       spellcheck={false}
       value={draft ?? value}
-      onInput={(event) => setDraft(event.currentTarget.value)}
-      onBlur={() => setDraft(undefined)}
-      onChange={(event) => {
-        onChange(event.currentTarget.value);
-        setDraft(undefined);
+      onInput={(event) => {
+        isTyping.current = true;
+        setDraft(event.currentTarget.value);
+        if (lock) startTyping(lock);
+      }}
+      onBlur={(event) => finish(event.currentTarget.value)}
+      onKeyDown={({ key, isComposing, currentTarget }) => {
+        if (!isComposing && (key === 'Enter' || key === 'Escape'))
+          finish(key === 'Enter' ? currentTarget.value : undefined);
       }}
     />
   );
@@ -109,8 +130,28 @@ export const NumberInput = ({ label, value, onChange, extent }: ControlProps<num
     value={String(rounded(value, extent))}
     onChange={(text) => {
       if (text.trim() !== '' && Number.isFinite(Number(text))) onChange(Number(text));
+      else notify('bad', `“${text}” is not a number. Write one such as -1.5 or 2e-3.`);
     }}
   />
+);
+
+interface NumbersProps<List> extends ControlProps<List> {
+  /** What each number is. */
+  names: readonly string[];
+  extent?: number;
+}
+
+export const NumbersField = <List extends number[]>({ label, names, value, onChange, extent }: NumbersProps<List>) => (
+  <Field label={label}>
+    {names.map((name, index) => (
+      <NumberInput
+        label={`${label} ${name}`}
+        value={value[index]}
+        extent={extent}
+        onChange={(number) => onChange(value.with(index, number) as List)}
+      />
+    ))}
+  </Field>
 );
 
 type Choice = string | { value: string; label: string };

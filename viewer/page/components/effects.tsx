@@ -6,7 +6,7 @@ import { settingLock } from '../../locks.ts';
 import { rounded } from '../format.ts';
 import { graph, serverInfo, setSettings, setState, settings } from '../state/scene.ts';
 import { bounds, camera, refreshBounds, sceneRadius } from '../state/view.ts';
-import { Button, ColorInput, Field, Slider, Toggle } from './controls.tsx';
+import { Button, ColorInput, Field, Slider, TextInput, Toggle } from './controls.tsx';
 import { PlaneControls, throughMiddle, towardsEye } from './plane-controls.tsx';
 import { Section } from './section.tsx';
 
@@ -24,7 +24,7 @@ export function ClipSection() {
       />
       {clip && (
         <>
-          <PlaneControls clips planes={clip} bounds={bounds.value} onChange={(to) => setSettings({ clip: to })} />
+          <PlaneControls planes={clip} bounds={bounds.value} onChange={(to) => setSettings({ clip: to })} />
           <Toggle
             label="Cap closed surfaces"
             value={graph.value.node(ROOT).state.cap ?? false}
@@ -95,3 +95,43 @@ export const BackgroundSection = () => (
     </Field>
   </Section>
 );
+
+export function LegendSection() {
+  const { legend = true } = settings.value;
+  const own = typeof legend === 'object' ? legend : {};
+  return (
+    <Section title="Legend" lock={settingLock('legend')}>
+      <Toggle
+        label="Show legends"
+        value={legend !== false}
+        onChange={(on) => setSettings({ legend: on ? null : false })}
+      />
+      {legend !== false && typeof own.title !== 'object' && (
+        <Field label="Title">
+          <TextInput
+            label="Title of the legend"
+            value={own.title ?? ''}
+            onChange={(title) => setSettings({ legend: { ...own, title: title || undefined } })}
+          />
+        </Field>
+      )}
+    </Section>
+  );
+}
+
+export function LightingSection() {
+  const { lighting = {} } = settings.value;
+  const set = (change: typeof lighting) => setSettings({ lighting: { ...lighting, ...change } });
+  return (
+    <Section title="Lighting" lock={settingLock('lighting')}>
+      <Toggle label="Shadows" value={!!lighting.shadows} onChange={(shadows) => set({ shadows })} />
+      <Toggle label="Ambient occlusion" value={!!lighting.occlusion} onChange={(occlusion) => set({ occlusion })} />
+      <Field label="Light">
+        <Button label="From the eye’s place" onClick={() => set({ lights: [{ direction: towardsEye() }] })} />
+        {lighting.lights && (
+          <Button bare label="Use the default lights" icon={Undo2} onClick={() => set({ lights: undefined })} />
+        )}
+      </Field>
+    </Section>
+  );
+}

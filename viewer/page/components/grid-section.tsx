@@ -45,7 +45,9 @@ function SurfaceControls({ node: { id, state }, grid }: GridProps) {
         choices={['whole', 'slice', ...(values || isosurface ? ['isosurface'] : [])]}
         onChange={show}
       />
-      {slice && <PlaneControls planes={slice} bounds={grid.bounds} onChange={(to) => setState(id, { slice: to })} />}
+      {slice && (
+        <PlaneControls node={id} planes={slice} bounds={grid.bounds} onChange={(to) => setState(id, { slice: to })} />
+      )}
       {isosurface && values && (
         <ValueSlider
           label="Value"
@@ -110,21 +112,12 @@ function DisplaceControls({ node: { id, state }, arrays }: GridProps) {
 }
 
 export function GridSection(props: GridProps) {
-  const { id, state, content } = props.node;
-  const names = [...new Set(props.arrays.map(({ name }) => name))];
+  const { id } = props.node;
   return (
     <Section title="Look inside" lock={nodeLock(id)}>
-      {names.length > 0 && (
-        <Select
-          label="Array"
-          value={state.array ?? ''}
-          choices={[{ value: '', label: 'the file’s own' }, ...names]}
-          onChange={(array) => setState(id, { array: array || null, range: null })}
-        />
-      )}
       <SurfaceControls {...props} />
-      {content.kind !== 'volume' && <ThresholdControls {...props} />}
-      {content.kind !== 'volume' && <DisplaceControls {...props} />}
+      <ThresholdControls {...props} />
+      <DisplaceControls {...props} />
     </Section>
   );
 }

@@ -1,9 +1,9 @@
-import { Activity, ImageDown, Layers, LoaderCircle, Save } from 'lucide-preact';
+import { Activity, ImageDown, Layers, LoaderCircle, Redo2, Save, Undo2 } from 'lucide-preact';
 import { peerName } from '../../locks.ts';
 import { peerColor } from '../format.ts';
 import { connection } from '../state/connection.ts';
 import { savePicture, saveScene, savingPicture } from '../state/saving.ts';
-import { serverInfo, presence } from '../state/scene.ts';
+import { history, serverInfo, presence, stepHistory } from '../state/scene.ts';
 import { clusterShown } from '../state/view.ts';
 import { Button } from './controls.tsx';
 
@@ -31,6 +31,20 @@ export function Header() {
       </span>
       <h1>{serverInfo.value.title}</h1>
       {presence.value.peers.length > 1 && <Peers />}
+      <Button
+        bare
+        label="Undo"
+        icon={Undo2}
+        disabled={offline || !history.value.canUndo}
+        onClick={() => stepHistory('undo')}
+      />
+      <Button
+        bare
+        label="Redo"
+        icon={Redo2}
+        disabled={offline || !history.value.canRedo}
+        onClick={() => stepHistory('redo')}
+      />
       <Button
         label="Cluster"
         icon={Activity}

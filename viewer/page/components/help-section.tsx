@@ -7,6 +7,8 @@ const CONTROLS = [
   ['Pick', 'Click', 'Enter'],
   ['Centre', 'Double-click', 'C'],
   ['Reset', '', 'R'],
+  ['Undo', '', 'Ctrl + Z'],
+  ['Redo', '', 'Ctrl + Y'],
 ];
 
 export const HelpSection = () => (

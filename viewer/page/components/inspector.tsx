@@ -1,19 +1,20 @@
-import { Trash2, Undo2 } from 'lucide-preact';
+import { Trash2 } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { AXES, type Vec3 } from '../../../common/geometry.ts';
-import type { SceneNode } from '../../../library/replica.ts';
+import { selectedChild, type Change, type NodeState, type SceneNode } from '../../../library/replica.ts';
 import type { NodeDetails } from '../../protocol.ts';
 import { nodeLock } from '../../locks.ts';
+import { applyPreset, PRESETS, simplify } from '../../transfer-points.ts';
+import { deleteNodes } from '../../tree-edits.ts';
 import { percentText } from '../format.ts';
 import { call, connection } from '../state/connection.ts';
-import { serverInfo, edit, graph, displayName, setState } from '../state/scene.ts';
-import { sceneRadius } from '../state/view.ts';
-import { Button, ColorInput, Field, NumberInput, Select, Slider, TextInput, Toggle } from './controls.tsx';
+import { edit, graph, displayName, setState } from '../state/scene.ts';
+import { Appearance, chooseArray } from './appearance.tsx';
+import { Button, ColorInput, Field, Select, Slider, Toggle } from './controls.tsx';
 import { GridSection } from './grid-section.tsx';
+import { PartsSection } from './parts-section.tsx';
+import { Placement } from './placement.tsx';
 import { Section } from './section.tsx';
 import { TransferEditor } from './transfer-editor.tsx';
-
-const PARENTS_LISTED_MAX = 200;
 
 interface NodeProps {
   node: SceneNode;
@@ -36,126 +37,79 @@ function useNodeDetails({ id, state }: SceneNode): NodeDetails | undefined {
   return details;
 }
 
-function Appearance({ node: { id, state, content }, details }: NodeProps & { details?: NodeDetails }) {
-  const opacity = state.opacity ?? 1;
+function Transfer({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeDetails, 'volume'>>) {
+  const points = state.transfer ?? simplify(volume.transfer);
+  const setPoints = (transfer: typeof points) => setState(id, { transfer, unitDistance: volume.unitDistance });
+  const own = { transfer: null, unitDistance: null, colormap: null, range: null };
   return (
-    <>
-      {(details ? !details.volume : content.kind !== 'volume') && (
-        <Field label="Colour">
-          <ColorInput
-            label="Colour"
-            value={state.color ?? details?.color ?? [1, 1, 1]}
-            onChange={(color) => setState(id, { color })}
-          />
-          {state.color && (
-            <Button bare label="Use the file’s colours" icon={Undo2} onClick={() => setState(id, { color: null })} />
-          )}
-        </Field>
-      )}
+    <Section title="Transfer function" lock={nodeLock(id)}>
+      <TransferEditor {...volume} points={points} onChange={setPoints} />
+      <div class="sides">
+        {Object.entries(PRESETS).map(([name, opacities]) => (
+          <Button label={name} onClick={() => setPoints(applyPreset(opacities, points, volume.range))} />
+        ))}
+        <Button label="File’s own" onClick={() => setState(id, own)} />
+      </div>
+      <Toggle label="Light by gradient" value={state.shaded ?? false} onChange={(shaded) => setState(id, { shaded })} />
+    </Section>
+  );
+}
+
+const DeleteButton = ({ nodes }: { nodes: SceneNode[] }) => (
+  <Button
+    bare
+    label={nodes.length > 1 ? 'Delete the nodes' : 'Delete the node'}
+    icon={Trash2}
+    onClick={() => {
+      const what = nodes.length > 1 ? `${nodes.length} nodes` : `“${displayName(nodes[0])}”`;
+      if (confirm(`Delete ${what} for everyone? No file is touched.`))
+        edit(
+          ...deleteNodes(
+            graph.peek(),
+            nodes.map(({ id }) => id),
+          ),
+        );
+    }}
+  />
+);
+
+/** What several selected nodes can have changed together. */
+export function SelectionSection({ nodes }: { nodes: SceneNode[] }) {
+  const { visible = true, color = [1, 1, 1], opacity = 1 } = nodes[0].state;
+  const setAll = (change: (node: SceneNode) => Change<NodeState>) =>
+    edit(...nodes.map((node) => ({ op: 'set' as const, id: node.id, state: change(node) })));
+  const recolor = (to: NodeState['color']) =>
+    setAll((node) => (node.content.kind === 'model' ? { ...chooseArray(node, null), color: to } : { color: to }));
+  return (
+    <Section title={`${nodes.length} nodes`} actions={<DeleteButton nodes={nodes} />}>
+      <Toggle label="Visible" value={visible} onChange={(on) => setAll(() => ({ visible: on ? null : false }))} />
+      <Field label="Colour">
+        <ColorInput label="Colour" value={color} onChange={recolor} />
+      </Field>
       <Slider
         label="Opacity"
         value={opacity}
         text={percentText(opacity)}
-        onChange={(value) => setState(id, { opacity: value })}
+        onChange={(to) => setAll(() => ({ opacity: to }))}
       />
-      {details?.mapped && (
-        <Select
-          label="Colour map"
-          value={typeof state.colormap === 'string' ? state.colormap : ''}
-          choices={[
-            { value: '', label: Array.isArray(state.colormap) ? 'its own colours' : 'default' },
-            ...serverInfo.value.colormaps,
-          ]}
-          onChange={(name) => setState(id, { colormap: name || null })}
-        />
-      )}
-      {(details?.mapped || details?.volume) && (
-        <Toggle label="Logarithmic" value={!!state.log} onChange={(on) => setState(id, { log: on || null })} />
-      )}
-      {details?.mapped && (
-        <Toggle
-          label="Centre on zero"
-          value={!!state.symmetric}
-          onChange={(on) => setState(id, { symmetric: on || null })}
-        />
-      )}
-    </>
-  );
-}
-
-const Transfer = ({ node: { id, state }, volume }: NodeProps & Required<Pick<NodeDetails, 'volume'>>) => (
-  <Section title="Transfer function" lock={nodeLock(id)}>
-    <TransferEditor
-      {...volume}
-      points={state.transfer ?? volume.transfer}
-      onChange={(transfer) => setState(id, { transfer, unitDistance: volume.unitDistance })}
-    />
-    <Select
-      label="Start over"
-      value=""
-      choices={[{ value: '', label: 'from a colour map…' }, ...serverInfo.value.colormaps]}
-      onChange={(colormap) => setState(id, { colormap, transfer: null })}
-    />
-    <Toggle label="Light by gradient" value={state.shaded ?? false} onChange={(shaded) => setState(id, { shaded })} />
-  </Section>
-);
-
-function Placement({ node }: NodeProps) {
-  const { id, state } = node;
-  const translate = state.translate ?? [0, 0, 0];
-  const subtree = new Set(graph.value.subtree(id));
-  const groups = [...graph.value.nodes.values()].filter(
-    (other) => other.content.kind === 'group' && !subtree.has(other),
-  );
-  const parents = new Set([...groups.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
-  return (
-    <Section title="Place in the scene" lock={nodeLock(id)}>
-      <Field label="Name">
-        <TextInput label="Name" value={displayName(node)} onChange={(name) => setState(id, { name: name || null })} />
-      </Field>
-      <Field label="Position">
-        {AXES.map((axis) => (
-          <NumberInput
-            label={`Position ${'xyz'[axis]}`}
-            value={translate[axis]}
-            extent={sceneRadius.value}
-            onChange={(value) => setState(id, { translate: translate.with(axis, value) as Vec3 })}
-          />
-        ))}
-      </Field>
-      {parents.size > 1 && (
-        <Select
-          label="Parent"
-          value={node.parent ?? id}
-          choices={[...parents].map((parent) => ({ value: parent.id, label: displayName(parent) }))}
-          onChange={(parent) => edit({ op: 'reparent', id, parent })}
-        />
-      )}
     </Section>
   );
 }
 
 export function Inspector({ node }: NodeProps) {
-  const { id, state, content, children } = node;
+  const { id, content, children } = node;
   const details = useNodeDetails(node);
   const counts = Object.entries(details?.counts ?? {}).filter(([, count]) => count > 0);
-  const remove = (): void => {
-    if (confirm(`Delete “${displayName(node)}” for everyone? Its files are not touched.`)) edit({ op: 'delete', id });
-  };
   return (
     <>
-      <Section
-        title={displayName(node)}
-        lock={nodeLock(id)}
-        actions={<Button bare label="Delete the node" icon={Trash2} onClick={remove} />}
-      >
+      <Section title={displayName(node)} lock={nodeLock(id)} actions={<DeleteButton nodes={[node]} />}>
         <p class="hint">
           {[content.kind, ...counts.map(([what, count]) => `${count.toLocaleString()} ${what}`)].join(' · ')}
         </p>
         {content.kind === 'switch' && (
           <Select
             label="Shows"
-            value={String(state.selected ?? 0)}
+            value={String(selectedChild(node))}
             choices={children.map((child, index) => ({
               value: String(index),
               label: displayName(graph.value.node(child)),
@@ -164,8 +118,9 @@ export function Inspector({ node }: NodeProps) {
           />
         )}
         {/* A custom renderer chooses its own colours and opacity. */}
-        {(content.kind !== 'custom' || children.length > 0) && <Appearance node={node} details={details} />}
+        {details && (content.kind !== 'custom' || children.length > 0) && <Appearance node={node} details={details} />}
       </Section>
+      {details && details.partTree.length > 0 && <PartsSection node={node} partTree={details.partTree} />}
       {details?.grid && <GridSection node={node} arrays={details.arrays} grid={details.grid} />}
       {details?.volume && <Transfer node={node} volume={details.volume} />}
       <Placement node={node} />

@@ -1,9 +1,10 @@
 import { Diamond, Plus, X } from 'lucide-preact';
 import type { Keyframe } from '../../../library/replica.ts';
 import { settingLock } from '../../locks.ts';
-import { keyframes, seek, stepCount, time } from '../state/film.ts';
+import { seek } from '../state/film.ts';
+import { notify } from '../state/notices.ts';
 import { setSettings } from '../state/scene.ts';
-import { camera, moveCamera } from '../state/view.ts';
+import { camera, keyframes, lastFrame, moveCamera, time } from '../state/view.ts';
 import { Button, NumberInput } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -11,9 +12,11 @@ import { Section } from './section.tsx';
 const FRAMES_APART = 30;
 const LISTED_MAX = 100;
 
-/** Removes `old` from the path and adds `fresh`, which replaces any keyframe at the same frame. */
+/** Removes `old` from the path and adds `fresh`. */
 function replace(old?: Keyframe, fresh?: Keyframe): void {
-  const kept = keyframes.peek().filter((keyframe) => keyframe !== old && keyframe.frame !== fresh?.frame);
+  const kept = keyframes.peek().filter(({ frame }) => frame !== old?.frame);
+  if (kept.some(({ frame }) => frame === fresh?.frame))
+    return notify('bad', `Frame ${fresh?.frame} already has a keyframe.`);
   const path = (fresh ? [...kept, fresh] : kept).toSorted((a, b) => a.frame - b.frame);
   setSettings({ keyframes: path.length > 0 ? path : null });
 }
@@ -22,7 +25,7 @@ function addKeyframe(): void {
   const [view, path] = [camera.peek(), keyframes.peek()];
   if (!view) return;
   const taken = path.some(({ frame }) => frame === time.peek());
-  const frame = taken ? Math.max(path[path.length - 1].frame + FRAMES_APART, stepCount.peek() - 1) : time.peek();
+  const frame = taken ? Math.max(path[path.length - 1].frame + FRAMES_APART, lastFrame.peek()) : time.peek();
   replace(undefined, { ...view, frame });
   seek(frame);
 }

@@ -5,38 +5,41 @@ import { graph, displayName } from '../state/scene.ts';
 import { camera, sceneRadius } from '../state/view.ts';
 import { Button } from './controls.tsx';
 
+export function PickMarker() {
+  const hit = picked.value;
+  if (!hit || hit.camera !== camera.value) return null;
+  const [left, top] = hit.place.map((share) => `${100 * share}%`);
+  return <div class="marker" style={{ left, top }} />;
+}
+
 export function PickCard() {
   const hit = picked.value;
   const node = hit && graph.value.nodes.get(hit.node);
   if (!node) return null;
-  const [left, top] = hit.place.map((share) => `${100 * share}%`);
   return (
-    <>
-      {hit.camera === camera.value && <div class="marker" style={{ left, top }} />}
-      <div class="card pick" role="status" aria-label="Picked">
-        <div class="heading">
-          <h2>{displayName(node)}</h2>
-          <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
-        </div>
-        <dl>
-          {hit.partPath !== undefined && (
-            <>
-              <dt>Part</dt>
-              <dd>{hit.partPath}</dd>
-            </>
-          )}
-          {hit.value !== undefined && (
-            <>
-              <dt>{hit.array || 'Value'}</dt>
-              <dd>{Number(hit.value.toPrecision(6))}</dd>
-            </>
-          )}
-          <dt>Triangle</dt>
-          <dd>{hit.primitive ?? '–'}</dd>
-          <dt>Point</dt>
-          <dd>{hit.point.map((value) => rounded(value, sceneRadius.value / 10)).join(', ')}</dd>
-        </dl>
+    <div class="card pick" role="status" aria-label="Picked">
+      <div class="heading">
+        <h2>{displayName(node)}</h2>
+        <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
       </div>
-    </>
+      <dl>
+        {hit.partPath !== undefined && (
+          <>
+            <dt>Part</dt>
+            <dd>{hit.partPath}</dd>
+          </>
+        )}
+        {hit.value !== undefined && (
+          <>
+            <dt>{hit.array || 'Value'}</dt>
+            <dd>{Number(hit.value.toPrecision(6))}</dd>
+          </>
+        )}
+        <dt>Triangle</dt>
+        <dd>{hit.primitive ?? '–'}</dd>
+        <dt>Point</dt>
+        <dd>{hit.point.map((value) => rounded(value, sceneRadius.value / 10)).join(', ')}</dd>
+      </dl>
+    </div>
   );
 }

@@ -1,4 +1,7 @@
+import { fitInside } from '../format.ts';
+import { wallSize } from '../state/cluster.ts';
 import { antialias, pictureSize } from '../state/saving.ts';
+import { size as viewSize } from '../state/view.ts';
 import { Select, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -8,7 +11,8 @@ const SIZES: [number, number][] = [
   [7680, 4320],
 ];
 
-const sizeLabel = (size?: [number, number]): string => size?.join(' × ') ?? 'as shown';
+const sizeLabel = (size?: [number, number]): string =>
+  size ? fitInside(size, wallSize.value).join(' × ') : `as shown, ${viewSize.value?.join(' × ')}`;
 
 export const PictureSection = () => (
   <Section title="Saved pictures">

@@ -1,17 +1,17 @@
-import { Box, ChevronDown, ChevronRight, Cloud, Code, Eye, EyeOff, Film, Folder, FolderPlus } from 'lucide-preact';
+import { Box, Cloud, Code, Eye, Film, Focus, Folder, FolderPlus } from 'lucide-preact';
 import { Ruler, Signpost, Split, type LucideIcon } from 'lucide-preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { clamp } from '../../../common/math.ts';
-import { ROOT, type NodeContent, type NodeId, type SceneNode } from '../../../library/replica.ts';
+import { ROOT, type NodeContent, type SceneNode } from '../../../library/replica.ts';
 import { nodeLock } from '../../locks.ts';
+import { showAll, showAlone } from '../../tree-edits.ts';
 import { toHexColor, percentText } from '../format.ts';
-import { edit, graph, displayName, otherLockOwner, selected, selectedId, setState } from '../state/scene.ts';
+import { edit, graph, displayName, otherLockOwner, select, selection, setState } from '../state/scene.ts';
 import { Button } from './controls.tsx';
 import { OwnerBadge, Section } from './section.tsx';
+import { Tree, type RowLook, type TreeItem } from './tree.tsx';
 
-/** Long lists show this many rows at a time. */
-const ROWS_AT_ONCE = 100;
-const UNFOLDED_CHILDREN_MAX = 12;
+interface NodeItem extends TreeItem<NodeItem> {
+  node: SceneNode;
+}
 
 const ICONS: Record<NodeContent['kind'], LucideIcon> = {
   group: Folder,
@@ -24,86 +24,59 @@ const ICONS: Record<NodeContent['kind'], LucideIcon> = {
   custom: Code,
 };
 
-function isAncestor(id: NodeId, node: SceneNode | undefined): boolean {
-  return node?.parent !== undefined && (node.parent === id || isAncestor(id, graph.value.node(node.parent)));
-}
+const listChildren = ({ children }: SceneNode): NodeItem[] =>
+  children.map((key) => {
+    const node = graph.value.node(key);
+    return { key, node, name: displayName(node), children: listChildren(node) };
+  });
 
-function Row({ node }: { node: SceneNode }) {
-  const { id, state, children } = node;
-  const [open, setOpen] = useState(graph.value.nodes.size <= ROWS_AT_ONCE && children.length <= UNFOLDED_CHILDREN_MAX);
-  const ref = useRef<HTMLDivElement>(null);
-  const [current, holdsCurrent] = [selected.value?.id === id, isAncestor(id, selected.value)];
-  useEffect(() => {
-    if (holdsCurrent) setOpen(true);
-  }, [holdsCurrent]);
-  useEffect(() => {
-    const [row, tree] = [ref.current, ref.current?.closest('.tree')];
-    if (!current || !row || !tree) return;
-    // Only the tree scrolls. On a narrow screen, scrollIntoView would take the picture out of sight.
-    tree.scrollTop = clamp(tree.scrollTop, row.offsetTop + row.offsetHeight - tree.clientHeight, row.offsetTop);
-  }, [current]);
-
-  const [name, Icon, visible] = [displayName(node), ICONS[node.content.kind], state.visible !== false];
-  return (
-    <li class={visible ? undefined : 'hidden'}>
-      <div ref={ref} class="row" aria-current={current}>
-        <span class="fold">
-          {children.length > 0 && (
-            <Button
-              bare
-              label={`${open ? 'Fold' : 'Unfold'} ${name}`}
-              icon={open ? ChevronDown : ChevronRight}
-              onClick={() => setOpen(!open)}
-            />
-          )}
-        </span>
-        <button class="name" onClick={() => (selectedId.value = id)}>
-          <Icon style={{ color: state.color && toHexColor(state.color) }} />
-          <span>{name}</span>
-        </button>
+function describeNode({ node: { id, state, content } }: NodeItem): RowLook {
+  const [Icon, { opacity = 1 }] = [ICONS[content.kind], state];
+  return {
+    visible: state.visible !== false,
+    locked: otherLockOwner(nodeLock(id)) !== undefined,
+    icon: <Icon style={{ color: state.color && toHexColor(state.color) }} />,
+    badges: (
+      <>
         <OwnerBadge lock={nodeLock(id)} />
-        {(state.opacity ?? 1) < 1 && <span class="reading">{percentText(state.opacity ?? 1)}</span>}
-        <Button
-          bare
-          label={`${visible ? 'Hide' : 'Show'} ${name}`}
-          icon={visible ? Eye : EyeOff}
-          disabled={otherLockOwner(nodeLock(id)) !== undefined}
-          onClick={() => setState(id, { visible: visible ? false : null })}
-        />
-      </div>
-      {open && children.length > 0 && <Rows parent={node} />}
-    </li>
-  );
-}
-
-function Rows({ parent }: { parent: SceneNode }) {
-  const [count, setCount] = useState(ROWS_AT_ONCE);
-  const left = parent.children.length - count;
-  return (
-    <ul>
-      {parent.children.slice(0, count).map((id) => (
-        <Row key={id} node={graph.value.node(id)} />
-      ))}
-      {left > 0 && (
-        <li>
-          <Button label={`${left} more`} onClick={() => setCount(count + ROWS_AT_ONCE)} />
-        </li>
-      )}
-    </ul>
-  );
+        {opacity < 1 && <span class="reading">{percentText(opacity)}</span>}
+      </>
+    ),
+  };
 }
 
 function addGroup(): void {
   const id = `group-${crypto.getRandomValues(new Uint32Array(2)).join('-')}`;
   edit({ op: 'create', id, parent: ROOT, content: { kind: 'group' }, state: { name: 'New group' } });
-  selectedId.value = id;
+  select([id]);
 }
 
-export const SceneTree = () => (
-  <Section title="Nodes" actions={<Button bare label="Add a group" icon={FolderPlus} onClick={addGroup} />}>
-    <div class="tree">
-      <Rows parent={graph.value.node(ROOT)} />
-    </div>
-    {graph.value.nodes.size === 1 && <p class="hint">The scene is empty.</p>}
-  </Section>
-);
+export function SceneTree() {
+  const ids = selection.value.map(({ id }) => id);
+  const actions = (
+    <>
+      <Button
+        bare
+        label="Show the selected nodes alone"
+        icon={Focus}
+        disabled={ids.length === 0}
+        onClick={() => edit(...showAlone(graph.value, ids))}
+      />
+      <Button bare label="Show all nodes" icon={Eye} onClick={() => edit(...showAll(graph.value))} />
+      <Button bare label="Add a group" icon={FolderPlus} onClick={addGroup} />
+    </>
+  );
+  return (
+    <Section title="Nodes" actions={actions}>
+      <Tree
+        what="nodes"
+        roots={listChildren(graph.value.node(ROOT))}
+        selected={ids}
+        describe={describeNode}
+        onSelect={select}
+        onShow={({ key }, visible) => setState(key, { visible: visible ? null : false })}
+      />
+      {graph.value.nodes.size === 1 && <p class="hint">The scene is empty.</p>}
+    </Section>
+  );
+}

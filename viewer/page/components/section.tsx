@@ -1,9 +1,12 @@
 import { Lock } from 'lucide-preact';
-import type { ComponentChildren } from 'preact';
+import { createContext, type ComponentChildren } from 'preact';
 import { peerName, type LockKey } from '../../locks.ts';
 import { peerColor } from '../format.ts';
 import { connection } from '../state/connection.ts';
 import { otherLockOwner } from '../state/scene.ts';
+
+/** The lock of the section that a control is in. */
+export const SectionLock = createContext<LockKey | undefined>(undefined);
 
 export function OwnerBadge({ lock }: { lock: LockKey }) {
   const holder = otherLockOwner(lock);
@@ -35,6 +38,6 @@ export const Section = ({ title, lock, actions, children }: SectionProps) => (
       {lock && <OwnerBadge lock={lock} />}
       {actions}
     </div>
-    {children}
+    <SectionLock.Provider value={lock}>{children}</SectionLock.Provider>
   </fieldset>
 );

@@ -1,31 +1,36 @@
 import { useState } from 'preact/hooks';
-import { selected } from '../state/scene.ts';
+import { selection } from '../state/scene.ts';
 import { CameraSection } from './camera-section.tsx';
 import { Button } from './controls.tsx';
-import { BackgroundSection, ClipSection, HazeSection } from './effects.tsx';
+import { BackgroundSection, ClipSection, HazeSection, LegendSection, LightingSection } from './effects.tsx';
 import { HelpSection } from './help-section.tsx';
-import { Inspector } from './inspector.tsx';
+import { Inspector, SelectionSection } from './inspector.tsx';
 import { KeyframesSection } from './keyframes.tsx';
 import { PictureSection } from './picture-section.tsx';
 import { SceneTree } from './scene-tree.tsx';
+import { WallSection } from './wall-section.tsx';
 
 const PAGES = {
   Scene: () => (
     <>
       <SceneTree />
-      {selected.value && <Inspector key={selected.value.id} node={selected.value} />}
+      {selection.value.length === 1 && <Inspector key={selection.value[0].id} node={selection.value[0]} />}
+      {selection.value.length > 1 && <SelectionSection nodes={selection.value} />}
     </>
   ),
   Effects: () => (
     <>
       <ClipSection />
+      <LightingSection />
       <HazeSection />
+      <LegendSection />
       <BackgroundSection />
     </>
   ),
   View: () => (
     <>
       <CameraSection />
+      <WallSection />
       <KeyframesSection />
       <PictureSection />
       <HelpSection />

@@ -1,12 +1,15 @@
 import { Minus, Plus } from 'lucide-preact';
 import { useRef, useState } from 'preact/hooks';
-import { vec3Of } from '../../../common/geometry.ts';
 import { clamp } from '../../../common/math.ts';
 import type { TransferPoint } from '../../../library/replica.ts';
+import { evaluate } from '../../transfer-points.ts';
 import { toHexColor, percentText, rounded } from '../format.ts';
+import { notify } from '../state/notices.ts';
 import { Button, ColorInput, Field, NumberInput, Slider } from './controls.tsx';
 
 const POINTS_MAX = 256;
+/** A press this near a point grabs it. */
+const GRAB_PIXELS = 9;
 const KEY_STEP = 0.01;
 const ARROWS: Partial<Record<string, [number, number]>> = {
   ArrowLeft: [-KEY_STEP, 0],
@@ -21,16 +24,6 @@ interface Props {
   histogram: number[];
   points: TransferPoint[];
   onChange: (points: TransferPoint[]) => void;
-}
-
-/** Evaluates the transfer function at a value, and gives the index at which a point for that value belongs. */
-function evaluate(points: TransferPoint[], value: number): { index: number; point: TransferPoint } {
-  const index = points.findLastIndex((point) => point.value <= value) + 1;
-  const [left, right] = [points[Math.max(index - 1, 0)], points[Math.min(index, points.length - 1)]];
-  const share = left === right ? 0 : (value - left.value) / (right.value - left.value);
-  const mix = (from: number, to: number): number => clamp(from + (to - from) * share, 0, 1);
-  const color = vec3Of((channel) => mix(left.color[channel], right.color[channel]));
-  return { index, point: { value, color, opacity: mix(left.opacity, right.opacity) } };
 }
 
 /** An SVG path in a unit square. Counts are on a logarithmic scale, or the empty background would dwarf all else. */
@@ -59,11 +52,15 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
     const between = clamp(value, points[index - 1]?.value ?? -Infinity, points[index + 1]?.value ?? Infinity);
     onChange(points.with(index, { value: between, color, opacity: clamp(opacity, 0, 1) }));
   };
-  const add = (value: number, opacity?: number): void => {
-    if (points.length >= POINTS_MAX) return;
+  const add = (value: number, opacity?: number): boolean => {
+    if (points.length >= POINTS_MAX) {
+      notify('bad', `The editor adds no points past ${POINTS_MAX}. Remove one first.`);
+      return false;
+    }
     const { index: at, point } = evaluate(points, value);
     onChange(points.toSpliced(at, 0, { ...point, opacity: opacity ?? point.opacity }));
     choose(at);
+    return true;
   };
   const remove = (): void => {
     if (points.length > 1) onChange(points.toSpliced(index, 1));
@@ -75,8 +72,20 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
 
   const onPointerDown = (event: PointerEvent): void => {
     if (event.button !== 0 || plot.current?.closest(':disabled')) return;
+    // Where points overlap, the nearest is meant, and not the one that is painted last.
+    const buttons = [...(plot.current?.querySelectorAll('button') ?? [])];
+    const distances = buttons.map((button) => {
+      const { x, y, width, height } = button.getBoundingClientRect();
+      return Math.hypot(x + width / 2 - event.x, y + height / 2 - event.y);
+    });
+    const nearest = distances.indexOf(Math.min(...distances));
+    const { value, opacity } = pointUnder(event);
+    if (distances[nearest] <= GRAB_PIXELS) {
+      choose(nearest);
+      buttons[nearest].focus();
+    } else if (add(value, opacity)) plot.current?.focus();
+    else return;
     plot.current?.setPointerCapture(event.pointerId);
-    if (!(event.target instanceof HTMLButtonElement)) add(pointUnder(event).value, pointUnder(event).opacity);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const arrow = ARROWS[event.key];
@@ -94,8 +103,10 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
       <div
         ref={plot}
         class="transfer"
+        tabIndex={-1}
         onPointerDown={onPointerDown}
         onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && change(pointUnder(event))}
+        onMouseDown={(event) => event.preventDefault()}
         onKeyDown={onKeyDown}
       >
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
@@ -114,7 +125,6 @@ export function TransferEditor({ range, histogram, points, onChange }: Props) {
             aria-label={`Point at ${rounded(value, span)}, ${percentText(opacity)} opaque`}
             aria-current={at === index}
             style={{ left: `${100 * toFraction(value)}%`, bottom: `${100 * opacity}%`, background: toHexColor(color) }}
-            onPointerDown={() => choose(at)}
             onFocus={() => choose(at)}
           />
         ))}

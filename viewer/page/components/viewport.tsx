@@ -2,46 +2,58 @@ import { useComputed } from '@preact/signals';
 import { CircleAlert, House, LoaderCircle } from 'lucide-preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
+import { fitInside } from '../format.ts';
 import { attachGestures } from '../gestures.ts';
-import { events } from '../state/cluster.ts';
-import { canvas, shownFrame, upToDate } from '../state/frames.ts';
-import { connection } from '../state/connection.ts';
+import { wallSize } from '../state/cluster.ts';
+import { canvas, failure, shownFrame, upToDate } from '../state/frames.ts';
+import { connection, lastWords } from '../state/connection.ts';
+import { unconfirmed } from '../state/scene.ts';
 import { frameScene, size } from '../state/view.ts';
 import { AxesGizmo } from './axes-gizmo.tsx';
 import { Button } from './controls.tsx';
 import { Notices } from './notices.tsx';
-import { PickCard } from './pick-card.tsx';
+import { PickCard, PickMarker } from './pick-card.tsx';
+import { PlaneHandles } from './plane-handles.tsx';
 
 const STATUS_TEXTS = {
   connecting: 'Connecting…',
   open: 'Drawing the first picture…',
-  lost: 'The connection was lost. Trying again…',
+  silent: 'The server does not answer. Waiting for it…',
+  lost: 'The connection was lost, or the server has ended. Trying again…',
   expired: 'The server was started again. Open the new address that it printed.',
 };
 
 function measure(element: HTMLElement): void {
   const { width, height } = element.getBoundingClientRect();
   const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
-  const [pixelWidth, pixelHeight] = [width, height].map((side) => Math.max(1, Math.round(side * density)));
-  if (size.peek()?.join() !== [pixelWidth, pixelHeight].join()) size.value = [pixelWidth, pixelHeight];
+  const pixels = fitInside([width * density || 1, height * density || 1]);
+  if (size.peek()?.join() !== pixels.join()) size.value = pixels;
 }
 
 function StatusOverlay() {
-  if (connection.value === 'open' && shownFrame.value) return null;
-  const failure = connection.value === 'open' ? events.value.find(({ kind }) => kind === 'failure') : undefined;
+  const state = connection.value;
+  if (state === 'open' && shownFrame.value && !failure.value) return null;
+  const problem = state === 'ended' ? lastWords.value : state === 'open' ? failure.value?.message : undefined;
   return (
-    <div class="status-overlay" role="status">
-      {failure || connection.value === 'expired' ? <CircleAlert /> : <LoaderCircle />}
-      {failure?.message ?? STATUS_TEXTS[connection.value]}
+    <div class={state === 'open' ? 'status-overlay covering' : 'status-overlay'} role="status">
+      {problem || state === 'expired' ? <CircleAlert /> : <LoaderCircle />}
+      {problem ?? (state !== 'ended' && STATUS_TEXTS[state])}
     </div>
   );
 }
 
+function describeQuality(): string {
+  if (connection.value !== 'open') return 'Offline';
+  if (unconfirmed.value) return 'Sending';
+  if (failure.value) return 'Failed';
+  return upToDate.value && shownFrame.value?.exact ? 'Exact' : 'Preview';
+}
+
 function Quality() {
-  const exact = useComputed(() => upToDate.value && shownFrame.value?.exact).value;
+  const label = useComputed(describeQuality).value;
   return (
-    <span class={exact ? 'quality exact' : 'quality'} title="A picture is exact once the view rests">
-      {exact ? 'Exact' : 'Preview'}
+    <span class={`quality ${label.toLowerCase()}`} title="A picture is exact once the view rests">
+      {label}
     </span>
   );
 }
@@ -58,13 +70,18 @@ export function Viewport() {
     addEventListener('resize', () => measure(element));
     element.focus({ preventScroll: true });
   }, []);
+  const shape = wallSize.value;
   return (
     <div class="viewport">
-      <canvas
-        ref={ref}
-        tabIndex={0}
-        aria-label="The scene. Arrows turn it, Shift and arrows pan, plus and minus zoom, R resets, Enter picks."
-      />
+      <div class={shape ? 'stage fitted' : 'stage'} style={{ '--aspect': shape && shape[0] / shape[1] }}>
+        <canvas
+          ref={ref}
+          tabIndex={0}
+          aria-label="The scene. Arrows turn it, Shift and arrows pan, plus and minus zoom, R resets, Enter picks."
+        />
+        <PickMarker />
+        <PlaneHandles />
+      </div>
       <div class="tools">
         <Button bare label="Reset the view" icon={House} onClick={() => frameScene()} />
         <Quality />

@@ -1,6 +1,7 @@
 // Decodes the frames from the server, and paints them.
-import { computed, signal } from '@preact/signals';
-import type { FrameMessage } from '../../protocol.ts';
+import { batch, computed, signal } from '@preact/signals';
+import type { FrameFailure, FrameMessage } from '../../protocol.ts';
+import { cluster } from './cluster.ts';
 import { listen, send } from './connection.ts';
 import { notifyError } from './notices.ts';
 import { graph } from './scene.ts';
@@ -13,9 +14,16 @@ export const canvas = signal<HTMLCanvasElement | null>(null);
 export const shownFrame = signal<FrameMessage & { pictureBytes: number }>();
 /** The rate of previews while the view last moved. */
 export const framesPerSecond = signal<number>();
-export const upToDate = computed(
-  () => shownFrame.value?.serial === newestSerial.value && shownFrame.value.sceneVersion === graph.value.version,
-);
+/** Set if the last frame could not be drawn. */
+export const failure = signal<FrameFailure>();
+/** The last frame, or the failure that shows in its place. */
+export const lastOutcome = computed(() => failure.value ?? shownFrame.value);
+export const upToDate = computed(() => {
+  const { serial, sceneVersion, clusterRevision } = lastOutcome.value ?? {};
+  return (
+    serial === newestSerial.value && sceneVersion === graph.value.version && clusterRevision === cluster.value?.revision
+  );
+});
 
 let arrivalsMs: number[] = [];
 /** Pictures are decoded concurrently, but must be painted in order. */
@@ -36,12 +44,16 @@ function paint(bitmap: ImageBitmap): void {
 }
 
 listen((message, picture) => {
+  if (message.type === 'frameFailed') painting = painting.then(() => void (failure.value = message));
   if (message.type !== 'frame' || !picture) return;
   const decoding = createImageBitmap(picture, { colorSpaceConversion: 'none' });
   painting = painting
     .then(async () => {
       paint(await decoding);
-      shownFrame.value = { ...message, pictureBytes: picture.size };
+      batch(() => {
+        shownFrame.value = { ...message, pictureBytes: picture.size };
+        failure.value = undefined;
+      });
       if (message.exact) arrivalsMs = [];
       else countFrame(message);
     })

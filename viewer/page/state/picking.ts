@@ -5,7 +5,7 @@ import { centreOn } from '../../navigation.ts';
 import type { PickResult } from '../../protocol.ts';
 import { call } from './connection.ts';
 import { notifyError } from './notices.ts';
-import { selectedId } from './scene.ts';
+import { select } from './scene.ts';
 import { animateCameraTo, viewpoint } from './view.ts';
 
 /** A place in the picture, as fractions of its width and height from the top left. */
@@ -21,7 +21,7 @@ export async function pickAt(place: PicturePosition, recentre: boolean): Promise
   try {
     const { result: hit } = await call('pick', { viewpoint: current, pixel: [x, y] });
     picked.value = hit && { ...hit, place, camera: current.camera };
-    if (hit) selectedId.value = hit.node;
+    if (hit) select([hit.node], hit.partPath === undefined ? [] : [hit.partPath]);
     if (hit && recentre) animateCameraTo(centreOn(current.camera, hit.point));
   } catch (error) {
     notifyError(error);

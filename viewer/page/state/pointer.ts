@@ -2,9 +2,19 @@ import { signal } from '@preact/signals';
 
 /** Whether a button or a finger is down anywhere on the page. */
 export const pointerDown = signal(false);
+/** Tells one press from the next. */
+export const pressCount = signal(0);
 
-// A press on a <select> does not count, since its open list swallows the `pointerup`.
-addEventListener('pointerdown', ({ target }) => (pointerDown.value = !(target instanceof HTMLSelectElement)), true);
+function onPointerDown({ target }: PointerEvent): void {
+  // Typed text is committed first, or it would go to whatever this press selects.
+  const focused = document.activeElement;
+  if (focused !== target && focused instanceof HTMLInputElement && focused.type === 'text') focused.blur();
+  pressCount.value++;
+  // A press on a <select> does not count, since its open list swallows the `pointerup`.
+  pointerDown.value = !(target instanceof HTMLSelectElement);
+}
+
+addEventListener('pointerdown', onPointerDown, true);
 for (const ending of ['pointerup', 'pointercancel', 'contextmenu'] as const) {
   addEventListener(ending, () => (pointerDown.value = false), true);
 }

@@ -1,8 +1,11 @@
 import { signal } from '@preact/signals';
+import { coverView, withSceneUp } from '../../navigation.ts';
+import { fitInside } from '../format.ts';
+import { wallSize } from './cluster.ts';
 import { call } from './connection.ts';
 import { notifyError, notify } from './notices.ts';
 import { serverInfo } from './scene.ts';
-import { viewpoint } from './view.ts';
+import { sceneUp, viewpoint } from './view.ts';
 
 const ANTIALIAS_SAMPLES = 4;
 const DOWNLOAD_MS_MAX = 60_000;
@@ -21,10 +24,12 @@ function download(file: Blob, name: string): void {
 export async function savePicture(): Promise<void> {
   const current = viewpoint.peek();
   if (!current) return;
+  const [chosen, shape] = [pictureSize.peek(), wallSize.peek()];
+  const size = chosen ? fitInside(chosen, shape) : current.size;
   savingPicture.value = true;
   try {
     const { picture } = await call('picture', {
-      viewpoint: { ...current, size: pictureSize.peek() ?? current.size },
+      viewpoint: { ...current, size, camera: coverView(current.camera, current.size, size) },
       samples: antialias.peek() ? ANTIALIAS_SAMPLES : 1,
     });
     if (picture) download(new Blob([picture], { type: 'image/png' }), `${serverInfo.peek().title}.png`);
@@ -37,7 +42,9 @@ export async function savePicture(): Promise<void> {
 export function saveScene(): void {
   const current = viewpoint.peek();
   if (!current) return;
-  call('save', { camera: current.camera, step: current.step }).then(({ result: { still, film } }) => {
-    notify('good', `Saved on the server as ${still}${film ? `, and the film as ${film}` : ''}`);
+  const camera = withSceneUp(current.camera, sceneUp.peek());
+  call('save', { camera, step: current.step }).then(({ result: { still, film } }) => {
+    const files = `${still}${film ? `, and the film as ${film}` : ''}`;
+    notify('good', `Saved on the server as ${files}\nRender it with --size ${current.size.join('x')}`, { stays: true });
   }, notifyError);
 }

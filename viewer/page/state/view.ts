@@ -2,23 +2,42 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { radiusOf, type Box, type Vec3 } from '../../../common/geometry.ts';
 import type { Camera } from '../../../common/view.ts';
-import { cameraOnPath, type ViewName } from '../../../library/replica.ts';
+import { cameraOnPath, countStepFrames, stepAtFrame, stepCountOf, type ViewName } from '../../../library/replica.ts';
+import { atUsualAngle, keepOutside } from '../../navigation.ts';
 import type { Viewpoint } from '../../protocol.ts';
+import { wallSize } from './cluster.ts';
 import { call, connection, send } from './connection.ts';
 import { notifyError } from './notices.ts';
+import { graph, settings } from './scene.ts';
+import { loadView, storeView } from './stored-view.ts';
 
 /** Views are throttled, since input devices can report faster than the server's rate limit. */
 const SEND_INTERVAL_MS = 8;
 const ANIMATION_MS = 300;
 
-export const camera = signal<Camera>();
+const stored = loadView();
+
+export const camera = signal(stored.camera);
 /** The viewport's size, in device pixels. */
 export const size = signal<[number, number]>();
-export const step = signal(0);
+export const keyframes = computed(() => settings.value.keyframes ?? []);
+export const lastFrame = computed(() =>
+  Math.max(countStepFrames(graph.value) - 1, Math.ceil(keyframes.value.at(-1)?.frame ?? 0)),
+);
+/** The frame at which the time slider stands. Until it is moved, the scene's own step shows. */
+export const chosenTime = signal(stored.time);
+export const time = computed(() => {
+  const { step = 0, framesPerStep = 1 } = settings.value;
+  return Math.min(chosenTime.value ?? Math.ceil(step * framesPerStep), lastFrame.value);
+});
+export const step = computed(() => {
+  const own = chosenTime.value === undefined ? settings.value.step : undefined;
+  return Math.min(own ?? stepAtFrame(graph.value, time.value), stepCountOf(graph.value) - 1);
+});
 export const tint = signal(false);
 export const clusterShown = signal(false);
 /** The axis that the camera orbits. */
-export const sceneUp = signal<Vec3>([0, 1, 0]);
+export const sceneUp = signal<Vec3>(stored.sceneUp ?? [0, 1, 0]);
 export const bounds = signal<Box>({ min: [-1, -1, -1], max: [1, 1, 1] });
 export const sceneRadius = computed(() => radiusOf(bounds.value) || 1);
 
@@ -37,6 +56,10 @@ export function moveCamera(change: (from: Camera) => Camera): void {
   if (from) camera.value = change(from);
 }
 
+/** Moves the camera for a gesture. A config's walls ignore its angle, so there it cannot back away and keep the view. */
+export const steerCamera = (change: (from: Camera) => Camera): void =>
+  moveCamera((from) => (wallSize.peek() ? change(from) : keepOutside(change(from), bounds.peek())));
+
 export function animateCameraTo(to: Camera): void {
   const from = camera.peek();
   if (!from || matchMedia('(prefers-reduced-motion)').matches) return moveCamera(() => to);
@@ -52,14 +75,20 @@ export function animateCameraTo(to: Camera): void {
 
 /** Frames the scene from a side or, without one, goes back to the scene's own camera. */
 export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<void> {
-  const sides = size.peek() ?? [1, 1];
-  const { fov, orthographic } = camera.peek() ?? {};
+  const [from, path] = [camera.peek(), keyframes.peek()];
+  const { fov, orthographic } = (from?.orthographic ? atUsualAngle(from) : from) ?? {};
+  // A scene that has only a camera path takes its up axis from that.
+  const home = path.length > 0 && !settings.peek().camera?.up ? { up: from ? up : path[0].up } : undefined;
   try {
-    const { result } = await call('frameScene', { size: sides, side, camera: side && { up, fov, orthographic } });
+    const { result } = await call('frameScene', {
+      size: size.peek() ?? [1, 1],
+      side,
+      camera: side ? { up, fov, orthographic } : home,
+    });
     cancelAnimationFrame(animationRequest);
     batch(() => {
-      camera.value = result.camera;
-      sceneUp.value = side ? up : result.camera.up;
+      camera.value = !from && path.length > 0 ? cameraOnPath(path, time.peek()) : result.camera;
+      sceneUp.value = result.sceneUp;
       if (result.bounds) bounds.value = result.bounds;
     });
   } catch (error) {
@@ -69,15 +98,21 @@ export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<
 
 /** The scene's bounds change as its nodes are moved and hidden. */
 export function refreshBounds(): void {
-  call('frameScene', { size: [1, 1] }).then(
+  call('frameScene', { size: size.peek() ?? [1, 1] }).then(
     ({ result }) => (bounds.value = result.bounds ?? bounds.peek()),
     notifyError,
   );
 }
 
-const needsCamera = computed(() => connection.value === 'open' && size.value && !camera.value);
+const isReady = computed(() => connection.value === 'open' && size.value !== undefined);
 effect(() => {
-  if (needsCamera.value) void frameScene();
+  if (!isReady.value) return;
+  if (camera.peek()) refreshBounds();
+  else void frameScene();
+});
+
+effect(() => {
+  storeView({ camera: camera.value, sceneUp: sceneUp.value, time: chosenTime.value });
 });
 
 let sentMs = -Infinity;
@@ -85,7 +120,7 @@ effect(() => {
   if (connection.value !== 'open' || !viewpoint.value) return undefined;
   const serial = newestSerial.peek() + 1;
   const [density, timeline] = [Math.max(devicePixelRatio, 1), clusterShown.value];
-  const request = { type: 'view', serial, viewpoint: viewpoint.value, density, timeline } as const;
+  const request = { type: 'view', serial, viewpoint: viewpoint.value, frame: time.value, density, timeline } as const;
   newestSerial.value = serial;
   const sendView = (): void => {
     sentMs = performance.now();
