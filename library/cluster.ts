@@ -4,7 +4,7 @@ import type { Matrix, Vec3 } from '../common/geometry.ts';
 import type { FrameRequest } from '../common/plan.ts';
 import type { Camera } from '../common/view.ts';
 import type { Coordinator, WorkerInfo } from '../coordinator/contract.ts';
-import { locatePlace, requiredSources } from '../scene/graph/index.ts';
+import { buildRenderList, locatePlace, requiredSources } from '../scene/graph/index.ts';
 import type { Change, Edit, LoadedScene, PickedPrimitive } from '../scene/graph/index.ts';
 import { readPickedValue, type PickedValue } from '../scene/graph/picked-value.ts';
 import { findSurfaceAt } from '../scene/graph/places.ts';
@@ -14,6 +14,7 @@ import { drawOverlays } from './figure.ts';
 import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
 import { Pace } from './pace.ts';
+import { castRays, checkRays, type QueryRay, type RayHit } from './rays.ts';
 import { drawPicture, defaultRegionPixels, splitIntoRegions } from './regions.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
@@ -205,6 +206,17 @@ export class Cluster {
       const value = surface && (await readPickedValue(surface, hit.point, this.scene.loader.store));
       return { ...located, ...value, point: hit.point };
     });
+  }
+
+  /** The nearest triangle along each ray, if any. The options choose the step, and the camera that lod nodes go by. */
+  async intersect(
+    rays: readonly QueryRay[],
+    options: ViewOptions & { signal?: AbortSignal } = {},
+  ): Promise<(RayHit | undefined)[]> {
+    const checked = checkRays(rays);
+    return this.#withRequest(options, ({ graph, assets }, { camera, step }) =>
+      castRays(checked, buildRenderList(graph, assets, camera, step), this.scene.loader.store, options.signal),
+    );
   }
 
   /** Ends the workers, and the scene too if `launch` opened it. Unfinished frames reject. */

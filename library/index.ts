@@ -33,6 +33,7 @@ export type {
   RendererSetup,
 } from '../render/custom/contract.ts';
 export type { MeshData, VolumeData } from '../scene/loading/from-arrays.ts';
+export type { QueryRay, RayHit } from './rays.ts';
 export type { Cluster, FilmOptions, Picked, RenderOptions, Stats } from './cluster.ts';
 export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';

@@ -1,7 +1,7 @@
 // The orthographic views from which depth maps are drawn. They depend on the scene alone, never on the camera or the
 // cluster, so every worker draws the same maps and they do not flicker in a film.
 import { add, centreOf, cross, dot, emptyBox, growBox, isEmptyBox, radiusOf } from '../../common/geometry.ts';
-import { scale, subtract, transformBox, unit, uniteBoxes, type Box, type Vec3 } from '../../common/geometry.ts';
+import { scale, subtract, transformBox, unit, uniteBoxes, vec3Of, type Box, type Vec3 } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
 import type { SurfaceItem } from '../../scene/render-list.ts';
 import type { Eye } from '../eye.ts';
@@ -10,6 +10,7 @@ import type { Eye } from '../eye.ts';
 const RIM_TEXELS = 4;
 /** Points and lines that are sized in pixels take the share of a map that they take of a picture this wide. */
 const PICTURE_PIXELS = 1280;
+const BOUNDS_CELLS = 12;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 export interface MapView {
@@ -18,7 +19,7 @@ export interface MapView {
   depths: [number, number];
 }
 
-/** Around all that casts a shadow. It is never empty, and never a single point. */
+/** Around all that casts a shadow. It is rounded to a grid, so that texels stay in place while content moves a little. */
 export function casterBounds(surfaces: readonly SurfaceItem[]): Box {
   const bounds = surfaces
     .filter(({ transparent }) => !transparent)
@@ -27,7 +28,11 @@ export function casterBounds(surfaces: readonly SurfaceItem[]): Box {
     )
     .reduce(uniteBoxes, emptyBox());
   if (isEmptyBox(bounds)) return { min: [-1, -1, -1], max: [1, 1, 1] };
-  return radiusOf(bounds) > 0 ? bounds : growBox(bounds, 1);
+  const cell = 2 ** Math.floor(Math.log2((radiusOf(bounds) || 1) / BOUNDS_CELLS));
+  return {
+    min: vec3Of((axis) => Math.floor(bounds.min[axis] / cell - 0.25) * cell),
+    max: vec3Of((axis) => Math.ceil(bounds.max[axis] / cell + 0.25) * cell),
+  };
 }
 
 /** Directions that are spread evenly over a hemisphere, along a Fibonacci spiral. */

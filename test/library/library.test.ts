@@ -133,6 +133,8 @@ describe('the library', () => {
     expect(await partInFront()).to.equal('Cover');
     scene.setPart(id, 'Cover', { visible: false, color: 'blue' });
     expect(await partInFront()).to.equal('Bolt 1');
+    const [hit] = await cluster.intersect([{ origin: [0.5, 0, 5], direction: [0, 0, -1] }]);
+    expect(hit).to.deep.include({ node: id, part: 'Bolt 1', distance: 5, point: [0.5, 0, 0] });
     scene.setPart(id, 'Cover', { visible: null, opacity: 0.2 });
     await scene.save(join(folder, 's.json'));
     clear();
