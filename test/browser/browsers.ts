@@ -17,4 +17,8 @@ export function launchChromium() {
 
 /** This channel drives an ordinary Firefox, through WebDriver BiDi. */
 export const launchFirefox = () =>
-  firefox.launch({ channel: 'moz-firefox', executablePath: findProgram('FIREFOX', ['firefox', 'firefox-esr']) });
+  firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: join(import.meta.dirname, 'firefox-relay.js'),
+    env: { ...process.env, FIREFOX: findProgram('FIREFOX', ['firefox', 'firefox-esr']) },
+  });

@@ -16,8 +16,6 @@ const [MIDDLE, ON_CHOICE] = [
   [0.1, 0.1, 0],
   [-3, 0, 0],
 ];
-/** Firefox cannot emulate media features. */
-const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
 const squareAt = (name, x) => `o ${name}\nv ${x} -1 1\nv ${x + 1} -1 1\nv ${x + 1} 1 1\nv ${x} 1 1\nf -4 -3 -2 -1\n`;
 const FILES = {
   'cube.vtu': unstructuredGrid('mixed', 2, { points: { height: ([, , z]) => z, place: (point) => point } }),
@@ -37,14 +35,14 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
         launchBrowser(),
       ]);
       [scene, server] = [cluster.scene, await startViewer(cluster)];
-      viewer = await ViewerPage.open(browser, server.url, NO_EMULATION);
+      viewer = await ViewerPage.open(browser, server.url);
       viewer.page.on('dialog', (dialog) => dialog.accept());
     });
 
     afterEach(async () => {
       expect(viewer.faults).to.deep.equal([]);
       for (const id of scene.graph.node(ROOT).children) scene.remove(id);
-      scene.configure({ keyframes: null, clip: null });
+      scene.configure({ keyframes: null, clip: null, lighting: null });
       await scene.open(files.path);
       await viewer.press('Scene');
     });
@@ -101,7 +99,7 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
     });
 
     it('locks a node while its name is typed, and explains a wrong value in plain words', async () => {
-      const other = await ViewerPage.open(browser, server.url, NO_EMULATION);
+      const other = await ViewerPage.open(browser, server.url);
       await viewer.control('Name').fill('scarlet');
       await until(() => other.control('Name').isDisabled(), Boolean);
       await viewer.control('Name').press('Enter');
@@ -147,6 +145,26 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
       await viewer.press('Select 11');
       await viewer.control('Show the selected parts').click();
       await viewer.sees(post111, RED);
+    });
+
+    it('sets scale, rotation, edges, shadows and the legend', async () => {
+      await viewer.row('red').click();
+      await viewer.enter('Scale', '2');
+      await viewer.enter('Rotation in degrees', '30');
+      await viewer.control('Edges').selectOption('feature');
+      await becomes(
+        () => ['scale', 'rotate', 'edges'].map((key) => find('red').state[key]),
+        [2, [0, 1, 0, 30], 'feature'],
+      );
+      scene.configure({ legend: null });
+      await viewer.press('Effects');
+      await viewer.enter('Title of the legend', 'Density');
+      await viewer.control('Shadows').click();
+      await becomes(
+        () => [scene.graph.settings.legend, scene.graph.settings.lighting],
+        [{ title: 'Density' }, { shadows: true }],
+      );
+      await viewer.rested();
     });
 
     it('edits several nodes at once, and slides the clipping plane by its handle', async () => {

@@ -76,8 +76,13 @@ describe('the status of the viewer, and its wall', () => {
     await press('Play');
     await page.getByText('Failed').waitFor();
     expect(await page.locator('.time-bar').textContent()).to.equal('broken.nrrd1 / 4');
+    const { frames } = cluster.stats();
     await press('Play');
-    await page.getByText('Failed').waitFor({ state: 'detached' });
+    await until(
+      () => cluster.stats().frames - frames,
+      (drawn) => drawn >= 4,
+    );
+    await page.getByText('Failed').waitFor();
     cluster.scene.remove(id);
     await rested();
   });

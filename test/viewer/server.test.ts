@@ -273,7 +273,7 @@ describe("the viewer's server", () => {
 
   it('calls a picture exact only at full resolution, under a DFR equalizer', () =>
     withConfig(
-      configText(destination(source(1, 'DFR_equalizer { framerate 100000 damping 0 }')), { pipes: 2 }),
+      configText(destination(source(1, 'DFR_equalizer { framerate 100000 damping 1 }')), { pipes: 2 }),
       async (configured, { url }) => {
         const viewpoint = { ...VIEWPOINT, size: [300, 260] };
         while (!(await configured.render(viewpoint)).plan.resampled);
