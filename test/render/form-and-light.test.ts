@@ -76,6 +76,19 @@ describe('lighting', () => {
     }
   });
 
+  it('casts shadows into a volume', async () => {
+    const roof = await rig.surface(sheet([-2, 2, -4], [2, 0, 0], [0, 0, 4]));
+    const data = { dims: [2, 2, 2], samples: new Uint8Array(8), spacing: [4, 3, 1], origin: [-2, -1.5, -3] };
+    const fog = await rig.volume(data, { transfer: [{ value: 0, color: [1, 1, 1], opacity: 0.5 }] });
+    const { at } = await rig.picture(
+      [roof, fog],
+      lit({ shadows: true, lights: [{ direction: [0, 1, 0], color: [1, 1, 1] }] }),
+    );
+    expect(at(48, 24)[0]).to.be.closeTo(0.5, 0.01);
+    expect(at(16, 24)[0]).to.be.below(0.25);
+    expect(at(16, 24)[3]).to.be.closeTo(0.5, 0.01);
+  });
+
   it('darkens a trench and not open ground', async () => {
     const walls = [-0.9, -0.7].map((x) => sheet([x, -2, -3], [0, 4, 0], [0, 0, 0.4]));
     const items = [await rig.surface(joined([floor, ...walls]), { unlit: false })];
