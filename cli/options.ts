@@ -16,7 +16,7 @@ import { showEvent } from './messages.ts';
 export type ClusterFlags = Omit<ClusterOptions, 'memoryMb' | 'signal' | 'onEvent'> & { memory?: number };
 type Quality = 'normal' | 'high';
 export type SceneFlags = NodeStyle & { quality?: Quality; allowCode?: boolean; allowPath?: string[] };
-export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples'> & {
+export type ViewFlags = Pick<ViewOptions, 'size' | 'view' | 'background' | 'samples' | 'pixelRatio'> & {
   quality?: Quality;
   up?: Vec3;
   ortho?: boolean;
@@ -137,7 +137,7 @@ export function addSceneOptions(command: Command): Command {
   return addAllowPathOption(command).optionsGroup('Options:');
 }
 
-/** The view options that `serve` takes too: all but the size and the samples. */
+/** The view options that `serve` takes too: all but the size, the pixel ratio and the samples. */
 export function addCameraOptions(command: Command): Command {
   return command
     .optionsGroup('View:')
@@ -152,6 +152,7 @@ export function addViewOptions(command: Command): Command {
   return addCameraOptions(command)
     .optionsGroup('View:')
     .option('--size <WxH>', "the whole picture (default: the config's, else 1280x720)", parseSize)
+    .option('--pixel-ratio <n>', 'enlarge points, lines and lettering, as for a picture n times the size', parseNumber)
     .option('--samples <n>', 'antialias with this many samples a pixel', parseCount)
     .optionsGroup('Options:');
 }
@@ -162,9 +163,18 @@ export function addExamples(command: Command, examples: Record<string, string>):
   return command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
 }
 
-export function toViewOptions({ size, view, up, ortho, background, samples, quality }: ViewFlags): ViewOptions {
+export function toViewOptions({
+  size,
+  view,
+  up,
+  ortho,
+  background,
+  samples,
+  pixelRatio,
+  quality,
+}: ViewFlags): ViewOptions {
   samples ??= quality === 'high' ? HIGH_QUALITY_SAMPLES : undefined;
-  return { size, view, background, samples, camera: { up, orthographic: ortho } };
+  return { size, view, background, samples, pixelRatio, camera: { up, orthographic: ortho } };
 }
 
 export function toNodeStyle(flags: SceneFlags): NodeStyle {

@@ -168,6 +168,8 @@ export interface FrameRequest {
   samples: number;
   /** Draws at this fraction of the resolution on each axis and enlarges the result; 1 is exact. */
   resolution: number;
+  /** Multiplies the sizes of points, lines and lettering. Default: 1. */
+  pixelRatio?: number;
   /** The error in picture pixels that a level of detail may have; 0 is exact. */
   errorPixels: number;
   /** Which step of its sequences the scene shows. */

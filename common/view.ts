@@ -23,6 +23,8 @@ export interface View {
   height: number;
   /** Grid pixels to one pixel of the finished picture, across and down. Sizes given in pixels follow it. */
   density: [number, number];
+  /** Multiplies the widths of points and lines. Default: 1. */
+  pixelRatio?: number;
   /** The least depth drawn; positive. */
   near: number;
 }

@@ -9,11 +9,11 @@ import { measureAxesBox, type FramingContext } from './view.ts';
 /** A picture of several screens has no one projection, and so no axes or scale bar. */
 export async function drawOverlays(
   scene: LoadedScene,
-  { camera, background, step }: FrameRequest,
+  { camera, background, step, pixelRatio }: FrameRequest,
   frame: number,
   { size, blobs, displayViews }: Required<FramingContext>,
 ): Promise<Overlay[]> {
-  const layout = layOutFigure(scene, { size, background });
+  const layout = layOutFigure(scene, { size, background, pixelRatio });
   if (!layout) return [];
   const views = scene.graph.settings.annotations ? displayViews(camera).flat() : [];
   const bounds = layout.axes && (await measureAxesBox(scene, blobs));

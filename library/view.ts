@@ -39,11 +39,14 @@ export interface ViewOptions {
   background?: number[] | string;
   /** Samples a pixel. Default: 1, its centre. */
   samples?: number;
+  /** Multiplies the sizes that are given in pixels: those of points, lines and the least lettering. Default: 1. */
+  pixelRatio?: number;
 }
 
 const DEFAULT_SIZE: [number, number] = [1280, 720];
 const PIXELS_MAX = 2 ** 29;
 const SAMPLES_MAX = 64;
+const PIXEL_RATIO_MAX = 16;
 
 /** The limit on a side holds for each destination channel, so the planner checks it. */
 const side = z.int().min(1);
@@ -57,6 +60,7 @@ const optionsSchema = viewSchema
     orbit: z.number(),
     step: z.int().min(0),
     samples: z.int().min(1).max(SAMPLES_MAX),
+    pixelRatio: z.number().min(1).max(PIXEL_RATIO_MAX),
   })
   .partial();
 
@@ -138,7 +142,7 @@ export async function resolveCamera(
 
 /** The request for an exact frame. */
 export function buildFrameRequest(graph: SceneGraph, options: CheckedView, camera: Camera): FrameRequest {
-  const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1 } = options;
+  const { size, background = graph.settings.background ?? DEFAULT_BACKGROUND, samples = 1, pixelRatio } = options;
   const step = selectStep(graph, options);
-  return { camera, background, size, samples, step, resolution: 1, errorPixels: 0, tint: false };
+  return { camera, background, size, samples, pixelRatio, step, resolution: 1, errorPixels: 0, tint: false };
 }

@@ -51,7 +51,10 @@ export function decodeCamera(camera: Decoded<wire.Camera.$Properties> | null): C
 }
 
 export function decodeView(view: Decoded<wire.View.$Properties> | null): View {
-  const { eye, right, up, forward, orthographic, window, width, height, density, near } = required(view, 'view');
+  const { eye, right, up, forward, orthographic, window, width, height, density, pixelRatio, near } = required(
+    view,
+    'view',
+  );
   const edges = required(window, 'window');
   return {
     eye: decodeVector(eye),
@@ -63,6 +66,7 @@ export function decodeView(view: Decoded<wire.View.$Properties> | null): View {
     width,
     height,
     density: decodePair(density),
+    pixelRatio: pixelRatio || 1,
     near,
   };
 }

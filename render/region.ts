@@ -49,6 +49,7 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
     focal: eye.focal,
     centre: eye.centre,
     density: view.density,
+    pixelRatio: view.pixelRatio ?? 1,
     near: eye.near,
     perspective: view.orthographic ? 0 : 1,
     toWorld: eye.axes.flatMap((axis) => [...axis, 0]),

@@ -51,6 +51,8 @@ struct DrawRegion {
   upward: vec3f,
   // Always 0, which the compiler cannot know.
   zero: u32,
+  // Multiplies the widths of points and lines.
+  pixelRatio: f32,
 }
 
 @group(0) @binding(0) var<uniform> drawUniform: DrawRegion;

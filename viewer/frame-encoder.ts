@@ -36,8 +36,13 @@ async function renderView(context: ViewerContext, view: ViewRequest, options: Re
 
 /** A quick frame for a moving view. It has one pixel for each CSS pixel, and `--fps` may lower its detail. */
 export function renderPreview(context: ViewerContext, view: ViewRequest, signal: AbortSignal): Promise<RenderedView> {
-  const [width, height] = view.viewpoint.size.map((side) => Math.ceil(side / view.density));
-  return renderView(context, view, { moving: true, signal, ...(view.density > 1 && { size: [width, height] }) });
+  const { size, pixelRatio = 1 } = view.viewpoint;
+  const [width, height] = size.map((side) => Math.ceil(side / pixelRatio));
+  return renderView(context, view, {
+    moving: true,
+    signal,
+    ...(pixelRatio > 1 && { size: [width, height], pixelRatio: 1 }),
+  });
 }
 
 /** A draw cannot be cancelled once it has started. So a frame that may be slow is drawn in regions, to stop between them. */

@@ -16,3 +16,4 @@ export const UNDO_STEPS_MAX = 200;
 export const HEARTBEAT_MS = 5000;
 /** A browser that is silent for this long has left, and its locks end. */
 export const SILENCE_MS_MAX = 20_000;
+export const PIXEL_RATIO_MAX = 16;

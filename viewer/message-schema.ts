@@ -1,7 +1,7 @@
 // Validates every message from a browser. No key here can name a file or a module.
 import * as z from 'zod';
 import { VIEW_NAMES } from '../library/index.ts';
-import { PICTURE_SAMPLES_MAX, PICTURE_SIDE_PIXELS_MAX, VIEW_SIDE_PIXELS_MAX } from './limits.ts';
+import { PICTURE_SAMPLES_MAX, PICTURE_SIDE_PIXELS_MAX, PIXEL_RATIO_MAX, VIEW_SIDE_PIXELS_MAX } from './limits.ts';
 import type { ClientMessage } from './protocol.ts';
 
 const count = z.int().min(0);
@@ -17,7 +17,13 @@ const camera = z.strictObject({
 
 function viewpoint(sidePixelsMax: number) {
   const side = z.int().min(1).max(sidePixelsMax);
-  return z.strictObject({ camera, size: z.tuple([side, side]), step: count, tint: z.boolean() });
+  return z.strictObject({
+    camera,
+    size: z.tuple([side, side]),
+    pixelRatio: z.number().min(1).max(PIXEL_RATIO_MAX).optional(),
+    step: count,
+    tint: z.boolean(),
+  });
 }
 
 /** The scene checks these keys and their values itself, and its refusal tells the user what is wrong. */
@@ -48,7 +54,6 @@ const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
     serial: count,
     frame: z.number().min(0),
     viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX),
-    density: z.number().min(1),
     timeline: z.boolean(),
   }),
   message('hold', { held: z.boolean() }),

@@ -24,6 +24,8 @@ export type PeerId = number;
 export interface Viewpoint {
   camera: Camera;
   size: [number, number];
+  /** The picture's pixels to one CSS pixel. Default: 1. */
+  pixelRatio?: number;
   step: number;
   tint: boolean;
 }
@@ -95,8 +97,6 @@ export interface ViewRequest {
   viewpoint: Viewpoint;
   /** Where the time slider stands. */
   frame: number;
-  /** The device pixel ratio. */
-  density: number;
   /** Whether frames should come with their timeline. */
   timeline: boolean;
 }

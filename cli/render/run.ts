@@ -41,7 +41,20 @@ interface RenderRun {
 }
 
 /** The flags that change the pictures without being part of the scene. A resumed film must have the same. */
-const PICTURE_FLAGS = ['size', 'view', 'up', 'ortho', 'background', 'samples', 'orbit', 'fps', 'layout'] as const;
+const PICTURE_FLAGS = [
+  'size',
+  'view',
+  'up',
+  'ortho',
+  'background',
+  'samples',
+  'pixelRatio',
+  'orbit',
+  'fps',
+  'layout',
+] as const;
+
+const toOptionName = (flag: string): string => `--${flag.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
 
 const defined = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
 
@@ -91,7 +104,7 @@ async function* drawFrames(run: RenderRun, finished: ReadonlySet<number> = new S
 
 /** The cluster is no part of a label: another allocation may resume the film, and gives the same pictures. */
 function createLabels({ cluster, flags }: RenderRun): Promise<FilmLabels> {
-  const settings = Object.fromEntries(PICTURE_FLAGS.map((name) => [`--${name}`, flags[name]]));
+  const settings = Object.fromEntries(PICTURE_FLAGS.map((name) => [toOptionName(name), flags[name]]));
   const config = flags.config && readFileSync(flags.config, 'utf8');
   return FilmLabels.create(cluster.scene, { ...settings, 'the config': config });
 }

@@ -35,6 +35,7 @@ export interface ViewContext {
   camera: Camera;
   near: number;
   eyeBase: number;
+  pixelRatio: number;
   screens: PlacedScreen[];
   /** From the head's space to the observer's, as a tracker gives it. */
   head?: Matrix;
@@ -43,9 +44,15 @@ export interface ViewContext {
 /** The least depth drawn, as a fraction of the scene's radius. Depths are floats, so it costs no precision. */
 const NEAR = 1e-12;
 
-export function createViewContext(camera: Camera, screens: PlacedScreen[], eyeBase: number, bounds: Box): ViewContext {
+export function createViewContext(
+  camera: Camera,
+  screens: PlacedScreen[],
+  eyeBase: number,
+  bounds: Box,
+  pixelRatio = 1,
+): ViewContext {
   const radius = (!isEmptyBox(bounds) && radiusOf(bounds)) || 1;
-  return { camera, near: radius * NEAR, eyeBase, screens };
+  return { camera, near: radius * NEAR, eyeBase, pixelRatio, screens };
 }
 
 const widthAtUnitDistance = (degrees: number): number => 2 * Math.tan(radians(degrees) / 2);
@@ -140,6 +147,7 @@ export function computeView(screen: PlacedScreen, eye: EyeName, projection: Proj
     width: screen.rect.width,
     height: screen.rect.height,
     density: [1, 1],
+    pixelRatio: context.pixelRatio,
     near,
   };
 }

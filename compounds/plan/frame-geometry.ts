@@ -81,6 +81,7 @@ export class FrameGeometry {
     if (isEmptyBox(extent)) return NO_PIXELS;
     // The other samples lie less than a pixel from the first.
     const margin = this.#sampleCount > 1 ? 2 : 1;
-    return screenBounds(view, extent, margin + this.#costModel.overhang * Math.max(view.density[0], view.density[1]));
+    const overhang = this.#costModel.overhang * (view.pixelRatio ?? 1);
+    return screenBounds(view, extent, margin + overhang * Math.max(view.density[0], view.density[1]));
   }
 }

@@ -75,7 +75,7 @@ export class LayoutPlanner {
     const { width, height, screens } = joinScreens(this.screens, request.size);
     const layout = { width, height, pictures: screens.map(({ name, rect }) => ({ name, rect })) };
     const viewContext = {
-      ...createViewContext(request.camera, screens, this.config.eyeBase, costModel.bounds),
+      ...createViewContext(request.camera, screens, this.config.eyeBase, costModel.bounds, request.pixelRatio),
       head: request.head,
     };
     if (request.pick) {

@@ -18,7 +18,7 @@ import { measureText } from './lettering.ts';
 import { listTicks } from './ticks.ts';
 
 /** From the world to the picture. Undefined behind the eye. */
-export type Projection = (point: Vec3) => Point | undefined;
+export type WorldToPicture = (point: Vec3) => Point | undefined;
 
 interface Edge {
   /** Its corner at the low end. */
@@ -75,7 +75,7 @@ export function drawAxes(
   layout: FigureLayout,
   annotation: Annotation,
   { min, max }: Box,
-  project: Projection,
+  project: WorldToPicture,
 ): Drawing[] {
   const corners = Array.from({ length: 8 }, (_, bits) => vec3Of((axis) => (bits & (1 << axis) ? max : min)[axis]));
   const points = corners.map(project).filter((point) => point !== undefined);

@@ -2,7 +2,7 @@
 import { dot, isEmptyBox, subtract, type Box, type Rect, type Vec3 } from '../../common/geometry.ts';
 import type { View } from '../../common/view.ts';
 import type { Overlay } from '../canvas.ts';
-import { drawAxes, type Projection } from './axes.ts';
+import { drawAxes, type WorldToPicture } from './axes.ts';
 import type { FigureLayout } from './layout.ts';
 import { drawLegends } from './legend.ts';
 import { drawNotes, type Moment } from './notes.ts';
@@ -16,7 +16,7 @@ export interface Perspective {
 }
 
 const projectionOf =
-  ({ eye, right, up, forward, window, orthographic }: View, { width, height }: Rect): Projection =>
+  ({ eye, right, up, forward, window, orthographic }: View, { width, height }: Rect): WorldToPicture =>
   (point) => {
     const [x, y, depth] = [right, up, forward].map((axis) => dot(subtract(point, eye), axis));
     const spread = orthographic ? 1 : depth;

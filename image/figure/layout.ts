@@ -26,6 +26,7 @@ export interface FigureLayout {
 export interface FigureOptions {
   size: readonly number[];
   background?: Rgba;
+  pixelRatio?: number;
 }
 
 const EMS_PER_SHORT_SIDE = 38;
@@ -89,7 +90,7 @@ export function layOutFigure(scene: LoadedScene, options: FigureOptions): Figure
 
   const [width, height] = options.size;
   const picture = { x: 0, y: 0, width, height };
-  const em = Math.max(Math.min(width, height) / EMS_PER_SHORT_SIDE, EM_PIXELS_MIN);
+  const em = Math.max(Math.min(width, height) / EMS_PER_SHORT_SIDE, EM_PIXELS_MIN * (options.pixelRatio ?? 1));
   const legendSettings = typeof legend === 'object' ? legend : {};
   const side = legendSettings.place ?? (width >= height ? 'right' : 'bottom');
   const { placed, thickness } = placeLegends(legends, side, picture, em);

@@ -15,7 +15,9 @@ struct Style {
 
 fn styleAt(material: u32) -> Style {
   let entry = entryOf(materials, material * MATERIAL_ENTRIES);
-  return Style(entry.x, entry.y, bitcast<f32>(entry.z), bitcast<f32>(entry.w));
+  // Spheres and tubes have their sizes in the world's units.
+  let sizes = bitcast<vec2f>(entry.zw) * select(draw.pixelRatio, 1.0, ROUND);
+  return Style(entry.x, entry.y, sizes.x, sizes.y);
 }
 
 fn has(style: Style, flag: u32) -> bool {

@@ -92,7 +92,7 @@ const stateShape = {
   parts: parts.describe("Styles for the file's named parts, by name or path. * stands for any characters."),
   array: z.string().describe('The point or cell array to show.'),
   component: z
-    .union([z.int().min(0).max(1e6), z.enum(['x', 'y', 'z'])])
+    .union([z.enum(['x', 'y', 'z']), z.int().min(0).max(1e6)])
     .describe("Shows this component of the array, counted from 0, in place of the vector's length."),
   colormap: z
     .union([z.enum(COLORMAPS), colors])

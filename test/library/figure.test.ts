@@ -85,6 +85,17 @@ describe('a figure', () => {
     }
   });
 
+  it('has points that grow with the pixel ratio, also past the edge of the scene', async () => {
+    const point = await scene.addMesh({ positions: Float32Array.of(0, 0, 0), primitive: 'points' }, { pointSize: 32 });
+    const areas = [];
+    for (const pixelRatio of [1, 2.5]) {
+      const { pixels } = await draw({ opacity: 0 }, {}, { camera, pixelRatio });
+      areas.push(pixels.filter((level, at) => at % 4 === 0 && level > 0).length);
+    }
+    scene.remove(point);
+    expect(areas).to.deep.equal([32 ** 2, 80 ** 2]);
+  });
+
   it('has a scale bar of the true length, and axes along the edges of the scene', async () => {
     const bare = await draw();
     const columnsAt = (frame, y) => differingPixels(frame, bare).filter((pixel) => Math.floor(pixel / 320) === y);

@@ -24,6 +24,7 @@ export const VIEW = {
   width: 4,
   height: 2,
   density: [1, 0.5],
+  pixelRatio: 2,
   near: 1e-4,
 };
 

@@ -21,7 +21,6 @@ const viewMessage = (serial, more) => ({
   serial,
   frame: 0,
   viewpoint: VIEWPOINT,
-  density: 1,
   timeline: true,
   ...more,
 });
@@ -157,7 +156,7 @@ describe("the viewer's server", () => {
   describe('streams frames', () => {
     it('sends a JPEG at once, the exact picture when idle, and then draws nothing', async () => {
       const client = await connect(viewer.url);
-      client.send(viewMessage(1, { density: 2 }));
+      client.send(viewMessage(1, { viewpoint: { ...viewMessage(1).viewpoint, pixelRatio: 2 } }));
       const [moving, exact] = [await client.next('frame'), await client.next('frame')];
       expect(await sharp(moving.picture).metadata()).to.include({ format: 'jpeg', width: 48 });
       expect(await sharp(exact.picture).metadata()).to.include({ format: 'png' });

@@ -1,14 +1,15 @@
 import { useComputed } from '@preact/signals';
 import { CircleAlert, House, LoaderCircle } from 'lucide-preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
+import { clamp } from '../../../common/math.ts';
+import { PIXEL_RATIO_MAX, VIEW_SIDE_PIXELS_MAX } from '../../limits.ts';
 import { fitInside } from '../format.ts';
 import { attachGestures } from '../gestures.ts';
 import { wallSize } from '../state/cluster.ts';
 import { canvas, failure, shownFrame, upToDate } from '../state/frames.ts';
 import { connection, lastWords } from '../state/connection.ts';
 import { unconfirmed } from '../state/scene.ts';
-import { frameScene, size } from '../state/view.ts';
+import { frameScene, pixelRatio, size } from '../state/view.ts';
 import { AxesGizmo } from './axes-gizmo.tsx';
 import { Button } from './controls.tsx';
 import { Notices } from './notices.tsx';
@@ -27,6 +28,7 @@ function measure(element: HTMLElement): void {
   const { width, height } = element.getBoundingClientRect();
   const density = Math.min(devicePixelRatio, VIEW_SIDE_PIXELS_MAX / Math.max(width, height));
   const pixels = fitInside([width * density || 1, height * density || 1]);
+  pixelRatio.value = clamp(density, 1, PIXEL_RATIO_MAX);
   if (size.peek()?.join() !== pixels.join()) size.value = pixels;
 }
 

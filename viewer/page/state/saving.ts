@@ -1,4 +1,6 @@
 import { signal } from '@preact/signals';
+import { clamp } from '../../../common/math.ts';
+import { PIXEL_RATIO_MAX } from '../../limits.ts';
 import { coverView, withSceneUp } from '../../navigation.ts';
 import { fitInside } from '../format.ts';
 import { wallSize } from './cluster.ts';
@@ -26,10 +28,13 @@ export async function savePicture(): Promise<void> {
   if (!current) return;
   const [chosen, shape] = [pictureSize.peek(), wallSize.peek()];
   const size = chosen ? fitInside(chosen, shape) : current.size;
+  // Points and lines keep the share of the picture that they have on the screen.
+  const enlargement = Math.min(size[0] / current.size[0], size[1] / current.size[1]);
+  const pixelRatio = clamp((current.pixelRatio ?? 1) * enlargement, 1, PIXEL_RATIO_MAX);
   savingPicture.value = true;
   try {
     const { picture } = await call('picture', {
-      viewpoint: { ...current, size, camera: coverView(current.camera, current.size, size) },
+      viewpoint: { ...current, size, pixelRatio, camera: coverView(current.camera, current.size, size) },
       samples: antialias.peek() ? ANTIALIAS_SAMPLES : 1,
     });
     if (picture) download(new Blob([picture], { type: 'image/png' }), `${serverInfo.peek().title}.png`);

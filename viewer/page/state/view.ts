@@ -30,6 +30,8 @@ export const time = computed(() => {
   const { step = 0, framesPerStep = 1 } = settings.value;
   return Math.min(chosenTime.value ?? Math.ceil(step * framesPerStep), lastFrame.value);
 });
+/** Its pixels to one CSS pixel. */
+export const pixelRatio = signal(1);
 export const step = computed(() => {
   const own = chosenTime.value === undefined ? settings.value.step : undefined;
   return Math.min(own ?? stepAtFrame(graph.value, time.value), stepCountOf(graph.value) - 1);
@@ -42,7 +44,15 @@ export const bounds = signal<Box>({ min: [-1, -1, -1], max: [1, 1, 1] });
 export const sceneRadius = computed(() => radiusOf(bounds.value) || 1);
 
 export const viewpoint = computed<Viewpoint | undefined>(
-  () => camera.value && size.value && { camera: camera.value, size: size.value, step: step.value, tint: tint.value },
+  () =>
+    camera.value &&
+    size.value && {
+      camera: camera.value,
+      size: size.value,
+      pixelRatio: pixelRatio.value,
+      step: step.value,
+      tint: tint.value,
+    },
 );
 
 /** The serial of the view that was sent last. */
@@ -119,8 +129,13 @@ let sentMs = -Infinity;
 effect(() => {
   if (connection.value !== 'open' || !viewpoint.value) return undefined;
   const serial = newestSerial.peek() + 1;
-  const [density, timeline] = [Math.max(devicePixelRatio, 1), clusterShown.value];
-  const request = { type: 'view', serial, viewpoint: viewpoint.value, frame: time.value, density, timeline } as const;
+  const request = {
+    type: 'view',
+    serial,
+    viewpoint: viewpoint.value,
+    frame: time.value,
+    timeline: clusterShown.value,
+  } as const;
   newestSerial.value = serial;
   const sendView = (): void => {
     sentMs = performance.now();
