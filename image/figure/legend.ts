@@ -40,7 +40,8 @@ function drawUprightBar(drawing: Drawing, legend: ColorBar, rect: Rect, title: s
   drawing.text(title, [labelsEnd + em, rect.y + rect.height / 2], {
     align: 0.5,
     widthMax: rect.height - em,
-    turned: true,
+    // A lone letter on its side is hard to recognise.
+    turned: measureText(title) > 1.2,
   });
 }
 
