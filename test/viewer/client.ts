@@ -1,5 +1,16 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
+import { CAMERA } from './test-scene.ts';
+
+export const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
+export const viewMessage = (serial, more) => ({
+  type: 'view',
+  serial,
+  frame: 0,
+  viewpoint: VIEWPOINT,
+  timeline: true,
+  ...more,
+});
 
 /** Speaks the page's protocol. `next` takes the oldest unread message that fits, with any picture that came with it. */
 export async function connect(url, options) {

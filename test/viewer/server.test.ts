@@ -8,22 +8,11 @@ import { launch, Scene } from '../../library/index.ts';
 import { UNACKNOWLEDGED_FRAMES_MAX, IDLE_MS } from '../../viewer/frame-stream.ts';
 import { startViewer } from '../../viewer/index.ts';
 import { BROWSERS_MAX, MESSAGE_BURST_MAX, MESSAGE_BYTES_MAX } from '../../viewer/limits.ts';
-import { configText, destination, divided, source } from '../compounds/configs.ts';
-import { PlannerChoice } from '../../library/planning.ts';
-import { parseConfig } from '../../compounds/index.ts';
-import { expectSamePicture, pixelAt, readPicture } from '../support/pictures.ts';
-import { connect } from './client.ts';
-import { CAMERA, WALL_CONFIG, writeTestScene } from './test-scene.ts';
+import { configText, divided } from '../compounds/configs.ts';
+import { expectSamePicture, readPicture } from '../support/pictures.ts';
+import { connect, viewMessage, VIEWPOINT } from './client.ts';
+import { CAMERA, writeTestScene } from './test-scene.ts';
 
-const VIEWPOINT = { camera: CAMERA, size: [96, 64], step: 0, tint: false };
-const viewMessage = (serial, more) => ({
-  type: 'view',
-  serial,
-  frame: 0,
-  viewpoint: VIEWPOINT,
-  timeline: true,
-  ...more,
-});
 const failureMessage = (promise) =>
   promise.then(
     () => 'it succeeded',
@@ -231,17 +220,6 @@ describe("the viewer's server", () => {
     });
   });
 
-  it('refuses a layout whose workers are all lost', () => {
-    const display = `layout { name "a" view {} } layout { name "b" view {} }
-      canvas { layout 0 segment { channel "c0" } } canvas { layout 1 segment { channel "c1" } }`;
-    const compounds = 'compound { channel ( canvas 0 layout "a" ) } compound { channel ( canvas 1 layout "b" ) }';
-    const config = parseConfig(configText(compounds, { pipes: 2, display }), 'test.eqc');
-    const planning = new PlannerChoice({ config }, { layout: 'a' });
-    const workers = ['lost', 'lost'].map((state, number) => ({ number, state }));
-    expect(() => planning.choose({ layout: 'b' }, workers)).to.throw('all of its workers are lost');
-    expect(planning.setup.layout).to.equal('a');
-  });
-
   it('resets to the whole scene whatever the camera path, and knows the up axis from the top', async () => {
     const client = await connect(viewer.url);
     cluster.scene.configure({ camera: null, view: 'top', keyframes: [{ ...CAMERA, frame: 0 }] });
@@ -261,49 +239,6 @@ describe("the viewer's server", () => {
       expect(scene.files).to.deep.equal(cluster.scene.files);
     }
   });
-
-  async function withConfig(text, use) {
-    const config = join(files.folder, 'config.eqc');
-    await writeFile(config, text);
-    const configured = await launch(cluster.scene, { config, local: true });
-    const other = await startViewer(configured);
-    await use(configured, other).finally(() => Promise.all([other.close(), configured.close()]));
-  }
-
-  it('calls a picture exact only at full resolution, under a DFR equalizer', () =>
-    withConfig(
-      configText(destination(source(1, 'DFR_equalizer { framerate 100000 damping 1 }')), { pipes: 2 }),
-      async (configured, { url }) => {
-        const viewpoint = { ...VIEWPOINT, size: [300, 260] };
-        while (!(await configured.render(viewpoint)).plan.resampled);
-        const client = await connect(url);
-        client.send(viewMessage(1, { viewpoint }));
-        const { picture } = await client.next('frame', ({ exact }) => exact);
-        await expectSamePicture(await readPicture(picture), await cluster.render(viewpoint), { levels: 5 });
-      },
-    ));
-
-  it("sends a wall's display its own pixels, for the head that a program gives", () =>
-    withConfig(WALL_CONFIG, async (configured, { displays, steer }) => {
-      // From 6 to the left, the blue square, which lies behind the wall, moves to the left and behind the red one.
-      const head = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -6, 0, 0, 1];
-      const [centred, tracked] = await Promise.all([configured.render(), configured.render({ head })]);
-      const colorsOf = (frame) => [85, 95].map((x) => pixelAt(frame, x, 35).slice(0, 3).join());
-      expect([colorsOf(centred), colorsOf(tracked)]).to.deep.equal([
-        ['255,0,0', '0,0,255'],
-        ['255,0,0', '0,0,0'],
-      ]);
-
-      steer({ head });
-      const display = await connect(displays[3].url);
-      await display.next('wallFrame');
-      display.send({ type: 'ready', frame: 1 });
-      const { picture } = await display.next('wallFrame');
-      await expectSamePicture(await readPicture(picture), tracked.crop(displays[3].name));
-      expect(display.unread.map(({ type }) => type))
-        .to.include('swap')
-        .and.not.include('snapshot');
-    }));
 
   it('saves what is on screen and the film as new files each time', async () => {
     const client = await connect(viewer.url);
