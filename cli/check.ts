@@ -40,8 +40,8 @@ async function run(path: string, { layout, diagram }: CheckFlags): Promise<void>
   const formatFindings = (wanted: string): string[] =>
     findings
       .filter(({ severity }) => severity === wanted)
-      .map(({ severity, message, place }) =>
-        library.describeFinding(path, { place, message: `${severity}: ${message}` }),
+      .map(({ severity, message, location }) =>
+        library.describeFinding(path, { location, message: `${severity}: ${message}` }),
       );
   formatFindings('warning').forEach(printMessage);
   const errors = formatFindings('error');

@@ -3,10 +3,10 @@ import type { SourceLocation } from './config/model.ts';
 
 /** A reason why a config cannot give its picture. The code that catches it adds the file's name. */
 export class ConfigError extends InputError {
-  readonly place?: SourceLocation;
+  readonly location?: SourceLocation;
 
-  constructor(message: string, place?: SourceLocation) {
+  constructor(message: string, location?: SourceLocation) {
     super(message);
-    this.place = place;
+    this.location = location;
   }
 }

@@ -110,7 +110,7 @@ export function createPlanner(setup: PlannerSetup): Planner {
         return plan;
       } catch (error) {
         // Generated compounds have no place in a file.
-        throw error instanceof ConfigError ? new InputError(error.place ? explain(error) : error.message) : error;
+        throw error instanceof ConfigError ? new InputError(error.location ? explain(error) : error.message) : error;
       }
     },
 

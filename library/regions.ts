@@ -3,6 +3,7 @@
 import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
 import { keepHeapHeadroom } from '../common/heap-headroom.ts';
+import { clamp } from '../common/math.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
 
@@ -20,7 +21,7 @@ export const defaultRegionPixels = (samples: number): number =>
 export function splitIntoRegions([width, height]: [number, number], pixelsMax: number): Rect[] {
   const columns =
     width * height <= pixelsMax ? 1 : Math.ceil(width / Math.max(Math.sqrt(pixelsMax), pixelsMax / height));
-  const rows = Math.ceil(height / Math.max(Math.floor(pixelsMax / Math.ceil(width / columns)), 1));
+  const rows = Math.ceil(height / clamp(Math.floor(pixelsMax / Math.ceil(width / columns)), 1, height));
   const edge = (size: number, index: number, count: number) => Math.round((size * index) / count);
   return Array.from({ length: rows * columns }, (_, index) => {
     const [column, row] = [index % columns, Math.floor(index / columns)];

@@ -29,14 +29,14 @@ export function defaultMemoryMb({ device, freeMemoryMb }: Gpu): number {
 
 /** Each kind gets what it could use if there is enough; those that need more share the rest equally. */
 export function divideBudget(
-  stage: RenderList,
+  renderList: RenderList,
   surfaces: Pick<MemoryBudget, 'pageBytes' | 'textureBytes'>,
   memoryMb: number,
   software: boolean,
 ): MemoryBudget {
   const transitBytes = Math.min(16 * MB, (memoryMb * MB) / 16);
-  const atlasKind = chooseAtlasKind(stage, software);
-  const assets = [...new Set(stage.volumes.map(({ asset }) => asset))];
+  const atlasKind = chooseAtlasKind(renderList, software);
+  const assets = [...new Set(renderList.volumes.map(({ asset }) => asset))];
   const bricks = sum(assets.map((asset) => ('levels' in asset ? asset.levels[0].bricks.length : 0)));
   const chunks = assets.flatMap((asset) => ('chunks' in asset ? asset.chunks.map(({ blob }) => blob.bytes) : []));
   const needs = [surfaces.pageBytes, surfaces.textureBytes, bricks * atlasBrickBytes(atlasKind), sum(chunks)];

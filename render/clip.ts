@@ -31,7 +31,7 @@ export class ClipPlanes {
 
   /** Takes the planes to the eye space of a region. */
   upload({ eye, job }: DrawRegion, lists: PlaneLists): GPUTextureView {
-    const all = [job.stage.clipPlanes ?? [], ...lists.indices.keys()];
+    const all = [job.renderList.clipPlanes ?? [], ...lists.indices.keys()];
     if (all.every((planes) => planes.length === 0)) return this.#table.view;
     const writer = new EntryWriter(all.length * LIST_ENTRIES);
     all.forEach((planes, index) => {

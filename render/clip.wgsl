@@ -4,23 +4,23 @@
 @group(0) @binding(7) var clipPlanes: texture_2d<u32>;
 
 // SCENE_PLANES stands for the scene's own list.
-fn resolvePlanes(planes: u32) -> u32 {
-  return select(planes, draw.planes, planes == SCENE_PLANES);
+fn resolvePlaneList(planeList: u32) -> u32 {
+  return select(planeList, draw.planeList, planeList == SCENE_PLANES);
 }
 
-fn planeAt(planes: u32, index: u32) -> vec4f {
-  return select(vec4f(0.0, 0.0, 0.0, 1.0), floatsOf(clipPlanes, (planes >> 4u) + index), index < (planes & 15u));
+fn planeAt(planeList: u32, index: u32) -> vec4f {
+  return select(vec4f(0.0, 0.0, 0.0, 1.0), floatsOf(clipPlanes, (planeList >> 4u) + index), index < (planeList & 15u));
 }
 
-fn isKeptBy(planes: u32, position: vec3f) -> bool {
+fn isKeptBy(planeList: u32, position: vec3f) -> bool {
   var kept = true;
   var index = 0u;
   loop {
-    let plane = planeAt(planes, index);
+    let plane = planeAt(planeList, index);
     kept &= dot(plane.xyz, position) <= plane.w;
     continuing {
       index++;
-      break if index >= (planes & 15u);
+      break if index >= (planeList & 15u);
     }
   }
   return kept;

@@ -6,7 +6,7 @@ import type { RenderList } from '../scene/render-list.ts';
 
 export interface DrawJob {
   task: DrawTask;
-  stage: RenderList;
+  renderList: RenderList;
   /** The error in picture pixels that a level of detail may have; 0 is exact. */
   errorPixels: number;
   /** A colour to mix into all that is drawn. */

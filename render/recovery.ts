@@ -24,9 +24,9 @@ export async function recover(
   history: Pick<RegionHistory, 'narrowDraws'>,
 ): Promise<void> {
   const { peaks, overflows } = report;
-  if (overflows.length + peaks.MISSING_TILES + peaks.UNSETTLED_TIES === 0) return;
+  if (overflows.length + peaks.MISSING_TEXTURE_TILES + peaks.UNSETTLED_TIES === 0) return;
   if (peaks.UNSETTLED_TIES) history.narrowDraws = NARROW_DRAWS;
-  if (peaks.MISSING_TILES && !(await streaming.loadMissingTiles(stamp))) throw new Redraw(true);
+  if (peaks.MISSING_TEXTURE_TILES && !(await streaming.loadMissingTiles(stamp))) throw new Redraw(true);
 
   const full = queues.grow(report);
   if (full.length === 0) throw new Redraw(false);

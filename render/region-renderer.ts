@@ -52,7 +52,7 @@ export interface RegionRequest {
   times: Omit<Drawn, 'tile'>;
   isSpeculative: boolean;
   /** For how many attempts a page stays after it has left the draws' shares. */
-  patience: number;
+  evictAfterAttempts: number;
 }
 
 export class RegionRenderer {
@@ -127,7 +127,7 @@ export class RegionRenderer {
     const bricks = selectBricks(region.job, region.eye, region.rect);
     if (!hasFragments && bricks.length === 0 && content !== 'transparent') return { tile: this.#read(request) };
     const { budget } = this.#loaded!;
-    const marchRegions = await this.#volumes.plan(region, bricks, history.hiZ, budget);
+    const subvolumes = await this.#volumes.plan(region, bricks, history.hiZ, budget);
     const flatten = (): Promise<GPUBuffer> => {
       const { depthKeys, places, colors } = targets;
       const { clipPlanes } = attempt;
@@ -135,7 +135,7 @@ export class RegionRenderer {
       const longListCounter = queues.startBatch() + COUNTERS.LONG_LISTS;
       const input = {
         region,
-        marchRegions,
+        subvolumes,
         hasFragments,
         ownsOpaque,
         hasLongLists: history.hasLongLists,
@@ -144,6 +144,8 @@ export class RegionRenderer {
       };
       return this.#flattener.flatten(input, budget);
     };
+    // A pixel with more fragments than the fast sort takes fails the read. The second try has the slow sort, and before
+    // the third the CPU shortens the lists that are too long even for that.
     for (;;) {
       const tile = this.#read(request, await flatten());
       if (request.isSpeculative || (await tile)) return { tile };
@@ -153,15 +155,15 @@ export class RegionRenderer {
   }
 
   async #begin(request: RegionRequest, drawsOpaque: boolean): Promise<Attempt> {
-    const { region, history, isSpeculative, patience } = request;
-    const { task, stage } = region.job;
+    const { region, history, isSpeculative, evictAfterAttempts } = request;
+    const { task, renderList } = region.job;
     const { graph, tuning, queues, targets } = this.#parts;
     const stamp = ++this.#stamp;
     // An attempt that failed may have left commands and counters behind.
     graph.submit();
     queues.takeCounters();
     graph.timer.countInto(request.times);
-    const { scene } = await this.#load(stage, stamp);
+    const { scene } = await this.#load(renderList, stamp);
     const wideAtomics = tuning.wideAtomics && history.narrowDraws === 0;
     const isShare = task.layered || [...task.box.min, ...task.box.max].some(Number.isFinite);
     targets.clear(region, drawsOpaque, wideAtomics);
@@ -173,7 +175,7 @@ export class RegionRenderer {
       return report;
     };
     const clipPlanes = this.#clipPlanes.upload(region, scene.planeLists);
-    const staleBefore = isShare ? stamp - patience : 0;
+    const staleBefore = isShare ? stamp - evictAfterAttempts : 0;
     const attempt = {
       region,
       scene,
@@ -233,7 +235,7 @@ export class RegionRenderer {
     };
     const { isValid, tile } = await graph.read([range, [packed, guess]], (counters, words) => {
       const { peaks, overflows } = toReport(counters);
-      const flags = peaks.MISSING_PAGES + peaks.MISSING_TILES + peaks.UNSETTLED_TIES + peaks.LONG_LISTS;
+      const flags = peaks.MISSING_PAGES + peaks.MISSING_TEXTURE_TILES + peaks.UNSETTLED_TIES + peaks.LONG_LISTS;
       const isValid = overflows.length + flags === 0;
       history.tileWords = packedWords(region, words);
       return { isValid, tile: isValid && history.tileWords <= guess ? unpack(words) : undefined };

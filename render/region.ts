@@ -1,12 +1,13 @@
 // One rectangle of a draw, and the uniform that `region.wgsl` describes.
-import { add, cross, scale, subtract, unit, vec3Of, type Rect, type Vec3 } from '../common/geometry.ts';
+import { unit, vec3Of, type Rect, type Vec3 } from '../common/geometry.ts';
 import { clamp } from '../common/math.ts';
-import type { Camera } from '../common/view.ts';
 import type { DrawJob } from './contract.ts';
 import { Eye } from './eye.ts';
 import { uniformStruct, type Uniform } from './graph/pass.ts';
+import { defaultLightsOf } from './lighting/default-lights.ts';
 import { measureDepthCue } from './lighting/depth-cue.ts';
 import { NO_LIGHTING, type LightingSetup } from './lighting/setup.ts';
+import { TINT_SHARE } from './shade/tint.ts';
 
 /** Stands for an infinite face. Shaders divide it by tiny numbers, and the result must stay finite. */
 const FACE_REACH = 1e18;
@@ -14,7 +15,6 @@ const FACE_REACH = 1e18;
 const GUARD_PIXELS = 4096;
 /** Rows of a plane are padded to this many pixels: one block of `pack.wgsl`. */
 const ROW_ALIGNMENT = 32;
-const TINT_SHARE = 0.75;
 /** They bound the loops of the shaders, and let a pixel of a region fit one word. */
 export const REGION_SIZE_MAX = { width: 32768, height: 8192 };
 
@@ -39,9 +39,9 @@ export const strideOf = ({ width }: Rect): number => Math.ceil(width / ROW_ALIGN
 
 export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
   const { view, box, layered } = job.task;
-  const { camera, clipPlanes, haze, placeShift } = job.stage;
+  const { camera, clipPlanes, haze, placeShift } = job.renderList;
   const [eye, stride] = [new Eye(view), strideOf(rect)];
-  const lights = lightsOf(camera);
+  const lights = defaultLightsOf(camera);
   const [keyLight, headLight, halfway] = lights.map((light) => eye.turn(light));
   const eyeHigh = view.eye.map(Math.fround);
   const uniform = regionUniform({
@@ -66,12 +66,12 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
     headLight,
     halfway,
     upward: eye.turn(unit(camera.up)),
-    depthCue: measureDepthCue(job.stage.surfaces, lights[1], eye),
+    depthCue: measureDepthCue(job.renderList.surfaces, lights[1], eye),
     hazeStart: (haze?.start ?? 0) / eye.unit,
     hazeSlope: haze ? Math.min(eye.unit / (haze.end - haze.start), FACE_REACH) : 0,
     hazeColor: haze?.color ?? [0, 0, 0],
     errorPixels: job.errorPixels * Math.max(...view.density),
-    planes: clipPlanes?.length ?? 0,
+    planeList: clipPlanes?.length ?? 0,
     tint: job.tint ? [...job.tint, TINT_SHARE] : [0, 0, 0, 0],
   });
   return { job, eye, rect, stride, pixels: stride * rect.height, uniform, lighting: NO_LIGHTING };
@@ -93,13 +93,16 @@ function guardBandOf({ view, centre, focal }: Eye): number[] {
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
 }
 
-/** Towards a light over the camera's left shoulder, towards the camera, and halfway between the two. */
-function lightsOf({ position, target, up }: Camera): Vec3[] {
-  const head = unit(subtract(position, target));
-  const right = unit(cross(up, head));
-  const key = unit(add(head, add(scale(cross(head, right), 0.85), scale(right, -0.6))));
-  return [key, head, unit(add(key, head))];
+/** Two halves in reading order, so that their runs stay sorted when they are joined. */
+export function halvesOf({ x, y, width, height }: Rect): [Rect, Rect] {
+  const [left, upper] = [width >> 1, height >> 1];
+  return height > 1
+    ? [
+        { x, y, width, height: upper },
+        { x, y: y + upper, width, height: height - upper },
+      ]
+    : [
+        { x, y, width: left, height },
+        { x: x + left, y, width: width - left, height },
+      ];
 }
-
-export const tinted = (color: readonly number[], tint: Vec3 | undefined): Vec3 =>
-  vec3Of((k) => (tint ? color[k] + (tint[k] - color[k]) * TINT_SHARE : color[k]));

@@ -31,7 +31,7 @@ struct DrawRegion {
   eyeLow: vec3f,
   // Added to the bits of a depth, this takes it to the world's units.
   unitBits: u32,
-  // The least x and y, and the greatest, of the guard band at a spread of 1.
+  // The least x and y, and the greatest, of the guard band where w is 1.
   guard: vec4f,
   keyLight: vec3f,
   hazeStart: f32,
@@ -42,7 +42,7 @@ struct DrawRegion {
   errorPixels: f32,
   hazeColor: vec3f,
   // The scene's clipping planes; see `clip.wgsl`.
-  planes: u32,
+  planeList: u32,
   // A colour that is mixed into everything, and its share.
   tint: vec4f,
   // Where the point clouds start along `headLight`, and 1 over their depth.
@@ -61,18 +61,18 @@ var<private> draw: DrawRegion;
 
 const FAR = 1e30;
 
-// What x and y are divided by at a depth.
-fn spreadAt(depth: f32) -> f32 {
+// The w of homogeneous coordinates: what x and y are divided by at a depth.
+fn perspectiveW(depth: f32) -> f32 {
   return select(1.0, depth, draw.perspective > 0.0);
 }
 
-// The eye-space x and y of a pixel's centre where the spread is 1.
-fn aimAt(pixel: vec2f) -> vec2f {
+// The eye-space x and y of a pixel's centre where w is 1.
+fn pixelToViewXY(pixel: vec2f) -> vec2f {
   return (pixel - draw.centre) / draw.focal;
 }
 
 fn positionAt(pixel: vec2i, depth: f32) -> vec3f {
-  return vec3f(aimAt(vec2f(pixel)) * spreadAt(depth), depth);
+  return vec3f(pixelToViewXY(vec2f(pixel)) * perspectiveW(depth), depth);
 }
 
 // The points of a ray are origin + depth * direction.
@@ -82,8 +82,8 @@ struct Ray {
 }
 
 fn rayThrough(pixel: vec2f) -> Ray {
-  let aim = aimAt(pixel);
-  return Ray(vec3f(aim * (1.0 - draw.perspective), 0.0), vec3f(aim * draw.perspective, 1.0));
+  let viewXY = pixelToViewXY(pixel);
+  return Ray(vec3f(viewXY * (1.0 - draw.perspective), 0.0), vec3f(viewXY * draw.perspective, 1.0));
 }
 
 fn pixelIndex(pixel: vec2i) -> u32 {

@@ -14,10 +14,10 @@ import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import type { Gpu } from './gpu/open.ts';
 import { PassGraph } from './graph/pass-graph.ts';
 import { LightMaps, type DrawDepth } from './lighting/light-maps.ts';
-import { halvesOf, joinTiles } from './pack/join.ts';
+import { joinRegionTiles } from './pack/join.ts';
 import { Redraw } from './recovery.ts';
 import { newHistory, RegionRenderer, type RegionHistory, type RegionRequest } from './region-renderer.ts';
-import { createRegion, REGION_SIZE_MAX, strideOf } from './region.ts';
+import { createRegion, halvesOf, REGION_SIZE_MAX, strideOf } from './region.ts';
 import { tuningFor, type Tuning } from './tuning.ts';
 import { EMPTY_BLOBS, warmUpJob } from './warm-up.ts';
 
@@ -26,7 +26,7 @@ const HISTORIES_KEPT = 32;
 const STEADY_DRAWS = 2;
 const PENALTY_DRAWS = 8;
 /** For how many draws of each channel a page stays after it has left their shares. */
-const PATIENCE_DRAWS = 2;
+const EVICT_AFTER_DRAWS = 2;
 const TOO_MANY_SURFACES = 'More surfaces lie in one pixel than this GPU can list.';
 
 export interface RendererOptions {
@@ -70,7 +70,7 @@ export class GpuRenderer implements Renderer {
       history,
       times: { readbackMs: 0 },
       isSpeculative: false,
-      patience: 0,
+      evictAfterAttempts: 0,
     };
     await this.#exclusively(() => new RegionRenderer(this.graph, this.#tuning, EMPTY_BLOBS, 1).draw(request));
   }
@@ -89,7 +89,10 @@ export class GpuRenderer implements Renderer {
     if (speculative) job.onSubmitted?.();
     let tile = await speculative?.tile;
     if (speculative && !tile) this.#historyOf(job, '').steadyDraws = -PENALTY_DRAWS;
-    tile ??= joinTiles(job.task, await this.#withLightMaps(job, () => this.#drawCarefully(call, job.task.rect, '')));
+    tile ??= joinRegionTiles(
+      job.task,
+      await this.#withLightMaps(job, () => this.#drawCarefully(call, job.task.rect, '')),
+    );
     return { tile, ...call.times };
   }
 
@@ -112,8 +115,8 @@ export class GpuRenderer implements Renderer {
   };
 
   async #speculate(call: DrawCall): Promise<{ tile: Promise<Tile | undefined> } | undefined> {
-    const { task, stage } = call.job;
-    if (!this.#tuning.speculates || task.layered || !this.#fits(task.rect) || !this.#regions.holds(stage)) return;
+    const { task, renderList } = call.job;
+    if (!this.#tuning.speculates || task.layered || !this.#fits(task.rect) || !this.#regions.holds(renderList)) return;
     if (this.#historyOf(call.job, '').steadyDraws < STEADY_DRAWS) return;
     return this.#retrying(() => this.#regions.draw({ ...this.#requestFor(call, task.rect, ''), isSpeculative: true }));
   }
@@ -154,10 +157,10 @@ export class GpuRenderer implements Renderer {
   #requestFor({ job, occluder, times }: DrawCall, rect: Rect, path: string): RegionRequest {
     const history = this.#historyOf(job, path);
     history.narrowDraws = Math.max(history.narrowDraws - 1, 0);
-    const patience = PATIENCE_DRAWS * (this.#histories.size + 1);
+    const evictAfterAttempts = EVICT_AFTER_DRAWS * (this.#histories.size + 1);
     const region = createRegion(job, rect);
     if (!job.depthOnly) region.lighting = this.#lightMaps.setupFor(job, region.eye);
-    return { region, history, occluder, times, isSpeculative: false, patience };
+    return { region, history, occluder, times, isSpeculative: false, evictAfterAttempts };
   }
 
   #historyOf({ task }: DrawJob, path: string): RegionHistory {

@@ -38,7 +38,7 @@ export function warmUpJob(): DrawJob {
     density: [1, 1],
     near: 1e-9,
   };
-  const camera: DrawJob['stage']['camera'] = {
+  const camera: DrawJob['renderList']['camera'] = {
     position: view.eye,
     target: [0, 0, 0],
     up: view.up,
@@ -58,7 +58,7 @@ export function warmUpJob(): DrawJob {
       range: [0, 1],
       layered: false,
     },
-    stage: { surfaces: [item], volumes: [], custom: [], placeShift: 0, camera },
+    renderList: { surfaces: [item], volumes: [], custom: [], placeShift: 0, camera },
     errorPixels: 0,
   };
 }

@@ -6,17 +6,17 @@ import type { Phase, Span } from '../common/plan.ts';
 import { BufferPool } from '../compositor/buffer-pool.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
 import type { DrawJob, Renderer } from '../render/contract.ts';
-import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
+import { keyOfDraw, type GpuDraw, type DrawResult } from './gpu-messages.ts';
 import type { SceneReplica } from './scene-replica.ts';
 
 export interface DrawListener {
   /** `occluder` is the one that the draw was given. The renderer has finished with it. */
-  drawn(name: string, result: DrawResult, occluder?: OpaqueTile): void;
-  failed(name: string, error: unknown): void;
+  drawn(key: string, result: DrawResult, occluder?: OpaqueTile): void;
+  failed(key: string, error: unknown): void;
 }
 
 interface QueuedDraw {
-  order: DrawOrder;
+  request: GpuDraw;
   /** Made once, since the renderer matches a draw with its earlier `collect` by this object. */
   job?: DrawJob;
   occluder?: OpaqueTile;
@@ -26,7 +26,7 @@ interface QueuedDraw {
   onSubmitted?: () => void;
 }
 
-const byUrgency = ({ order: a }: QueuedDraw, { order: b }: QueuedDraw): number =>
+const byUrgency = ({ request: a }: QueuedDraw, { request: b }: QueuedDraw): number =>
   a.stamp.frame - b.stamp.frame || a.task.id - b.task.id;
 
 export class DrawQueue {
@@ -49,19 +49,19 @@ export class DrawQueue {
     this.#listener = listener;
   }
 
-  draw(order: DrawOrder, occluder?: OpaqueTile): void {
-    const name = nameOfOrder(order);
-    const queued = this.#announced.get(name) ?? { order, spans: [] };
-    this.#announced.delete(name);
+  draw(request: GpuDraw, occluder?: OpaqueTile): void {
+    const key = keyOfDraw(request);
+    const queued = this.#announced.get(key) ?? { request, spans: [] };
+    this.#announced.delete(key);
     if (this.#toCollect === queued) this.#toCollect = undefined;
     queued.occluder = occluder;
     this.#ready.push(queued);
     void this.#work();
   }
 
-  collect(order: DrawOrder): void {
-    this.#toCollect = this.#announced.get(nameOfOrder(order)) ?? { order, spans: [] };
-    this.#announced.set(nameOfOrder(order), this.#toCollect);
+  collect(request: GpuDraw): void {
+    this.#toCollect = this.#announced.get(keyOfDraw(request)) ?? { request, spans: [] };
+    this.#announced.set(keyOfDraw(request), this.#toCollect);
     void this.#work();
   }
 
@@ -105,8 +105,8 @@ export class DrawQueue {
   }
 
   async #draw(queued: QueuedDraw): Promise<void> {
-    const name = nameOfOrder(queued.order);
-    if (queued.order.collectFirst) await this.#collect(queued);
+    const key = keyOfDraw(queued.request);
+    if (queued.request.collectFirst) await this.#collect(queued);
     try {
       if (queued.collectFailure) throw queued.collectFailure.error;
       const startMs = hostClockMs();
@@ -115,17 +115,17 @@ export class DrawQueue {
       const readbackStartMs = Math.max(startMs, endMs - readbackMs);
       record(queued, 'draw', startMs, readbackStartMs, gpuMs);
       record(queued, 'readback', readbackStartMs, endMs);
-      this.#listener.drawn(name, { tile, spans: queued.spans }, queued.occluder);
+      this.#listener.drawn(key, { tile, spans: queued.spans }, queued.occluder);
     } catch (error) {
-      this.#listener.failed(name, error);
+      this.#listener.failed(key, error);
     }
   }
 
   #jobFor(queued: QueuedDraw): DrawJob {
-    const { task, errorPixels, tint } = queued.order;
+    const { task, errorPixels, tint } = queued.request;
     return (queued.job ??= {
       task,
-      stage: this.#scene.renderListFor(queued.order),
+      renderList: this.#scene.renderListFor(queued.request),
       errorPixels,
       tint: tint ? workerColor(task.worker) : undefined,
       allocate: this.pool.allocate,
@@ -134,6 +134,6 @@ export class DrawQueue {
   }
 }
 
-function record({ order, spans }: QueuedDraw, phase: Phase, startMs: number, endMs: number, gpuMs?: number): void {
-  spans.push({ task: order.task.id, phase, startMs, endMs, bytes: 0, gpuMs });
+function record({ request, spans }: QueuedDraw, phase: Phase, startMs: number, endMs: number, gpuMs?: number): void {
+  spans.push({ task: request.task.id, phase, startMs, endMs, bytes: 0, gpuMs });
 }

@@ -11,13 +11,13 @@ import type { Assignment } from '../proto/assignment.ts';
 import type { FrameStamp } from '../proto/fields.ts';
 import type { SentTiles } from '../proto/tile.ts';
 import { FrameRun, isWaiting, type PendingTask } from './frame-run.ts';
-import type { DrawOrder, DrawResult } from './gpu-messages.ts';
+import type { GpuDraw, DrawResult } from './gpu-messages.ts';
 
 export interface DrawDevice {
   /** Queues a draw. The promise of one that is cancelled never settles. */
-  draw(order: DrawOrder, occluder?: OpaqueTile): PromiseLike<DrawResult>;
+  draw(request: GpuDraw, occluder?: OpaqueTile): PromiseLike<DrawResult>;
   /** Lets a transparent draw collect its fragments before its occluder is known. */
-  collect(order: DrawOrder): void;
+  collect(request: GpuDraw): void;
   cancel(): void;
   /** Gives back the memory of tiles that it drew. Nothing reads them any more. */
   recycle(tiles: Tile[]): void;
@@ -41,7 +41,7 @@ interface FrameMemory {
 const byUrgency = (a: PendingTask, b: PendingTask): number =>
   a.run.assignment.stamp.frame - b.run.assignment.stamp.frame || a.task.id - b.task.id;
 
-function createOrder({ assignment }: FrameRun, task: DrawTask): DrawOrder {
+function createRequest({ assignment }: FrameRun, task: DrawTask): GpuDraw {
   const { stamp, camera, step, errorPixels, tint } = assignment;
   // When tasks run one at a time to be measured, the work that would have been done while waiting is timed apart.
   const hasOpaque = assignment.tasks.some((other) => other.kind === 'draw' && other.content !== 'transparent');
@@ -166,7 +166,7 @@ export class Executor {
       if (task.kind !== 'draw' || task.content !== 'transparent' || !isWaiting(pending)) continue;
       if (task.after !== undefined || run.isPipelined) continue;
       this.#collecting = pending;
-      return this.#device.collect(createOrder(run, task));
+      return this.#device.collect(createRequest(run, task));
     }
   }
 
@@ -188,7 +188,7 @@ export class Executor {
       this.#drawing.delete(pending);
       this.#attempt(run, work);
     };
-    this.#device.draw(createOrder(run, task), occluder).then(
+    this.#device.draw(createRequest(run, task), occluder).then(
       (result) => settle(() => this.#onDrawn(pending, result)),
       (error: unknown) =>
         settle(() => {

@@ -9,7 +9,7 @@ import { deserializeError } from '../proto/serialized-error.ts';
 import type { BlobRef } from '../scene/asset.ts';
 import type { GpuDescription } from './card-selection.ts';
 import type { DrawDevice } from './executor.ts';
-import { nameOfOrder, type DrawOrder, type DrawResult } from './gpu-messages.ts';
+import { keyOfDraw, type GpuDraw, type DrawResult } from './gpu-messages.ts';
 import type { FromGpuThread, GpuThreadSettings, ToGpuThread } from './gpu-messages.ts';
 import type { Renderer } from '../render/contract.ts';
 import { watchForStall } from './watchdog.ts';
@@ -50,15 +50,15 @@ export class GpuClient implements DrawDevice {
     this.#thread.postMessage(message, transfer);
   }
 
-  draw(order: DrawOrder, occluder?: OpaqueTile): Promise<DrawResult> {
+  draw(request: GpuDraw, occluder?: OpaqueTile): Promise<DrawResult> {
     // Other tasks and links may still read the occluder, so a copy is transferred.
     const copy = occluder && copyDepth(occluder, this.#occluderPool.allocate);
-    this.post({ kind: 'draw', order, occluder: copy }, copy && buffersOf(copy));
-    return new Promise((resolve, reject) => this.#draws.set(nameOfOrder(order), { resolve, reject }));
+    this.post({ kind: 'draw', request, occluder: copy }, copy && buffersOf(copy));
+    return new Promise((resolve, reject) => this.#draws.set(keyOfDraw(request), { resolve, reject }));
   }
 
-  collect(order: DrawOrder): void {
-    this.post({ kind: 'collect', order });
+  collect(request: GpuDraw): void {
+    this.post({ kind: 'collect', request });
   }
 
   cancel(): void {

@@ -15,7 +15,7 @@ export interface GpuThreadSettings {
   heartbeat: Int32Array;
 }
 
-export interface DrawOrder extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
+export interface GpuDraw extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
   task: DrawTask;
   /** Collects the fragments in a step of their own first, as an idle GPU would have while it waited. */
   collectFirst?: boolean;
@@ -36,8 +36,8 @@ export interface SceneUpdate {
 
 export type ToGpuThread =
   | { kind: 'scene'; update: SceneUpdate }
-  | { kind: 'draw'; order: DrawOrder; occluder?: OpaqueTile }
-  | { kind: 'collect'; order: DrawOrder }
+  | { kind: 'draw'; request: GpuDraw; occluder?: OpaqueTile }
+  | { kind: 'collect'; request: GpuDraw }
   | { kind: 'cancel' }
   /** The buffers of tiles that the thread drew, for its next ones. */
   | { kind: 'recycle'; buffers: ArrayBuffer[] }
@@ -53,4 +53,4 @@ export type FromGpuThread =
   | { kind: 'fetch'; id: number; blob: BlobRef };
 
 /** Unique in a worker's life. */
-export const nameOfOrder = ({ stamp, task }: DrawOrder): string => `${stamp.epoch} ${stamp.frame} ${task.id}`;
+export const keyOfDraw = ({ stamp, task }: GpuDraw): string => `${stamp.epoch} ${stamp.frame} ${task.id}`;

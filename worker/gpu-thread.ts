@@ -59,8 +59,8 @@ async function serve(): Promise<void> {
   post({ kind: 'opened', description, memoryMb: renderer.memoryMb });
   parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);
-    else if (message.kind === 'draw') queue.draw(message.order, message.occluder);
-    else if (message.kind === 'collect') queue.collect(message.order);
+    else if (message.kind === 'draw') queue.draw(message.request, message.occluder);
+    else if (message.kind === 'collect') queue.collect(message.request);
     else if (message.kind === 'cancel') queue.cancel();
     else if (message.kind === 'recycle') queue.pool.release(message.buffers);
     else onBlob(message);

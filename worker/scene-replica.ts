@@ -5,7 +5,7 @@ import { decodeAsset } from '../scene/cache/codec.ts';
 import { applyDelta, EMPTY_SCENE } from '../scene/graph/delta.ts';
 import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
 import type { RenderList } from '../scene/render-list.ts';
-import type { DrawOrder, SceneUpdate } from './gpu-messages.ts';
+import type { GpuDraw, SceneUpdate } from './gpu-messages.ts';
 
 /** Enough for the draws of overlapping frames to find their own frame's render list. */
 const RENDER_LISTS_MAX = 4;
@@ -22,7 +22,7 @@ export class SceneReplica {
     for (const held of this.#scenes.keys()) if (held < oldestVersion) this.#scenes.delete(held);
   }
 
-  renderListFor({ stamp, camera, step }: DrawOrder): RenderList {
+  renderListFor({ stamp, camera, step }: GpuDraw): RenderList {
     const scene = this.#scenes.get(stamp.sceneVersion);
     if (!scene) throw new Error(`Version ${stamp.sceneVersion} of the scene is not held.`);
     const list = this.#renderListsByFrame.get(stamp.frame) ?? buildRenderList(scene.graph, scene.assets, camera, step);

@@ -25,7 +25,7 @@ const FRAMES_MAX = 256;
 /** Each search for a near name reads all names, so only the first few misses get one. */
 const HINTS_MAX = 20;
 
-const warning = (message: string, place?: SourceLocation): Finding => ({ severity: 'warning', message, place });
+const warning = (message: string, location?: SourceLocation): Finding => ({ severity: 'warning', message, location });
 
 /** Errors are what keeps the shown layout from giving its picture. Everything else is a warning. */
 export function checkConfig(config: Config, layoutName?: string): Finding[] {
@@ -39,10 +39,10 @@ export function checkConfig(config: Config, layoutName?: string): Finding[] {
     if (active.has(layout) || !listed.has(layout)) continue;
     const where = `in layout ${layout.name ? `"${layout.name}"` : index}, which is not shown`;
     const known = new Set(findings.map(({ message }) => message));
-    for (const { message, place } of checkLayout(new LayoutPlanner(config, layout, roots)))
-      if (!known.has(message)) findings.push(warning(`${where}: ${message}`, place));
+    for (const { message, location } of checkLayout(new LayoutPlanner(config, layout, roots)))
+      if (!known.has(message)) findings.push(warning(`${where}: ${message}`, location));
   }
-  return findings.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0));
+  return findings.toSorted((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0));
 }
 
 /** What goes wrong in a dry run of a layout. It moves the cuts of the planner's equalizers, so use a fresh planner. */
@@ -50,8 +50,11 @@ export function checkLayout(planner: LayoutPlanner): Finding[] {
   const findings = new Map<string, Finding>();
   const note = (finding: Finding, key = finding.message): unknown => findings.has(key) || findings.set(key, finding);
   // One broken link leaves many holes, so each place in the file is named once.
-  const report = ({ message, place }: ConfigError, when = ''): unknown =>
-    note({ severity: 'error', message: message + when, place }, place ? `${place.line}:${place.column}` : message);
+  const report = ({ message, location }: ConfigError, when = ''): unknown =>
+    note(
+      { severity: 'error', message: message + when, location },
+      location ? `${location.line}:${location.column}` : message,
+    );
   if (planner.screens.length === 0)
     report(new ConfigError('nothing is shown: no canvas has an active layout with a view'));
   for (const error of planner.destinationNodes.flatMap(checkStrategies)) report(error);
@@ -60,7 +63,7 @@ export function checkLayout(planner: LayoutPlanner): Finding[] {
       !destinationNodes.flatMap(listNodes).some(({ inputs }) => inputs.length > 0) &&
       destinationNodes.flatMap(listDrawingLeaves).length === 0
     )
-      note(warning(`nothing draws channel "${name}", so it stays blank`, destinationNodes[0].compound.place));
+      note(warning(`nothing draws channel "${name}", so it stays blank`, destinationNodes[0].compound.location));
   const frames = countFramesToCheck(planner);
   try {
     for (let frame = 1; frame <= frames && planner.screens.length > 0; frame++) {
@@ -84,7 +87,7 @@ function countFramesToCheck({ destinationNodes }: LayoutPlanner): number {
 function checkStrategies(destination: CompoundNode): ConfigError[] {
   return [...groupBy(listDrawingLeaves(destination), ({ strategy }) => strategy)]
     .flatMap(([strategy, leaves]) => strategy?.checkLeaves?.(leaves) ?? [])
-    .map(({ leaf, problem }) => new ConfigError(`${describeCompound(leaf)} ${problem}`, leaf.compound.place));
+    .map(({ leaf, problem }) => new ConfigError(`${describeCompound(leaf)} ${problem}`, leaf.compound.location));
 }
 
 /** Drawing leaves that share pixels and a part of a range. The picture is right, but the work is done twice. */
@@ -109,9 +112,9 @@ function findOverlaps(compounds: ActiveCompound[]): Finding[] {
       open.push(compound);
       if (!earlier) return [];
       const range = [from, Math.min(to, rangeOf(earlier)[1])].map((edge) => Number(edge.toFixed(4))).join(' ');
-      const other = `${describeCompound(earlier.node)} on line ${earlier.node.compound.place?.line}`;
+      const other = `${describeCompound(earlier.node)} on line ${earlier.node.compound.location?.line}`;
       const message = `${describeCompound(compound.node)} overlaps ${other}: both draw range [ ${range} ] of some pixels`;
-      return [warning(message, compound.node.compound.place)];
+      return [warning(message, compound.node.compound.location)];
     });
   });
 }
@@ -128,13 +131,13 @@ export function findUnconnected(root: CompoundNode): Finding[] {
     (node) => node.destination === node && !destinationChannel(node) && listDrawingLeaves(node).length > 0,
   );
   return [
-    ...unfed.map(({ name, place }, index) => {
+    ...unfed.map(({ name, location }, index) => {
       const hint = index < HINTS_MAX ? nearestHint(name, likely) : '';
-      return warning(`input frame "${name}" has no output of that name under its root compound${hint}`, place);
+      return warning(`input frame "${name}" has no output of that name under its root compound${hint}`, location);
     }),
-    ...unread.map(({ name, place }) => warning(`output frame "${name}" is read by no input`, place)),
+    ...unread.map(({ name, location }) => warning(`output frame "${name}" is read by no input`, location)),
     ...viewless.map((node) =>
-      warning(`${describeCompound(node)} shows no view and has no wall, so it draws nothing`, node.compound.place),
+      warning(`${describeCompound(node)} shows no view and has no wall, so it draws nothing`, node.compound.location),
     ),
   ];
 }

@@ -43,7 +43,7 @@ export function outlineOf(config: Config, layoutName?: string): Outline {
       return {
         channel: channel?.name ?? '',
         details,
-        line: compound.place?.line,
+        line: compound.location?.line,
         children: node.children.map(outline),
       };
     });

@@ -95,13 +95,13 @@ const DESTINATION: BlockGrammar<Partial<SegmentView>> = {
 
 function readDestination(reader: ConfigReader): ConfigChannel {
   const { canvases, layouts, channels } = reader.config;
-  const place = reader.keyLocation;
+  const location = reader.keyLocation;
   const first = { segment: canvases.at(0)?.segments[0], view: layouts.at(0)?.views[0] };
   const { segment, view } = reader.block<Partial<SegmentView>>(first, DESTINATION, '()');
   const channel = channels.find(({ shows }) => shows && shows.segment === segment && shows.view === view);
   return (
     channel ??
-    reader.fail("this segment does not show this view: they must overlap, in one of its canvas's layouts", place)
+    reader.fail("this segment does not show this view: they must overlap, in one of its canvas's layouts", location)
   );
 }
 
@@ -127,7 +127,7 @@ function withDefaultName<Item extends { name: string }>(item: Item, prefix: stri
 }
 
 const readFrame = (open: OpenCompound, reader: ConfigReader): FrameSpec =>
-  withDefaultName(reader.block({ name: '', place: reader.keyLocation }, FRAME), 'frame', open);
+  withDefaultName(reader.block({ name: '', location: reader.keyLocation }, FRAME), 'frame', open);
 
 const readQueue = (reader: ConfigReader): TileQueue => reader.block<TileQueue>({ name: '', size: [64, 64] }, QUEUE);
 
@@ -170,10 +170,11 @@ export const COMPOUND: BlockGrammar<OpenCompound> = {
 };
 
 export function readCompound(reader: ConfigReader, parent?: OpenCompound): Compound {
-  const compound = createCompound({ ...reader.defaults.compound, place: reader.keyLocation });
-  const { children, ops, place } = reader.block({ compound, parent }, COMPOUND).compound;
-  if (++reader.counts.compounds > COMPOUNDS_MAX) reader.fail(`there are more than ${COMPOUNDS_MAX} compounds`, place);
+  const compound = createCompound({ ...reader.defaults.compound, location: reader.keyLocation });
+  const { children, ops, location } = reader.block({ compound, parent }, COMPOUND).compound;
+  if (++reader.counts.compounds > COMPOUNDS_MAX)
+    reader.fail(`there are more than ${COMPOUNDS_MAX} compounds`, location);
   if (children.length === 0 && (ops?.includes('draw') ?? true) && ++reader.counts.drawingLeaves > DRAWING_LEAVES_MAX)
-    reader.fail(`more than ${DRAWING_LEAVES_MAX} compounds draw`, place);
+    reader.fail(`more than ${DRAWING_LEAVES_MAX} compounds draw`, location);
   return compound;
 }

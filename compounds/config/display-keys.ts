@@ -23,9 +23,9 @@ export const PROJECTION: BlockGrammar<FrustumSpec & { kind: 'projection' }> = {
 };
 
 export const FRUSTUM: BlockGrammar<{ frustum?: FrustumSpec }> = {
-  wall: (owner, reader) => (owner.frustum = reader.block({ kind: 'wall', place: reader.keyLocation }, WALL)),
+  wall: (owner, reader) => (owner.frustum = reader.block({ kind: 'wall', location: reader.keyLocation }, WALL)),
   projection(owner, reader) {
-    owner.frustum = reader.block({ kind: 'projection', place: reader.keyLocation }, PROJECTION);
+    owner.frustum = reader.block({ kind: 'projection', location: reader.keyLocation }, PROJECTION);
   },
 };
 
@@ -83,10 +83,10 @@ export const CANVAS: BlockGrammar<ConfigCanvas> = {
     canvas.layouts.push(reader.accept('word', 'OFF') ? undefined : reader.lookUp('layout', layouts, layouts));
   },
   segment(canvas, reader) {
-    const place = reader.keyLocation;
+    const location = reader.keyLocation;
     const segment = reader.block<CanvasSegment>({ name: '', viewport: FULL_VIEWPORT, eyes: [...EYES] }, SEGMENT);
     if (!segment.channel)
-      reader.config.warnings.push({ severity: 'warning', message: 'segment has no channel', place });
+      reader.config.warnings.push({ severity: 'warning', message: 'segment has no channel', location });
     canvas.segments.push(segment);
   },
   ...FRUSTUM,
@@ -100,12 +100,12 @@ export function readObserver(reader: ConfigReader): void {
 
 /** Reads a canvas, and adds a destination channel wherever one of its segments meets a view. */
 export function readCanvas(reader: ConfigReader): void {
-  const place = reader.keyLocation;
+  const location = reader.keyLocation;
   const canvas = reader.block<ConfigCanvas>({ name: '', layouts: [], segments: [] }, CANVAS);
   reader.config.canvases.push(canvas);
   for (const layout of new Set(canvas.layouts.filter((listed) => listed !== undefined))) {
     if (layout.views.length * canvas.segments.length > OVERLAPS_TRIED_MAX)
-      reader.fail(`a layout's views times a canvas's segments may be at most ${OVERLAPS_TRIED_MAX}`, place);
+      reader.fail(`a layout's views times a canvas's segments may be at most ${OVERLAPS_TRIED_MAX}`, location);
     for (const view of layout.views)
       for (const segment of canvas.segments)
         if (

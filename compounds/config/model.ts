@@ -18,7 +18,7 @@ export type Pair = [number, number];
 export type ConfigViewport = [number, number, number, number];
 export const FULL_VIEWPORT: ConfigViewport = [0, 0, 1, 1];
 
-/** A place in a config's text. Both numbers count from 1. Generated compounds have none. */
+/** A position in a config's text. Both numbers count from 1. Generated compounds have none. */
 export interface SourceLocation {
   line: number;
   column: number;
@@ -27,7 +27,7 @@ export interface SourceLocation {
 export interface Finding {
   severity: 'error' | 'warning';
   message: string;
-  place?: SourceLocation;
+  location?: SourceLocation;
 }
 
 export interface ConfigNode {
@@ -76,8 +76,8 @@ export type DestinationChannel = ConfigChannel & { shows: SegmentView };
 
 /** With none of its measures given, a wall or a projection follows the camera. */
 export type FrustumSpec =
-  | { kind: 'wall'; bottomLeft?: Vec3; bottomRight?: Vec3; topLeft?: Vec3; place?: SourceLocation }
-  | { kind: 'projection'; origin?: Vec3; distance?: number; fov?: Pair; hpr?: Vec3; place?: SourceLocation };
+  | { kind: 'wall'; bottomLeft?: Vec3; bottomRight?: Vec3; topLeft?: Vec3; location?: SourceLocation }
+  | { kind: 'projection'; origin?: Vec3; distance?: number; fov?: Pair; hpr?: Vec3; location?: SourceLocation };
 
 export interface Observer {
   name: string;
@@ -121,7 +121,7 @@ export interface FrameSpec {
   name: string;
   viewport?: ConfigViewport;
   zoom?: Pair;
-  place?: SourceLocation;
+  location?: SourceLocation;
 }
 
 /** A width and a height in pixels, or a fraction of the range. */
@@ -162,7 +162,7 @@ export type StereoMode = 'AUTO' | 'ANAGLYPH' | 'PASSIVE' | 'QUAD';
 
 export interface Compound {
   name?: string;
-  place?: SourceLocation;
+  location?: SourceLocation;
   channel?: ConfigChannel;
   viewport?: ConfigViewport;
   range?: Pair;
@@ -244,6 +244,6 @@ export function destinationCompounds(compounds: Compound[], above: Compound[] = 
   );
 }
 
-export function describeFinding(fileName: string, { place, message }: Omit<Finding, 'severity'>): string {
-  return `${fileName}${place ? `:${place.line}:${place.column}` : ''}: ${message}`;
+export function describeFinding(fileName: string, { location, message }: Omit<Finding, 'severity'>): string {
+  return `${fileName}${location ? `:${location.line}:${location.column}` : ''}: ${message}`;
 }

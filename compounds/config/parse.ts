@@ -83,9 +83,10 @@ const KEYWORDS = new Set([
 
 function readVersion(reader: ConfigReader): number {
   if (!reader.accept('header')) return 0;
-  const { location: place } = reader;
+  const { location } = reader;
   const version = reader.float();
-  if (version > VERSION_MAX) reader.fail(`version ${version} is newer than ${VERSION_MAX}, the last one known`, place);
+  if (version > VERSION_MAX)
+    reader.fail(`version ${version} is newer than ${VERSION_MAX}, the last one known`, location);
   reader.word(['ascii']);
   return version;
 }
@@ -98,8 +99,8 @@ export function parseConfig(text: string, fileName: string): Config {
   const reader = new ConfigReader(text, KEYWORDS, emptyConfig(fileName));
   const version = readVersion(reader);
   while (reader.word(['global', 'server']) === 'global') reader.block(undefined, GLOBAL);
-  const { location: place } = reader;
+  const { location } = reader;
   const [config] = reader.block<Config[]>([], SERVER);
   reader.end();
-  return config ? completeConfig(config, version) : reader.fail('the server has no config', place);
+  return config ? completeConfig(config, version) : reader.fail('the server has no config', location);
 }

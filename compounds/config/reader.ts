@@ -60,8 +60,8 @@ export class ConfigReader {
     return { line: this.#token.line, column: this.#token.column };
   }
 
-  fail(message: string, place: SourceLocation = this.keyLocation): never {
-    throw new InputError(describeFinding(this.config.fileName, { message, place }));
+  fail(message: string, location: SourceLocation = this.keyLocation): never {
+    throw new InputError(describeFinding(this.config.fileName, { message, location }));
   }
 
   peek(kind: ConfigToken['kind'], text?: string): boolean {
@@ -153,16 +153,16 @@ export class ConfigReader {
 
   /** Reads a reference: a name, which is looked up in `named`, or an index into `counted`. */
   lookUp<Item extends { name: string }>(what: string, named: readonly Item[], counted?: readonly Item[]): Item {
-    const { location: place } = this;
+    const { location } = this;
     if (counted && this.peek('number')) {
       const index = this.uint();
-      return counted[index] ?? this.fail(`there is no ${what} ${index}: ${counted.length} declared so far`, place);
+      return counted[index] ?? this.fail(`there is no ${what} ${index}: ${counted.length} declared so far`, location);
     }
     const name = this.#take('string', `the ${what}'s name in double quotes${counted ? ', or its index' : ''}`);
     const found = named.find((item) => item.name === name);
     if (found) return found;
     const hint = nearestHint(name, named);
-    return this.fail(`no ${what} named "${name}" has been declared${hint}`, place);
+    return this.fail(`no ${what} named "${name}" has been declared${hint}`, location);
   }
 
   end(): void {
@@ -189,7 +189,7 @@ export class ConfigReader {
     const { text, skipped } = this.#token;
     if (skipped && this.config.warnings.length < WARNINGS_MAX) {
       const message = `${quoted(skipped.text)} means nothing here and is skipped`;
-      this.config.warnings.push({ severity: 'warning', message, place: skipped });
+      this.config.warnings.push({ severity: 'warning', message, location: skipped });
     }
     this.#token = this.#scanner.next();
     return text;

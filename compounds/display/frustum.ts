@@ -124,9 +124,9 @@ export function computeView(screen: PlacedScreen, eye: EyeName, projection: Proj
   const offset = subtract(tracked, add(eyes.cyclop, scale(subtract(wall.centre, eyes.cyclop), focus)));
   const distance = dot(offset, wall.normal);
   if (!(wall.width > 0 && wall.height > 0 && Number.isFinite(distance)))
-    throw new ConfigError(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.place);
+    throw new ConfigError(`the ${frustum?.kind} of channel "${screen.name}" has no area`, frustum?.location);
   if (distance <= 0)
-    throw new ConfigError(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.place);
+    throw new ConfigError(`the ${eye} eye is behind the wall of channel "${screen.name}"`, frustum?.location);
 
   const toTarget = subtract(camera.target, camera.position);
   const toWindow = (camera.orthographic ? length(toTarget) : 1) / distance;

@@ -23,7 +23,7 @@ export interface DrawSpec {
   rect: Rect;
   range: Pair;
   /** The ends of `range` as indices into its pass's `edges`. They stay the same while an equalizer moves the range. */
-  span: Pair;
+  edgeRange: Pair;
 }
 
 /** The layers that a finished pixel needs: a full set of opaque ones, and one of flat or layered ones. */
@@ -61,7 +61,7 @@ export function specifyDraws(pass: EyePass, compounds: ActiveCompound[], costMod
     range: Pair,
     rect = compound.rect,
   ): void => {
-    if (range[0] < range[1]) specs.push({ compound, kind, content, rect, range, span: WHOLE });
+    if (range[0] < range[1]) specs.push({ compound, kind, content, rect, range, edgeRange: WHOLE });
   };
   for (const compound of drawing) {
     const { node, ranges } = compound;
@@ -85,12 +85,12 @@ export function specifyDraws(pass: EyePass, compounds: ActiveCompound[], costMod
     pass,
     compounds,
     edges: { opaque: edgesFor('opaque'), transparent: edgesFor('transparent'), all: edgesFor('all') },
-    specs: specs.filter(({ span }) => span[0] < span[1]),
+    specs: specs.filter(({ edgeRange }) => edgeRange[0] < edgeRange[1]),
     required: { opaque: drawsKindsApart && hasOpaque, blended: hasTransparent || (!drawsKindsApart && hasOpaque) },
   };
 }
 
-/** Sets the span of each spec, and returns the edges that the spans refer to. Ends that nearly meet are one edge. */
+/** Sets the edge range of each spec, and returns the edges that the edge ranges refer to. Ends that nearly meet are one edge. */
 function assignSpans(specs: DrawSpec[]): number[] {
   const ends = new Float64Array(2 * specs.length + 1).fill(1);
   specs.forEach(({ range }, index) => {
@@ -99,7 +99,7 @@ function assignSpans(specs: DrawSpec[]): number[] {
   });
   const edges = [0];
   for (const end of ends.sort()) if (end - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(end);
-  for (const spec of specs) spec.span = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
+  for (const spec of specs) spec.edgeRange = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
   edges[edges.length - 1] = 1;
   return edges;
 }

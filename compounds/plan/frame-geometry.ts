@@ -53,26 +53,26 @@ export class FrameGeometry {
   }
 
   /** The pixels that a draw can touch in any of its samples. */
-  footprint({ compound, kind, content }: DrawSpec, region?: KdNode): Rect {
+  footprint({ compound, kind, content }: DrawSpec, kdNode?: KdNode): Rect {
     const costModel = this.#costModel;
     const view = this.view(compound);
     // Only a flat draw is clipped to its box, since an opaque one takes whole pages. Wide points reach out of any box.
-    if (region && kind === 'flat' && costModel.overhang === 0)
-      return this.#project((region.extent ??= costModel.extent(region.box, content)), view);
+    if (kdNode && kind === 'flat' && costModel.overhang === 0)
+      return this.#project((kdNode.extent ??= costModel.extent(kdNode.box, content)), view);
     const ofView = getOrInsert(this.#sceneFootprints, view, () => new Map());
     return getOrInsert(ofView, content, () => this.#project(costModel.extent(ALL_SPACE, content), view));
   }
 
   /** The fields of a draw's task that say what it draws. */
-  drawFields(spec: DrawSpec, region?: KdNode): Pick<DrawTask, 'content' | 'view' | 'box' | 'range' | 'layered'> {
+  drawFields(spec: DrawSpec, kdNode?: KdNode): Pick<DrawTask, 'content' | 'view' | 'box' | 'range' | 'layered'> {
     const { compound, kind, content } = spec;
     const edges = kind === 'whole' ? undefined : this.#edges.get(compound.pass)?.[content];
-    const span = region?.span ?? spec.span;
+    const edgeRange = kdNode?.edgeRange ?? spec.edgeRange;
     return {
       content,
       view: this.view(compound),
-      box: region?.box ?? ALL_SPACE,
-      range: edges ? [edges[span[0]], edges[span[1]]] : WHOLE,
+      box: kdNode?.box ?? ALL_SPACE,
+      range: edges ? [edges[edgeRange[0]], edges[edgeRange[1]]] : WHOLE,
       layered: kind === 'layered',
     };
   }

@@ -8,7 +8,7 @@ import type { Pair } from '../config/model.ts';
 /** A convex part of space. No ray leaves it and enters it again, so its content can be blended before the rest. */
 export interface KdNode {
   /** Its range, as two indices of edges; see `DrawSpec`. */
-  readonly span: Pair;
+  readonly edgeRange: Pair;
   /** Its key in the `AxisHistory`. */
   readonly key: string;
   readonly parent?: KdNode;
@@ -22,7 +22,7 @@ export interface KdNode {
   order: number;
 }
 
-/** The axis that each node was last cut on, by its content and span. It outlasts trees, so that pages stay put. */
+/** The axis that each node was last cut on, by its content and edge range. It outlasts trees, so that pages stay put. */
 export type AxisHistory = Map<string, Axis>;
 
 /** A cut through a draw's range makes it two draws, which is worse than breaking up any number of merges. */
@@ -39,9 +39,9 @@ export class KdTree {
     const edges = [...new Set([0, lastEdge, ...drawn.flat()])].sort((a, b) => a - b);
     const penalties = cutPenalties(edges, drawn, merged);
     const build = (first: number, last: number, parent?: KdNode): KdNode => {
-      const span: Pair = [edges[first], edges[last]];
-      const [key, box] = [`${content} ${span.join(' ')}`, infiniteBox()];
-      const node: KdNode = { span, key, parent, children: [], plane: undefined, box, extent: undefined, order: 0 };
+      const edgeRange: Pair = [edges[first], edges[last]];
+      const [key, box] = [`${content} ${edgeRange.join(' ')}`, infiniteBox()];
+      const node: KdNode = { edgeRange, key, parent, children: [], plane: undefined, box, extent: undefined, order: 0 };
       if (last - first > 1) {
         const middle = chooseCut(penalties, first, last);
         node.children = [build(first, middle, node), build(middle, last, node)];
@@ -51,10 +51,10 @@ export class KdTree {
     this.#root = build(0, edges.length - 1);
   }
 
-  /** The nodes that make up one of the drawn spans: one, unless another draw overlaps it in part. */
+  /** The nodes that make up one of the drawn edge ranges: one, unless another draw overlaps it in part. */
   findNodes([first, last]: Pair): KdNode[] {
     const collect = (node: KdNode): KdNode[] => {
-      const [from, to] = node.span;
+      const [from, to] = node.edgeRange;
       if (from >= last || to <= first) return [];
       return from >= first && to <= last ? [node] : node.children.flatMap(collect);
     };
@@ -68,8 +68,8 @@ export class KdTree {
       if (hasMoved) node.extent = undefined;
       if (node.children.length === 0) return;
       const [low, high] = node.children;
-      const from = edges[node.span[0]];
-      const fraction = (edges[low.span[1]] - from) / (edges[node.span[1]] - from);
+      const from = edges[node.edgeRange[0]];
+      const fraction = (edges[low.edgeRange[1]] - from) / (edges[node.edgeRange[1]] - from);
       if (hasMoved || node.plane?.fraction !== fraction) {
         const { axis, at } = costModel.cut(node.box, this.#content, fraction, history.get(node.key));
         history.set(node.key, axis);
@@ -81,20 +81,20 @@ export class KdTree {
       const isLowBehind = view.orthographic ? view.forward[axis] < 0 : view.eye[axis] >= at;
       const back = isLowBehind ? low : high;
       visit(back, order, hasMoved);
-      visit(isLowBehind ? high : low, order + back.span[1] - back.span[0], hasMoved);
+      visit(isLowBehind ? high : low, order + back.edgeRange[1] - back.edgeRange[0], hasMoved);
     };
     visit(this.#root, 0, costModel !== this.#costModel);
     this.#costModel = costModel;
   }
 }
 
-/** For each edge, the weight of the distinct spans that a cut there would break up. */
+/** For each edge, the weight of the distinct edge ranges that a cut there would break up. */
 function cutPenalties(edges: number[], drawn: Pair[], merged: Pair[]): number[] {
   const indices = new Map(edges.map((edge, index) => [edge, index]));
   const changes = edges.map(() => 0);
-  for (const [spans, weight] of [[drawn, DRAW_WEIGHT] as const, [merged, 1] as const])
-    for (const span of new Map(spans.map((each) => [each.join(), each])).values()) {
-      const [first, last] = span.map((edge) => indices.get(edge) ?? NaN);
+  for (const [edgeRanges, weight] of [[drawn, DRAW_WEIGHT] as const, [merged, 1] as const])
+    for (const edgeRange of new Map(edgeRanges.map((each) => [each.join(), each])).values()) {
+      const [first, last] = edgeRange.map((edge) => indices.get(edge) ?? NaN);
       if (!(first < last)) continue;
       changes[first + 1] += weight;
       changes[last] -= weight;

@@ -48,7 +48,7 @@ class Trimmer implements TaskList {
     const { nodes, edgeSources } = this.#graph;
     const available = new RectArray(nodes.length);
     nodes.forEach(({ operation, rect }, index) => {
-      const footprint = operation.kind === 'draw' && this.#geometry.footprint(operation.spec, operation.region);
+      const footprint = operation.kind === 'draw' && this.#geometry.footprint(operation.spec, operation.kdNode);
       available.set(index, footprint ? intersectRects(rect, footprint) : rect);
       if (operation.kind === 'present') this.#rects.set(index, intersectRects(rect, shown[operation.picture]));
     });
@@ -129,7 +129,7 @@ class Trimmer implements TaskList {
     const background = this.#background;
     switch (operation.kind) {
       case 'draw': {
-        const { content, view, box, range, layered } = this.#geometry.drawFields(operation.spec, operation.region);
+        const { content, view, box, range, layered } = this.#geometry.drawFields(operation.spec, operation.kdNode);
         return { kind: 'draw', id, worker, channel, rect, inputs, content, view, box, range, layered, planes: 'all' };
       }
       case 'merge':

@@ -14,7 +14,7 @@ export const layered: TransparencyStrategy = {
     if (costModel.hasVolumes)
       throw new ConfigError(
         'the layered strategy draws surfaces only, and this scene has a volume; choose another transparency',
-        node.strategyRoot?.compound.place,
+        node.strategyRoot?.compound.location,
       );
     return { kind: 'layered', range: ranges.transparent, rect };
   },

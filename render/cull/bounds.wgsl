@@ -45,8 +45,8 @@ fn reachOf(axes: mat3x3f) -> vec3f {
 }
 
 fn withCorner(bounds: vec4f, corner: vec3f) -> vec4f {
-  let aim = corner.xy * (1.0 / spreadAt(corner.z));
-  return vec4f(min(bounds.xy, aim), max(bounds.zw, aim));
+  let viewXY = corner.xy * (1.0 / perspectiveW(corner.z));
+  return vec4f(min(bounds.xy, viewXY), max(bounds.zw, viewXY));
 }
 
 // The first and the last pixel centre that a box may cover.
@@ -69,10 +69,10 @@ fn pixelBounds(box: OrientedBox, focal: vec2f, centre: vec2f, margin: vec2f) -> 
 // Whether a box is wholly beyond a side of the frustum. Unlike `pixelBounds`, this also works beside the eye.
 fn isBesideFrustum(box: OrientedBox, margin: vec2f) -> bool {
   let reach = reachOf(box.axes) * 1.0001;
-  let ends = vec4f(aimAt(vec2f(draw.first) - margin - 1.0), aimAt(vec2f(draw.last) + margin + 1.0));
+  let ends = vec4f(pixelToViewXY(vec2f(draw.first) - margin - 1.0), pixelToViewXY(vec2f(draw.last) + margin + 1.0));
   let sides = vec4f(min(ends.xy, ends.zw), max(ends.xy, ends.zw));
-  let near = sides * spreadAt(box.centre.z - reach.z);
-  let far = sides * spreadAt(box.centre.z + reach.z);
+  let near = sides * perspectiveW(box.centre.z - reach.z);
+  let far = sides * perspectiveW(box.centre.z + reach.z);
   return any(box.centre.xy + reach.xy < min(near.xy, far.xy)) | any(box.centre.xy - reach.xy > max(near.zw, far.zw));
 }
 
@@ -88,7 +88,7 @@ fn withRadius(box: OrientedBox, style: Style) -> OrientedBox {
 // Whether a fragment of the box may lie in the draw's share of space.
 fn meetsShare(vertices: OrientedBox, style: Style) -> bool {
   let box = withRadius(vertices, style);
-  let aside = pixelMargin(style) / abs(draw.focal) * spreadAt(box.centre.z + reachOf(box.axes).z);
+  let aside = pixelMargin(style) / abs(draw.focal) * perspectiveW(box.centre.z + reachOf(box.axes).z);
   let extent = reachOf(draw.toWorld * box.axes);
   let reach = extent + aside.x + aside.y + 2e-5 * (largestOf(box.centre) + largestOf(extent));
   let centre = draw.toWorld * box.centre;

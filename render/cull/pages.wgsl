@@ -36,7 +36,7 @@ fn stretchOf(toEye: mat3x4f) -> f32 {
 
 fn isTooCoarse(page: Page, stretch: f32) -> bool {
   let nearest = max(page.box.centre.z - reachOf(page.box.axes).z, draw.near);
-  let pixels = page.error * stretch * max(abs(draw.focal.x), abs(draw.focal.y)) / spreadAt(nearest);
+  let pixels = page.error * stretch * max(abs(draw.focal.x), abs(draw.focal.y)) / perspectiveW(nearest);
   return (page.error > 0.0) & (pixels >= draw.errorPixels);
 }
 

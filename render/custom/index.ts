@@ -30,7 +30,7 @@ class CombinedRenderer implements Renderer {
   }
 
   collect(job: DrawJob): Promise<void> {
-    return job.stage.custom.length === 0 ? this.#builtIn.collect(job) : Promise.resolve();
+    return job.renderList.custom.length === 0 ? this.#builtIn.collect(job) : Promise.resolve();
   }
 
   warmUp(): Promise<void> {
@@ -38,13 +38,13 @@ class CombinedRenderer implements Renderer {
   }
 
   async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
-    await this.#instances.closeAllBut(job.stage.custom);
-    if (job.stage.custom.length === 0) return this.#builtIn.draw(job, occluder);
+    await this.#instances.closeAllBut(job.renderList.custom);
+    if (job.renderList.custom.length === 0) return this.#builtIn.draw(job, occluder);
     // The built-in tile is combined here by depth, and may be drawn again, so the next draw must not start meanwhile.
     job = { ...job, task: { ...job.task, planes: 'all' }, onSubmitted: undefined };
     const drawn = await this.#builtIn.draw(job, occluder);
     const parts: LayeredTile[] = [];
-    for (const item of job.stage.custom) {
+    for (const item of job.renderList.custom) {
       const request = this.#requestFor(item, job, occluder);
       if (request) parts.push(await this.#drawItem(item, job, request));
     }
@@ -68,8 +68,8 @@ class CombinedRenderer implements Renderer {
       const { tile } = await this.draw({ ...job, task }, occluder);
       return toDepths(mergeOpaque(opaqueAmong([tile, occluder]), rect));
     };
-    const clipPlanes = item.clip ?? job.stage.clipPlanes ?? [];
-    const effects = { clipPlanes, clip: clipPlanes.at(0), haze: job.stage.haze };
+    const clipPlanes = item.clip ?? job.renderList.clipPlanes ?? [];
+    const effects = { clipPlanes, clip: clipPlanes.at(0), haze: job.renderList.haze };
     return { view, rays: raysOf(view, item.matrix), matrix: item.matrix, rect, range, box, ...effects, opaqueDepth };
   }
 

@@ -7,7 +7,7 @@ import type { CustomItem, RenderList } from '../../scene/render-list.ts';
 import { drawnVolumeBox } from '../../scene/volume-layout.ts';
 import type { DrawJob } from '../contract.ts';
 import { biasAt } from '../depth-bias.ts';
-import { tinted } from '../region.ts';
+import { tinted } from '../shade/tint.ts';
 import type { DrawRequest } from './contract.ts';
 import { refusal } from './instances.ts';
 import { entryDepth, pointFinder, raysOf } from './rays.ts';
@@ -18,7 +18,7 @@ export function layersOf(tile: Tile, item: CustomItem, job: DrawJob, request: Dr
   const layers =
     tile.kind === 'flat' ? slabOf(tile, item, job, request.box) : shown(mergeLayered([tile], tile.rect), request);
   layers.place.fill(item.place);
-  const [depthBits, bias] = [asWords(layers.depth), biasAt(job.stage, item.place)];
+  const [depthBits, bias] = [asWords(layers.depth), biasAt(job.renderList, item.place)];
   for (let layer = 0; layer < depthBits.length; layer++) depthBits[layer] += bias;
   if (job.tint)
     for (let layer = 0; layer < layers.depth.length; layer++) recolor(layers, layer, (own) => tinted(own, job.tint));
@@ -58,8 +58,8 @@ function recolor({ color }: LayeredTile, layer: number, change: (own: number[]) 
  * A flat tile stands as one layer where each ray enters its bounds. That is exact while nothing else that is
  * transparent lies within them; the module has already left out what opaque surfaces hide.
  */
-function slabOf(tile: FlatTile, item: CustomItem, { task: { view }, stage }: DrawJob, box: Box): LayeredTile {
-  if (transparentBoundsOf(stage, item).some((bounds) => overlap(bounds, item.bounds))) {
+function slabOf(tile: FlatTile, item: CustomItem, { task: { view }, renderList }: DrawJob, box: Box): LayeredTile {
+  if (transparentBoundsOf(renderList, item).some((bounds) => overlap(bounds, item.bounds))) {
     const cause = 'A flat tile cannot be ordered among the other transparent content that reaches into its bounds.';
     throw refusal(item, `${cause} Return a layered tile.`);
   }

@@ -34,6 +34,11 @@ export class DeviceStatus {
     if (outOfMemory) this.error = new GpuOutOfMemoryError('The GPU is out of memory.');
     else this.error ??= new GpuError(`The GPU failed: ${message}`);
   }
+
+  /** This replaces the errors that follow from a bad shader, which may be reported first. */
+  failToCompile(message: string): void {
+    this.error = new GpuError(`A shader does not compile. ${message}`);
+  }
 }
 
 /** Returns a function that says whether a wait that begins now has passed its deadline. */

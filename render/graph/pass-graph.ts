@@ -1,5 +1,5 @@
-// Records passes and submits them. Passes are joined by the names of their resources: one that declares `hiZ` reads
-// what an earlier one wrote to `hiZ`. WebGPU works out the barriers from the same declarations.
+// Records passes in the order in which they are given, and submits them. Nothing is reordered or left out. Resources are
+// bound by name: a pass that declares `hiZ` gets `resources.hiZ`. WebGPU works out the barriers between passes.
 import { LRUCache } from 'lru-cache';
 import type { Gpu } from '../gpu/open.ts';
 import { waitForGpu } from '../gpu/wait.ts';
@@ -46,7 +46,7 @@ export class PassGraph {
     this.gpu = gpu;
     this.device = gpu.device;
     this.timer = new GpuTimer(gpu.device);
-    this.#pipelines = new Pipelines(gpu.device);
+    this.#pipelines = new Pipelines(gpu);
     this.#uniformRing = this.buffer(UNIFORM_RING_BYTES, GPUBufferUsage.UNIFORM);
   }
 
@@ -77,7 +77,7 @@ export class PassGraph {
     this.#pipelines.pipelineOf(pass, overrides);
   }
 
-  /** Records a pass of so many workgroups, across and down. `resources` must have all that its shaders declare. */
+  /** Records a pass of so many workgroups across and down, rounded up. `resources` has all that its shaders declare. */
   run(pass: Pass, resources: Resources, workgroups: [number, number?], overrides: Overrides = {}): void {
     if (this.#uniformsEnd + PASS_UNIFORM_BYTES > UNIFORM_RING_BYTES) this.submit();
     const module = this.#pipelines.moduleOf(pass);

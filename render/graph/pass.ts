@@ -12,22 +12,47 @@ export interface Pass {
   shaders: readonly string[];
   /** Default: `main`. */
   entryPoint?: string;
-  /** Numbers that TypeScript and the shaders share. Each becomes a `const` of the shader. */
+  /** Integers that TypeScript and the shaders share. Each becomes a `const` of the shader. */
   constants?: Record<string, number>;
 }
 
 const readShader = (path: string): string => readFileSync(new URL(`${path}.wgsl`, SHADERS), 'utf8');
 
+function declareConstant([name, value]: [string, number]): string {
+  if (value !== value >>> 0 && value !== (value | 0)) {
+    throw new RangeError(`The constant ${name} is ${value}, which is no 32-bit integer. Pass it in a uniform.`);
+  }
+  // A word whose top bit is set is declared unsigned, since WGSL would take it for a signed one that overflows.
+  return `const ${name} = ${value >>> 0}${value >>> 31 ? 'u' : ''};`;
+}
+
 export function sourceOf({ shaders, constants }: Pass): string {
-  const declarations = Object.entries({ TABLE_WIDTH, ...LIGHTING_CONSTANTS, ...constants }).map(([name, value]) => {
-    // WGSL would take a number of 2³¹ or more for a signed one that overflows.
-    return `const ${name} = ${value >>> 0}${value >>> 31 ? 'u' : ''};`;
-  });
+  const declarations = Object.entries({ TABLE_WIDTH, ...LIGHTING_CONSTANTS, ...constants }).map(declareConstant);
   return [...shaders.map(readShader), ...declarations].join('\n');
 }
 
+/** Takes a line of a pass's joined source, counted from 1, to the file and line that it came from. */
+export function locateLine({ shaders }: Pass, line: number): string {
+  for (const path of shaders) {
+    const lineCount = readShader(path).split('\n').length;
+    if (line <= lineCount) return `render/${path}.wgsl:${line}`;
+    line -= lineCount;
+  }
+  return 'its constants';
+}
+
 /** A shader without its functions. Reflection needs none, and its parsers reject some valid statements. */
-export const declarationsOf = (code: string): string => code.replace(/^(@compute.*\n)?fn (.*\{\}$|[^]*?^\}$)/gm, '');
+export function declarationsOf(code: string): string {
+  let [declarations, statement, depth] = ['', '', 0];
+  for (const token of code.replace(/\/\/.*/g, '').split(/([{};])/)) {
+    statement += token;
+    depth += Number(token === '{') - Number(token === '}');
+    if (depth > 0 || (token !== '}' && token !== ';')) continue;
+    if (!/\bfn\s/.test(statement)) declarations += statement;
+    statement = '';
+  }
+  return declarations;
+}
 
 /** The bytes of a uniform. The graph uploads them with the passes that bind them. */
 export type Uniform = Uint8Array;

@@ -1,7 +1,8 @@
 // Compiles passes into pipelines when they are first needed. Layouts come from the shaders, by reflection.
 import { ResourceType, WgslReflect, type TemplateInfo, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
 import { getOrInsert } from '../../common/collections.ts';
-import { declarationsOf, sourceOf, type Pass } from './pass.ts';
+import type { Gpu } from '../gpu/open.ts';
+import { declarationsOf, locateLine, sourceOf, type Pass } from './pass.ts';
 
 /** Values for the `override` constants of shaders. A pass takes those that it declares. */
 export type Overrides = Record<string, number | boolean>;
@@ -31,27 +32,42 @@ function layoutEntryOf({ binding, resourceType, access, type }: VariableInfo, is
 
 export class Pipelines {
   readonly #device: GPUDevice;
-  readonly #modules = new Map<string, PassModule>();
+  readonly #status: Gpu['status'];
+  /** By the identity of a pass's constants, and then by its shaders. */
+  readonly #modules = new Map<Pass['constants'], Map<string, PassModule>>();
 
-  constructor(device: GPUDevice) {
+  constructor({ device, status }: Gpu) {
     this.#device = device;
+    this.#status = status;
   }
 
   moduleOf(pass: Pass): PassModule {
-    return getOrInsert(this.#modules, pass.shaders.join(), () => {
+    const modules = getOrInsert(this.#modules, pass.constants, () => new Map<string, PassModule>());
+    return getOrInsert(modules, pass.shaders.join(), () => {
       const [name, code] = [pass.shaders.at(-1)!, sourceOf(pass)];
       const reflection = new WgslReflect(declarationsOf(code));
       const variables = reflection.getBindGroups()[0].filter(Boolean);
       const entries = variables.map((variable) => layoutEntryOf(variable, reflection.samplers.length > 0));
       return {
         name,
-        module: this.#device.createShaderModule({ label: name, code }),
+        module: this.#compile(pass, name, code),
         layout: this.#device.createBindGroupLayout({ entries: entries as GPUBindGroupLayoutEntry[] }),
         bindings: variables.map(({ name, binding }) => ({ name, binding })),
         overrides: reflection.overrides.map(({ name }) => name),
         variants: new Map(),
       };
     });
+  }
+
+  /** Dawn counts lines in the joined source, so its errors are given again with their file and line. */
+  #compile(pass: Pass, label: string, code: string): GPUShaderModule {
+    this.#device.pushErrorScope('validation');
+    const module = this.#device.createShaderModule({ label, code });
+    void this.#device.popErrorScope().then((error) => {
+      const located = error?.message.replace(/(?<=\s):(\d+)(?=:\d+ )/g, (_, line) => locateLine(pass, Number(line)));
+      if (located) this.#status.failToCompile(located);
+    });
+    return module;
   }
 
   pipelineOf(pass: Pass, values: Overrides): GPUComputePipeline {

@@ -42,7 +42,7 @@ class MapAtlas {
   }
 
   async update(views: MapView[], job: DrawJob, drawDepth: DrawDepth): Promise<void> {
-    const casters = listCasters(job.stage);
+    const casters = listCasters(job.renderList);
     const hasCasters = this.#casters?.length === casters.length && casters.every((one, i) => one === this.#casters![i]);
     if (hasCasters && isDeepStrictEqual(views, this.views)) return;
     [this.views, this.#casters] = [views, undefined];
@@ -55,12 +55,17 @@ class MapAtlas {
     this.#casters = casters;
   }
 
-  async #drawMap(index: number, { task, stage }: DrawJob, drawDepth: DrawDepth, mapDepths: GPUBuffer): Promise<void> {
+  async #drawMap(
+    index: number,
+    { task, renderList }: DrawJob,
+    drawDepth: DrawDepth,
+    mapDepths: GPUBuffer,
+  ): Promise<void> {
     const { view, depths } = this.views[index];
     const [side, span, rect] = [view.width, depths[1] - depths[0], pixelRectOf(view)];
     const job: DrawJob = {
       task: { ...task, channel: 'light', content: 'opaque', view, rect, box: infiniteBox(), layered: false },
-      stage,
+      renderList,
       errorPixels: 0,
       depthOnly: true,
     };
@@ -108,7 +113,7 @@ export class LightMaps {
 
   /** Draws the maps that a job needs, unless they are there already. */
   async update(job: DrawJob, drawDepth: DrawDepth): Promise<void> {
-    const [{ surfaces, clipPlanes, lighting }, shown] = [job.stage, this.#shown];
+    const [{ surfaces, clipPlanes, lighting }, shown] = [job.renderList, this.#shown];
     if (!lighting) return;
     if (shown?.surfaces === surfaces && shown.clipPlanes === clipPlanes && shown.lighting === lighting) return;
     this.#shown = undefined;
@@ -118,11 +123,11 @@ export class LightMaps {
     this.#lightViews = lighting.lights.map(({ direction }) => viewFrom(direction, bounds, SHADOW_SIDE));
     await this.#shadows.update(lighting.shadows ? this.#lightViews : [], job, drawDepth);
     await this.#occlusion.update(skyViews, job, drawDepth);
-    this.#shown = job.stage;
+    this.#shown = job.renderList;
   }
 
   /** For a job that `update` has just been called with. */
-  setupFor({ stage: { lighting } }: DrawJob, eye: Eye): LightingSetup {
+  setupFor({ renderList: { lighting } }: DrawJob, eye: Eye): LightingSetup {
     if (!lighting) return NO_LIGHTING;
     const { lights, shadows: SHADOWS, occlusion: OCCLUSION } = lighting;
     const uniform = lightingUniform({

@@ -17,7 +17,7 @@ export class OpaqueTargets {
   /** 0 where there is no surface. Places mean nothing there. */
   depthKeys!: GPUBuffer;
   places!: GPUBuffer;
-  /** 0 where the surface is not this draw's own. */
+  /** Four bytes a pixel, red lowest, with alpha 255. 0 where the surface is not this draw's own. */
   colors!: GPUBuffer;
   binBounds!: GPUBuffer;
   /** The 64-bit visibility buffer, which is empty between batches. */

@@ -13,7 +13,7 @@ fn emitAt(primitive: Primitive, pixel: vec2i, depth: f32, key: u32) {
     kept &= all(inWorld >= draw.boxMin) & all(inWorld < draw.boxMax);
   }
   if (PLANES) {
-    kept &= isKeptBy(resolvePlanes(primitive.planes), position);
+    kept &= isKeptBy(resolvePlaneList(primitive.planeList), position);
   }
   if (kept) {
     store(pixel, key - primitive.bias, primitive.id, primitive.place);

@@ -23,7 +23,7 @@ fn process(item: u32) {
   let ends = start.xyxy + along.xyxy * stretch.xxyy;
   let pixels = vec4i(max(band.xy, vec2i(ceil(min(ends.xy, ends.zw) - reach))), min(band.zw, vec2i(floor(max(ends.xy, ends.zw) + reach))));
   if (all(pixels.xy <= pixels.zw)) {
-    drawMarkPixels(primitiveAt(meshlet, work.x, style.planes), style, segment, pixels);
+    drawMarkPixels(primitiveAt(meshlet, work.x, style.planeList), style, segment, pixels);
   }
 }
 

@@ -23,7 +23,7 @@ fn clipMark(meshlet: Meshlet, style: Style, slot: u32, segment: ptr<function, Se
   let p = start + (end - start) * cuts.x;
   let q = end + (start - end) * cuts.y;
   *segment = Segment(project(p), project(q));
-  return all(max(atStart, atEnd) >= vec4f(0.0)) & (cuts.x + cuts.y <= 1.0) & (min(spreadAt(p.z), spreadAt(q.z)) > 0.0);
+  return all(max(atStart, atEnd) >= vec4f(0.0)) & (cuts.x + cuts.y <= 1.0) & (min(perspectiveW(p.z), perspectiveW(q.z)) > 0.0);
 }
 
 fn drawMarkPixel(primitive: Primitive, style: Style, segment: Segment, pixel: vec2i) {

@@ -19,7 +19,7 @@ export function rasterise(batch: Batch): void {
   else rasteriseFlat(batch, drawing, strips, resources);
 
   if (isOpaque && wideAtomics) {
-    const shaders = [...STORE_NEAREST, ...batch.meshletShaders, 'raster/collect'];
+    const shaders = [...STORE_NEAREST, ...batch.meshletShaders, 'raster/log-winners'];
     batch.run({ shaders, items: pixels, itemsPerThread: 1024, resources });
   }
 }

@@ -3,8 +3,8 @@
 // The least x and y on the grid, and the greatest, of the part of a box in eye space that is past the near plane.
 fn gridBounds(least: vec3f, greatest: vec3f) -> vec4f {
   let sides = vec4f(least.xy, greatest.xy);
-  let near = sides / spreadAt(max(least.z, draw.near));
-  let far = sides / spreadAt(max(greatest.z, draw.near));
+  let near = sides / perspectiveW(max(least.z, draw.near));
+  let far = sides / perspectiveW(max(greatest.z, draw.near));
   let ends = vec4f(min(near.xy, far.xy), max(near.zw, far.zw)) * draw.focal.xyxy + draw.centre.xyxy;
   return vec4f(min(ends.xy, ends.zw) - 0.01, max(ends.xy, ends.zw) + 0.01);
 }
@@ -52,7 +52,7 @@ fn isBetweenMitres(tube: Tube, mitres: mat2x3f, pixel: vec2i, depth: f32) -> boo
 }
 
 fn drawTubePixels(meshlet: Meshlet, id: u32, style: Style, tube: Tube, pixels: vec4i) {
-  let primitive = primitiveAt(meshlet, id, style.planes);
+  let primitive = primitiveAt(meshlet, id, style.planeList);
   let isWhole = !(TUBES && TRANSPARENT && has(style, LINES));
   let mitres = mitresOf(meshlet, id % MESHLET_SLOTS, tube);
   var pixel = pixels.xy;

@@ -12,9 +12,9 @@ struct ScreenVertex {
 }
 
 fn project(position: vec3f) -> ScreenVertex {
-  let inverse = pinned(vec3f(1.0 / max(spreadAt(position.z), 1e-30))).x;
-  let aim = pinned(position * inverse).xy;
-  let exact = clamp(pinned(vec3f(fma(aim, draw.focal, draw.centre), 0.0)).xy, vec2f(-0x1p21), vec2f(0x1p21));
+  let inverse = pinned(vec3f(1.0 / max(perspectiveW(position.z), 1e-30))).x;
+  let viewXY = pinned(position * inverse).xy;
+  let exact = clamp(pinned(vec3f(fma(viewXY, draw.focal, draw.centre), 0.0)).xy, vec2f(-0x1p21), vec2f(0x1p21));
   let isInverse = (draw.perspective > 0.0) & (position.z > 0.0);
   return ScreenVertex(exact, vec2i(round(exact * 256.0)), select(position.z, inverse, isInverse));
 }
@@ -31,8 +31,8 @@ fn pixelsBetween(least: vec2i, greatest: vec2i) -> vec4i {
 
 // How far a point in eye space is inside each side of the guard band, which lies around the whole view.
 fn guardDistances(position: vec3f) -> vec4f {
-  let sides = pinned(vec3f(draw.guard.xy * spreadAt(position.z), 0.0)).xy;
-  let others = pinned(vec3f(draw.guard.zw * spreadAt(position.z), 0.0)).xy;
+  let sides = pinned(vec3f(draw.guard.xy * perspectiveW(position.z), 0.0)).xy;
+  let others = pinned(vec3f(draw.guard.zw * perspectiveW(position.z), 0.0)).xy;
   return vec4f(position.xy - sides, others - position.xy);
 }
 

@@ -49,7 +49,7 @@ fn crossing(inner: vec3f, outer: vec3f, distances: vec2f, side: u32) -> vec3f {
   let start = select(outer, inner, fromInner);
   let share = select(-distances.y, distances.x, fromInner) / (distances.x - distances.y);
   let point = fma(pinned(select(inner, outer, fromInner) - start), pinned(vec3f(share)), start);
-  let onSide = draw.guard[side] * spreadAt(point.z);
+  let onSide = draw.guard[side] * perspectiveW(point.z);
   return select(vec3f(onSide, point.yz), vec3f(point.x, onSide, point.z), (side & 1u) != 0u);
 }
 
@@ -116,7 +116,7 @@ fn queueTriangle(a: vec2i, b: vec2i, c: vec2i, primitive: Primitive, plane: vec3
   textureStore(triangles, texelOf(first), bitcast<vec4u>(select(vec4i(a, b), vec4i(b, a), area < 0.0)));
   textureStore(triangles, texelOf(first + 1u), vec4u(bitcast<vec2u>(c), primitive.id, primitive.place));
   textureStore(triangles, texelOf(first + 2u), vec4u(bitcast<vec3u>(plane), primitive.bias));
-  textureStore(triangles, texelOf(first + 3u), vec4u(bitcast<vec2u>(range), primitive.planes, 0u));
+  textureStore(triangles, texelOf(first + 3u), vec4u(bitcast<vec2u>(range), primitive.planeList, 0u));
 
   // A sliver is scanned across its shorter extent, which has fewer lines to test.
   let size = vec2f(pixels.zw - pixels.xy + 1);
@@ -153,7 +153,7 @@ fn process(item: u32) {
     }
   }
 
-  let primitive = primitiveAt(meshlet, id, styleAt(meshlet.material).planes);
+  let primitive = primitiveAt(meshlet, id, styleAt(meshlet.material).planeList);
   let plane = depthPlane(meshlet.toEye, corners);
   let range = linearDepthRange(vec3f(a.z, b.z, c.z));
   let hub = project(polygon[0]).snapped;

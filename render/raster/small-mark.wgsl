@@ -16,5 +16,5 @@ fn isInFront(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> bool {
 }
 
 fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
-  drawMarkPixels(primitiveAt(meshlet, id, style.planes), style, segmentOf(b, c), pixels);
+  drawMarkPixels(primitiveAt(meshlet, id, style.planeList), style, segmentOf(b, c), pixels);
 }

@@ -51,7 +51,7 @@ fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels:
     loop {
       let bit = i32(lowestBit(covered));
       let pixel = vec2i(pixels.x + (bit >> 1u), row + (bit & 1));
-      let primitive = primitiveAt(meshlet, id, style.planes);
+      let primitive = primitiveAt(meshlet, id, style.planeList);
       if ((covered != 0u) & all(pixel <= pixels.zw) & (primitive.frontSign * f32(winding) >= 0.0)) {
         emit(primitive, pixel, depthAt(a, b, c, pixel));
       }

@@ -42,11 +42,11 @@ fn normalOf(word: u32) -> vec3f {
 // The barycentric weights of three points in eye space where a pixel's ray meets them. They come from the points'
 // offsets from the ray, which is correct in perspective and works behind the eye too.
 fn weightsAt(points: mat3x3f, pixel: vec2f) -> vec3f {
-  let aim = aimAt(pixel);
+  let viewXY = pixelToViewXY(pixel);
   let rows = transpose(points);
-  let spreads = vec3f(spreadAt(rows[2].x), spreadAt(rows[2].y), spreadAt(rows[2].z));
-  let xs = rows[0] - aim.x * spreads;
-  let ys = rows[1] - aim.y * spreads;
+  let ws = vec3f(perspectiveW(rows[2].x), perspectiveW(rows[2].y), perspectiveW(rows[2].z));
+  let xs = rows[0] - viewXY.x * ws;
+  let ys = rows[1] - viewXY.y * ws;
   if (MARKS) {
     let along = vec2f(xs.z - xs.y, ys.z - ys.y);
     let share = saturate(-dot(vec2f(xs.y, ys.y), along) / max(dot(along, along), 1e-37));

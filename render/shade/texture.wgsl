@@ -59,6 +59,6 @@ fn sampleTexture(firstLevel: u32, coords: vec2f, slopes: mat2x2f) -> vec4f {
 
 fn reportMissingTiles() {
   if (missesTile) {
-    report(MISSING_TILES, 1u);
+    report(MISSING_TEXTURE_TILES, 1u);
   }
 }

@@ -6,7 +6,7 @@
 struct Style {
   // The high 16 bits hold the length of its colour map.
   flags: u32,
-  planes: u32,
+  planeList: u32,
   // Half the width of a point or line, and how far it is moved towards the eye, in picture pixels. Spheres and tubes
   // have here, in the world's units, their greatest radius and the factor on the radii of their vertices.
   radius: f32,
@@ -26,5 +26,5 @@ fn has(style: Style, flag: u32) -> bool {
 
 // The depth at which a point or line counts, so that it does not sink into a surface that it lies on.
 fn pulledDepth(style: Style, depth: f32) -> f32 {
-  return max(depth - style.pull * draw.density.y / abs(draw.focal.y) * spreadAt(depth), 0.5 * depth);
+  return max(depth - style.pull * draw.density.y / abs(draw.focal.y) * perspectiveW(depth), 0.5 * depth);
 }

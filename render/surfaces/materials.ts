@@ -97,7 +97,7 @@ function mappingOf({ range, colors, logZero }: NonNullable<SurfaceItem['colorMap
 interface MaterialRecord {
   item: SurfaceItem;
   flags: number;
-  planes: number;
+  planeList: number;
   radius: number;
   pull: number;
   cutoff: number;
@@ -123,7 +123,7 @@ export class Materials {
     const [texture, colorMap] = [textureOf(item), colorMapOf(item)];
     const numbers = {
       flags: flagsOf(item),
-      planes: this.planeLists.nameOf(item.clip),
+      planeList: this.planeLists.nameOf(item.clip),
       radius: item.radius?.max ?? (item.part.primitive === 'triangles' ? 0 : item.size / 2),
       pull: item.radius?.factor ?? pullSign * Math.min((PULL_RADII * item.size) / 2, PULL_PIXELS_MAX),
       cutoff: alpha === 'mask' ? cutoff * (item.transparent ? item.color[3] : 1) : 0,
@@ -146,9 +146,9 @@ export class Materials {
   toTable(): Uint32Array {
     const firstMapWord = 4 * MATERIAL_ENTRIES * this.#records.length;
     const writer = new EntryWriter(Math.ceil((firstMapWord + this.#mapWords) / 4));
-    for (const { item, flags, planes, radius, pull, cutoff, image, maps } of this.#records) {
+    for (const { item, flags, planeList, radius, pull, cutoff, image, maps } of this.#records) {
       const colorMap = colorMapOf(item);
-      writer.integers(flags, planes).floats(radius, pull);
+      writer.integers(flags, planeList).floats(radius, pull);
       writer.floats(...item.color, ...(colorMap ? mappingOf(colorMap) : [0, 0]));
       writer.integers(image + (colorMap ? firstMapWord : 0)).floats(cutoff, colorMap?.logZero ?? 0);
       const {

@@ -80,16 +80,16 @@ struct Primitive {
   id: u32,
   place: u32,
   bias: u32,
-  planes: u32,
+  planeList: u32,
   frontSign: f32,
 }
 
-fn primitiveAt(meshlet: Meshlet, id: u32, planes: u32) -> Primitive {
+fn primitiveAt(meshlet: Meshlet, id: u32, planeList: u32) -> Primitive {
   let word = heapWord(meshlet.indices + id % MESHLET_SLOTS);
   let index = word & ~REVERSED;
   let bias = u32(i32(meshlet.bias.x + meshlet.bias.y * f32(i32(index))));
   let frontSign = select(meshlet.frontSign, -meshlet.frontSign, word != index);
-  return Primitive(id, meshlet.place + (index >> draw.placeShift), bias, planes, frontSign);
+  return Primitive(id, meshlet.place + (index >> draw.placeShift), bias, planeList, frontSign);
 }
 
 // The cofactor matrix of an instance's transform, scaled so that its entries stay near 1. A row vector times it takes a

@@ -19,7 +19,7 @@ struct Batch {
   // It draws the pages of this heap, counted from 1, that were loaded at `drawFrom` or later. With heap 0 it draws none.
   heap: u32,
   drawFrom: u32,
-  // It asks for the missing pages that were evicted before this time. The others have been drawn already.
+  // It requests missing pages, except those that this sweep has drawn and then evicted, which is at this time or later.
   requestBefore: u32,
   // It has only the pages whose number in scene order is in this range.
   pageRange: vec2u,
@@ -48,7 +48,7 @@ fn lengthOf(queue: u32) -> u32 {
   return min(atomicLoad(&counters[batch.firstCounter + queue]), capacityOf(queue));
 }
 
-// Returns the first of `count` new places in a queue. Those past its capacity must not be written.
+// Returns the first of `count` new slots in a queue. Those past its capacity must not be written.
 fn reserve(queue: u32, count: u32) -> u32 {
   return atomicAdd(&counters[batch.firstCounter + queue], count);
 }

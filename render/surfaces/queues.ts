@@ -25,7 +25,13 @@ const ITEM_ENTRIES = {
 
 export type QueueName = keyof typeof ITEM_ENTRIES;
 const QUEUE_NAMES = Object.keys(ITEM_ENTRIES) as QueueName[];
-const COUNTER_NAMES = [...QUEUE_NAMES, 'MISSING_PAGES', 'MISSING_TILES', 'UNSETTLED_TIES', 'LONG_LISTS'] as const;
+const COUNTER_NAMES = [
+  ...QUEUE_NAMES,
+  'MISSING_PAGES',
+  'MISSING_TEXTURE_TILES',
+  'UNSETTLED_TIES',
+  'LONG_LISTS',
+] as const;
 type CounterName = (typeof COUNTER_NAMES)[number];
 
 /** The index of each counter among those of a batch. */

@@ -49,6 +49,14 @@ export interface Attempt {
   check(): Promise<QueueReport>;
 }
 
+interface SweepStep {
+  phase: number;
+  /** The step draws the pages that were loaded at this time or later. Without it, it draws none. */
+  drawFrom?: number;
+  /** Whether it requests the visible pages that are missing. */
+  requestsPages?: boolean;
+}
+
 type SweepContent = 'opaque' | 'transparent';
 
 export const bucketsOf = ({ buckets }: GpuScene, content: SweepContent): Bucket[] =>
@@ -77,18 +85,19 @@ export class Sweep {
     this.#reserveQueues();
     streaming.clearRequests();
     if (this.#content === 'opaque') {
-      await this.#record(PHASES.EARLY, 0, false);
+      await this.#record({ phase: PHASES.EARLY, drawFrom: 0 });
       this.#buildHiZ();
     }
-    await this.#record(this.#content === 'opaque' ? PHASES.LATE : PHASES.SINGLE, 0, true);
+    const phase = this.#content === 'opaque' ? PHASES.LATE : PHASES.SINGLE;
+    await this.#record({ phase, drawFrom: 0, requestsPages: true });
     if (isSpeculative && !this.#missesPages) return false;
 
     let round = 0;
     for (; await this.#check(); round++) {
       const { ids, isLast } = await streaming.takeRequests(round, staleBefore);
-      await streaming.loadPages(ids, stamp, (loadedAt) => this.#record(PHASES.SINGLE, loadedAt, false));
+      await streaming.loadPages(ids, stamp, (drawFrom) => this.#record({ phase: PHASES.SINGLE, drawFrom }));
       if (this.#content === 'opaque') this.#buildHiZ();
-      if (!isLast) await this.#record(PHASES.SINGLE, undefined, true);
+      if (!isLast) await this.#record({ phase: PHASES.SINGLE, requestsPages: true });
     }
     return round > 0;
   }
@@ -125,15 +134,19 @@ export class Sweep {
     queues.reserve('TIES', FIRST_TIES);
   }
 
-  /** Draws the pages that were loaded at `drawFrom` or later, if that is given. `asks` has missing ones requested. */
-  async #record(phase: number, drawFrom: number | undefined, asks: boolean): Promise<void> {
+  async #record({ phase, drawFrom, requestsPages }: SweepStep): Promise<void> {
     const { heaps } = this.#parts.streaming.pages;
     const heapNumbers = drawFrom === undefined || heaps.length === 0 ? [0] : heaps.map((_, index) => index + 1);
     for (const bucket of this.#buckets) {
       for (const heap of heapNumbers) {
-        for (let slice = 0; slice < bucket.slices && (asks || heap > 0); slice++) {
+        for (let slice = 0; slice < bucket.slices && (requestsPages || heap > 0); slice++) {
           if (this.#parts.queues.isFull) this.#missesPages = await this.#check();
-          this.#recordBatch(bucket, slice, { phase, heap, drawFrom, requestBefore: asks ? this.#startTime : 0 });
+          this.#recordBatch(bucket, slice, {
+            phase,
+            heap,
+            drawFrom,
+            requestBefore: requestsPages ? this.#startTime : 0,
+          });
         }
       }
     }
@@ -142,7 +155,7 @@ export class Sweep {
   #recordBatch(bucket: Bucket, slice: number, selection: { heap: number } & Record<string, number | undefined>): void {
     const { graph, tuning, queues, streaming, aBuffer } = this.#parts;
     const { region, scene, stamp, wideAtomics } = this.#attempt;
-    const { task, stage } = region.job;
+    const { task, renderList } = region.job;
     const { capacities } = queues;
     const draws = selection.heap > 0;
     graph.expectWork(Math.min(bucket.meshlets, capacities.MESHLETS) * MESHLET_SLOTS + capacities.SPANS * SPAN_WORK);
@@ -176,11 +189,11 @@ export class Sweep {
       overrides: {
         ...bucket.features,
         ...region.lighting.overrides,
-        PBR: stage.lighting ? bucket.hasPbr : bucket.needsPbr,
+        PBR: renderList.lighting ? bucket.hasPbr : bucket.needsPbr,
         DEPTH_ONLY: Boolean(region.job.depthOnly),
         BOXED: isBoxed(region.job),
-        PLANES: bucket.hasPlanes || Boolean(stage.clipPlanes?.length),
-        HAZE: stage.haze !== undefined,
+        PLANES: bucket.hasPlanes || Boolean(renderList.clipPlanes?.length),
+        HAZE: renderList.haze !== undefined,
       },
     });
     cullPages(batch);

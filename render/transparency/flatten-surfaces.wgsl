@@ -1,4 +1,4 @@
-// For a region of space with no volume in it. A thread has THREAD_PIXELS pixels of a row, and passes over those that
+// For a subvolume with no volume in it. A thread has THREAD_PIXELS pixels of a row, and passes over those that
 // have nothing to blend.
 
 override THREAD_PIXELS: u32;
@@ -10,16 +10,16 @@ fn marchTo(depth: f32) {}
 @compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
   draw = drawUniform;
-  region = regionUniform;
+  subvolume = subvolumeUniform;
   // Threads beside each other take rows above each other, whose lists are most alike.
-  let first = vec2i(draw.first.x + i32(thread.y * THREAD_PIXELS), region.first.y + i32(thread.x));
-  if (any(first > region.last)) {
+  let first = vec2i(draw.first.x + i32(thread.y * THREAD_PIXELS), subvolume.first.y + i32(thread.x));
+  if (any(first > subvolume.last)) {
     return;
   }
   var waiting = 0u;
   for (var column = 0u; column < THREAD_PIXELS; column += 4u) {
     let group = (pixelIndex(first) + column) / 4u;
-    let words = select(vec4u(0u), heads[group], SURFACES) | (depthKeys[group] * region.ownsOpaque);
+    let words = select(vec4u(0u), heads[group], SURFACES) | (depthKeys[group] * subvolume.ownsOpaque);
     let bits = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), words != vec4u(0u));
     waiting |= (bits.x | bits.y | bits.z | bits.w) << column;
   }

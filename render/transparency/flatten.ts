@@ -6,13 +6,13 @@ import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct } from '../graph/pass.ts';
 import { cornerOf, endsOf, type DrawRegion } from '../region.ts';
 import type { Tuning } from '../tuning.ts';
-import type { MarchRegion } from '../volumes/regions.ts';
+import type { Subvolume } from '../volumes/subvolumes.ts';
 import type { VolumePass } from '../volumes/volume-pass.ts';
 import { LIST_MAX, NODE_CONSTANTS } from './cpu-lists.ts';
 
 const SHADERS = ['region', 'graph/table', 'transparency/node', 'transparency/flatten'];
 const CONSTANTS = { ...NODE_CONSTANTS, SCENE_PLANES };
-const regionUniform = uniformStruct('transparency/flatten', 'MarchRegion');
+const subvolumeUniform = uniformStruct('transparency/flatten', 'Subvolume');
 /** Volumes are marched in bands of this many pixels, so that no submit is long. */
 const BAND_PIXELS = 1 << 21;
 /** A guess at the work of one ray through a volume, in the units of `PassGraph.expectWork`. */
@@ -24,7 +24,7 @@ const SHORT_LIST_MAX = 80;
 export interface FlattenInput {
   region: DrawRegion;
   /** Front to back. */
-  marchRegions: MarchRegion[];
+  subvolumes: Subvolume[];
   hasFragments: boolean;
   ownsOpaque: boolean;
   hasLongLists: boolean;
@@ -51,15 +51,15 @@ export class Flattener {
     const graph = this.#graph;
     const blended = (this.#blended = graph.withRoom(this.#blended, 2 * region.pixels));
     graph.encoder.clearBuffer(blended, 0, 8 * region.pixels);
-    for (const [index, marchRegion] of input.marchRegions.entries()) {
-      const rect = rectOf(input, marchRegion);
+    for (const [index, subvolume] of input.subvolumes.entries()) {
+      const rect = rectOf(input, subvolume);
       if (areaOf(rect) === 0) continue;
-      const [min, max] = [marchRegion.box.min, marchRegion.box.max].map((corner) => cornerOf(region.eye, corner));
+      const [min, max] = [subvolume.box.min, subvolume.box.max].map((corner) => cornerOf(region.eye, corner));
       const resourcesFor = (part: Rect): Resources => ({
         ...input.resources,
         blended,
         drawUniform: region.uniform,
-        regionUniform: regionUniform({
+        subvolumeUniform: subvolumeUniform({
           min,
           max,
           resumes: index,
@@ -68,14 +68,14 @@ export class Flattener {
           ...endsOf(part),
         }),
       });
-      if (marchRegion.bricks.length === 0) {
+      if (subvolume.bricks.length === 0) {
         const THREAD_PIXELS = input.hasLongLists ? FEW_PIXELS : this.#tuning.flattenPixels;
         const overrides = { SURFACES, THREAD_PIXELS, LIST_MAX: THREAD_PIXELS > FEW_PIXELS ? SHORT_LIST_MAX : LIST_MAX };
         const pass = { shaders: [...SHADERS, 'transparency/flatten-surfaces'], constants: CONSTANTS };
         graph.run(pass, resourcesFor(rect), [rect.height / 16, rect.width / THREAD_PIXELS / 4], overrides);
         continue;
       }
-      const march = await this.#volumes.prepare(region, marchRegion, budget);
+      const march = await this.#volumes.prepare(region, subvolume, budget);
       const pass = { shaders: [...SHADERS, ...march.shaders], constants: CONSTANTS };
       for (const band of bandsOf(rect, BAND_PIXELS / march.relativeWork)) {
         graph.expectWork(areaOf(band) * RAY_WORK * march.relativeWork);
@@ -87,8 +87,8 @@ export class Flattener {
   }
 }
 
-/** Surfaces may lie anywhere in a region of space, but volumes only in its bricks. */
-function rectOf({ region, hasFragments, ownsOpaque }: FlattenInput, { bricks }: MarchRegion): Rect {
+/** Surfaces may lie anywhere in a subvolume, but volumes only in its bricks. */
+function rectOf({ region, hasFragments, ownsOpaque }: FlattenInput, { bricks }: Subvolume): Rect {
   if (hasFragments || ownsOpaque) return region.rect;
   const covered = bricks.map(({ rect }) => rect).reduce(uniteRects, { x: 0, y: 0, width: 0, height: 0 });
   return intersectRects(region.rect, covered);

@@ -1,4 +1,4 @@
-// Blends, front to back, what a pixel's ray meets in one region of space: the fragments of its list in the A-buffer,
+// Blends, front to back, what a pixel's ray meets in one subvolume: the fragments of its list in the A-buffer,
 // volumes, and the opaque surface that ends it. A file of `volumes/` or `flatten-surfaces.wgsl` supplies the entry
 // point, `startMarch` and `marchTo`.
 
@@ -10,9 +10,9 @@ override LIST_MAX: u32;
 // Early ray termination: what lies behind this much transmittance adds less than half a level of 255.
 const TRANSMITTANCE_MIN = 1.0 / 1024.0;
 
-struct MarchRegion {
+struct Subvolume {
   min: vec3f,
-  // Whether regions in front have been blended already.
+  // Whether subvolumes in front have been blended already.
   resumes: u32,
   max: vec3f,
   // Whether the opaque surfaces are this draw's own, and so are blended too.
@@ -24,7 +24,7 @@ struct MarchRegion {
   longListCounter: u32,
 }
 
-@group(0) @binding(20) var<uniform> regionUniform: MarchRegion;
+@group(0) @binding(20) var<uniform> subvolumeUniform: Subvolume;
 @group(0) @binding(21) var<storage> heads: array<vec4u>;
 @group(0) @binding(22) var nodes: texture_2d<u32>;
 @group(0) @binding(23) var<storage> depthKeys: array<vec4u>;
@@ -34,7 +34,7 @@ struct MarchRegion {
 // Premultiplied, with 16 bits a component.
 @group(0) @binding(27) var<storage, read_write> blended: array<vec2u>;
 
-var<private> region: MarchRegion;
+var<private> subvolume: Subvolume;
 var<private> hasLongList: bool;
 var<private> gathered: vec3f;
 // The share of light from behind that still reaches the eye.
@@ -149,11 +149,11 @@ fn flattenPixel(pixel: vec2i) {
   let ray = rayThrough(vec2f(pixel));
   let origin = draw.toWorld * ray.origin;
   let direction = draw.toWorld * ray.direction;
-  let depths = overlap(depthsIn(origin, direction, region.min, region.max), vec2f(draw.near, FAR));
+  let depths = overlap(depthsIn(origin, direction, subvolume.min, subvolume.max), vec2f(draw.near, FAR));
   if (depths.x >= depths.y) {
     return;
   }
-  if (region.resumes != 0u) {
+  if (subvolume.resumes != 0u) {
     let sofar = blended[index];
     gathered = vec3f(unpack2x16unorm(sofar.x), unpack2x16unorm(sofar.y).x);
     transmittance = 1.0 - unpack2x16unorm(sofar.y).y;
@@ -169,11 +169,11 @@ fn flattenPixel(pixel: vec2i) {
     }
     blendSurfaces(head, vec4u(keyOfDepth(depths.x) + 1u, vec3u(0xffffffffu)), before);
     if (hasLongList) {
-      counters[region.longListCounter] = 1u;
+      counters[subvolume.longListCounter] = 1u;
     }
   }
   marchTo(end);
-  if (endsHere & (end >= depths.x) & (region.ownsOpaque != 0u)) {
+  if (endsHere & (end >= depths.x) & (subvolume.ownsOpaque != 0u)) {
     let color = unpack4x8unorm(colors[index]);
     addBehind(color.rgb, color.a);
   }

@@ -57,7 +57,7 @@ export class BrickAtlas {
     if (kind !== this.kind || isBetter || this.capacity > allowed) this.#create(kind, slots);
   }
 
-  /** Brings in all of these bricks, `atOnce` at a time. A region that cannot be cut any finer outgrows the budget. */
+  /** Brings in all of these bricks, `atOnce` at a time. A subvolume that cannot be cut any finer outgrows the budget. */
   async admit(bricks: PlacedBrick[], atOnce: number): Promise<void> {
     const wanted = new Map(bricks.map((placed) => [placed.brick, placed]));
     if (wanted.size > this.capacity) {

@@ -39,7 +39,7 @@ export class ChunkHeap {
     if (this.table.capacity < Math.min(wanted, allowed)) this.#grow(Math.min(1.4 * wanted, allowed));
   }
 
-  /** Brings in all of these chunks. A region that cannot be cut any finer outgrows the budget. */
+  /** Brings in all of these chunks. A subvolume that cannot be cut any finer outgrows the budget. */
   async admit(chunks: Brick[], transitBytes: number): Promise<void> {
     const wanted = [...new Set(chunks)];
     if (countEntries(wanted) > tableEntriesMax(this.#graph.device)) {

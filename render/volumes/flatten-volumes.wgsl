@@ -3,9 +3,9 @@
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
   draw = drawUniform;
-  region = regionUniform;
-  let pixel = region.first + vec2i(thread.xy);
-  if (all(pixel <= region.last)) {
+  subvolume = subvolumeUniform;
+  let pixel = subvolume.first + vec2i(thread.xy);
+  if (all(pixel <= subvolume.last)) {
     flattenPixel(pixel);
   }
 }

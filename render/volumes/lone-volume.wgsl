@@ -1,4 +1,4 @@
-// What the fast ray marchers share. They serve a region with one image, whose transfer function fits a table.
+// What the fast ray marchers share. They serve a subvolume with one image, whose transfer function fits a table.
 
 // A transfer function of at most four segments is computed as a sum of this many ramps, which is faster than a fetch
 // from the table. 0 means the table.

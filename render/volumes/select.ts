@@ -72,9 +72,9 @@ export const hasTetrahedra = ({ item }: PlacedVolume): boolean => 'chunks' in it
 /** By level. */
 const placedVolumes = new WeakMap<VolumeItem, PlacedVolume[]>();
 
-export function selectBricks({ task, stage, errorPixels }: DrawJob, eye: Eye, within: Rect): BrickCandidate[] {
+export function selectBricks({ task, renderList, errorPixels }: DrawJob, eye: Eye, within: Rect): BrickCandidate[] {
   if (task.content === 'opaque' || task.layered) return [];
-  return stage.volumes.flatMap((item) => {
+  return renderList.volumes.flatMap((item) => {
     const [level, levels] = [chooseLevel(item, eye, errorPixels), placedVolumes.get(item) ?? []];
     placedVolumes.set(item, levels);
     const volume = (levels[level] ??= placeVolume(item, level));

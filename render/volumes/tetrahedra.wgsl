@@ -1,4 +1,4 @@
-// Cuts a ray's path through a volume of cells into spans, one for each tetrahedron, along which the value is linear.
+// Cuts a ray's path through a volume of cells into intervals, one for each tetrahedron, along which the value is linear.
 //
 // The ray walks from a tetrahedron to its neighbour. Vertices are projected along the ray, so that it is the point
 // (0, 0), and a face is crossed if its triangle holds that point: each step then needs one new vertex. Where there is no
@@ -86,15 +86,15 @@ fn tetrahedronGradient(walk: Walk, apex: vec4f) -> vec3f {
 }
 
 // Walks through the next tetrahedron.
-fn nextTetrahedronSpan(volume: Volume, state: ptr<function, Walk>) -> Span {
+fn nextTetrahedronInterval(volume: Volume, state: ptr<function, Walk>) -> Interval {
   var walk = *state;
   let record = entryOf(chunks, walk.starts.x + walk.next);
   let ids = halves(record.xy);
   let apexId = ids.x ^ ids.y ^ ids.z ^ ids.w ^ walk.ids.x ^ walk.ids.y ^ walk.ids.z;
   let apex = projectVertex(walk, walk.starts.y + apexId);
-  var span: Span;
+  var interval: Interval;
   if (SHADED) {
-    span.detail = tetrahedronGradient(walk, apex);
+    interval.detail = tetrahedronGradient(walk, apex);
   }
   // The apex replaces the one vertex without which the triangle still holds the ray.
   let sides = vec3f(edgeSide(apex, walk.face[0]), edgeSide(apex, walk.face[1]), edgeSide(apex, walk.face[2])) >= vec3f(0.0);
@@ -105,19 +105,19 @@ fn nextTetrahedronSpan(volume: Volume, state: ptr<function, Walk>) -> Span {
   walk.ids = select(walk.ids, vec3u(apexId), vec3(first, second, third));
   walk.face = mat3x4f(select(walk.face[0], apex, first), select(walk.face[1], apex, second), select(walk.face[2], apex, third));
   let exit = crossFace(walk.face);
-  span.depths = vec2f(walk.crossing.x, max(exit.x, walk.crossing.x));
-  span.values = vec2f(walk.crossing.y, exit.y);
+  interval.depths = vec2f(walk.crossing.x, max(exit.x, walk.crossing.x));
+  interval.values = vec2f(walk.crossing.y, exit.y);
   if (CELL_VALUES) {
     if (volume.sampling == TETRAHEDRA_BY_CELL) {
-      span.values = vec2f(bitcast<f32>(wordOf(chunks, 4u * walk.starts.z + walk.next)));
+      interval.values = vec2f(bitcast<f32>(wordOf(chunks, 4u * walk.starts.z + walk.next)));
     }
   }
-  span.empty = !isVisible(volume, min(span.values.x, span.values.y), max(span.values.x, span.values.y)) | (span.depths.y <= span.depths.x);
+  interval.empty = !isVisible(volume, min(interval.values.x, interval.values.y), max(interval.values.x, interval.values.y)) | (interval.depths.y <= interval.depths.x);
   let pair = select(record.w, record.z, (droppedId == ids.x) | (droppedId == ids.y));
   let neighbour = select(pair >> 16u, pair & 0xffffu, (droppedId == ids.x) | (droppedId == ids.z));
-  walk.idleSteps = select(0u, walk.idleSteps + 1u, span.empty);
+  walk.idleSteps = select(0u, walk.idleSteps + 1u, interval.empty);
   walk.next = select(neighbour, NO_NEIGHBOUR, walk.idleSteps >= IDLE_STEPS_MAX);
-  walk.crossing = vec2f(span.depths.y, exit.y);
+  walk.crossing = vec2f(interval.depths.y, exit.y);
   *state = walk;
-  return span;
+  return interval;
 }

@@ -1,4 +1,4 @@
-// Gets the volumes of a frame ready to be marched, a region at a time; see `volume.wgsl`.
+// Gets the volumes of a frame ready to be marched, a subvolume at a time; see `volume.wgsl`.
 import { mat4n } from 'wgpu-matrix';
 import { sum } from '../../common/collections.ts';
 import { dot, subtract, uniteBoxes, vec3Of, type Vec3 } from '../../common/geometry.ts';
@@ -9,20 +9,21 @@ import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct } from '../graph/pass.ts';
 import type { Overrides } from '../graph/pipelines.ts';
 import { Table } from '../graph/table.ts';
-import { tinted, type DrawRegion } from '../region.ts';
+import type { DrawRegion } from '../region.ts';
+import { tinted } from '../shade/tint.ts';
 import { BrickAtlas } from './atlas.ts';
 import { atlasBrickBytes } from './atlas-kinds.ts';
 import { ChunkHeap } from './chunk-heap.ts';
-import { findFastMarcher, groupByVolume, splitIntoRegions, type MarchRegion } from './regions.ts';
+import { findFastMarcher, groupByVolume, splitIntoSubvolumes, type Subvolume } from './subvolumes.ts';
 import { hasTetrahedra, SAMPLINGS, type BrickCandidate, type PlacedBrick, type PlacedVolume } from './select.ts';
 
 const volumesUniform = uniformStruct('volumes/volume', 'Volumes');
 /** A volume is fully lit where its gradient would take opacity from 0 to its peak within this many samples. */
 const RELIEF_SAMPLES = 32;
 
-const GENERAL_MARCHER = ['transfer', 'spans', 'tetrahedra', 'tetrahedra-search', 'stretches', 'march-spans'];
+const GENERAL_MARCHER = ['transfer', 'intervals', 'tetrahedra', 'tetrahedra-search', 'stretches', 'march-intervals'];
 
-/** What `flatten.wgsl` is joined with for one region. */
+/** What `flatten.wgsl` is joined with for one subvolume. */
 export interface MarchSetup {
   shaders: string[];
   overrides: Overrides;
@@ -53,12 +54,7 @@ export class VolumePass {
   }
 
   /** Leaves out the bricks that are hidden and not yet held, and cuts space for the rest. */
-  async plan(
-    { job }: DrawRegion,
-    candidates: BrickCandidate[],
-    hiZ: HiZ,
-    budget: MemoryBudget,
-  ): Promise<MarchRegion[]> {
+  async plan({ job }: DrawRegion, candidates: BrickCandidate[], hiZ: HiZ, budget: MemoryBudget): Promise<Subvolume[]> {
     const isHeld = ({ placed: { brick } }: BrickCandidate) => this.#atlas.holds(brick) || this.#heap.holds(brick);
     const missing = await hiZ.unoccluded(candidates.filter((candidate) => !isHeld(candidate)));
     const shown = [...candidates.filter(isHeld), ...missing];
@@ -67,19 +63,19 @@ export class VolumePass {
       this.#atlas.reserve(budget.atlasKind, Math.max(bricks.length, 1), budget.brickBytes);
       this.#heap.reserve(chunks, budget.chunkBytes);
     }
-    return splitIntoRegions(shown, job.task.view, (some) => {
+    return splitIntoSubvolumes(shown, job.task.view, (some) => {
       const { bricks, chunks } = sortByStore(some);
       return bricks.length <= this.#atlas.capacity && sum(chunks.map(({ blob }) => blob.bytes)) <= this.#heap.bytes;
     });
   }
 
-  async prepare(region: DrawRegion, marchRegion: MarchRegion, budget: MemoryBudget): Promise<MarchSetup> {
-    const [atlas, { bricks, chunks }] = [this.#atlas, sortByStore(marchRegion.bricks)];
+  async prepare(region: DrawRegion, subvolume: Subvolume, budget: MemoryBudget): Promise<MarchSetup> {
+    const [atlas, { bricks, chunks }] = [this.#atlas, sortByStore(subvolume.bricks)];
     await atlas.admit(bricks, Math.ceil(budget.transitBytes / atlasBrickBytes(atlas.kind)));
     await this.#heap.admit(chunks, budget.transitBytes);
     this.#graph.submit();
     // Mixing does not depend on the order of the volumes, so any will do.
-    const groups = [...groupByVolume(marchRegion.bricks)];
+    const groups = [...groupByVolume(subvolume.bricks)];
     const fastMarcher = groups.length === 1 ? findFastMarcher(groups[0][0]) : undefined;
     const [{ eye, job }, texture] = [region, atlas.texture!];
     const view = { unit: eye.unit, recolor: (color: Vec3) => tinted(color, job.tint) };
@@ -90,7 +86,7 @@ export class VolumePass {
       const { entries, ...listed } = hasTetrahedra(volume)
         ? { entries: this.#heap.listChunks(placed) }
         : this.#listBricks(placed);
-      const planes = item.clip ?? job.stage.clipPlanes ?? [];
+      const planes = item.clip ?? job.renderList.clipPlanes ?? [];
       const inEyeSpace = planes.flatMap(({ normal, offset }) => [
         ...eye.turn(normal),
         (offset - dot(normal, eye.view.eye)) / eye.unit,
@@ -124,7 +120,7 @@ export class VolumePass {
       overrides: {
         ...region.lighting.overrides,
         SHADED: groups.some(([{ item }]) => item.shaded),
-        HAZE: job.stage.haze !== undefined,
+        HAZE: job.renderList.haze !== undefined,
         CLIPPED: all.some(({ planeCount }) => planeCount > 0),
         RAMPS,
         FIXED_COUNT: groups.length <= 2 ? groups.length : 0,
@@ -149,14 +145,14 @@ export class VolumePass {
 
   /** The entries of one volume's bricks, for the least box of bricks that holds them. */
   #listBricks(bricks: PlacedBrick[]): { firstBrick: Vec3; brickCounts: Vec3; entries: Uint32Array } {
-    const span = bricks.map(({ index }) => ({ min: index, max: index })).reduce(uniteBoxes);
-    const counts = vec3Of((k) => span.max[k] - span.min[k] + 1);
+    const extent = bricks.map(({ index }) => ({ min: index, max: index })).reduce(uniteBoxes);
+    const counts = vec3Of((k) => extent.max[k] - extent.min[k] + 1);
     const entries = new Uint32Array(4 * counts[0] * counts[1] * counts[2]);
     for (const placed of bricks) {
-      const [x, y, z] = subtract(placed.index, span.min);
+      const [x, y, z] = subtract(placed.index, extent.min);
       entries.set(this.#atlas.entryOf(placed), 4 * ((z * counts[1] + y) * counts[0] + x));
     }
-    return { firstBrick: span.min, brickCounts: counts, entries };
+    return { firstBrick: extent.min, brickCounts: counts, entries };
   }
 }
 

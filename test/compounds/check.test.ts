@@ -6,7 +6,7 @@ import { expectExact, planOf, plannerOf, slotsOf } from './rays.ts';
 
 const findingsOf = (text, layout) =>
   checkConfig(parseConfig(text, 'test.eqc'), layout).map(
-    ({ severity, place, message }) => `${severity} ${place?.line}: ${message}`,
+    ({ severity, location, message }) => `${severity} ${location?.line}: ${message}`,
   );
 
 describe('checking a config', () => {

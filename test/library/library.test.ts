@@ -254,7 +254,11 @@ describe('the library', () => {
 
 describe('the pieces of a large picture', () => {
   it('get smaller with many samples, whose tiles a worker holds all at once', () => {
-    expect([1, 4, 64].map(defaultRegionPixels)).to.deep.equal([2048 ** 2, 2048 ** 2, 512 ** 2]);
+    expect([1, 4, 64].map(defaultRegionPixels)).to.deep.equal([2 ** 23, 2048 ** 2, 512 ** 2]);
+  });
+
+  it('are one when there is no limit', () => {
+    expect(splitIntoRegions([30, 20], Infinity)).to.deep.equal([{ x: 0, y: 0, width: 30, height: 20 }]);
   });
 
   it('cover it once, and none is too large', () => {

@@ -60,7 +60,7 @@ describe('lighting', () => {
   const view = viewOf({ orthographic: true });
   const lit = (lighting) => ({
     view,
-    stage: { lighting: { lights: [], shadows: false, occlusion: false, ...lighting } },
+    renderList: { lighting: { lights: [], shadows: false, occlusion: false, ...lighting } },
   });
   const floor = sheet([-2, -2, -3], [4, 0, 0], [0, 4, 0]);
 

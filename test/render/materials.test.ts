@@ -33,7 +33,7 @@ describe('metallic-roughness materials', () => {
     const read = (sink) => readModelFile(path, sink);
     const item = await rig.surface(read, { unlit: false, texture: undefined, color: [0.73, 0.73, 0.73, 1] });
     const job = rig.job([item]);
-    job.stage.surfaces = [{ ...item, asset: await rig.blobs.build(read) }];
+    job.renderList.surfaces = [{ ...item, asset: await rig.blobs.build(read) }];
     const { color } = (await rig.renderer.draw(job)).tile;
     return Array.from(color.subarray(4 * (16 * 32 + 16)).subarray(0, 3), (value) => value / 65535);
   }

@@ -132,7 +132,7 @@ describe('the rasteriser', () => {
       await rig.surface(wall(1), { color: RED, clip: [plane([-1, 0, 0]), plane([0, 1, 0])] }),
       await rig.surface(wall(2), { color: GREEN }),
     ];
-    const picture = await rig.picture(items, { stage: { clipPlanes: [plane([1, 0, 0])] } });
+    const picture = await rig.picture(items, { renderList: { clipPlanes: [plane([1, 0, 0])] } });
     expect(picture.levelsFrom((x, y) => (x < 32 ? GREEN : y >= 24 ? RED : NOTHING))).to.equal(0);
   });
 

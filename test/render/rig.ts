@@ -105,14 +105,14 @@ export function useRig() {
       };
     },
 
-    job(items, { view = viewOf(), stage, ...task } = {}) {
+    job(items, { view = viewOf(), renderList, ...task } = {}) {
       const camera = { position: view.eye, target: [view.eye[0], view.eye[1], view.eye[2] - 1], up: [0, 1, 0] };
       const [volumes, surfaces] = [items.filter((item) => item.asset), items.filter((item) => item.part)];
       const rect = { x: 0, y: 0, width: view.width, height: view.height };
       const defaults = { channel: 'test', content: 'all', box: infiniteBox(), range: [0, 1], layered: false };
       return {
         task: { ...defaults, view, rect, ...task },
-        stage: { surfaces, volumes, custom: [], placeShift: 0, camera, ...stage },
+        renderList: { surfaces, volumes, custom: [], placeShift: 0, camera, ...renderList },
         errorPixels: 0,
       };
     },

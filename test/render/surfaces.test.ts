@@ -277,8 +277,11 @@ describe('drawing surfaces', () => {
     });
 
     it('clips at a plane, and fades into haze with distance', async () => {
-      const stage = { clipPlanes: [{ normal: [1, 0, 0], offset: 0 }], haze: { color: [0, 0, 1], start: 1, end: 5 } };
-      const picture = await rig.picture([await rig.surface(wall(2), { color: RED })], { stage });
+      const renderList = {
+        clipPlanes: [{ normal: [1, 0, 0], offset: 0 }],
+        haze: { color: [0, 0, 1], start: 1, end: 5 },
+      };
+      const picture = await rig.picture([await rig.surface(wall(2), { color: RED })], { renderList });
       const hazeAt = (x, y) => (2 * Math.hypot(...rayOf(viewOf(), x, y)) - 1) / 4;
       expect(picture.levelsFrom((x, y) => (x < 32 ? [1 - hazeAt(x, y), 0, hazeAt(x, y), 1] : NOTHING))).to.be.below(1);
     });

@@ -61,8 +61,8 @@ describe("drawing a volume's values and labels", () => {
       interpolation: 'nearest',
       overlay: 0.6,
     });
-    for (const stage of [{}, { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] }]) {
-      const picture = await rig.picture([scan, mask], { stage });
+    for (const renderList of [{}, { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] }]) {
+      const picture = await rig.picture([scan, mask], { renderList });
       expectColors((x) => picture.at(x, 24), [28, 36], [BLUE, [0.6, 0, 0.4]]);
     }
   });

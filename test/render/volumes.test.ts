@@ -165,7 +165,7 @@ describe('drawing volumes', () => {
     const volume = await rig.volume(cube({ ...AHEAD, valueAt: () => 1 }).data, {
       transfer: [{ value: 0, color: [1, 1, 1], opacity: 0.5 }],
     });
-    const picture = await rig.picture([volume], { stage: { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] } });
+    const picture = await rig.picture([volume], { renderList: { clipPlanes: [{ normal: [0, 0, 1], offset: -3 }] } });
     expect(picture.at(32, 24)[3]).to.be.closeTo(0.5, 0.002);
   });
 

@@ -78,8 +78,8 @@ export function taskGraphKey(passes: PassDraws[], width: number, height: number)
       if (rect === parent?.rect && grid === parent.grid) key.push(node.id, worker);
       else key.push(~node.id, worker, rect.x, rect.y, rect.width, rect.height, grid.size[0], grid.size[1]);
     }
-    for (const { compound, kind, content, rect, span } of specs) {
-      key.push(compound.node.id, kind.charCodeAt(0), content.charCodeAt(0), span[0], span[1]);
+    for (const { compound, kind, content, rect, edgeRange } of specs) {
+      key.push(compound.node.id, kind.charCodeAt(0), content.charCodeAt(0), edgeRange[0], edgeRange[1]);
       key.push(rect.x, rect.y, rect.width, rect.height);
     }
   }

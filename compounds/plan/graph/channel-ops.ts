@@ -108,5 +108,5 @@ function describeCycle(stuck: QueuePosition[]): ConfigError {
   let link = awaited(stuck[0]);
   for (; !path.includes(link); link = awaited(producerPosition(link))) path.push(link);
   const names = [...path.slice(path.indexOf(link)), link].map(({ input }) => `"${input.frame.name}"`);
-  return new ConfigError(`frames wait for each other in a cycle: ${names.join(' needs ')}`, link.input.frame.place);
+  return new ConfigError(`frames wait for each other in a cycle: ${names.join(' needs ')}`, link.input.frame.location);
 }

@@ -1,4 +1,4 @@
-// Gives the draws of a pass their regions of space, and makes the layer that each one draws.
+// Gives the draws of a pass their boxes, and makes the layer that each one draws.
 import { groupBy } from '../../../common/collections.ts';
 import { uniteRects, type Rect } from '../../../common/geometry.ts';
 import type { Pair } from '../../config/model.ts';
@@ -28,29 +28,30 @@ export function createDrawnLayers(
   screenCount: number,
 ): { draws: DrawnLayer[]; trees: PassKdTree[] } {
   const lastEdge = ({ content }: DrawSpec): number => edges[content].length - 1;
-  const needsBox = (spec: DrawSpec): boolean => spec.kind !== 'layered' && spec.span[1] - spec.span[0] < lastEdge(spec);
+  const needsBox = (spec: DrawSpec): boolean =>
+    spec.kind !== 'layered' && spec.edgeRange[1] - spec.edgeRange[0] < lastEdge(spec);
 
   const trees: PassKdTree[] = [];
-  const regions = new Map<DrawSpec, KdNode[]>();
+  const kdNodes = new Map<DrawSpec, KdNode[]>();
   for (const [kind, ofKind] of groupBy(specs.filter(needsBox), (spec) => spec.kind)) {
-    const merged = kind === 'flat' ? listMergedSpans(ops, ofKind) : [];
+    const merged = kind === 'flat' ? listMergedEdgeRanges(ops, ofKind) : [];
     for (const group of groupByOverlap(ofKind)) {
-      const spans = group.map(({ span }) => span);
-      const tree = new KdTree(group[0].content, lastEdge(group[0]), spans, merged);
+      const edgeRanges = group.map(({ edgeRange }) => edgeRange);
+      const tree = new KdTree(group[0].content, lastEdge(group[0]), edgeRanges, merged);
       trees.push({ tree, spec: group[0] });
-      for (const spec of group) regions.set(spec, tree.findNodes(spec.span));
+      for (const spec of group) kdNodes.set(spec, tree.findNodes(spec.edgeRange));
     }
   }
 
   const draws = specs.flatMap((spec) =>
-    (regions.get(spec) ?? [undefined]).map((region): DrawnLayer => {
+    (kdNodes.get(spec) ?? [undefined]).map((kdNode): DrawnLayer => {
       const { compound, kind } = spec;
       const { worker, grid } = compound;
       const placement = { worker, channel: channelName(compound, screenCount), rect: grid.rectOf(spec.rect), compound };
-      const recipe = createRecipe({ kind: 'draw', spec, region }, placement, []);
-      const [first, last] = region?.span ?? spec.span;
+      const recipe = createRecipe({ kind: 'draw', spec, kdNode }, placement, []);
+      const [first, last] = kdNode?.edgeRange ?? spec.edgeRange;
       const cover: Pair[] = [[first / lastEdge(spec), last / lastEdge(spec)]];
-      const layer = { kind, recipe, grid, cover, region: kind === 'flat' ? region : undefined, weight: 1, parts: [] };
+      const layer = { kind, recipe, grid, cover, kdNode: kind === 'flat' ? kdNode : undefined, weight: 1, parts: [] };
       return { spec, layer };
     }),
   );
@@ -70,15 +71,16 @@ function groupByOverlap(specs: DrawSpec[]): DrawSpec[][] {
   return groups.map((group) => group.specs);
 }
 
-/** The span that each assembly brings together, so that the k-d tree can follow the order of merging. */
-function listMergedSpans(ops: ChannelOp[], specs: DrawSpec[]): Pair[] {
-  const drawn = new Map(specs.map(({ compound, span }) => [compound, span]));
+/** The edge range that each assembly brings together, so that the k-d tree can follow the order of merging. */
+function listMergedEdgeRanges(ops: ChannelOp[], specs: DrawSpec[]): Pair[] {
+  const drawn = new Map(specs.map(({ compound, edgeRange }) => [compound, edgeRange]));
   const [held, sent] = [new Map<ChannelQueue, Pair>(), new Map<ActiveCompound, Pair>()];
   const merged: Pair[] = [];
   for (const { kind, compound, queue, links } of ops) {
     let [first, last] = (kind !== 'clear' && held.get(queue)) || [Infinity, -Infinity];
     const added = kind === 'draw' ? [drawn.get(compound)] : links.map(({ producer }) => sent.get(producer));
-    for (const span of added) if (span) [first, last] = [Math.min(first, span[0]), Math.max(last, span[1])];
+    for (const edgeRange of added)
+      if (edgeRange) [first, last] = [Math.min(first, edgeRange[0]), Math.max(last, edgeRange[1])];
     held.set(queue, [first, last]);
     if (kind === 'assemble') merged.push([first, last]);
     if (kind === 'readback') sent.set(compound, [first, last]);

@@ -15,7 +15,7 @@ const formatFractions = (fractions: number[]): string =>
 export function explainHole(hole: BufferRegion, { pass, draws, required }: PassState): ConfigError {
   const where = describeRegion(hole, pass);
   const { destinationNodes } = pass.screen;
-  const { place } = destinationNodes[0].compound;
+  const { location } = destinationNodes[0].compound;
   const here = draws.filter(({ spec }) => rectsOverlap(spec.rect, hole.rect));
   const lost = here.find((drawn) => !hole.layers.some((layer) => includesLayer(layer, drawn.layer)));
   if (lost) {
@@ -25,11 +25,14 @@ export function explainHole(hole: BufferRegion, { pass, draws, required }: PassS
       .flatMap(({ inputs }) => inputs)
       .find(({ candidates }) => candidates.length === 0);
     const hint = unfed ? `; input frame "${unfed.frame.name}" has no output` : '';
-    return new ConfigError(`what ${describeCompound(node)} draws never reaches ${where}${hint}`, node.compound.place);
+    return new ConfigError(
+      `what ${describeCompound(node)} draws never reaches ${where}${hint}`,
+      node.compound.location,
+    );
   }
-  if (here.length === 0) return new ConfigError(`no compound draws ${where}`, place);
+  if (here.length === 0) return new ConfigError(`no compound draws ${where}`, location);
   const specs = here.map(({ spec }) => spec);
-  return new ConfigError(describeGap(specs, required, where), place);
+  return new ConfigError(describeGap(specs, required, where), location);
 }
 
 function describeRegion({ rect }: BufferRegion, pass: EyePass): string {

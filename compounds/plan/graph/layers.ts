@@ -17,7 +17,7 @@ export interface BufferLayer {
   /** The parts of the data that it holds, as sorted intervals of 0 to 1. They count edges, and not the work. */
   cover: Pair[];
   /** The part of space that a flat layer shows. One with the whole range needs none. */
-  region?: KdNode;
+  kdNode?: KdNode;
   /** The share of the pixels that it has: less than 1 once an interleaved grid has been spread out. */
   weight: number;
   /** The layers that it was merged from. */
@@ -44,7 +44,7 @@ export interface MergeSite extends TaskPlacement {
   state: PassState;
 }
 
-type BlendInput = Pick<BufferLayer, 'recipe' | 'region'>;
+type BlendInput = Pick<BufferLayer, 'recipe' | 'kdNode'>;
 
 export const coveredShare = ({ cover }: BufferLayer): number =>
   cover.length === 1 ? intervalLength(cover[0]) : sum(cover.map(intervalLength));
@@ -54,7 +54,7 @@ export const addUpToAll = (layers: BufferLayer[]): boolean =>
   Math.abs(sum(layers.map((layer) => layer.weight * coveredShare(layer))) - 1) < 1e-6;
 
 export function wholeLayer(recipe: TileRecipe, grid: PixelGrid): BufferLayer {
-  return { kind: 'whole', recipe, grid, cover: [WHOLE], region: undefined, weight: 1, parts: [] };
+  return { kind: 'whole', recipe, grid, cover: [WHOLE], kdNode: undefined, weight: 1, parts: [] };
 }
 
 /** Merges what can be merged, on each grid by itself. A later layer replaces earlier ones that it includes. */
@@ -66,7 +66,7 @@ export function reduceLayers(layers: BufferLayer[], site: MergeSite): BufferLaye
     const reduced = [...groupBy(onGrid, ({ kind }) => kind)].flatMap(([kind, ofKind]) => {
       const distinct = dropDuplicates(ofKind);
       if (kind !== 'flat') return [mergeLayers(distinct, undefined, site)];
-      return groupByRegion(distinct).map(({ parts, region }) => mergeLayers(parts, region, site));
+      return groupByKdNode(distinct).map(({ parts, kdNode }) => mergeLayers(parts, kdNode, site));
     });
     return finishLayers(reduced, grid, site) ?? reduced;
   });
@@ -90,7 +90,7 @@ export function finishLayers(layers: BufferLayer[], grid: PixelGrid, site: Merge
 function assemble(kind: 'merge' | 'blend', parts: BlendInput[], grid: PixelGrid, site: MergeSite): TileRecipe {
   if (parts.length === 1) return parts[0].recipe;
   const rect = grid.rectOf(site.rect);
-  const inputs = parts.map(({ recipe, region }) => ({ from: recipe, rect, region }));
+  const inputs = parts.map(({ recipe, kdNode }) => ({ from: recipe, rect, kdNode }));
   return createRecipe({ kind }, { ...site, rect }, inputs);
 }
 
@@ -115,20 +115,20 @@ function dropDuplicates(layers: BufferLayer[]): BufferLayer[] {
 }
 
 /** Groups sorted flat layers into the largest k-d nodes that they fill. From no eye does anything lie amid those. */
-function groupByRegion(layers: BufferLayer[]): { parts: BufferLayer[]; region?: KdNode }[] {
-  const groups: { parts: BufferLayer[]; region?: KdNode }[] = [];
+function groupByKdNode(layers: BufferLayer[]): { parts: BufferLayer[]; kdNode?: KdNode }[] {
+  const groups: { parts: BufferLayer[]; kdNode?: KdNode }[] = [];
   for (const layer of layers) {
-    let [parts, region] = [[layer], layer.region];
-    for (let last = groups.at(-1); region?.parent && last?.region?.parent === region.parent; last = groups.at(-1)) {
-      [parts, region] = [[...last.parts, ...parts], region.parent];
+    let [parts, kdNode] = [[layer], layer.kdNode];
+    for (let last = groups.at(-1); kdNode?.parent && last?.kdNode?.parent === kdNode.parent; last = groups.at(-1)) {
+      [parts, kdNode] = [[...last.parts, ...parts], kdNode.parent];
       groups.pop();
     }
-    groups.push({ parts, region });
+    groups.push({ parts, kdNode });
   }
   return groups;
 }
 
-function mergeLayers(parts: BufferLayer[], region: KdNode | undefined, site: MergeSite): BufferLayer {
+function mergeLayers(parts: BufferLayer[], kdNode: KdNode | undefined, site: MergeSite): BufferLayer {
   if (parts.length === 1) return parts[0];
   const [{ kind, grid }] = parts;
   const cover: Pair[] = [];
@@ -138,7 +138,7 @@ function mergeLayers(parts: BufferLayer[], region: KdNode | undefined, site: Mer
     else cover.push([from, to]);
   }
   const recipe = assemble(kind === 'flat' ? 'blend' : 'merge', parts, grid, site);
-  const layer: BufferLayer = { kind, recipe, grid, cover, region, weight: 1, parts };
+  const layer: BufferLayer = { kind, recipe, grid, cover, kdNode, weight: 1, parts };
   if (kind === 'opaque' && addUpToAll([layer])) site.state.assembled.push({ layer, rect: recipe.rect });
   return layer;
 }

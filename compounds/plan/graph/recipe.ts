@@ -8,8 +8,8 @@ import type { KdNode } from '../kd-tree.ts';
 
 /** The part of a task that is the same in every frame. `common/plan.ts` describes each kind. */
 export type TileOperation =
-  /** Without a region, it draws in all of space. */
-  | { kind: 'draw'; spec: DrawSpec; region?: KdNode }
+  /** Without a node of the k-d tree, it draws in all of space. */
+  | { kind: 'draw'; spec: DrawSpec; kdNode?: KdNode }
   | { kind: 'merge' }
   | { kind: 'blend' }
   | { kind: 'spread'; offset: Pair; stride: Pair }
@@ -36,7 +36,7 @@ export interface RecipeInput {
   from: TileRecipe;
   rect: Rect;
   /** For a blend: the part of space that the tile shows. Each frame sorts the inputs by it; those with none go behind. */
-  region?: KdNode;
+  kdNode?: KdNode;
 }
 
 export function createRecipe(operation: TileOperation, placement: TaskPlacement, inputs: RecipeInput[]): TileRecipe {

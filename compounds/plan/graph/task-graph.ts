@@ -9,7 +9,7 @@ export interface TaskNode extends TaskPlacement {
   /** Its inputs are the edges from `firstEdge` up to `endEdge`. */
   firstEdge: number;
   endEdge: number;
-  /** Whether any of them has a region, so that each frame must sort them. */
+  /** Whether any of them has a box, so that each frame must sort them. */
   hasRegions: boolean;
 }
 
@@ -35,13 +35,13 @@ export function createTaskGraph(wanted: TileRecipe[], depthFor: (draw: TileRecip
   const nodes = [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs]): TaskNode => {
     const firstEdge = edges.length;
     for (const input of inputs) edges.push(input);
-    const hasRegions = inputs.some(({ region }) => region);
+    const hasRegions = inputs.some(({ kdNode }) => kdNode);
     return { operation, worker, channel, rect, compound, firstEdge, endEdge: edges.length, hasRegions };
   });
   const edgeRects = new RectArray(edges.length);
   edges.forEach(({ rect }, index) => edgeRects.set(index, rect));
   const edgeSources = Int32Array.from(edges, ({ from }) => indices.get(from) ?? -1);
-  return { nodes, edgeSources, edgeRects, edgeRegions: edges.map(({ region }) => region) };
+  return { nodes, edgeSources, edgeRects, edgeRegions: edges.map(({ kdNode }) => kdNode) };
 }
 
 /** A depth-first topological sort. It has its own stack, since a chain of compounds can be thousands long. */

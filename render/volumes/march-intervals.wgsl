@@ -29,7 +29,7 @@ fn startVolume(index: u32) {
   cursor.path = pathThrough(volume, eyeRay);
   cursor.step = clamp(floor((kept.x - cursor.path.entryDepth) / cursor.path.stepDepth), 0.0, cursor.path.steps);
   cursor.walk = startWalk(cursor.path);
-  // No value lies in this, so the first span looks its segment up.
+  // No value lies in this, so the first interval looks its segment up.
   cursor.segment.values = vec2f(FAR);
   cursors[index] = cursor;
   keptDepths[index] = kept;

@@ -1,4 +1,4 @@
-// Cuts space, as a k-d tree does, into regions that one dispatch can march: each has few enough bricks for the GPU's
+// Cuts space, as a k-d tree does, into subvolumes that one dispatch can march: each has few enough bricks for the GPU's
 // memory, few enough volumes for the uniform, and few enough steps for a thread.
 import { mat4n } from 'wgpu-matrix';
 import { groupBy, sum } from '../../common/collections.ts';
@@ -15,10 +15,10 @@ export const VOLUMES_MAX = 16;
  * so does cutting steps at the segments of a transfer function.
  */
 const ITERATIONS_MAX = 30000;
-/** Volumes that still share a region this much smaller than a brick really overlap, and do not merely touch. */
+/** Volumes that still share a subvolume this much smaller than a brick really overlap, and do not merely touch. */
 const OVERLAP_SHARE = 1 / 64;
 
-export interface MarchRegion {
+export interface Subvolume {
   box: Box;
   bricks: BrickCandidate[];
 }
@@ -49,7 +49,7 @@ function estimateWalk(chunks: BrickCandidate[], diagonal: number): number {
   return (crossed * sum(walks.map(({ steps }) => steps))) / chunks.length;
 }
 
-/** For the longest ray. In the general marcher a step may have two spans, each with a binary search and two loops. */
+/** For the longest ray. In the general marcher a step may have two intervals, each with a binary search and two loops. */
 function estimateIterations(volumes: BricksByVolume): number {
   const iterations = [...volumes].map(([volume, bricks]) => {
     const diagonal = 2 * radiusOf(bricks.map(({ placed }) => placed.box).reduce(uniteBoxes));
@@ -68,20 +68,20 @@ function bricksThatMeet(box: Box, volumes: BricksByVolume): BrickCandidate[] {
   });
 }
 
-/** The regions fill all of space, and are in an order that is front to back for every ray of the view. */
-export function splitIntoRegions(
+/** The subvolumes fill all of space, and are in an order that is front to back for every ray of the view. */
+export function splitIntoSubvolumes(
   bricks: BrickCandidate[],
   view: View,
   fitsMemory: (bricks: BrickCandidate[]) => boolean,
   box = infiniteBox(),
-): MarchRegion[] {
+): Subvolume[] {
   const volumes = groupByVolume(bricks);
   const isCrowded = volumes.size > VOLUMES_MAX;
   if (fitsMemory(bricks) && !isCrowded && estimateIterations(volumes) <= ITERATIONS_MAX) {
     return [{ box, bricks }];
   }
   const filled = intersectBoxes(box, bricks.map(({ placed }) => placed.bounds).reduce(uniteBoxes));
-  // Regions that are smaller than a brick would only hold the same bricks again.
+  // Subvolumes that are smaller than a brick would only hold the same bricks again.
   const sizes = [...volumes.values()].map((own) => sum(own.map(({ placed }) => radiusOf(placed.bounds))) / own.length);
   const finest = sizes.reduce((least, size) => Math.min(least, size));
   if (radiusOf(filled) < finest && !isCrowded) return [{ box, bricks }];
@@ -96,7 +96,7 @@ export function splitIntoRegions(
     const inside = near.filter(({ placed: { bounds } }) =>
       side === 0 ? bounds.min[axis] < at : bounds.max[axis] > at,
     );
-    return splitIntoRegions(inside, view, fitsMemory, half);
+    return splitIntoSubvolumes(inside, view, fitsMemory, half);
   });
   const lowerFirst = view.orthographic ? view.forward[axis] >= 0 : view.eye[axis] < at;
   return (lowerFirst ? halves : halves.reverse()).flat();
