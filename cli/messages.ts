@@ -36,13 +36,14 @@ export function printMessage(message: string): void {
   process.stderr.write(`sortlast: ${stripVTControlCharacters(message)}\n`);
 }
 
-/** Draws a bar on a terminal. In a log it prints a line every few seconds. */
+/** Draws a bar on a terminal. In a log it prints a line every few seconds. `fraction` is NaN if it is not known. */
 export function showProgress(label: string, fraction: number, detail = ''): void {
   nextRedrawMs ??= performance.now() + PROGRESS_DELAY_MS;
   if (fraction >= 1) return clearProgress();
   if (performance.now() < nextRedrawMs) return;
   nextRedrawMs = performance.now() + REDRAW_MS;
-  const text = `${Math.floor(fraction * 100)}% ${stripVTControlCharacters(label)} ${detail}`.trimEnd();
+  const percent = Number.isNaN(fraction) ? '' : `${Math.floor(fraction * 100)}% `;
+  const text = `${percent}${stripVTControlCharacters(label)} ${detail}`.trimEnd();
   if (!process.stderr.isTTY) return printMessage(text);
   const line = `[${'#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH)}] ${text}`;
   process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);

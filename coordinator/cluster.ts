@@ -2,10 +2,13 @@
 import { resolve } from 'node:path';
 import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
+import { fetchRankPiece } from '../proto/rank-link.ts';
+import { endpointHost } from '../proto/sockets.ts';
 import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
 import { costModelFor } from '../compounds/cost-model/index.ts';
 import type { CoordinatorOptions, Coordinator, DrawnFrame, WorkerInfo } from './contract.ts';
 import { WorkerManager } from './worker-manager.ts';
+import { StreamListener } from './stream-listener.ts';
 import { WorkerListener } from './worker-listener.ts';
 import { writeJoinFile } from './join-file.ts';
 import { isChildProcess } from './launch-command.ts';
@@ -28,8 +31,14 @@ class Cluster implements Coordinator {
     });
   }
 
-  async start({ planner, signal, joinFile, memoryMb }: CoordinatorOptions): Promise<void> {
-    if (joinFile) this.#cleanUps.push(await writeJoinFile(resolve(joinFile), this.#listener, memoryMb));
+  async start({ planner, signal, joinFile, memoryMb, jobs, stream }: CoordinatorOptions): Promise<void> {
+    if (joinFile) {
+      if (stream) jobs.local.fetchPiece = fetchRankPiece;
+      const ranks = stream && new StreamListener(stream);
+      this.#cleanUps.push(() => ranks?.close());
+      const streams = await ranks?.listen(endpointHost(this.#listener.networkEndpoint!.endpoint));
+      this.#cleanUps.push(await writeJoinFile(resolve(joinFile), this.#listener, { memoryMb, streams }));
+    }
     signal?.throwIfAborted();
     const abort = () => void this.#shutDown(signal?.reason);
     signal?.addEventListener('abort', abort);

@@ -5,6 +5,7 @@ import type { LoadedScene } from '../scene/graph/index.ts';
 import type { ReadCount } from '../scene/jobs/job.ts';
 import type { JobResults } from '../scene/jobs/results.ts';
 import type { RenderList } from '../scene/render-list.ts';
+import type { StepQueue } from '../scene/streams/step-queue.ts';
 
 /** `manual` starts nothing on other hosts, and waits for workers that were given the join file. */
 export const LAUNCHERS = ['ssh', 'slurm', 'mpirun', 'manual'] as const;
@@ -26,6 +27,13 @@ export interface SlotOptions extends LauncherOptions {
   hosts?: string[];
 }
 
+/** The scene's end of a stream. */
+export interface StreamTarget {
+  queue: StepQueue;
+  /** The stream that the scene shows, once its inputs have been opened. */
+  findName(): Promise<string | undefined>;
+}
+
 /** For `startCluster(options): Promise<Coordinator>`, which resolves as soon as the workers are on their way. */
 export interface CoordinatorOptions extends LauncherOptions {
   planner: FramePlanner;
@@ -40,6 +48,8 @@ export interface CoordinatorOptions extends LauncherOptions {
   listen?: string;
   /** Where to write what `sortlast worker --join` needs. It holds a secret, and is removed at the end. */
   joinFile?: string;
+  /** Lets the ranks of a simulation use the join file too. */
+  stream?: StreamTarget;
   /** Sends tiles between hosts without encryption, for a trusted fabric. */
   plainTiles?: boolean;
   /** How long a worker may leave pings unanswered before it counts as frozen. */

@@ -4,7 +4,7 @@ import { curveKeyPair } from 'zeromq';
 import { atExit } from '../common/at-exit.ts';
 import { InputError } from '../common/errors.ts';
 import { writeFileAtomic } from '../common/write.ts';
-import { decodeJoinInfo, encodeJoinInfo } from '../proto/join-info.ts';
+import { decodeJoinInfo, encodeJoinInfo, type JoinInfo } from '../proto/join-info.ts';
 import type { WorkerListener } from './worker-listener.ts';
 
 const FILE_BYTES_MAX = 4096;
@@ -25,12 +25,12 @@ function mayWrite(path: string): boolean {
 export async function writeJoinFile(
   path: string,
   listener: WorkerListener,
-  memoryMb: number | undefined,
+  details: Pick<JoinInfo, 'memoryMb' | 'streams'>,
 ): Promise<() => void> {
   if (!mayWrite(path)) throw new InputError(`${path} is in the way of the join file, and is not one. Name another.`);
   const keys = curveKeyPair();
   listener.allowKey(keys.publicKey);
-  const text = `${encodeJoinInfo({ endpoint: '', ...listener.networkEndpoint, keys, memoryMb })}\n`;
+  const text = `${encodeJoinInfo({ endpoint: '', ...listener.networkEndpoint, keys, ...details })}\n`;
   await writeFileAtomic(path, text, 0o600);
   const remove = () => rmSync(path, { force: true });
   const forgetExit = atExit(remove);

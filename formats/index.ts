@@ -8,6 +8,7 @@ import type { GridPiece } from './grid/dataset.ts';
 import type { Piece } from './pieces.ts';
 import type { AssetSink, ReadListener, ReadOptions } from './sink.ts';
 import { withReader, ByteReader, fileStart } from './io/byte-reader.ts';
+import { isStepPath, STEP_PATHS } from './stream/names.ts';
 import type { CollectionStep } from './vtk/collection.ts';
 
 export type FileKind = 'model' | 'volume';
@@ -52,7 +53,11 @@ const DICOM: Format = {
   load: () => import('./dicom/index.ts'),
 };
 
+const STREAM = { extensions: [], hasCells: true, hasArrays: true, load: () => import('./stream/index.ts') };
+
 const FORMATS: Format[] = [
+  { ...STREAM, pattern: STEP_PATHS.image, kind: 'volume' },
+  { ...STREAM, pattern: STEP_PATHS.mesh, kind: 'model' },
   { extensions: ['.ply'], kind: 'model', hasArrays: true, load: () => import('./ply/index.ts') },
   { extensions: ['.obj'], kind: 'model', load: () => import('./obj/index.ts') },
   { extensions: ['.stl'], kind: 'model', load: () => import('./stl/index.ts') },
@@ -141,7 +146,7 @@ const findFormat = (path: string): Format | undefined =>
 export const mayHoldArrays = (path: string): boolean => findFormat(path)?.hasArrays ?? false;
 
 async function requireFormat(path: string): Promise<Format> {
-  if (isFolder(path)) return DICOM;
+  if (isFolder(path) || isStepPath(path)) return findFormat(path)!;
   const size = await withReader(new ByteReader(fileStart(path)), (source) => source.size);
   const format = findFormat(path);
   if (format === undefined) {

@@ -99,6 +99,8 @@ export type ReadListener = Pick<AssetSink, 'dependsOn' | 'warn'>;
 export interface ReadOptions {
   /** The one piece to read, from `listPieces`. It is no error if the piece lacks `array`. */
   piece?: Piece;
+  /** Gives the bytes of a stream's piece, which are in the cache. Only the job that reads the piece sets it. */
+  readStored?: (select: unknown) => Promise<Uint8Array>;
   /** Of a volume whose piece has `dims`: the slices along z to read, as a volume with the matrix of the whole. */
   slices?: [first: number, end: number];
   /** Where side files may lie, besides the file's own folder. `resolveAllowedFolders` makes the list. */

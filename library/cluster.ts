@@ -18,6 +18,7 @@ import { castRays, checkRays, type QueryRay, type RayHit } from './rays.ts';
 import { drawPicture, defaultRegionPixels, splitIntoRegions } from './regions.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
+import { StreamDriver } from './stream.ts';
 import { checkView, filmLengthOf, buildFrameRequest, resolveCamera, selectStep } from './view.ts';
 import type { CheckedView, FramingContext, ViewOptions } from './view.ts';
 
@@ -69,6 +70,7 @@ export interface ClusterParts {
   planning: PlannerChoice;
   events: EventSource;
   fps?: number;
+  hasJoinFile: boolean;
   /** Ends the workers, and whatever else was started with them. */
   close(): Promise<void>;
 }
@@ -81,12 +83,14 @@ export class Cluster {
   readonly scene: Scene;
   readonly #parts: ClusterParts;
   readonly #pace?: Pace;
+  readonly #stream: StreamDriver;
   readonly #totals = { frames: 0, bytes: 0 };
 
   /** @internal */
   constructor(parts: ClusterParts) {
     this.scene = parts.scene;
     this.#parts = parts;
+    this.#stream = new StreamDriver(parts);
     this.#pace = parts.fps === undefined ? undefined : new Pace(parts.fps);
   }
 
@@ -124,6 +128,7 @@ export class Cluster {
       throw new InputError('"head" must be 16 numbers.');
     if (workers !== undefined && !(workers >= 1)) throw new InputError('"workers" must be 1 or more.');
     return this.#withRequest(options, async (scene, exact) => {
+      this.#stream.check(scene, options);
       const paced = moving ? this.#pace?.next(scene.assets) : undefined;
       const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers, fullResolution, head };
       const [drawing, overlays] = await Promise.all([
@@ -158,6 +163,10 @@ export class Cluster {
       frame,
       camera: typeof camera === 'function' ? camera(frame) : camera,
     });
+    if (this.#stream.hasStream) {
+      const draw = (frame: number) => this.render(optionsAt(frame));
+      return this.#stream.play({ indices: frameIndices(count, skip), draw, signal: options.signal });
+    }
     const stepAt = (frame: number) => selectStep(this.scene.graph, optionsAt(frame));
     const viewAt = async (frame: number) => [await this.scene.camera(optionsAt(frame)), stepAt(frame)];
     const isMoving = async (frame: number) =>
@@ -171,6 +180,11 @@ export class Cluster {
       draw: async (frame) => this.render({ ...optionsAt(frame), moving: this.#pace && (await isMoving(frame)) }),
       signal: options.signal,
     });
+  }
+
+  /** Keeps the scene at the newest step of its stream until `signal` aborts, with a `change` event for each. */
+  followStream(signal: AbortSignal): void {
+    this.#stream.follow(signal);
   }
 
   /** Has workers read a step of the scene's sequences before a frame asks for it, and keeps it until `signal` aborts. */

@@ -10,6 +10,7 @@ import {
 } from '../coordinator/index.ts';
 import { validate } from '../scene/graph/validate.ts';
 import type { NodeStyle } from '../scene/graph/schema.ts';
+import { findStreamName } from '../scene/streams/nodes.ts';
 import { Cluster, type ClusterParts } from './cluster.ts';
 import { EventSource, type Listener } from './events.ts';
 import { PlannerChoice, readConfig, type Choice } from './planning.ts';
@@ -93,18 +94,20 @@ async function start(
   scene: Scene,
   options: ClusterOptions,
   events: EventSource,
+  opened: Promise<void>,
 ): Promise<Pick<ClusterParts, 'coordinator' | 'planning'>> {
   const { config } = options;
   const resources = config === undefined ? { slots: await findSlots(options) } : { config: await readConfig(config) };
   if (config !== undefined) scene.loader.inputFiles.add([config]);
   const planning = new PlannerChoice(resources, options);
   for (const message of planning.planner.warnings) events.emit({ kind: 'warning', message });
-  const { store } = scene.loader;
+  const { store, stream } = scene.loader;
   const onEvent = events.emit.bind(events);
   const coordinator = await startCluster({
     ...options,
     planner: planning.planner,
     jobs: store.jobs,
+    stream: { queue: stream.queue, findName: () => opened.then(() => findStreamName(scene.graph)) },
     onEvent,
   });
   warnOfSoftwareDriver(coordinator, events);
@@ -130,14 +133,16 @@ export async function launch(input: Scene | string | readonly string[], options:
     if (scene !== input) await scene.close(signal?.reason);
   };
   const closeQuietly = () => void close().catch(() => {});
+  let markOpened = (): void => {};
   try {
-    const started = await start(scene, options, events);
+    const started = await start(scene, options, events, new Promise((resolve) => (markOpened = resolve)));
     coordinator = started.coordinator;
     signal?.addEventListener('abort', closeQuietly);
     // A cluster that cannot start is reported at once, and not after a long read.
     const failure = coordinator.ready().then(() => new Promise<never>(() => {}));
     await Promise.race([failure, input instanceof Scene ? undefined : scene.open(input, style, signal)]);
-    return new Cluster({ ...started, scene, events, fps, close });
+    markOpened();
+    return new Cluster({ ...started, scene, events, fps, close, hasJoinFile: Boolean(options.joinFile) });
   } catch (error) {
     await close();
     throw error;

@@ -21,6 +21,7 @@ import { findZUpFront } from '../scene/graph/orientation.ts';
 import { viewSchema } from '../scene/graph/schema.ts';
 import { countStepFrames, stepAtFrame } from '../scene/graph/timeline.ts';
 import { validate } from '../scene/graph/validate.ts';
+import { showsStream } from '../scene/streams/nodes.ts';
 
 export interface ViewOptions {
   /** The whole picture. Default: the config's, else 1280x720. */
@@ -69,9 +70,10 @@ export type CheckedView = z.output<typeof optionsSchema>;
 /** Throws the InputError that drawing with these options would. */
 export const checkView = (options: ViewOptions): CheckedView => validate(optionsSchema, options);
 
-/** How many frames the scene's time steps and camera path last; at least 1. */
+/** How many frames the scene's time steps and camera path last: at least 1, and Infinity with a stream. */
 export const filmLengthOf = (graph: SceneGraph): number =>
   Math.max(
+    showsStream(graph) ? Infinity : 1,
     graph.settings.step === undefined ? countStepFrames(graph) : 1,
     Math.floor(graph.settings.keyframes?.at(-1)?.frame ?? 0) + 1,
   );

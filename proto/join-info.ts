@@ -13,6 +13,8 @@ export interface JoinInfo {
   /** The public key of a `tcp` endpoint. */
   coordinatorKey?: string;
   keys?: CurveKeyPair;
+  /** In a join file: the encoded address at which a simulation's ranks open a stream. */
+  streams?: string;
   /** Tells the coordinator which of its launches this is. Absent for a worker that was started by hand. */
   launch?: number;
   /** For a child of the coordinator, which shares these folders and exits when its standard input ends. */

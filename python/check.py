@@ -12,7 +12,7 @@ def succeeds(*arguments):
 
 
 def main():
-    outcomes = [succeeds("flake8", ".", "../bench/python-overhead.py"), succeeds("mypy")]
+    outcomes = [succeeds("flake8", ".", "../bench/python-overhead.py", "../examples/heat"), succeeds("mypy")]
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
         has_passed = succeeds("pytest", "-q", "-rsfE", f"--junitxml={report}")

@@ -9,15 +9,16 @@ import { atExit } from '../common/at-exit.ts';
 import { messageOf } from '../common/errors.ts';
 import { InputError, launch, type Cluster, type LaunchOptions, type SortlastEvent } from '../library/index.ts';
 import { RpcReply, RpcRequest } from '../proto/generated/rpc.js';
+import type { RpcAddress } from '../proto/rpc-address.ts';
 import { serializeError } from '../proto/serialized-error.ts';
 import { makeSocketFolder, SOCKET_OPTIONS } from '../proto/sockets.ts';
 import { ZapAuthenticator } from '../proto/zap-authenticator.ts';
-import type { RpcAddress } from './address.ts';
 import { BinaryResult, decodeArrays } from './arrays.ts';
 import { METHODS } from './methods.ts';
 import { RpcSession, serveCluster, type ServedCluster } from './session.ts';
 
-export { encodeAddress, writeConnectFile } from './address.ts';
+export { encodeAddress } from '../proto/rpc-address.ts';
+export { writeConnectFile } from './connect-file.ts';
 
 /** A client may die without a word, so the one that has been silent longest gives way to a new one. */
 const SESSIONS_MAX = 64;

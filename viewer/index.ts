@@ -127,6 +127,13 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
     { onConnection, countDisplays: () => wall.displays.length },
     options.embeddable,
   );
+  const following = new AbortController();
+  try {
+    cluster.followStream(following.signal);
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
   const unsubscribe = cluster.subscribe(onEvent);
   return {
     url: server.url,
@@ -137,6 +144,7 @@ export async function startViewer(cluster: Cluster, options: ViewerOptions = {})
     saveEdits: async () =>
       scene.graph.version === context.savedVersion ? undefined : rescueScene(scene, saveFolder, title),
     close(message = 'The server was stopped.') {
+      following.abort();
       unsubscribe();
       wall.close();
       broadcast({ type: 'ended', message });

@@ -4,6 +4,7 @@ import { messageOf } from '../common/errors.ts';
 import type { Inbox } from '../proto/assignment.ts';
 import { required } from '../proto/fields.ts';
 import type { MessageBody, ReceivedMessage, SendMessage } from '../proto/message.ts';
+import { fetchRankPiece } from '../proto/rank-link.ts';
 import { decodeJson, encodeJson } from '../scene/cache/codec.ts';
 import type { JobOrder, JobOutcome } from '../scene/jobs/job.ts';
 import { hostMemoryBytes, LocalBuilder } from '../scene/jobs/local-builder.ts';
@@ -20,6 +21,7 @@ export class JobService {
   constructor(cacheFolder: string, send: SendMessage, peers: BlobPeers) {
     this.#send = send;
     this.#builder = new LocalBuilder(cacheFolder, { read: (blob) => this.blobs.read(blob) }, 'worker');
+    this.#builder.fetchPiece = fetchRankPiece;
     this.blobs = new BlobExchange(send, peers, this.#builder);
   }
 

@@ -98,7 +98,12 @@ async function* drawFrames(run: RenderRun, finished: ReadonlySet<number> = new S
   for await (const frame of cluster.frames({ ...toViewOptions(flags), orbit: flags.orbit, count, skip, signal })) {
     run.onFrame(frame);
     yield frame;
-    showProgress('drawing', ++doneCount / count, `(frame ${doneCount} of ${count})`);
+    doneCount++;
+    showProgress(
+      'drawing',
+      count === Infinity ? NaN : doneCount / count,
+      `(frame ${doneCount}${count === Infinity ? '' : ` of ${count}`})`,
+    );
   }
 }
 
@@ -124,7 +129,10 @@ async function renderFilm(run: RenderRun, writer: FrameWriter, existingFrames: n
     }
   } catch (error) {
     if (!(signal.reason instanceof Interrupted)) throw error;
-    const kept = `${keptCount} of ${frameCount} frames are kept; --resume carries on.`;
+    const kept =
+      frameCount === Infinity
+        ? `${keptCount} frames are kept.`
+        : `${keptCount} of ${frameCount} frames are kept; --resume carries on.`;
     throw new Interrupted(`${signal.reason.message} ${kept}`);
   } finally {
     await writer.finish();
@@ -159,7 +167,10 @@ export async function render(inputs: string[], flags: RenderFlags): Promise<void
     if (pattern && !flags.size) await checkFormat(pattern, cluster.setup.size);
     const writer = pattern && new FrameWriter(pattern, cluster.setup.pictures);
     const existingFrames = await checkOutputs(run, writer);
-    if (writer && isVideoPath(pattern.text)) await writeVideos(drawFrames(run), writer.frameFiles(0), flags.rate);
+    const cannotRepeat = filmLengthOf(cluster.scene.graph) === Infinity;
+    if (cannotRepeat && flags.resume) throw new InputError('--resume cannot carry on with a stream.');
+    const video = { rate: flags.rate, cannotRepeat };
+    if (writer && isVideoPath(pattern.text)) await writeVideos(drawFrames(run), writer.frameFiles(0), video);
     else if (writer && pattern.byFrame) await renderFilm(run, writer, existingFrames);
     else await renderStill(run, inputs[0], writer);
   } finally {

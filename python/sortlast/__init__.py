@@ -5,6 +5,7 @@ from ._errors import ClusterError, GpuError, InputError, SortlastError, Sortlast
 from ._frame import Frame, VideoWriter
 from ._launch import connect, launch
 from ._scene import ROOT, Scene
+from ._stream import Stream
 
 __all__ = [
     "ROOT",
@@ -18,6 +19,7 @@ __all__ = [
     "SortlastError",
     "SortlastWarning",
     "StorageError",
+    "Stream",
     "VideoWriter",
     "Viewer",
     "connect",

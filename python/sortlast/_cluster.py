@@ -72,6 +72,7 @@ class Cluster:
         camera: Optional[Camera] = None,
         background: Optional[Color] = None,
         samples: Optional[int] = None,
+        pixel_ratio: Optional[float] = None,
         orbit: Optional[float] = None,
         frame: Optional[float] = None,
         step: Optional[int] = None,
@@ -80,7 +81,8 @@ class Cluster:
     ) -> Frame:
         """Draws the scene as it is now."""
         options = given(size=size, view=view, camera=camera, background=background, samples=samples)
-        options.update(given(orbit=orbit, frame=frame, step=step, moving=bool(moving), tint=bool(tint)))
+        options.update(given(pixel_ratio=pixel_ratio, orbit=orbit, frame=frame, step=step))
+        options.update(moving=bool(moving), tint=bool(tint))
         return Frame(self._connection, self._connection.call_for_bytes("render", options))
 
     def frames(
@@ -93,19 +95,24 @@ class Cluster:
         camera: Union[Camera, Callable[[int], Camera], None] = None,
         background: Optional[Color] = None,
         samples: Optional[int] = None,
+        pixel_ratio: Optional[float] = None,
         orbit: Optional[float] = None,
         step: Optional[int] = None,
         tint: bool = False,
     ) -> Generator[Frame, None, None]:
         """The frames of a film in order. While one is being used, the next are drawn and later steps are read."""
         length = self._connection.call("filmLength") if count is None else to_json(count, "count")
-        if not isinstance(length, int) or length < 0:
+        # The length of a stream is not known.
+        if length is None and (skip or callable(camera)):
+            raise InputError('With a stream, a function for "camera" or "skip" needs a "count".')
+        if length is not None and (not isinstance(length, int) or length < 0):
             raise InputError(f'"count" must be a whole number, 0 or more, and not {count!r}.')
         options = given(count=length, size=size, view=view, background=background, samples=samples)
-        options.update(given(orbit=orbit, step=step, tint=bool(tint)))
-        options.update({"cameras": list(map(camera, range(length)))} if callable(camera) else given(camera=camera))
+        options.update(given(pixel_ratio=pixel_ratio, orbit=orbit, step=step, tint=bool(tint)))
+        indices = range(length or 0)
+        options.update({"cameras": list(map(camera, indices))} if callable(camera) else given(camera=camera))
         if skip:
-            options["skipped"] = list(filter(skip, range(length)))
+            options["skipped"] = [index for index in indices if skip(index)]
         handle = self._connection.call("openFilm", options)
         try:
             while (result := self._connection.call_for_bytes("nextFrame", {"handle": handle})).value:

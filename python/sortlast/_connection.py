@@ -123,7 +123,7 @@ class Connection:
     ) -> None:
         self.owns_server = server is not None
         self._address = _parse_address(text, origin)
-        self._request_class, self._reply_class = _load_messages(self._address["schema"])
+        self.request_class, self.reply_class = _load_messages(self._address["schema"])
         self._on_event = on_event
         self._client = uuid.uuid4().hex
         self._call_count = 0
@@ -156,7 +156,7 @@ class Connection:
         self, method: str, parameters: Optional[Json] = None, arrays: Optional[Mapping[str, Array]] = None
     ) -> Result:
         text = json.dumps(to_json(parameters or {}, method))
-        request = self._request_class(client=self._client, method=method, parameters=text)
+        request = self.request_class(client=self._client, method=method, parameters=text)
         parts: list[Array] = []
         for name, array in (arrays or {}).items():
             data = array.reshape(-1).view(np.uint8)
@@ -185,6 +185,10 @@ class Connection:
             self._server.close_pipes()
         else:
             self.release("leave")
+        self.drop()
+
+    def drop(self) -> None:
+        """Closes the connection without a word to the server."""
         with self._lock:
             self._finalizer()
 
@@ -199,7 +203,7 @@ class Connection:
             self._sockets[0].send([request.SerializeToString(), *parts])
             while True:
                 header, *received = self._sockets[0].receive()
-                reply = self._reply_class.FromString(header.bytes)
+                reply = self.reply_class.FromString(header.bytes)
                 if reply.id == request.id:
                     self._is_reachable = True
                     return reply, received
@@ -217,7 +221,7 @@ class Connection:
         if self._sockets:
             old, self._sockets[0] = self._sockets[0], _Socket(self._address)
             old.close()
-            self._sockets[0].send([self._request_class(client=self._client, id=call).SerializeToString()])
+            self._sockets[0].send([self.request_class(client=self._client, id=call).SerializeToString()])
 
     def _report(self, event: Json) -> None:
         if self._on_event:

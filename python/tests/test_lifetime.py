@@ -21,6 +21,8 @@ def test_ctrl_c_interrupts_a_call(cluster):
     cluster.ready()
     server = parent_of(cluster.stats()["workers"][0]["pid"])
     assert os.getpgid(server) != os.getpgid(0)
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.kill(server, signal.SIGSTOP)
     try:
         with pytest.raises(KeyboardInterrupt):

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { cacheFolder } from '../../common/cache-folder.ts';
 import { StorageError } from '../../common/errors.ts';
 import type { AssetSink } from '../../formats/sink.ts';
+import { isStepPath } from '../../formats/stream/names.ts';
 import type { Asset, BlobRef, BlobSource } from '../asset.ts';
 import type { SourceOptions } from '../fields/derivation.ts';
 import { addEdges } from '../edges/index.ts';
@@ -12,6 +13,8 @@ import type { JobOrder, JobRunner } from '../jobs/job.ts';
 import { JobResults } from '../jobs/results.ts';
 import { SourceRunner, type RoundProgress } from '../jobs/runner.ts';
 import { buildPieces, buildSource } from '../pieces/source.ts';
+import { receivePieces } from '../streams/pieces.ts';
+import type { StreamStep } from '../streams/step-queue.ts';
 import { digestOf } from './identity.ts';
 import { TRANSIENT_PREFIX } from './layout.ts';
 
@@ -59,7 +62,7 @@ export class AssetStore implements BlobSource {
   open(name: string, options: OpenOptions = {}): Promise<Asset> {
     const { detail: _, signal: _signal, onProgress: _progress, onWarning: _warning, ...rest } = options;
     const { transient = false, sourceCount = 1, derive, edges, ...readOptions } = rest;
-    const path = resolve(name);
+    const path = isStepPath(name) ? name : resolve(name);
     const source = { path, allowedFolders: options.allowedFolders };
     // A film has more steps to come, however few are being opened now.
     const settings = { source, transient, sourceCount: transient ? Infinity : sourceCount };
@@ -76,6 +79,19 @@ export class AssetStore implements BlobSource {
     const settings = { source: { path: 'the data' }, transient: true, sourceCount: 0 };
     const input = { fill, uniqueId: randomUUID() };
     return this.#acquire(settings, options, (runner) => buildPieces(runner, [{ fill: 'callback', input }]));
+  }
+
+  /** Fetches a stream's step from its ranks. It can be opened by `path` until the function that this returns is called. */
+  async receive(path: string, step: StreamStep): Promise<() => void> {
+    const settings = { source: { path }, keyPrefix: this.#transientPrefix, detail: false, sourceCount: Infinity };
+    const runner = new SourceRunner(this.jobs, { ...settings, signal: this.#closing.signal });
+    try {
+      await receivePieces(runner, path, step);
+    } catch (error) {
+      runner.release();
+      throw error;
+    }
+    return () => runner.release();
   }
 
   /** The other files that a held asset was read from. */

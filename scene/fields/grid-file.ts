@@ -1,7 +1,7 @@
 // A file as stored grids. This runs on the coordinator, and the jobs that it starts do the reading.
 import { InputError } from '../../common/errors.ts';
 import { emptyBox, uniteBoxes, type Box } from '../../common/geometry.ts';
-import { holdsGrids, kindOfFile, listPieces } from '../../formats/index.ts';
+import { holdsGrids, kindOfFile } from '../../formats/index.ts';
 import { quote } from '../../formats/io/byte-reader.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray, listArrays } from '../../formats/writers/arrays.ts';
@@ -9,6 +9,7 @@ import { parseComponentName } from '../../formats/writers/components.ts';
 import type { Asset, DataArray } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { buildSource } from '../pieces/source.ts';
+import { listSourcePieces } from '../streams/pieces.ts';
 import { ValueRangeFinder } from '../value-range.ts';
 import type { CellFilter, Derivation } from './derivation.ts';
 import { gridOfVolume } from './store-lattice.ts';
@@ -102,7 +103,7 @@ export function openGrids(sourceRunner: JobRunner, path: string, given: ReadOpti
   const options = { ...given, array: parseComponentName(given.array) && given.array };
   return sourceRunner.share(['grids', path, options], async (runner) => {
     if (holdsGrids(path)) {
-      const stored = (await listPieces(path, runner, options)).map((piece) => {
+      const stored = (await listSourcePieces(runner, path, options)).map((piece) => {
         const { files, bytes } = piece;
         return runner.run({ kind: 'grid', input: { path, options: { ...options, piece } }, files, bytes });
       });

@@ -4,7 +4,7 @@ import { latticeDims } from '../../formats/grid/lattice.ts';
 import { holdsColors } from '../../formats/grid/surface-values.ts';
 import { openGridFile, refusingHugeArrays } from '../../formats/index.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
-import { withProgressRange, type BuildContext } from '../pages/context.ts';
+import { withProgressRange, withStoredPieces, type BuildContext } from '../pages/context.ts';
 import { ValueRangeFinder } from '../value-range.ts';
 import { storeLattice } from './store-lattice.ts';
 import { storeUnstructured } from './store-unstructured.ts';
@@ -32,7 +32,8 @@ export async function storePiece(
   { path, options }: { path: string; options: ReadOptions },
   context: BuildContext,
 ): Promise<StoredGrid[]> {
-  const pieces = (await refusingHugeArrays(path, openGridFile(path, context, options))) ?? [];
+  const pieces =
+    (await refusingHugeArrays(path, openGridFile(path, context, withStoredPieces(options, context)))) ?? [];
   const grids: StoredGrid[] = [];
   for (const [index, piece] of pieces.entries()) {
     if (latticeDims(piece)?.includes(0)) continue;

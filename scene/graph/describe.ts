@@ -23,6 +23,7 @@ function describeContent(node: SceneNode, formatPath: (path: string) => string):
     case 'volume':
       return { [content.kind]: formatPath(content.path) };
     case 'sequence':
+      if (content.stream !== undefined) return { stream: content.stream };
       if (content.collection) return { sequence: formatPath(content.collection) };
       return {
         sequence: content.steps.map((files) => (files.length === 1 ? formatPath(files[0]) : files.map(formatPath))),

@@ -64,7 +64,7 @@ export async function visibleSceneBoxes({ graph, assets }: LoadedScene, blobs: B
     const { node, style } = entry;
     const [asset] = volumesAmong(lookUpAssets(referenceSources(node), assets));
     if (!asset) continue;
-    const transfer = selectTransferFunction(node.state, asset, selectDistribution(node, asset), style);
+    const transfer = selectTransferFunction(node, asset, selectDistribution(node, asset), style);
     const boxes = await visibleBoxes(asset, style.matrix, transfer, blobs);
     if (boxes.length > 0) trimmed.set(entry, boxes);
   }

@@ -63,7 +63,7 @@ export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInf
       dims: 'levels' in volume ? volume.levels[0].dims : undefined,
       range: distribution.range,
       histogram: distribution.histogram,
-      ...selectTransferFunction(node.state, volume, distribution, style),
+      ...selectTransferFunction(node, volume, distribution, style),
     },
   };
 }

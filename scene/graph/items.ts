@@ -112,7 +112,7 @@ export function buildSurfaceItems(node: SceneNode, asset: ModelAsset, nodeStyle:
 function buildVolume(node: SceneNode, asset: VolumeAsset, references: readonly Asset[], style: InheritedStyle) {
   const [reference = asset] = volumesAmong(references);
   const distribution = selectDistribution(node, asset);
-  const transfer = selectTransferFunction(node.state, reference, distribution, style);
+  const transfer = selectTransferFunction(node, reference, distribution, style);
   return buildVolumeItem(node, asset, distribution, transfer, style);
 }
 

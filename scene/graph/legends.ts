@@ -48,7 +48,7 @@ function listVolumeLegends({ node, style }: VisibleNode, assets: Assets): Legend
   const [name, distribution] = [asset.array ?? '', selectDistribution(node, asset)];
   const categories = selectVolumeCategories(node.state, distribution, style.colormap);
   if (categories) return categories.length > 1 || node.state.categories ? [{ name, categories }] : [];
-  const { transfer } = selectTransferFunction(node.state, asset, distribution, style);
+  const { transfer } = selectTransferFunction(node, asset, distribution, style);
   const [first, last] = [transfer[0], transfer[transfer.length - 1]];
   if (first.value === last.value || transfer.every(({ color }) => color.join() === first.color.join())) return [];
   const scale: ColorScale = { range: [first.value, last.value], log: (node.state.log && first.value > 0) || undefined };

@@ -31,6 +31,13 @@ interface FileTraits {
   solid?: boolean;
 }
 
+/** Set on a sequence that shows a running simulation; see `../streams/player.ts`. */
+interface StreamTraits {
+  stream?: string;
+  /** The step that decides the framing and the ranges. */
+  reference?: string[];
+}
+
 /** What a node is. It never changes. */
 export type NodeContent =
   | { kind: 'group' | 'switch' | 'lod' | 'billboard' }
@@ -40,7 +47,7 @@ export type NodeContent =
    */
   | ({ kind: 'model' | 'volume'; path: string; times?: number[]; converted?: boolean } & FileTraits)
   /** Each step shows its files together. `collection` is the `.pvd` file that lists them and gives their `times`. */
-  | ({ kind: 'sequence'; steps: string[][]; times?: number[]; collection?: string } & FileTraits)
+  | ({ kind: 'sequence'; steps: string[][]; times?: number[]; collection?: string } & FileTraits & StreamTraits)
   /** `module` is a URL, and `bounds` is in the node's coordinates. */
   | { kind: 'custom'; module: string; options?: unknown; bounds: Box; transparent: boolean };
 

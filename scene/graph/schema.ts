@@ -192,6 +192,7 @@ const plainNode = z
     sequence: z
       .union([path, z.array(z.union([path, z.array(path)])).min(1)])
       .describe('Time steps: a .pvd file, a pattern such as step_%04d.vti, a list, or a file that holds steps.'),
+    stream: z.string().min(1).max(1000).describe('The name under which a running simulation publishes its steps.'),
     switch: selected.describe('Shows only this child, counted from 0.'),
     lod: distances.describe('The distances from the eye at which each child gives way to the next.'),
     billboard: z
@@ -207,7 +208,7 @@ const plainNode = z
 export type NodeDescription = z.input<typeof plainNode> & { children?: NodeDescription[] };
 export type ParsedNode = z.output<typeof plainNode> & { children?: ParsedNode[] };
 
-const KIND_KEYS = ['model', 'volume', 'sequence', 'switch', 'lod', 'billboard', 'renderer'] as const;
+const KIND_KEYS = ['model', 'volume', 'sequence', 'stream', 'switch', 'lod', 'billboard', 'renderer'] as const;
 
 function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
   const [kind, other] = KIND_KEYS.filter((key) => node[key] !== undefined);
@@ -216,9 +217,9 @@ function checkKind(node: ParsedNode, context: z.RefinementCtx): void {
   if (node.switch && node.switch >= (node.children?.length ?? 0))
     fault('switch', `there is no child ${node.switch}; they count from 0`);
   if (node.options !== undefined && kind !== 'renderer') fault('options', 'only a "renderer" takes options');
-  if (typeof node.radius === 'object' && kind !== 'model' && kind !== 'sequence')
+  if (typeof node.radius === 'object' && kind !== 'model' && kind !== 'sequence' && kind !== 'stream')
     fault('radius', 'only a model or a sequence has arrays; give a number');
-  const content = kind === 'renderer' ? 'custom' : (kind ?? 'group');
+  const content = kind === 'renderer' ? 'custom' : kind === 'stream' ? 'sequence' : (kind ?? 'group');
   const unusedKey = Object.keys(node).find(
     (key) => node[key as keyof ParsedNode] !== undefined && !acceptsKey(content, key),
   );

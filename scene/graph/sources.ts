@@ -93,7 +93,11 @@ const memorySources = ({ content }: SceneNode): AssetSource[] =>
  * alone would not do, since a simulation often starts at rest or empty.
  */
 export function referenceSources(node: NodeLike): AssetSource[] {
-  const last = countSteps(node.content) - 1;
+  const { content } = node;
+  if (content.kind === 'sequence' && content.reference) {
+    return shownSources({ ...node, content: { ...content, steps: [content.reference] } }, 0);
+  }
+  const last = countSteps(content) - 1;
   return [...new Set([0, last >> 1, last])].flatMap((step) => shownSources(node, step));
 }
 

@@ -8,6 +8,7 @@ import { drawnVolumeBox, isSlice, volumeBox } from '../volume-layout.ts';
 import { chooseScale, completeCategories } from './color-mapping.ts';
 import { interpolateInLog } from './log-transfer.ts';
 import type { Category, Colormap, NodeState, SceneNode } from './nodes.ts';
+import { countSteps } from './sources.ts';
 import { generateTransfer, labelCategories, sliceTransfer, UNIT_DISTANCE_SHARE, type VolumeSize } from './transfer.ts';
 import type { InheritedStyle } from './walk.ts';
 
@@ -48,7 +49,7 @@ export function selectVolumeCategories(
  * In a film, `asset` and `distribution` must be the same at every step.
  */
 export function selectTransferFunction(
-  state: NodeState,
+  { state, content }: SceneNode,
   asset: VolumeAsset,
   distribution: ValueDistribution,
   { matrix, colormap }: InheritedStyle,
@@ -65,7 +66,10 @@ export function selectTransferFunction(
       const stretch = size.radius / radiusOf(asset.bounds) || 1;
       return { points: asset.transfer.points, unitDistance: asset.transfer.unitDistance * stretch };
     }
-    return (isSlice(asset) ? sliceTransfer : generateTransfer)(distribution, size, wishes);
+    // A film with a `range` is not scanned, and a stream cannot be. So their opacities depend on no step's values.
+    const isFilm = countSteps(content) > 1 || 'stream' in content;
+    const even = isFilm && state.range && { range: state.range, histogram: distribution.histogram.map(() => 1) };
+    return (isSlice(asset) ? sliceTransfer : generateTransfer)(even || distribution, size, wishes);
   };
   const { points, unitDistance } = choose();
   return {

@@ -3,20 +3,21 @@ import type { MessagePort } from 'node:worker_threads';
 import { StorageError } from '../../common/errors.ts';
 import type { BlobRef } from '../asset.ts';
 import { readFromEntry } from '../cache/blobs.ts';
+import type { RankPiece } from '../streams/step-queue.ts';
 import { executeJob, type JobEnvironment } from './execute.ts';
 import type { JobOrder, JobOutcome } from './job.ts';
 
 /** Smaller steps of progress are not reported. */
 const PROGRESS_STEP = 0.05;
 
-export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'progress'> {
+export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'fetch' | 'progress'> {
   order: JobOrder;
   port: MessagePort;
   /** Its one word, in shared memory, is set to cancel the job. */
   cancelled: Int32Array;
 }
 
-export type FromBuilderThread = { fraction: number } | { id: number; blob: BlobRef };
+export type FromBuilderThread = { fraction: number } | { id: number; wanted: BlobRef | RankPiece };
 export type ToBuilderThread = { id: number; bytes: Uint8Array } | { id: number; error: string };
 
 export default function runJob({ order, port, cancelled, ...environment }: ThreadJob): Promise<JobOutcome> {
@@ -28,9 +29,9 @@ export default function runJob({ order, port, cancelled, ...environment }: Threa
     waiting.delete(answer.id);
   });
 
-  async function fetch(blob: BlobRef): Promise<Uint8Array> {
+  async function fetch(wanted: BlobRef | RankPiece): Promise<Uint8Array> {
     const id = askedCount++;
-    post({ id, blob });
+    post({ id, wanted });
     const answer = await new Promise<ToBuilderThread>((resolve) => waiting.set(id, resolve));
     if ('error' in answer) throw new StorageError(answer.error);
     return answer.bytes;
@@ -42,5 +43,5 @@ export default function runJob({ order, port, cancelled, ...environment }: Threa
   }
 
   const read = async (blob: BlobRef) => (await readFromEntry(environment.folder, blob)) ?? fetch(blob);
-  return executeJob(order, { ...environment, read, progress });
+  return executeJob(order, { ...environment, read, fetch, progress });
 }

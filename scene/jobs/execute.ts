@@ -13,7 +13,7 @@ import { Scratch } from '../pages/scratch.ts';
 import { findChangedFile, findChangedSideFile, stampSideFile } from './job.ts';
 import type { JobOrder, JobOutcome, JobResult } from './job.ts';
 
-export interface JobEnvironment extends Pick<BuildContext, 'read' | 'progress' | 'threads'> {
+export interface JobEnvironment extends Pick<BuildContext, 'read' | 'fetch' | 'progress' | 'threads'> {
   /** The cache's. */
   folder: string;
   /** Set in a worker, whose host may have other files or other code than the coordinator's. */
@@ -42,7 +42,7 @@ export function findResult(folder: string, order: JobOrder): JobResult | undefin
 
 /** References to blobs contain the entry's id, so the id covers only the side files named before the first blob. */
 async function buildResult(order: JobOrder, environment: JobEnvironment, sides: Map<string, string>) {
-  const { folder, read, progress, threads } = environment;
+  const { folder, read, fetch, progress, threads } = environment;
   const guard = <Result>(action: () => Result): Result => explainingWriteErrors(folder, action);
   const warnings = new Set<string>();
   let entry: { id: string; sideFiles: string[]; writer: BlobWriter } | undefined;
@@ -53,6 +53,7 @@ async function buildResult(order: JobOrder, environment: JobEnvironment, sides: 
     scratch: new Scratch(entriesFolder(folder), guard),
     threads,
     read,
+    fetch,
     progress,
     resultId,
     write: (bytes) => guard(() => openEntry().writer.write(bytes)),

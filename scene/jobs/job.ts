@@ -17,6 +17,8 @@ export interface Job<Kind extends JobKind> {
   bytes?: number;
   /** Lets any worker run it. Otherwise it goes to the one that holds the first blob in its input. */
   runsAnywhere?: boolean;
+  /** It goes to a worker on the host of this name, if there is one. */
+  nearHost?: string;
 }
 
 /** Runs the jobs of one source, and keeps their results for as long as the source is open. */
@@ -75,7 +77,7 @@ export type JobOutcome =
 export interface BuildRequest {
   /** How many threads the job may keep busy. */
   threads: number;
-  onProgress(fraction: number): void;
+  onProgress: (fraction: number) => void;
   /** The builder keeps the result until this aborts. If the job is still running then, it is cancelled. */
   hold: AbortSignal;
 }

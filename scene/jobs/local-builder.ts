@@ -8,6 +8,7 @@ import type { BlobRef, BlobSource } from '../asset.ts';
 import { readFromEntry } from '../cache/blobs.ts';
 import { CacheLease, Evictor, ignoringFileErrors, removeIfUnused } from '../cache/eviction.ts';
 import { entryFolder, parseEntryId, TRANSIENT_PREFIX } from '../cache/layout.ts';
+import type { BuildContext } from '../pages/context.ts';
 import type { FromBuilderThread, ThreadJob, ToBuilderThread } from './builder-thread.ts';
 import { executeJob, findResult } from './execute.ts';
 import type { Builder, BuildRequest, JobOrder, JobOutcome, JobResult } from './job.ts';
@@ -37,6 +38,8 @@ export class LocalBuilder implements Builder {
   readonly readCount = { piecesRead: 0, bytesRead: 0 };
   readonly folder: string;
   readonly evictor: Evictor;
+  /** Fetching needs a socket, so whoever has those sets this. */
+  fetchPiece: BuildContext['fetch'] = () => Promise.reject(new StorageError('this process cannot reach ranks'));
   readonly #inputs: BlobSource;
   readonly #isWorker: boolean;
   readonly #leases = new Map<string, Set<CacheLease | undefined>>();
@@ -63,7 +66,8 @@ export class LocalBuilder implements Builder {
     const answer = (message: ToBuilderThread): void => port1.postMessage(message);
     port1.on('message', (message: FromBuilderThread) => {
       if ('fraction' in message) return onProgress(message.fraction);
-      this.#inputs.read(message.blob).then(
+      const { wanted } = message;
+      ('rank' in wanted ? this.fetchPiece(wanted) : this.#inputs.read(wanted)).then(
         (bytes) => answer({ id: message.id, bytes }),
         (error: unknown) => answer({ id: message.id, error: messageOf(error) }),
       );
@@ -86,7 +90,14 @@ export class LocalBuilder implements Builder {
       onProgress(fraction);
     };
     const read = (blob: BlobRef) => this.#inputs.read(blob);
-    const environment = { folder: this.folder, isWorker: this.#isWorker, threads, progress, read };
+    const environment = {
+      folder: this.folder,
+      isWorker: this.#isWorker,
+      threads,
+      progress,
+      read,
+      fetch: this.fetchPiece,
+    };
     return this.#finish(order, await executeJob(order, environment), hold);
   }
 

@@ -13,7 +13,7 @@ import { LocalBuilder } from './local-builder.ts';
 import type { SharedWork } from './runner.ts';
 import { JobScheduler } from './scheduler.ts';
 
-type PlacementWishes = Pick<JobPlacement, 'isSpread'> & { runsAnywhere?: boolean };
+type PlacementWishes = Pick<JobPlacement, 'isSpread'> & { runsAnywhere?: boolean; nearHost?: string };
 
 /** One job, for all the sources that need it. */
 interface SharedJob {
@@ -117,7 +117,8 @@ export class JobResults implements BlobSource {
   async #schedule({ placement, users, hold }: Omit<SharedJob, 'held'>, order: JobOrder): Promise<HeldResult> {
     const hostNote = join(entryFolder(this.local.folder, order.key), 'host');
     const host = ignoringFileErrors(() => readFileSync(hostNote, 'utf8'));
-    const home = placement.runsAnywhere ? undefined : this.#byEntry.get(order.inputEntries[0])?.settled?.holder;
+    const holder = placement.runsAnywhere ? undefined : this.#byEntry.get(order.inputEntries[0])?.settled?.holder;
+    const home = placement.nearHost === undefined ? holder : this.scheduler.nextWorkerOn(placement.nearHost);
     const onProgress = (fraction: number) => users.forEach((listener) => listener(fraction));
     const held = await this.scheduler.run(order, { ...placement, home, host }, { onProgress, hold: hold.signal });
     const builtOn = held.holder.host;

@@ -93,7 +93,8 @@ export class SourceRunner implements JobRunner {
       if (wasBuilt) onProgress?.(round.done === round.total ? 1 : round.fractionSum / round.total, progress);
     };
     const isSpread = this.#isSpread(order, round.total);
-    const handle = this.#results.acquire(order, { isSpread, runsAnywhere: job.runsAnywhere }, (to) => {
+    const { runsAnywhere, nearHost } = job;
+    const handle = this.#results.acquire(order, { isSpread, runsAnywhere, nearHost }, (to) => {
       wasBuilt = true;
       advance(to);
     });

@@ -1,4 +1,5 @@
 // Decides which process runs each job, and tries another when one is lost or does not see the files.
+import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { InputError, StorageError } from '../../common/errors.ts';
 import { groupBy, sum } from '../../common/collections.ts';
@@ -18,7 +19,7 @@ interface QueuedJob extends JobPlacement, Omit<BuildRequest, 'threads'> {
   /** The workers that have failed at it, and what each said. */
   failures: { state: BuilderState; warning: string }[];
   resolve(held: HeldResult): void;
-  reject(error: unknown): void;
+  reject: (error: unknown) => void;
 }
 
 interface BuilderState {
@@ -43,6 +44,7 @@ export class JobScheduler {
   /** The clusters whose workers are starting, and whether each has other hosts. */
   readonly #starting = new Set<{ hasOtherHosts: boolean }>();
   #isDispatchDue = false;
+  #turn = 0;
 
   constructor(local: LocalBuilder, warn: (message: string) => void) {
     this.#local = local;
@@ -74,6 +76,12 @@ export class JobScheduler {
   removeWorker(worker: Builder): void {
     this.#workers.delete(worker);
     this.#dispatchSoon();
+  }
+
+  /** The workers of a host take turns. */
+  nextWorkerOn(name: string): Builder | undefined {
+    const workers = [...this.#workers.keys()].filter(({ host = hostname() }) => host === name);
+    return workers[this.#turn++ % workers.length];
   }
 
   isAlive(builder: Builder): boolean {

@@ -59,12 +59,12 @@ export const withDefaults = (kind: NodeContent['kind'], state: NodeState): NodeS
 
 /** The keys of a node that can be edited later. */
 function extractState(node: ParsedNode, kind: NodeContent['kind']): NodeState {
-  const { model, volume, sequence, renderer, switch: selected, lod, billboard, ...rest } = node;
+  const { model, volume, sequence, stream, renderer, switch: selected, lod, billboard, ...rest } = node;
   const { options: _options, children: _children, as, ...state } = rest;
   const unusedKey = Object.keys(state).find((key) => state[key as keyof typeof state] && !acceptsKey(kind, key));
   if (unusedKey) throw new InputError(`"${unusedKey}" has no effect on a ${kind} node`);
   const file = model ?? volume ?? renderer ?? (typeof sequence === 'string' ? sequence : undefined);
-  const name = state.name ?? (file && basename(file));
+  const name = state.name ?? stream ?? (file && basename(file));
   const axis = billboard === true ? undefined : billboard;
   return applyPatch<NodeState>(
     {},
@@ -119,6 +119,7 @@ async function loadContent(
     const holdsSteps = existsSync(path) && !isSequencePath(path);
     return holdsSteps ? showAs(await probe(path), node.as) : withTraits(await readSequence(path));
   }
+  if (node.stream !== undefined) return { kind: 'sequence', steps: [[]], stream: node.stream };
   if (sequence) return withTraits({ kind: 'sequence', steps: sequence.map((step) => [step].flat().map(absolute)) });
   if (renderer !== undefined) {
     if (!context.allowCode) {

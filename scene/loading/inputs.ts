@@ -66,7 +66,7 @@ export async function openInputs(
   const edits = inputs.flatMap((input) => input.edits);
   // A result is often shown beside plain geometry, so keys pass over the files that have no arrays or no interior.
   // If no file can take a key, all of them get it, and the first reports what is missing.
-  const takesArray = ({ content }: CreateEdit) => listFiles(content).some(mayHoldArrays);
+  const takesArray = ({ content }: CreateEdit) => 'stream' in content || listFiles(content).some(mayHoldArrays);
   const [someTakeArray, someHaveInterior] = [edits.some(takesArray), edits.some(mayHaveInterior)];
   const styled = edits.map((edit) => {
     const own = { ...state };

@@ -4,10 +4,12 @@ import { atExit } from '../../common/at-exit.ts';
 import { InputError, SortlastError } from '../../common/errors.ts';
 import { resolveAllowedFolders } from '../../formats/io/side-files.ts';
 import type { AssetSink, ReadOptions } from '../../formats/sink.ts';
+import { isStepPath } from '../../formats/stream/names.ts';
 import type { Asset } from '../asset.ts';
 import { AssetStore } from '../cache/index.ts';
 import { requiredSources, type Assets, type AssetSource, type LoadedScene, type SceneGraph } from '../graph/index.ts';
 import { isFromMemory, lookUpAssets, MEMORY_PREFIX, sourceKey } from '../graph/sources.ts';
+import { StreamPlayer } from '../streams/player.ts';
 import { AssetPool, type AssetOpener } from './asset-pool.ts';
 import { DerivedWarnings } from './derived-warnings.ts';
 import { InputFiles } from './input-files.ts';
@@ -41,6 +43,7 @@ interface UseOptions {
 /** The assets of one scene: read from files or built from arrays, and kept while they are needed. */
 export class SceneLoader {
   readonly store: AssetStore;
+  readonly stream: StreamPlayer;
   readonly detail: boolean;
   /** The options that every file is read with. */
   readonly readOptions: ReadOptions;
@@ -65,6 +68,7 @@ export class SceneLoader {
     this.readOptions = { allowedFolders: resolveAllowedFolders(options.allowPaths) };
     this.detail = options.detail ?? false;
     this.store = new AssetStore(options.cacheFolder, (message) => emit({ kind: 'warning', message }));
+    this.stream = new StreamPlayer(this.store);
     this.#cancelAtExit = atExit(() => this.store.releaseAll());
     const residentSources = () => requiredSources(currentGraph(), 0);
     this.#pool = new AssetPool(residentSources, (asset) => this.store.release(asset));
@@ -104,8 +108,8 @@ export class SceneLoader {
     use: (scene: LoadedScene) => Value | Promise<Value>,
     { scan = true, signal }: { scan?: boolean; signal?: AbortSignal } = {},
   ): Promise<Value> {
-    const useResolved = async (assets: Assets) => {
-      const scene = await this.#resolver.resolve({ graph, assets }, scan ? this.#scanPolicy : 'none');
+    const useResolved = async (shown: SceneGraph, assets: Assets) => {
+      const scene = await this.#resolver.resolve({ graph: shown, assets }, scan ? this.#scanPolicy : 'none');
       signal?.throwIfAborted();
       // Slices and cuts of a file in another patient space lie in other planes than could be known before.
       const sources = requiredSources(scene.graph, step);
@@ -117,7 +121,9 @@ export class SceneLoader {
       };
       return areLoaded ? useLoaded(assets) : this.withAssets(sources, useLoaded, { signal });
     };
-    return this.withAssets(requiredSources(graph, step), useResolved, { signal });
+    return this.stream.show(graph, (shown) =>
+      this.withAssets(requiredSources(shown, step), (assets) => useResolved(shown, assets), { signal }),
+    );
   }
 
   /** Builds an asset from what `fill` gives a sink, and calls `use` with the path by which a node can name it. */
@@ -192,7 +198,7 @@ export class SceneLoader {
     });
     const asset = await opening.finally(progress?.end);
     this.inputFiles.add(this.store.sideFilesOf(asset));
-    this.#readSources.add(key);
+    if (!isStepPath(path)) this.#readSources.add(key);
     return asset;
   }
 }

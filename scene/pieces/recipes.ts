@@ -6,12 +6,13 @@ import type { Asset, BlobRef } from '../asset.ts';
 import { buildEdges } from '../edges/edge-job.ts';
 import { FIELD_FILLS, FIELD_RECIPES } from '../fields/jobs.ts';
 import { addCoarserBricks } from '../pages/coarsen.ts';
-import { withProgressRange, type BuildContext } from '../pages/context.ts';
+import { withProgressRange, withStoredPieces, type BuildContext } from '../pages/context.ts';
 import { addCoarserPages } from '../pages/detail.ts';
 import { buildModel } from '../pages/model.ts';
 import { addRadii } from '../pages/radii.ts';
 import { SpoolingSink } from '../pages/spooling-sink.ts';
 import { buildVolume } from '../pages/volume.ts';
+import type { RankPiece } from '../streams/step-queue.ts';
 import { loadRecording, recordSurfaces, replayCalls, replaySurfaces, storeRecording } from './recording.ts';
 import { buildSlab, fillFromSubvolumes, surveyVolume, type SlabPlan } from './slab-jobs.ts';
 import { findHulls, measureRecording, removeWalls, sortedUnion, type SolidPiece } from './walls.ts';
@@ -24,8 +25,8 @@ type Fill = (input: never, sink: AssetSink, context: BuildContext) => Promise<vo
 /** The ways to give a sink the content of one piece. Each must give the same every time. */
 const FILLS = {
   ...FIELD_FILLS,
-  async file({ path, options }: { path: string; options: ReadOptions }, sink: AssetSink) {
-    await (await import('../../formats/index.ts')).readModelFile(path, sink, options);
+  async file({ path, options }: { path: string; options: ReadOptions }, sink: AssetSink, context: BuildContext) {
+    await (await import('../../formats/index.ts')).readModelFile(path, sink, withStoredPieces(options, context));
   },
   subvolumes: fillFromSubvolumes,
   /** A function cannot be sent, so this one runs only on the thread that asked for it. */
@@ -64,7 +65,7 @@ async function buildPiece(content: PieceContent, context: BuildContext): Promise
   await fillSink(content, sink, context);
   if (content.fill === 'file' && array !== undefined) {
     const radii = newSink(context);
-    await FILLS.file({ ...content.input, options: { ...content.input.options, array } }, radii);
+    await FILLS.file({ ...content.input, options: { ...content.input.options, array } }, radii, context);
     addRadii(sink, radii, context.scratch);
   }
   return buildAsset(sink, context);
@@ -72,6 +73,10 @@ async function buildPiece(content: PieceContent, context: BuildContext): Promise
 
 export const RECIPES = {
   ...FIELD_RECIPES,
+
+  /** Takes a piece of a stream from its rank into the cache. */
+  receive: async (piece: RankPiece, context: BuildContext): Promise<BlobRef> =>
+    context.write(await context.fetch(piece)),
   edges: buildEdges,
 
   /** Makes the pages or bricks of a piece. */

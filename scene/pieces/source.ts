@@ -1,10 +1,10 @@
 // Which jobs make the asset of a source. This runs on the coordinator, which reads nothing but headers here.
-import { listPieces } from '../../formats/index.ts';
 import type { Piece } from '../../formats/pieces.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray } from '../../formats/writers/arrays.ts';
 import type { Asset } from '../asset.ts';
 import type { JobRunner } from '../jobs/job.ts';
+import { listSourcePieces } from '../streams/pieces.ts';
 import { joinPieces } from './join.ts';
 import type { PieceContent } from './recipes.ts';
 import { buildJoinedVolume, buildRawVolume, hasSlabs } from './slabs.ts';
@@ -62,7 +62,7 @@ async function buildInSlabs(runner: JobRunner, path: string, options: ReadOption
 }
 
 export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
-  const pieces = await listPieces(path, runner, options);
+  const pieces = await listSourcePieces(runner, path, options);
   const volume = await buildInSlabs(runner, path, options, pieces);
   if (volume) return volume;
   const planFor = (array: string | undefined) => (piece: Piece) => {

@@ -14,6 +14,7 @@ import { loadView, storeView } from './stored-view.ts';
 /** Views are throttled, since input devices can report faster than the server's rate limit. */
 const SEND_INTERVAL_MS = 8;
 const ANIMATION_MS = 300;
+const EMPTY_SCENE_POLL_MS = 500;
 
 const stored = loadView();
 
@@ -101,8 +102,18 @@ export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<
       sceneUp.value = result.sceneUp;
       if (result.bounds) bounds.value = result.bounds;
     });
+    if (!result.bounds) void frameWhenFilled(camera.peek());
   } catch (error) {
     notifyError(error);
+  }
+}
+
+/** A scene is empty before a stream's first step or a program's first node. It is framed then, unless the user has moved. */
+async function frameWhenFilled(unmoved: Camera | undefined): Promise<void> {
+  while (camera.peek() === unmoved) {
+    const reply = await call('frameScene', { size: size.peek() ?? [1, 1] }).catch(() => undefined);
+    if (reply?.result.bounds && camera.peek() === unmoved) return frameScene();
+    await new Promise((resolve) => setTimeout(resolve, EMPTY_SCENE_POLL_MS));
   }
 }
 

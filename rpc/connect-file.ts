@@ -1,24 +1,12 @@
-// What a client must know to reach a server, and the file in which `--connect-file` keeps it.
+// The file of `--connect-file`, with the address and the key of a server.
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { atExit } from '../common/at-exit.ts';
 import { InputError } from '../common/errors.ts';
-import { builtFile } from '../common/package-files.ts';
 import { writeFileAtomic } from '../common/write.ts';
-import type { CurveKeyPair } from '../proto/join-info.ts';
+import { encodeAddress, type RpcAddress } from '../proto/rpc-address.ts';
 
-/** Raise it, and `PROTOCOL` in python/sortlast/_connection.py, with any change that an older client would misread. */
-const PROTOCOL = 1;
 const FILE_START = '{"sortlastProtocol":';
 const FILE_BYTES_MAX = 1 << 16;
-
-/** A socket file asks for a password, and a TCP port uses CURVE. */
-export type RpcAddress = { endpoint: string } & ({ password: string } | { serverKey: string; keys: CurveKeyPair });
-
-/** One line of JSON. It holds a secret. */
-export function encodeAddress(address: RpcAddress): string {
-  const schema = readFileSync(builtFile('proto/generated/rpc.descriptors')).toString('base64');
-  return JSON.stringify({ sortlastProtocol: PROTOCOL, ...address, schema });
-}
 
 /** Only a connect file that a killed run left behind, or an empty file as from `mktemp`, may be replaced. */
 function mayReplace(path: string): boolean {

@@ -1,0 +1,27 @@
+// A step's pieces go from the ranks into the workers' caches once. Every source of that step then reads them there.
+import { InputError } from '../../common/errors.ts';
+import { listPieces } from '../../formats/index.ts';
+import type { Piece } from '../../formats/pieces.ts';
+import type { ReadOptions } from '../../formats/sink.ts';
+import { isStepPath } from '../../formats/stream/names.ts';
+import type { JobRunner } from '../jobs/job.ts';
+import type { StreamStep } from './step-queue.ts';
+
+/** The pieces can be listed until `holder` is released. One that is lost with its worker is fetched again. */
+export function receivePieces(holder: JobRunner, path: string, { kind, pieces }: StreamStep): Promise<Piece[]> {
+  const traits = kind === 'image' ? { isSubvolume: pieces.length > 1 } : { solid: true };
+  return holder.share(['stream', path], (runner) =>
+    Promise.all(
+      pieces.map(async (input) => {
+        const select = await runner.run({ kind: 'receive', input, bytes: input.bytes, nearHost: input.host });
+        return { files: [], select, ...traits };
+      }),
+    ),
+  );
+}
+
+/** The pieces of a file, or of a step that has been received. */
+export function listSourcePieces(runner: JobRunner, path: string, options: ReadOptions): Promise<Piece[]> {
+  if (!isStepPath(path)) return listPieces(path, runner, options);
+  return runner.share(['stream', path], () => Promise.reject(new InputError(`${path}: this step is no longer held`)));
+}
