@@ -99,6 +99,7 @@ const CLUSTER_METHODS: Record<string, Method> = {
   ready: (_, call) => cluster(call).ready(),
   render: async (options, call) => sendFrame(await cluster(call).render({ ...options, signal: call.signal })),
   pick: ({ pixel, ...options }, call) => cluster(call).pick(pixel, { ...options, signal: call.signal }),
+  intersect: ({ rays, ...options }, call) => cluster(call).intersect(rays, { ...options, signal: call.signal }),
   camera: (options, call) => cluster(call).camera(options),
   reconfigure: ({ choice }, call) => cluster(call).reconfigure(choice),
   setup: (_, call) => cluster(call).setup,

@@ -141,6 +141,10 @@ class Cluster:
         details = [found.get(key) for key in ("part", "partPath", "array", "value")]
         return Picked(found["node"], found["primitive"], (x, y, z), *details)
 
+    def intersect(self, rays: Sequence[Mapping[str, Any]], *, step: Optional[int] = None) -> list[Optional[Json]]:
+        """The nearest triangle along each ray, which is a dict with an `origin` and a `direction`."""
+        return list(self._connection.call("intersect", given(rays=rays, step=step)))
+
     def camera(
         self,
         *,

@@ -28,6 +28,12 @@ def test_takes_any_layout_and_type(cluster, change):
     assert centre(cluster.render(**VIEW)) == [0, 255, 0, 255]
 
 
+def test_intersects_rays(cluster):
+    node = cluster.scene.add_mesh(SQUARE, TRIANGLES)
+    hit, miss = cluster.intersect([{"origin": np.array([x, 0, 3]), "direction": (0, 0, -1)} for x in (0.5, 2)])
+    assert (hit["node"], hit["distance"], miss) == (node, pytest.approx(3), None)
+
+
 def test_sends_a_large_array_in_parts(cluster, monkeypatch):
     monkeypatch.setattr("sortlast._connection._PART_BYTES", 7)
     cluster.scene.add_mesh(SQUARE * 3.0, TRIANGLES, scalars=[5, 5, 5, 5], scalar_name="heat")
