@@ -15,7 +15,7 @@ import { playFilm, frameIndices } from './film.ts';
 import { Frame, type FrameParts } from './frame.ts';
 import { Pace } from './pace.ts';
 import { castRays, checkRays, type QueryRay, type RayHit } from './rays.ts';
-import { drawPicture, defaultRegionPixels, splitIntoRegions } from './regions.ts';
+import { drawPicture, defaultSubimagePixels, splitIntoSubimages } from './subimages.ts';
 import type { Choice, PlannerChoice, Setup } from './planning.ts';
 import type { Scene } from './scene.ts';
 import { StreamDriver } from './stream.ts';
@@ -37,7 +37,7 @@ export interface RenderOptions extends ViewOptions {
   alone?: boolean;
   /** Draws on only the first so many workers, to measure scaling. */
   workers?: number;
-  /** A picture with more pixels is drawn in pieces. Default: 2048 × 2048, or less with over four samples. */
+  /** A picture with more pixels is drawn in pieces. Default: 2²³, or less with over two samples. */
   piecePixels?: number;
   signal?: AbortSignal;
 }
@@ -267,10 +267,10 @@ export class Cluster {
     options: RenderOptions,
   ): Promise<Pick<FrameParts, 'drawn' | 'canvas'>> {
     const { coordinator, events } = this.#parts;
-    const { piecePixels = defaultRegionPixels(request.samples) } = options;
+    const { piecePixels = defaultSubimagePixels(request.samples) } = options;
     return drawPicture(
       (scissor) => coordinator.draw({ ...request, scissor }, scene),
-      splitIntoRegions(request.size ?? this.setup.size, Math.max(piecePixels, 1)),
+      splitIntoSubimages(request.size ?? this.setup.size, Math.max(piecePixels, 1)),
       (fraction) => {
         options.signal?.throwIfAborted();
         events.emit({ kind: 'progress', message: 'drawing the pieces of a large picture', fraction });

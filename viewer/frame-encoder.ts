@@ -8,7 +8,7 @@ import type { FrameMessage, FrameOrigin, TimelineLane, ViewRequest } from './pro
 /** Optimised Huffman tables would take twice as long, for a tenth fewer bytes. */
 const PREVIEW_JPEG = { quality: 80, optimiseCoding: false };
 const EXACT_PNG = { compressionLevel: 2 };
-const SLOW_FRAME_REGIONS = 16;
+const SLOW_FRAME_SUBIMAGES = 16;
 
 export interface RenderedView {
   frame: Frame;
@@ -45,11 +45,14 @@ export function renderPreview(context: ViewerContext, view: ViewRequest, signal:
   });
 }
 
-/** A draw cannot be cancelled once it has started. So a frame that may be slow is drawn in regions, to stop between them. */
+/** A draw cannot be cancelled once it has started. So a frame that may be slow is drawn in subimages, to stop between them. */
 export function chooseExactOptions(preview: Frame, [width, height]: [number, number]): RenderOptions {
   const expectedMs = ((preview.endMs - preview.startMs) * width * height) / (preview.width * preview.height);
   const isQuick = hasFullDetail(preview) && expectedMs <= SLOW_FRAME_MS;
-  return { fullResolution: true, piecePixels: isQuick ? undefined : Math.ceil((width * height) / SLOW_FRAME_REGIONS) };
+  return {
+    fullResolution: true,
+    piecePixels: isQuick ? undefined : Math.ceil((width * height) / SLOW_FRAME_SUBIMAGES),
+  };
 }
 
 export const renderExact = (context: ViewerContext, { frame, view }: RenderedView, signal: AbortSignal) =>

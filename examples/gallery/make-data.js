@@ -25,7 +25,13 @@ function splash() {
     if (index % 3 > 0) {
       const radius = 2 * sqrt(random());
       const ripple = 0.22 * exp(-(((radius - 0.8) / 0.25) ** 2)) - 0.2 * exp(-((radius / 0.5) ** 2));
-      return [radius * cos(angle), radius * sin(angle), ripple - 0.12 * random(), diameter, 1.2 * exp(-radius * radius)];
+      return [
+        radius * cos(angle),
+        radius * sin(angle),
+        ripple - 0.12 * random(),
+        diameter,
+        1.2 * exp(-radius * radius),
+      ];
     }
     const height = random() ** 1.6 * (0.7 + 0.65 * (0.5 + 0.5 * cos(14 * angle)) ** 3);
     const radius = 0.72 + 0.25 * height + 0.25 * height ** 2 + 0.06 * random();
@@ -36,7 +42,10 @@ function splash() {
 /** An airborne scan of wooded hills and a river, in metres. */
 function terrain() {
   const ground = (x, y) => {
-    const hills = times(5, (k) => sin((x * 1.9 ** k) / 70 + 2 * k + cos(y / 60)) * cos((y * 2 ** k) / 85 + k) * 0.45 ** k);
+    const hills = times(
+      5,
+      (k) => sin((x * 1.9 ** k) / 70 + 2 * k + cos(y / 60)) * cos((y * 2 ** k) / 85 + k) * 0.45 ** k,
+    );
     const bank = min(1, abs(y - 45 * sin(x / 65)) / 120);
     return max(2, bank * bank * (3 - 2 * bank) * (52 + 26 * hills.reduce((a, b) => a + b)));
   };
@@ -55,7 +64,8 @@ function terrain() {
 
 /** A shaft on two ball bearings in a flanged housing. Each part is a closed profile, turned about the z axis. */
 function bearingUnit() {
-  const circle = (radius, z, size) => times(24, (k) => [radius + size * cos((TURN * k) / 24), z + size * sin((TURN * k) / 24)]);
+  const circle = (radius, z, size) =>
+    times(24, (k) => [radius + size * cos((TURN * k) / 24), z + size * sin((TURN * k) / 24)]);
   const pairs = (text) => text.split(' ').map((pair) => pair.split(',').map(Number));
   const ring = (inner, outer, z) => pairs(`${inner},${z - 7} ${outer},${z - 7} ${outer},${z + 7} ${inner},${z + 7}`);
   const ball = times(17, (k) => [6 * sin((TURN * k) / 32), -6 * cos((TURN * k) / 32)]);
@@ -91,9 +101,15 @@ function bearingUnit() {
 
 /** A CT scan of the end of a long bone: a dense shell round a lattice, which is a warped gyroid. */
 function bone(x, y, z) {
-  const blobs = [hypot(x, y, min(0, 0.1 - z) * 2) / 0.3, hypot(x + 0.36, y, z - 0.48) / 0.42, hypot(x - 0.3, y, z - 0.2) / 0.33];
+  const blobs = [
+    hypot(x, y, min(0, 0.1 - z) * 2) / 0.3,
+    hypot(x + 0.36, y, z - 0.48) / 0.42,
+    hypot(x - 0.3, y, z - 0.2) / 0.33,
+  ];
   const depth = 1 + Math.log(blobs.reduce((sum, distance) => sum + exp(-5 * distance), 0)) / 5;
-  const [u, v, w] = [x + 0.04 * sin(7 * z), y + 0.04 * sin(9 * x), z + 0.05 * sin(6 * x + 5 * y)].map((one) => 27 * one);
+  const [u, v, w] = [x + 0.04 * sin(7 * z), y + 0.04 * sin(9 * x), z + 0.05 * sin(6 * x + 5 * y)].map(
+    (one) => 27 * one,
+  );
   const lattice = exp(-7 * (sin(u) * cos(v) + sin(v) * cos(w) + sin(w) * cos(u)) ** 2) * min(1, max(0, 3 * z + 1.6));
   const step = (value) => 1 / (1 + exp(-60 * value));
   return step(depth) * max(0.62 * lattice, 0.95 * step(0.11 - 0.14 * min(z, 0.2) - depth));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError, launch, ROOT, Scene } from '../../library/index.ts';
-import { defaultRegionPixels, splitIntoRegions } from '../../library/regions.ts';
+import { defaultSubimagePixels, splitIntoSubimages } from '../../library/subimages.ts';
 import { folderWith } from '../support/folder.ts';
 import { ballSamples, nrrdOf, plyOf, quad, torus } from '../support/models.ts';
 import { differingPixels, expectSamePicture, pixelAt, readPicture } from '../support/pictures.ts';
@@ -254,17 +254,17 @@ describe('the library', () => {
 
 describe('the pieces of a large picture', () => {
   it('get smaller with many samples, whose tiles a worker holds all at once', () => {
-    expect([1, 4, 64].map(defaultRegionPixels)).to.deep.equal([2 ** 23, 2048 ** 2, 512 ** 2]);
+    expect([1, 4, 64].map(defaultSubimagePixels)).to.deep.equal([2 ** 23, 2048 ** 2, 512 ** 2]);
   });
 
   it('are one when there is no limit', () => {
-    expect(splitIntoRegions([30, 20], Infinity)).to.deep.equal([{ x: 0, y: 0, width: 30, height: 20 }]);
+    expect(splitIntoSubimages([30, 20], Infinity)).to.deep.equal([{ x: 0, y: 0, width: 30, height: 20 }]);
   });
 
   it('cover it once, and none is too large', () => {
     const side = fc.integer({ min: 1, max: 32768 });
     const holds = (width, height) => {
-      const areas = splitIntoRegions([width, height], 2048 ** 2).map((piece) => piece.width * piece.height);
+      const areas = splitIntoSubimages([width, height], 2048 ** 2).map((piece) => piece.width * piece.height);
       expect(areas.reduce((sum, area) => sum + area)).to.equal(width * height);
       expect(Math.max(...areas)).to.be.at.most(2048 ** 2);
     };

@@ -1,5 +1,5 @@
-// A picture that is too large for a GPU's buffers, or for a worker's memory, is drawn one region at a time.
-// The manual calls these regions pieces.
+// A picture that is too large for a GPU's buffers, or for a worker's memory, is drawn one subimage at a time.
+// The manual calls these subimages pieces.
 import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
 import { keepHeapHeadroom } from '../common/heap-headroom.ts';
@@ -7,18 +7,18 @@ import { clamp } from '../common/math.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { createCanvas, pasteTiles } from '../image/canvas.ts';
 
-/** A 3840x2160 picture is one region. */
-const REGION_PIXELS_MAX = 2 ** 23;
+/** A 3840x2160 picture is one subimage. */
+const SUBIMAGE_PIXELS_MAX = 2 ** 23;
 /** A worker holds the tile of every sample until it has them all. */
-const REGION_SAMPLES_MAX = 2 ** 24;
-/** One region is pasted while the next is drawn. */
-const REGIONS_IN_FLIGHT = 2;
+const SUBIMAGE_SAMPLES_MAX = 2 ** 24;
+/** One subimage is pasted while the next is drawn. */
+const SUBIMAGES_IN_FLIGHT = 2;
 
-export const defaultRegionPixels = (samples: number): number =>
-  Math.min(REGION_PIXELS_MAX, Math.floor(REGION_SAMPLES_MAX / samples));
+export const defaultSubimagePixels = (samples: number): number =>
+  Math.min(SUBIMAGE_PIXELS_MAX, Math.floor(SUBIMAGE_SAMPLES_MAX / samples));
 
-/** Nearly square regions of nearly equal size. */
-export function splitIntoRegions([width, height]: [number, number], pixelsMax: number): Rect[] {
+/** Nearly square subimages of nearly equal size. */
+export function splitIntoSubimages([width, height]: [number, number], pixelsMax: number): Rect[] {
   const columns =
     width * height <= pixelsMax ? 1 : Math.ceil(width / Math.max(Math.sqrt(pixelsMax), pixelsMax / height));
   const rows = Math.ceil(height / clamp(Math.floor(pixelsMax / Math.ceil(width / columns)), 1, height));
@@ -31,25 +31,25 @@ export function splitIntoRegions([width, height]: [number, number], pixelsMax: n
 }
 
 /**
- * Draws each region and pastes it onto one canvas. A lone region is drawn with no scissor, and reports no progress.
+ * Draws each subimage and pastes it onto one canvas. A lone subimage is drawn with no scissor, and reports no progress.
  * `onProgress` may throw, to stop the work.
  */
 export async function drawPicture(
-  drawRegion: (scissor?: Rect) => Promise<DrawnFrame>,
-  regions: readonly Rect[],
+  drawSubimage: (scissor?: Rect) => Promise<DrawnFrame>,
+  subimages: readonly Rect[],
   onProgress: (fraction: number) => void,
 ): Promise<{ drawn: DrawnFrame[]; canvas: Uint8Array }> {
   keepHeapHeadroom();
-  const isSplit = regions.length > 1;
+  const isSplit = subimages.length > 1;
   let canvas: Uint8Array | undefined;
   let doneCount = 0;
-  const drawAndPaste = async (region: Rect): Promise<DrawnFrame> => {
-    const frame = await drawRegion(isSplit ? region : undefined);
+  const drawAndPaste = async (subimage: Rect): Promise<DrawnFrame> => {
+    const frame = await drawSubimage(isSplit ? subimage : undefined);
     canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
     frame.releasePresented();
-    if (isSplit) onProgress(++doneCount / regions.length);
+    if (isSplit) onProgress(++doneCount / subimages.length);
     return frame;
   };
-  const drawn = await pMap(regions, drawAndPaste, { concurrency: REGIONS_IN_FLIGHT });
+  const drawn = await pMap(subimages, drawAndPaste, { concurrency: SUBIMAGES_IN_FLIGHT });
   return { drawn, canvas: canvas ?? createCanvas(drawn[0]) };
 }
