@@ -129,7 +129,8 @@ export class SceneLoader {
   /** Builds an asset from what `fill` gives a sink, and calls `use` with the path by which a node can name it. */
   build(fill: (sink: AssetSink) => void, use: (path: string) => void): Promise<void> {
     const path = `${MEMORY_PREFIX}${++this.#builtCount}`;
-    const open = () => this.store.build(fill, { detail: this.detail, signal: this.#closing.signal });
+    const onWarning = (message: string) => this.#emit({ kind: 'warning', message });
+    const open = () => this.store.build(fill, { detail: this.detail, signal: this.#closing.signal, onWarning });
     return this.#withLease([{ key: sourceKey(path), path, options: {}, transient: true }], open, () => use(path));
   }
 
