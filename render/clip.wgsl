@@ -1,7 +1,7 @@
 // Clipping planes. A list of them is named by one word: its first entry in `clipPlanes`, shifted left by 4, and its length.
 
 // In eye space. A plane keeps the points p with dot(xyz, p) <= w.
-@group(0) @binding(7) var clipPlanes: texture_2d<u32>;
+@group(0) @binding(7) var clipPlanes: texture_storage_2d<rgba32uint, read>;
 
 // SCENE_PLANES stands for the scene's own list.
 fn resolvePlaneList(planeList: u32) -> u32 {

@@ -19,6 +19,10 @@ export interface Tuning {
   workgroupsMin: number;
   /** `LOG_BLOCK` of `raster/log.wgsl`. */
   logBlock: number;
+  /** `BUFFERS_FRAGMENTS` of `raster/small-fragments.wgsl`. */
+  buffersFragments: boolean;
+  /** `SHADE_RUN` of `shade/opaque.wgsl`. */
+  shadeRun: number;
   /** `THREAD_PIXELS` of `transparency/flatten-surfaces.wgsl`. */
   flattenPixels: number;
 }
@@ -29,6 +33,8 @@ const CARD = {
   workgroupSize: 64,
   workgroupsMin: 2048,
   logBlock: 1,
+  buffersFragments: false,
+  shadeRun: 1,
   flattenPixels: 4,
 };
 const SOFTWARE = {
@@ -37,6 +43,8 @@ const SOFTWARE = {
   workgroupSize: 16,
   workgroupsMin: 16,
   logBlock: 8,
+  buffersFragments: true,
+  shadeRun: 32,
   flattenPixels: 32,
 };
 

@@ -144,14 +144,15 @@ fn testBox(vertices: OrientedBox, style: Style, isWanted: bool, isEarly: bool) -
   var inView = isWanted & all(max(pixels.xy, vec2f(draw.first)) <= min(pixels.zw, vec2f(draw.last)));
   inView &= (box.centre.z + reachOf(box.axes).z >= draw.near * 0.5) & !isBesideFrustum(box, margin);
 
+  let local = pixels - vec2f(draw.first).xyxy;
+  let occluded = isOccluded(hiZViews.current, local, keyOfDepth(nearestDepth(box, style)), inView & (batch.phase != EARLY));
+
+  // What is occluded now is dropped, whatever the early phase did with it.
+  let mayBeEarly = inView & isEarly & !occluded;
   let previous = hiZViews.previous;
   let before = OrientedBox(vec4f(box.centre, 1.0) * previous.toEye, linearPart(previous.toEye) * box.axes);
   let pixelsBefore = pixelBounds(before, previous.focal, previous.centre, margin);
-  let wasOccluded = isOccluded(previous, pixelsBefore, keyOfDepth(nearestDepth(before, style)), inView & isEarly);
-  let early = inView & isEarly & !wasOccluded;
-
-  let local = pixels - vec2f(draw.first).xyxy;
-  let occluded = isOccluded(hiZViews.current, local, keyOfDepth(nearestDepth(box, style)), inView & (batch.phase != EARLY));
+  let early = mayBeEarly & !isOccluded(previous, pixelsBefore, keyOfDepth(nearestDepth(before, style)), mayBeEarly);
   return Visibility(inView, early, select(inView & !occluded, early, batch.phase == EARLY));
 }
 

@@ -4,8 +4,8 @@
 // Whether this is a view from a light, for which a single-sided face counts from behind too.
 override DEPTH_ONLY: bool;
 
-@group(0) @binding(20) var instances: texture_2d<u32>;
-@group(0) @binding(21) var pageGroups: texture_2d<u32>;
+@group(0) @binding(20) var instances: texture_storage_2d<rgba32uint, read>;
+@group(0) @binding(21) var pageGroups: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(22) var visibleInstances: texture_storage_2d<rgba32uint, write>;
 // Each has its instance, its page, the page's number in scene order, and its material << 1 | whether it is early.
 @group(0) @binding(23) var pageCandidates: texture_storage_2d<rgba32uint, write>;

@@ -1,6 +1,6 @@
 // Queues the meshlets that may show and have not been drawn yet.
 
-@group(0) @binding(20) var meshletCandidates: texture_2d<u32>;
+@group(0) @binding(20) var meshletCandidates: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(21) var meshlets: texture_storage_2d<rgba32uint, write>;
 
 fn itemCount() -> u32 {

@@ -1,10 +1,10 @@
 // Keeps the pages that are in the draw's share, at its level of detail, and may show. It queues the meshlets of those
 // that are in the batch's heap, and asks for those that are in no heap.
 
-@group(0) @binding(20) var pageCandidates: texture_2d<u32>;
-@group(0) @binding(21) var pages: texture_2d<u32>;
+@group(0) @binding(20) var pageCandidates: texture_storage_2d<rgba32uint, read>;
+@group(0) @binding(21) var pages: texture_storage_2d<rgba32uint, read>;
 // For each page's blob; see `surfaces/blob-pool.ts`.
-@group(0) @binding(22) var pageStates: texture_2d<u32>;
+@group(0) @binding(22) var pageStates: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(23) var<storage, read_write> pageUses: array<u32>;
 // The nearest depth key at which each blob is wanted, or 0.
 @group(0) @binding(24) var<storage, read_write> pageRequests: array<atomic<u32>>;

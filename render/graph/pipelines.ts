@@ -22,12 +22,16 @@ function layoutEntryOf({ binding, resourceType, access, type }: VariableInfo, is
   const format = (type as TemplateInfo).format?.name;
   if (resourceType === ResourceType.Uniform) return { ...entry, buffer: { hasDynamicOffset: true } };
   if (resourceType === ResourceType.Sampler) return { ...entry, sampler: {} };
-  if (resourceType === ResourceType.StorageTexture) return { ...entry, storageTexture: { format } };
+  const viewDimension = type.name.endsWith('3d') ? '3d' : '2d';
+  if (resourceType === ResourceType.StorageTexture) {
+    const isRead = (type as TemplateInfo).access === 'read';
+    return { ...entry, storageTexture: { format, viewDimension, access: isRead ? 'read-only' : 'write-only' } };
+  }
   if (resourceType === ResourceType.Storage) {
     return { ...entry, buffer: { type: access === 'read_write' ? 'storage' : 'read-only-storage' } };
   }
   const sampleType = format === 'u32' ? 'uint' : isFiltered ? 'float' : 'unfilterable-float';
-  return { ...entry, texture: { sampleType, viewDimension: type.name === 'texture_3d' ? '3d' : '2d' } };
+  return { ...entry, texture: { sampleType, viewDimension } };
 }
 
 export class Pipelines {

@@ -4,7 +4,7 @@
 
 override RAISES_BOUNDS: bool;
 
-@group(0) @binding(20) var binRows: texture_2d<u32>;
+@group(0) @binding(20) var binRows: texture_storage_2d<rgba32uint, read>;
 // For each bin, a depth key that all of its pixels will reach.
 @group(0) @binding(21) var<storage, read_write> binBounds: array<atomic<u32>>;
 

@@ -1,6 +1,6 @@
 // Cuts each point or line that is not small into bands across its longer extent.
 
-@group(0) @binding(20) var deferred: texture_2d<u32>;
+@group(0) @binding(20) var deferred: texture_storage_2d<rgba32uint, read>;
 
 const BAND_THICKNESS = 16;
 

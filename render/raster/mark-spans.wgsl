@@ -1,6 +1,6 @@
 // Draws the queued bands of points and lines.
 
-@group(0) @binding(20) var spans: texture_2d<u32>;
+@group(0) @binding(20) var spans: texture_storage_2d<rgba32uint, read>;
 
 fn itemCount() -> u32 {
   return lengthOf(SPANS);

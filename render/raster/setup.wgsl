@@ -2,7 +2,7 @@
 // then snapped, so its pixels do not depend on the rectangle drawn. Slivers and middling ones go straight to
 // `spans.wgsl`, and large ones to `bins.wgsl` first.
 
-@group(0) @binding(20) var deferred: texture_2d<u32>;
+@group(0) @binding(20) var deferred: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(21) var triangles: texture_storage_2d<rgba32uint, write>;
 // Each has a triangle and a row of bins.
 @group(0) @binding(22) var binRows: texture_storage_2d<rgba32uint, write>;

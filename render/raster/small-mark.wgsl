@@ -18,3 +18,10 @@ fn isInFront(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> bool {
 fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
   drawMarkPixels(primitiveAt(meshlet, id, style.planeList), style, segmentOf(b, c), pixels);
 }
+
+// Points and lines nearly always cover a pixel, so their fragments are emitted at once.
+fn mustFlush() -> bool {
+  return false;
+}
+
+fn flushFragments() {}

@@ -5,19 +5,20 @@ fn snappedBounds(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> vec4i {
 }
 
 fn isInFront(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> bool {
-  return min(a.linearDepth, min(b.linearDepth, c.linearDepth)) > 0.0;
+  return (a.linearDepth > 0.0) & (b.linearDepth > 0.0) & (c.linearDepth > 0.0);
 }
 
-// It is interpolated between the exact vertices, so that coplanar triangles agree however they were snapped.
-fn depthAt(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixel: vec2i) -> f32 {
+// It is interpolated between the exact vertices, so that coplanar triangles agree however they were snapped. Positive
+// floats are ordered as their bits are, which are faster to compare.
+fn linearDepthAt(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixel: vec2i) -> f32 {
   let u = b.exact - a.exact;
   let v = c.exact - a.exact;
   let p = vec2f(pixel) - a.exact;
   let area = u.x * v.y - u.y * v.x;
   let rise = (p.x * v.y - p.y * v.x) * (b.linearDepth - a.linearDepth) + (u.x * p.y - u.y * p.x) * (c.linearDepth - a.linearDepth);
-  let least = min(a.linearDepth, min(b.linearDepth, c.linearDepth));
-  let greatest = max(a.linearDepth, max(b.linearDepth, c.linearDepth));
-  return flipDepth(clamp(a.linearDepth + select(rise / area, 0.0, area == 0.0), least, greatest));
+  let corners = bitcast<vec3i>(vec3f(a.linearDepth, b.linearDepth, c.linearDepth));
+  let depth = bitcast<i32>(a.linearDepth + select(rise / area, 0.0, area == 0.0));
+  return bitcast<f32>(clamp(depth, min(corners.x, min(corners.y, corners.z)), max(corners.x, max(corners.y, corners.z))));
 }
 
 // 1 if any of three edge functions is negative.
@@ -51,9 +52,8 @@ fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels:
     loop {
       let bit = i32(lowestBit(covered));
       let pixel = vec2i(pixels.x + (bit >> 1u), row + (bit & 1));
-      let primitive = primitiveAt(meshlet, id, style.planeList);
-      if ((covered != 0u) & all(pixel <= pixels.zw) & (primitive.frontSign * f32(winding) >= 0.0)) {
-        emit(primitive, pixel, depthAt(a, b, c, pixel));
+      if ((covered != 0u) & all(pixel <= pixels.zw)) {
+        addFragment(id, winding, pixel, linearDepthAt(a, b, c, pixel));
       }
       continuing {
         covered &= covered - 1u;

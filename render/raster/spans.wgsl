@@ -1,7 +1,7 @@
 // Draws the queued rectangles of triangles, row by row, in exact spans. Most rows of a sliver hold no pixel centre, so
 // a cheap test in floats first finds the rows that may.
 
-@group(0) @binding(20) var spans: texture_2d<u32>;
+@group(0) @binding(20) var spans: texture_storage_2d<rgba32uint, read>;
 
 // Lines a little outside the edges, as columns from the rectangle's first: where each is in the first row, and its slope.
 struct Outline {

@@ -1,4 +1,4 @@
-// The visibility buffer on 64-bit atomics. `collect.wgsl` reads it.
+// The visibility buffer on 64-bit atomics. `log-winners.wgsl` reads it.
 //
 // A pixel has two maxima: of (depth key, id), and of (depth key, place reversed). Ids cannot follow the order of the
 // scene, so at equal depth the first may name another primitive than the second, which is the true winner. The id's

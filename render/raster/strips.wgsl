@@ -37,25 +37,31 @@ fn process(item: u32) {
   var others = 0u;
   var step = 0u;
   loop {
-    let id = firstId + step * LANES;
-    let vertex = heapEntry(meshlet.vertices + id % MESHLET_SLOTS);
-    if ((vertex.w & KEEP_OLDEST) == 0u) {
-      a = b;
+    loop {
+      let id = firstId + step * LANES;
+      let vertex = heapEntry(meshlet.vertices + id % MESHLET_SLOTS);
+      if ((vertex.w & KEEP_OLDEST) == 0u) {
+        a = b;
+      }
+      b = c;
+      c = project(toEyeSpace(meshlet.toEye, vertex));
+      let completes = (vertex.w & COMPLETES) != 0u;
+      let bounds = snappedBounds(a, b, c);
+      let pixels = pixelsBetween(bounds.xy, bounds.zw);
+      let inFront = isInFront(a, b, c);
+      let isSmall = inFront & all(bounds.zw - bounds.xy <= vec2i(SMALL_SIDE * 256));
+      let hasPixels = all(pixels.xy <= pixels.zw);
+      others |= u32(completes & !isSmall & (hasPixels | !inFront)) << step;
+      if (completes & isSmall & hasPixels) {
+        drawSmall(id, a, b, c, pixels);
+      }
+      continuing {
+        step++;
+        break if (step == LANE_SLOTS) | mustFlush();
+      }
     }
-    b = c;
-    c = project(toEyeSpace(meshlet.toEye, vertex));
-    let completes = (vertex.w & COMPLETES) != 0u;
-    let bounds = snappedBounds(a, b, c);
-    let pixels = pixelsBetween(bounds.xy, bounds.zw);
-    let inFront = isInFront(a, b, c);
-    let isSmall = inFront & all(bounds.zw - bounds.xy <= vec2i(SMALL_SIDE * 256));
-    let hasPixels = all(pixels.xy <= pixels.zw);
-    others |= u32(completes & !isSmall & (hasPixels | !inFront)) << step;
-    if (completes & isSmall & hasPixels) {
-      drawSmall(id, a, b, c, pixels);
-    }
+    flushFragments();
     continuing {
-      step++;
       break if step == LANE_SLOTS;
     }
   }

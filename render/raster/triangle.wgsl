@@ -1,7 +1,7 @@
 // A triangle that `setup.wgsl` has clipped and snapped, and its exact spans of pixels.
 
 // TRIANGLE_ENTRIES for each: a and b; c, its id and its place; its depth plane and bias; its depth range and planes.
-@group(0) @binding(12) var triangles: texture_2d<u32>;
+@group(0) @binding(12) var triangles: texture_storage_2d<rgba32uint, read>;
 
 // Its three edge functions. A pixel is inside if across * (x - column) + down * (y - row) + offset >= 0 for each.
 struct Edges {

@@ -32,7 +32,10 @@ export function shade(batch: Batch): void {
   const loggedFragments = tables.CANDIDATES.view;
   const shadeOpaque = (shadesTies: number, items: number): void => {
     const resources = { loggedFragments, shadeStep: shadeStep({ shadesTies }) };
-    batch.run({ shaders: [...shading, 'shade/opaque'], items, itemsPerThread, resources });
+    const SHADE_RUN = batch.tuning.shadeRun;
+    const entries = shadesTies ? 1 : SHADE_RUN;
+    const runs = { items: items / entries, itemsPerThread: itemsPerThread / entries };
+    batch.run({ shaders: [...shading, 'shade/opaque'], ...runs, resources, overrides: { SHADE_RUN } });
   };
   shadeOpaque(0, capacities.CANDIDATES);
   batch.run({ shaders: ['shade/ties'], items: capacities.TIES, itemsPerThread, resources: { loggedFragments } });

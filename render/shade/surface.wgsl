@@ -8,7 +8,7 @@ override COLOR_MAPS: bool;
 override HAZE: bool;
 
 // As `raster/log.wgsl` wrote it.
-@group(0) @binding(18) var loggedFragments: texture_2d<u32>;
+@group(0) @binding(18) var loggedFragments: texture_storage_2d<rgba32uint, read>;
 
 // How much darker the far end of a point cloud is; see `lighting/depth-cue.ts`.
 const DEPTH_CUE = 0.55;

@@ -2,18 +2,19 @@
 // one dispatch serves any number of textures. Filtering is done here, which also makes it the same on every driver.
 
 // For each level of each texture: its width, its height, its first tile, and flags.
-@group(0) @binding(14) var textureLevels: texture_2d<u32>;
+@group(0) @binding(14) var textureLevels: texture_storage_2d<rgba32uint, read>;
 // For each tile; see `surfaces/blob-pool.ts`.
+// This table is bound as a sampled texture, since some passes have eight storage textures without it.
 @group(0) @binding(15) var tileStates: texture_2d<u32>;
 @group(0) @binding(16) var<storage, read_write> tileUses: array<u32>;
-@group(0) @binding(17) var texels: texture_2d<u32>;
+@group(0) @binding(17) var texels: texture_storage_2d<rgba32uint, read>;
 
 var<private> missesTile: bool;
 
 fn texelAt(level: vec4u, at: vec2u) -> vec4f {
   let corner = at / TEXTURE_TILE_SIDE;
   let tile = level.z + corner.y * ((level.x + TEXTURE_TILE_SIDE - 1u) / TEXTURE_TILE_SIDE) + corner.x;
-  let state = entryOf(tileStates, tile);
+  let state = textureLoad(tileStates, texelOf(tile), 0);
   if (tileUses[tile] != batch.stamp) {
     tileUses[tile] = batch.stamp;
   }

@@ -1,6 +1,6 @@
 // Of the fragments that share a pixel's nearest depth, finds the place of the earliest in the scene.
 
-@group(0) @binding(20) var loggedFragments: texture_2d<u32>;
+@group(0) @binding(20) var loggedFragments: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(21) var<storage> ties: array<u32>;
 @group(0) @binding(22) var<storage, read_write> places: array<atomic<u32>>;
 

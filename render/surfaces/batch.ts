@@ -64,15 +64,15 @@ export interface BatchSetup {
 export class Batch {
   readonly setup: BatchSetup;
   readonly queues: Queues;
+  readonly tuning: Tuning;
   /** The files with which a pass reads pages. */
   readonly heapShader: string;
   readonly meshletShaders: string[];
   readonly #graph: PassGraph;
-  readonly #tuning: Tuning;
 
   constructor(graph: PassGraph, tuning: Tuning, queues: Queues, setup: BatchSetup) {
     this.#graph = graph;
-    this.#tuning = tuning;
+    this.tuning = tuning;
     this.queues = queues;
     this.setup = setup;
     this.heapShader = tuning.pagesInTables ? 'surfaces/heap-table' : 'surfaces/heap-buffer';
@@ -80,7 +80,7 @@ export class Batch {
   }
 
   run({ shaders, items, itemsPerThread = ITEMS_A_THREAD, resources, overrides }: QueuePass): void {
-    const { workgroupSize, workgroupsMin, logBlock } = this.#tuning;
+    const { workgroupSize, workgroupsMin, logBlock, buffersFragments } = this.tuning;
     // A directive must come before all else, so the first of the pass's own files stays first.
     const pass: Pass = {
       shaders: [shaders[0], 'region', 'graph/table', 'surfaces/queue', ...shaders.slice(1)],
@@ -91,6 +91,7 @@ export class Batch {
     this.#graph.run(pass, { ...this.setup.resources, ...resources }, [workgroups], {
       WORKGROUP: workgroupSize,
       LOG_BLOCK: logBlock,
+      BUFFERS_FRAGMENTS: buffersFragments,
       ...this.setup.overrides,
       ...overrides,
     });

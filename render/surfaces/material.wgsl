@@ -1,6 +1,6 @@
 // How an item looks. `materials.ts` writes the table, and defines the flags.
 
-@group(0) @binding(6) var materials: texture_2d<u32>;
+@group(0) @binding(6) var materials: texture_storage_2d<rgba32uint, read>;
 
 // What culling and rasterising need of a material.
 struct Style {

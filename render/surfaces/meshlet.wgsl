@@ -2,7 +2,7 @@
 // A primitive's id is its meshlet's index in `meshlets`, times MESHLET_SLOTS, plus the slot that completes it.
 
 // Each has its instance, its page's first entry in the heap, the page's count of meshlets | its index << 12, and its material.
-@group(0) @binding(5) var meshlets: texture_2d<u32>;
+@group(0) @binding(5) var meshlets: texture_storage_2d<rgba32uint, read>;
 
 // Whether there are clipping planes.
 override PLANES: bool;

@@ -33,4 +33,5 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
       break if waiting == 0u;
     }
   }
+  reportLongList();
 }

@@ -6,6 +6,8 @@
 override SURFACES: bool;
 // The longest list that a thread sorts.
 override LIST_MAX: u32;
+// Whether the subvolume is the only one, and so is all of space.
+override UNDIVIDED: bool;
 
 // Early ray termination: what lies behind this much transmittance adds less than half a level of 255.
 const TRANSMITTANCE_MIN = 1.0 / 1024.0;
@@ -26,7 +28,7 @@ struct Subvolume {
 
 @group(0) @binding(20) var<uniform> subvolumeUniform: Subvolume;
 @group(0) @binding(21) var<storage> heads: array<vec4u>;
-@group(0) @binding(22) var nodes: texture_2d<u32>;
+@group(0) @binding(22) var nodes: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(23) var<storage> depthKeys: array<vec4u>;
 @group(0) @binding(24) var<storage> places: array<u32>;
 @group(0) @binding(25) var<storage> colors: array<u32>;
@@ -149,11 +151,14 @@ fn flattenPixel(pixel: vec2i) {
   let ray = rayThrough(vec2f(pixel));
   let origin = draw.toWorld * ray.origin;
   let direction = draw.toWorld * ray.direction;
-  let depths = overlap(depthsIn(origin, direction, subvolume.min, subvolume.max), vec2f(draw.near, FAR));
+  var depths = vec2f(draw.near, FAR);
+  if (!UNDIVIDED) {
+    depths = overlap(depthsIn(origin, direction, subvolume.min, subvolume.max), depths);
+  }
   if (depths.x >= depths.y) {
     return;
   }
-  if (subvolume.resumes != 0u) {
+  if (!UNDIVIDED && subvolume.resumes != 0u) {
     let sofar = blended[index];
     gathered = vec3f(unpack2x16unorm(sofar.x), unpack2x16unorm(sofar.y).x);
     transmittance = 1.0 - unpack2x16unorm(sofar.y).y;
@@ -168,9 +173,6 @@ fn flattenPixel(pixel: vec2i) {
       before.y = places[index];
     }
     blendSurfaces(head, vec4u(keyOfDepth(depths.x) + 1u, vec3u(0xffffffffu)), before);
-    if (hasLongList) {
-      counters[subvolume.longListCounter] = 1u;
-    }
   }
   marchTo(end);
   if (endsHere & (end >= depths.x) & (subvolume.ownsOpaque != 0u)) {
@@ -181,5 +183,11 @@ fn flattenPixel(pixel: vec2i) {
     let alpha = select(1.0 - transmittance, 1.0, transmittance < TRANSMITTANCE_MIN);
     let levels = vec4u(vec4i(saturate(vec4f(gathered, alpha)) * 65535.0 + 0.5));
     blended[index] = levels.xz | (levels.yw << vec2u(16u));
+  }
+}
+
+fn reportLongList() {
+  if (hasLongList) {
+    counters[subvolume.longListCounter] = 1u;
   }
 }

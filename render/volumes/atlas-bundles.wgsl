@@ -1,13 +1,13 @@
 // An atlas of 8-bit samples in which one fetch gives all eight corners of a cell. A texel's words are four samples
 // along x from each of four rows: (y, z), (y + 1, z), (y, z + 1) and (y + 1, z + 1). The next texel starts 3 cells on.
 
-@group(0) @binding(12) var atlas: texture_3d<u32>;
+@group(0) @binding(12) var atlas: texture_storage_3d<rgba32uint, read>;
 
 // The four rows around a cell, with the samples at its near and far x in the lowest two bytes.
 fn rowsAt(corner: vec3i) -> vec4i {
   // This divides by 3.
   let bundle = (corner.x * 21846) >> 16u;
-  return vec4i(textureLoad(atlas, vec3i(bundle, corner.yz), 0)) >> vec4u(u32(corner.x - 3 * bundle) * 8u);
+  return vec4i(textureLoad(atlas, vec3i(bundle, corner.yz))) >> vec4u(u32(corner.x - 3 * bundle) * 8u);
 }
 
 fn sampleAt(texel: vec3i) -> f32 {

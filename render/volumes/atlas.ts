@@ -103,7 +103,7 @@ export class BrickAtlas {
       dimension: '3d',
       size: [slots[0] * ATLAS_KINDS[kind].width, slots[1] * BRICK_SIDE, slots[2] * BRICK_SIDE],
       format: ATLAS_KINDS[kind].format,
-      usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
+      usage: GPUTextureUsage.COPY_DST | (kind === 'bundles' ? GPUTextureUsage.STORAGE_BINDING : GPUTextureUsage.TEXTURE_BINDING),
     });
   }
 

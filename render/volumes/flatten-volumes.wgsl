@@ -7,5 +7,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   let pixel = subvolume.first + vec2i(thread.xy);
   if (all(pixel <= subvolume.last)) {
     flattenPixel(pixel);
+    reportLongList();
   }
 }

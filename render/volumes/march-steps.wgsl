@@ -43,14 +43,14 @@ fn marchRun(run: StepRun, end: f32) {
   var first = floor(reached);
   loop {
     let starts = first + vec4f(0.0, 1.0, 2.0, 3.0);
-    let steps = min(starts, vec4f(run.end - 1.0));
+    let steps = starts - max(starts + 1.0 - run.end, vec4f(0.0));
     let texels = mat4x3f(origin + path.step * steps.x, origin + path.step * steps.y, origin + path.step * steps.z, origin + path.step * steps.w);
     let values = vec4f(valueAt(texels[0]), valueAt(texels[1]), valueAt(texels[2]), valueAt(texels[3]));
     let a = mediumOfStep(steps.x, values.x, texels[0]);
     let b = mediumOfStep(steps.y, values.y, texels[1]);
     let c = mediumOfStep(steps.z, values.z, texels[2]);
     let d = mediumOfStep(steps.w, values.w, texels[3]);
-    let lengths = max(min(starts + 1.0, vec4f(end)) - max(starts, vec4f(reached)), vec4f(0.0)) * stepLength;
+    let lengths = (saturate(end - starts) - saturate(reached - starts)) * stepLength;
     let alphas = 1.0 - exp2(-vec4f(a.a, b.a, c.a, d.a) * lengths);
     addBehind(a.rgb, alphas.x);
     addBehind(b.rgb, alphas.y);

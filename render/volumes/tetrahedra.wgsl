@@ -5,7 +5,7 @@
 // neighbour, or only clear ones, the ray searches for the next tetrahedron; see `tetrahedra-search.wgsl`.
 // `tetrahedron-chunks.ts` has the layout of a chunk.
 
-@group(0) @binding(14) var chunks: texture_2d<u32>;
+@group(0) @binding(14) var chunks: texture_storage_2d<rgba32uint, read>;
 
 // Whether any volume of cells shows a cell array.
 override CELL_VALUES: bool;

@@ -77,9 +77,9 @@ struct Volumes {
 @group(0) @binding(9) var<uniform> volumes: Volumes;
 // For each brick: the atlas texel of its first sample, as x | y << 16 and z, and a bit for each block that is not empty.
 // A volume of cells has the tree of its chunks here instead.
-@group(0) @binding(10) var bricks: texture_2d<u32>;
+@group(0) @binding(10) var bricks: texture_storage_2d<rgba32uint, read>;
 // Each volume's transfer function. Extinction is counted in halvings of light in one unit of length.
-@group(0) @binding(11) var transfers: texture_2d<u32>;
+@group(0) @binding(11) var transfers: texture_storage_2d<rgba32uint, read>;
 
 var<private> inverseAtlasSize: vec3f;
 
