@@ -38,7 +38,9 @@ function rasteriseRound(batch: Batch, drawing: string[], strips: number, resourc
 function rasteriseFlat(batch: Batch, drawing: string[], strips: number, resources: Resources): void {
   const { bucket, overrides } = batch.setup;
   const { capacities } = batch.queues;
-  const small = bucket.features.MARKS ? ['raster/mark', 'raster/small-mark'] : ['raster/small-fragments', 'raster/small-triangle'];
+  const small = bucket.features.MARKS
+    ? ['raster/mark', 'raster/small-mark']
+    : ['raster/small-fragments', 'raster/small-triangle'];
   batch.run({ shaders: [...drawing, ...small, 'raster/strips'], items: strips, resources });
 
   // A scene of small primitives alone never gets these queues, and so never compiles or runs these passes.

@@ -70,7 +70,12 @@ export class Flattener {
       });
       if (subvolume.bricks.length === 0) {
         const THREAD_PIXELS = input.hasLongLists ? FEW_PIXELS : this.#tuning.flattenPixels;
-        const overrides = { SURFACES, UNDIVIDED, THREAD_PIXELS, LIST_MAX: THREAD_PIXELS > FEW_PIXELS ? SHORT_LIST_MAX : LIST_MAX };
+        const overrides = {
+          SURFACES,
+          UNDIVIDED,
+          THREAD_PIXELS,
+          LIST_MAX: THREAD_PIXELS > FEW_PIXELS ? SHORT_LIST_MAX : LIST_MAX,
+        };
         const pass = { shaders: [...SHADERS, 'transparency/flatten-surfaces'], constants: CONSTANTS };
         graph.run(pass, resourcesFor(rect), [rect.height / 16, rect.width / THREAD_PIXELS / 4], overrides);
         continue;
@@ -80,7 +85,12 @@ export class Flattener {
       for (const band of bandsOf(rect, BAND_PIXELS / march.relativeWork)) {
         graph.expectWork(areaOf(band) * RAY_WORK * march.relativeWork);
         const resources = { ...resourcesFor(band), ...march.resources };
-        graph.run(pass, resources, [band.width / 8, band.height / 8], { SURFACES, UNDIVIDED, LIST_MAX, ...march.overrides });
+        graph.run(pass, resources, [band.width / 8, band.height / 8], {
+          SURFACES,
+          UNDIVIDED,
+          LIST_MAX,
+          ...march.overrides,
+        });
       }
     }
     return blended;

@@ -103,7 +103,9 @@ export class BrickAtlas {
       dimension: '3d',
       size: [slots[0] * ATLAS_KINDS[kind].width, slots[1] * BRICK_SIDE, slots[2] * BRICK_SIDE],
       format: ATLAS_KINDS[kind].format,
-      usage: GPUTextureUsage.COPY_DST | (kind === 'bundles' ? GPUTextureUsage.STORAGE_BINDING : GPUTextureUsage.TEXTURE_BINDING),
+      usage:
+        GPUTextureUsage.COPY_DST |
+        (kind === 'bundles' ? GPUTextureUsage.STORAGE_BINDING : GPUTextureUsage.TEXTURE_BINDING),
     });
   }
 

@@ -20,7 +20,15 @@ describe('the renderer on any device', () => {
   });
 
   const tunings = {
-    "a card's settings": { pagesInTables: false, workgroupSize: 64, workgroupsMin: 64, logBlock: 1, shadeRun: 1, buffersFragments: false, flattenPixels: 4 },
+    "a card's settings": {
+      pagesInTables: false,
+      workgroupSize: 64,
+      workgroupsMin: 64,
+      logBlock: 1,
+      shadeRun: 1,
+      buffersFragments: false,
+      flattenPixels: 4,
+    },
     '32-bit atomics alone': { wideAtomics: false },
     'small regions': { regionPixelsMax: 5000 },
     'small queues': { queueEntriesMax: 6000 },
