@@ -34,7 +34,8 @@ export type {
 } from '../render/custom/contract.ts';
 export type { MeshData, VolumeData } from '../scene/loading/from-arrays.ts';
 export type { QueryRay, RayHit } from './rays.ts';
-export type { Cluster, FilmOptions, Picked, RenderOptions, Stats } from './cluster.ts';
+export type { Cluster, Picked, Stats } from './cluster.ts';
+export type { FilmOptions, RenderOptions } from './render-options.ts';
 export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';
 export { choosePictureFormat, type PictureFormat } from '../image/formats.ts';

@@ -31,10 +31,10 @@ async function hasVolume(scene: Scene): Promise<boolean> {
   return (await Promise.all(sequences.map(({ id }) => scene.inspect(id)))).some(({ volume }) => volume);
 }
 
-async function frameScene(
+async function fitScene(
   cluster: Cluster,
-  { size, side, camera: wanted }: RemoteCalls['frameScene']['params'],
-): Promise<RemoteCalls['frameScene']['result']> {
+  { size, side, camera: wanted }: RemoteCalls['fitScene']['params'],
+): Promise<RemoteCalls['fitScene']['result']> {
   const camera = await cluster.camera({ size, view: side, camera: wanted, ignorePath: true });
   // A view from the top or the bottom has an `up` of its own.
   const isFramed = side ?? !cluster.scene.graph.settings.camera?.position;
@@ -50,8 +50,8 @@ export async function handleCall(
 ): Promise<Reply> {
   const { cluster } = context;
   switch (method) {
-    case 'frameScene':
-      return { result: await frameScene(cluster, params) };
+    case 'fitScene':
+      return { result: await fitScene(cluster, params) };
     case 'inspect': {
       const { triangles, lines, points, scalar, ...info } = await cluster.scene.inspect(params.node);
       return { result: { ...info, counts: { triangles, lines, points }, mapped: scalar } };

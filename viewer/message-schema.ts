@@ -67,7 +67,7 @@ const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
   message('redo', {}),
   message('release', {}),
   z.discriminatedUnion('method', [
-    call('frameScene', {
+    call('fitScene', {
       size: viewpoint(VIEW_SIDE_PIXELS_MAX).shape.size,
       side: z.enum(VIEW_NAMES).optional(),
       camera: camera.partial().optional(),

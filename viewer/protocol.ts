@@ -64,7 +64,7 @@ export interface PickResult {
 /** The remote procedure calls that a browser can make. */
 export interface RemoteCalls {
   /** A camera that frames the scene from a side or, without one, the scene's own. An empty scene has no bounds. */
-  frameScene: {
+  fitScene: {
     params: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
     result: { camera: Camera; sceneUp: Vec3; bounds?: Box };
   };

@@ -33,15 +33,14 @@ export const meetsBox = (ray: RayPath, { min, max }: Box): boolean => meetsSlabs
 
 /** Visits the items of the leaves that a ray meets. `visit` may shorten the ray. */
 export function visitItems(bvh: Bvh, ray: RayPath, visit: (item: number) => void, node = 1): void {
-  const { nodes, depth, order } = bvh;
+  const { nodes, depth, order, leafStarts } = bvh;
   if (!meetsSlabs(ray, nodes, node * BVH_FLOATS, node * BVH_FLOATS + 4)) return;
   const leaves = 2 ** depth;
   if (node < leaves) {
     visitItems(bvh, ray, visit, 2 * node);
     return visitItems(bvh, ray, visit, 2 * node + 1);
   }
-  const startOf = (leaf: number): number => Math.floor((leaf * order.length) / leaves);
-  for (let at = startOf(node - leaves); at < startOf(node - leaves + 1); at++) visit(order[at]);
+  for (let at = leafStarts[node - leaves]; at < leafStarts[node - leaves + 1]; at++) visit(order[at]);
 }
 
 /** The Möller-Trumbore test, from either side. */

@@ -65,7 +65,7 @@ describe('a node that looks inside its file', () => {
     expect(surfaces.map(({ clip }) => clip.length)).to.deep.equal([1, 0, 1]);
     scene.set(group, { clip: Array(8).fill(across(0, 1)) });
     scene.configure({ clip: across(2, 0) });
-    expect(() => listOf()).to.throw('At most 8 planes');
+    expect((await listOf().catch((error) => error)).message).to.include('At most 8 planes');
   });
 
   it('builds nothing for a surface that a scene clips, and does not clip a slice by its own plane', async () => {

@@ -32,7 +32,7 @@ describe('sortlast serve', () => {
     const client = await serve('--workers', '1', '--up', 'z', '--view', 'front', '--background', 'white');
     expect((await client.next('welcome')).title).to.equal('ring');
     expect((await client.next('snapshot')).snapshot.settings.background).to.deep.equal([1, 1, 1, 1]);
-    const { up, position } = (await client.call('frameScene', { size: [64, 48] })).result.camera;
+    const { up, position } = (await client.call('fitScene', { size: [64, 48] })).result.camera;
     expect([up, position[1] < -1]).to.deep.equal([[0, 0, 1], true]);
     server.child.kill('SIGINT');
     expect((await server.ended).status).to.equal(0);

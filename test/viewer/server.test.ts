@@ -223,7 +223,7 @@ describe("the viewer's server", () => {
   it('resets to the whole scene whatever the camera path, and knows the up axis from the top', async () => {
     const client = await connect(viewer.url);
     cluster.scene.configure({ camera: null, view: 'top', keyframes: [{ ...CAMERA, frame: 0 }] });
-    const { camera, sceneUp } = (await client.call('frameScene', { size: [64, 48] })).result;
+    const { camera, sceneUp } = (await client.call('fitScene', { size: [64, 48] })).result;
     cluster.scene.configure({ camera: CAMERA, view: null, keyframes: null });
     expect([camera.position[1] > 4, sceneUp]).to.deep.equal([true, [0, 1, 0]]);
   });

@@ -2,7 +2,7 @@
 import { orbit, pan, zoom } from '../navigation.ts';
 import { picked, pickAt, type PicturePosition } from './state/picking.ts';
 import { stepHistory } from './state/scene.ts';
-import { frameScene, steerCamera, sceneRadius, sceneUp } from './state/view.ts';
+import { fitScene, steerCamera, sceneRadius, sceneUp } from './state/view.ts';
 
 /** A press that moves no further than this is a click, not a drag. */
 const CLICK_PIXELS = 4;
@@ -36,8 +36,8 @@ const KEYS: Partial<Record<string, () => unknown>> = {
   '+': () => zoomBy(0.9),
   '=': () => zoomBy(0.9),
   '-': () => zoomBy(1 / 0.9),
-  r: () => frameScene(),
-  Home: () => frameScene(),
+  r: () => fitScene(),
+  Home: () => fitScene(),
   Enter: () => pickAt([0.5, 0.5], false),
   c: () => pickAt([0.5, 0.5], true),
   Escape: () => (picked.value = undefined),

@@ -1,7 +1,7 @@
 import { AXES, vec3Of } from '../../../common/geometry.ts';
 import { atUsualAngle } from '../../navigation.ts';
 import { capitalised } from '../format.ts';
-import { frameScene, camera, moveCamera, sceneUp, steerCamera } from '../state/view.ts';
+import { fitScene, camera, moveCamera, sceneUp, steerCamera } from '../state/view.ts';
 import { Button, Field, Slider, Toggle } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -13,7 +13,7 @@ export function CameraSection() {
     <Section title="Camera">
       <div class="sides">
         {SIDES.map((side) => (
-          <Button label={capitalised(side)} onClick={() => frameScene(side)} />
+          <Button label={capitalised(side)} onClick={() => fitScene(side)} />
         ))}
       </div>
       <Field label="Up axis">
@@ -22,7 +22,7 @@ export function CameraSection() {
             label={'XYZ'[axis]}
             pressed={sceneUp.value.every((value, k) => value > 0 === (k === axis))}
             onClick={() =>
-              frameScene(
+              fitScene(
                 'iso',
                 vec3Of((k) => Number(k === axis)),
               )

@@ -9,7 +9,7 @@ import { wallSize } from '../state/cluster.ts';
 import { canvas, failure, shownFrame, upToDate } from '../state/frames.ts';
 import { connection, lastWords } from '../state/connection.ts';
 import { unconfirmed } from '../state/scene.ts';
-import { frameScene, pixelRatio, size } from '../state/view.ts';
+import { fitScene, pixelRatio, size } from '../state/view.ts';
 import { AxesGizmo } from './axes-gizmo.tsx';
 import { Button } from './controls.tsx';
 import { Notices } from './notices.tsx';
@@ -85,7 +85,7 @@ export function Viewport() {
         <PlaneHandles />
       </div>
       <div class="tools">
-        <Button bare label="Reset the view" icon={House} onClick={() => frameScene()} />
+        <Button bare label="Reset the view" icon={House} onClick={() => fitScene()} />
         <Quality />
       </div>
       <AxesGizmo />

@@ -85,13 +85,13 @@ export function animateCameraTo(to: Camera): void {
 }
 
 /** Frames the scene from a side or, without one, goes back to the scene's own camera. */
-export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<void> {
+export async function fitScene(side?: ViewName, up = sceneUp.peek()): Promise<void> {
   const [from, path] = [camera.peek(), keyframes.peek()];
   const { fov, orthographic } = (from?.orthographic ? atUsualAngle(from) : from) ?? {};
   // A scene that has only a camera path takes its up axis from that.
   const home = path.length > 0 && !settings.peek().camera?.up ? { up: from ? up : path[0].up } : undefined;
   try {
-    const { result } = await call('frameScene', {
+    const { result } = await call('fitScene', {
       size: size.peek() ?? [1, 1],
       side,
       camera: side ? { up, fov, orthographic } : home,
@@ -102,24 +102,24 @@ export async function frameScene(side?: ViewName, up = sceneUp.peek()): Promise<
       sceneUp.value = result.sceneUp;
       if (result.bounds) bounds.value = result.bounds;
     });
-    if (!result.bounds) void frameWhenFilled(camera.peek());
+    if (!result.bounds) void fitWhenFilled(camera.peek());
   } catch (error) {
     notifyError(error);
   }
 }
 
 /** A scene is empty before a stream's first step or a program's first node. It is framed then, unless the user has moved. */
-async function frameWhenFilled(unmoved: Camera | undefined): Promise<void> {
+async function fitWhenFilled(unmoved: Camera | undefined): Promise<void> {
   while (camera.peek() === unmoved) {
-    const reply = await call('frameScene', { size: size.peek() ?? [1, 1] }).catch(() => undefined);
-    if (reply?.result.bounds && camera.peek() === unmoved) return frameScene();
+    const reply = await call('fitScene', { size: size.peek() ?? [1, 1] }).catch(() => undefined);
+    if (reply?.result.bounds && camera.peek() === unmoved) return fitScene();
     await new Promise((resolve) => setTimeout(resolve, EMPTY_SCENE_POLL_MS));
   }
 }
 
 /** The scene's bounds change as its nodes are moved and hidden. */
 export function refreshBounds(): void {
-  call('frameScene', { size: size.peek() ?? [1, 1] }).then(
+  call('fitScene', { size: size.peek() ?? [1, 1] }).then(
     ({ result }) => (bounds.value = result.bounds ?? bounds.peek()),
     notifyError,
   );
@@ -129,7 +129,7 @@ const isReady = computed(() => connection.value === 'open' && size.value !== und
 effect(() => {
   if (!isReady.value) return;
   if (camera.peek()) refreshBounds();
-  else void frameScene();
+  else void fitScene();
 });
 
 effect(() => {
