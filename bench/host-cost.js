@@ -1,5 +1,6 @@
 // What a frame costs the host: the CPU time of every thread of the coordinator and the workers, except those on which a
-// software driver draws. However fast a card is, it cannot beat this. Linux only.
+// software driver draws. However fast a card is, it cannot beat this. It needs Linux, and a card or Mesa's lavapipe:
+// the threads of other software drivers cannot be told from ours by their names.
 // Usage: node bench/host-cost.js [ROW ...]
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -30,6 +31,9 @@ function hostMs(pids) {
 /** The first half of the frames warms up. Pictures are taken as pixels, and not encoded. */
 async function measure({ workload, workers, request, frames = 16 }, folder) {
   const cluster = await launch(writeWorkload(folder, workload), { workers });
+  await cluster.ready();
+  const [{ adapter }] = cluster.stats().workers;
+  if (/llvmpipe.*OpenGL|swiftshader/i.test(adapter)) throw new Error(`This needs a card or lavapipe, not ${adapter}.`);
   const draw = async (first) => {
     for (let frame = first; frame < first + frames; frame++) {
       const { pixels } = await cluster.render({ ...request, frame, orbit: 1, samples: 1 });
