@@ -7,8 +7,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { packageFile } from '../../common/package-files.ts';
 
-const SOURCE = fileURLToPath(new URL('render/gpu/card-layer.c', import.meta.resolve('sortlast/package.json')));
+const SOURCE = fileURLToPath(packageFile('render/gpu/card-layer.c'));
 const COMPILERS = ['cc', 'gcc', 'clang'];
 const COMPILE_TIMEOUT_MS = 30_000;
 

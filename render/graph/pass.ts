@@ -1,11 +1,12 @@
 // A pass is a compute shader, joined from `.wgsl` files. What it reads and writes is what those files declare.
 import { readFileSync } from 'node:fs';
 import { makeShaderDataDefinitions, makeStructuredView, type StructuredView } from 'webgpu-utils';
+import { packageFile } from '../../common/package-files.ts';
 import { LIGHTING_CONSTANTS } from '../lighting/setup.ts';
 import { TABLE_WIDTH } from './table.ts';
 
 /** The shaders ship beside `dist`, as they are written. */
-const SHADERS = new URL('render/', import.meta.resolve('sortlast/package.json'));
+const SHADERS = packageFile('render/');
 
 export interface Pass {
   /** Paths in `render/`, without their extension. The last one names the pass. */

@@ -6,25 +6,15 @@ import type { GridPiece } from '../../formats/grid/dataset.ts';
 import type { NumberArray } from '../../formats/io/numbers.ts';
 import type { BlobRef, BlobSource, DataArray } from '../asset.ts';
 import type { BuildContext } from '../pages/context.ts';
+import { arrayTypeName, viewAs, type ArrayTypeName } from '../pieces/typed-arrays.ts';
 import type { SampleEncoding } from '../sample-encoding.ts';
 import type { ValueRange, ValueRangeFinder } from '../value-range.ts';
 
 /** About how many cells a block has. */
 export const CELLS_PER_BLOCK = 64_000;
 
-const ARRAY_TYPES = {
-  Int8Array,
-  Uint8Array,
-  Int16Array,
-  Uint16Array,
-  Int32Array,
-  Uint32Array,
-  Float32Array,
-  Float64Array,
-};
-
 export interface StoredNumbers {
-  type: keyof typeof ARRAY_TYPES;
+  type: ArrayTypeName;
   blob: BlobRef;
 }
 
@@ -100,14 +90,12 @@ export const arrayIndex = ({ arrays }: StoredGrid, name: string | undefined): nu
 export const isLattice = (shape: StoredBlock['shape']): shape is LatticeBox => 'dims' in shape;
 
 export const writeNumbers = (context: BuildContext, numbers: NumberArray): StoredNumbers => ({
-  type: numbers[Symbol.toStringTag],
+  type: arrayTypeName(numbers),
   blob: context.write(bytesOf(numbers)),
 });
 
 export async function readNumbers(blobs: BlobSource, { type, blob }: StoredNumbers): Promise<NumberArray> {
-  const { buffer, byteOffset, length } = await blobs.read(blob);
-  const Numbers = ARRAY_TYPES[type];
-  return new Numbers(buffer as ArrayBuffer, byteOffset, length / Numbers.BYTES_PER_ELEMENT);
+  return viewAs(type, await blobs.read(blob));
 }
 
 /** The length of each tuple of `components` numbers. A lone number keeps its sign. */
