@@ -3,7 +3,7 @@ import { InputError } from '../../common/errors.ts';
 import { gatherTuples, readBatches, readWhole, type FileArray } from '../io/file-array.ts';
 import type { NumberArray } from '../io/numbers.ts';
 import { isIndex, outOfRange } from '../writers/mesh-writer.ts';
-import { compactIndices, type CellBlock, type PackedLists } from './cells.ts';
+import { compactIndices, findIndexRange, type CellBlock, type PackedLists } from './cells.ts';
 import type { MeshPiece, StoredField } from './dataset.ts';
 
 /** A larger block is read as several pieces, so that memory does not grow with it and workers can share it. */
@@ -86,17 +86,21 @@ export function partialPiece({ points, cells, fields, ...names }: ArrayGrid): Me
   const load = (): CellBlock => {
     const [block] = cells();
     const { items } = block;
-    for (let at = 0; at < items.length; at++) {
-      if (isIndex(items[at], pointCount)) continue;
-      throw new InputError(`${names.path}: a cell's ${outOfRange(items[at], pointCount, 'points')}, counted from 0`);
+    const range = findIndexRange(items);
+    if (items.length > 0 && !(range[1] < pointCount)) {
+      const wrong = items.find((index) => !isIndex(index, pointCount)) as number;
+      throw new InputError(`${names.path}: a cell's ${outOfRange(wrong, pointCount, 'points')}, counted from 0`);
     }
-    used = compactIndices(items);
+    used = compactIndices(items, range);
     return block;
   };
   const gather = (array: FileArray, width: number): NumberArray => {
     checkLength(array, pointCount * width);
     if (used === undefined) unclaimed = load();
     const indices = used as Uint32Array;
+    // Files mostly number points in the order of their cells, so a run of cells uses a run of points.
+    if (indices[indices.length - 1] - indices[0] === indices.length - 1)
+      return array.read(indices[0] * width, indices.length * width);
     return gatherTuples(array, width, indices.length, (at) => indices[at]);
   };
 

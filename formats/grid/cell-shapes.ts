@@ -155,9 +155,13 @@ function buildShape(type: number, nodes: number, given: Vec3 | undefined): CellS
 
 const builtShapes = new Map<number | string, CellShape | undefined>();
 
+function findBuiltShape(type: number, nodes: number, degrees: Vec3 | undefined): CellShape | undefined {
+  const key = degrees ? [type, nodes, ...degrees].join() : 256 * nodes + type;
+  return getOrInsert(builtShapes, key, () => buildShape(type, nodes, degrees));
+}
+
 /** Undefined if the type is unknown, or if no cell of it has this many nodes. */
 export function findCellShape(type: number, nodes: number, degrees?: Vec3): CellShape | undefined {
-  const key = degrees ? [type, nodes, ...degrees].join() : 256 * nodes + type;
-  const shape = linearShapes[type] ?? getOrInsert(builtShapes, key, () => buildShape(type, nodes, degrees));
+  const shape = linearShapes[type] ?? findBuiltShape(type, nodes, degrees);
   return shape && shape.corners <= nodes ? shape : undefined;
 }

@@ -69,7 +69,8 @@ export class CellWalker {
     this.#cell = 0;
     for (const block of this.#blocks) {
       for (let index = 0; index < block.ends.length; index++, this.#cell++) {
-        const [shape, first] = [cellShape(block, index) as CellShape, next];
+        const shape = cellShape(block, index) as CellShape;
+        const first = next;
         while (next < outer.length && outer[next] < (this.#cell + 1) * CELL_FACES_MAX) next++;
         if (flags && !isDrawn(flags[this.#cell])) continue;
         if (shape.kind === 'solid') solidCount++;
@@ -109,13 +110,14 @@ export class CellWalker {
   }
 
   #checkPoints(items: ArrayLike<number>, start: number, end: number): void {
+    const { pointCount } = this;
     for (let at = start; at < end; at++) {
-      if (!isIndex(items[at], this.pointCount)) throw this.error(outOfRange(items[at], this.pointCount, 'points'));
+      if (!isIndex(items[at], pointCount)) throw this.error(outOfRange(items[at], pointCount, 'points'));
     }
   }
 
   #findOuterFaces(flags: Uint8Array | undefined): Float64Array {
-    const outer = new OuterFaceSet();
+    const outer = new OuterFaceSet(Math.max(this.cellCount, this.pointCount));
     this.#cell = 0;
     for (const block of this.#blocks) {
       for (let index = 0; index < block.ends.length; index++, this.#cell++) {

@@ -1,5 +1,5 @@
 // The cells of an unstructured grid, as flat arrays of point indices.
-import { vec3Of, type Vec3 } from '../../common/geometry.ts';
+import type { Vec3 } from '../../common/geometry.ts';
 import type { NumberArray } from '../io/numbers.ts';
 import { findCellShape, type CellShape } from './cell-shapes.ts';
 
@@ -24,7 +24,7 @@ export const cellType = ({ types }: CellBlock, cell: number): number =>
   typeof types === 'number' ? types : types[cell];
 
 export const cellDegrees = ({ degrees }: CellBlock, cell: number): Vec3 | undefined =>
-  degrees && vec3Of((axis) => degrees[3 * cell + axis]);
+  degrees && [degrees[3 * cell], degrees[3 * cell + 1], degrees[3 * cell + 2]];
 
 export const listStart = ({ ends }: PackedLists, index: number): number => (index > 0 ? ends[index - 1] : 0);
 
@@ -48,21 +48,37 @@ export function facesInStream(stream: NumberArray, error: (cause: string) => Err
 
 const TABLE_ENTRIES_PER_INDEX = 8;
 
-/** Renumbers whole numbers in place, from 0 and in the same order. Returns the old value of each new number. */
-export function compactIndices(indices: NumberArray): Uint32Array {
-  let [low, high] = [Infinity, -1];
+/** The least and the greatest of some indices; NaN if one is no whole number of 32 bits. */
+export function findIndexRange(indices: NumberArray): [low: number, high: number] {
+  let low = indices[0] ?? 0;
+  let high = low;
   for (let at = 0; at < indices.length; at++) {
-    if (indices[at] < low) low = indices[at];
-    if (indices[at] > high) high = indices[at];
+    const index = indices[at];
+    if (index >>> 0 !== index) return [NaN, NaN];
+    if (index < low) low = index;
+    if (index > high) high = index;
   }
-  if (high - low > TABLE_ENTRIES_PER_INDEX * indices.length) return compactSparse(indices);
-  const table = new Uint32Array(Math.max(0, high - low + 1));
+  return [low, high];
+}
+
+function markIndices(indices: NumberArray, low: number, table: Uint32Array): void {
   for (let at = 0; at < indices.length; at++) table[indices[at] - low] = 1;
+}
+
+function lookUpIndices(indices: NumberArray, low: number, table: Uint32Array): void {
+  for (let at = 0; at < indices.length; at++) indices[at] = table[indices[at] - low];
+}
+
+/** Renumbers whole numbers in place, from 0 and in the same order. Returns the old value of each new number. */
+export function compactIndices(indices: NumberArray, [low, high] = findIndexRange(indices)): Uint32Array {
+  if (high - low > TABLE_ENTRIES_PER_INDEX * indices.length) return compactSparse(indices);
+  const table = new Uint32Array(high - low + 1);
+  markIndices(indices, low, table);
   const used = new Uint32Array(Math.min(indices.length, table.length));
   let count = 0;
   for (let entry = 0; entry < table.length; entry++) if (table[entry]) used[(table[entry] = count++)] = low + entry;
-  for (let at = 0; at < indices.length; at++) indices[at] = table[indices[at] - low];
-  return used.slice(0, count);
+  lookUpIndices(indices, low, table);
+  return count < used.length ? used.slice(0, count) : used;
 }
 
 function compactSparse(indices: NumberArray): Uint32Array {

@@ -1,11 +1,17 @@
 // Finds the faces that only one solid cell has. Each face goes into a hash table, and the matching face of its neighbour
-// takes it out again. Files list neighbours close together, so the table stays small enough for the CPU's cache.
+// takes it out again. A face's bucket follows from the indices of its points, which files number roughly in the order of
+// their cells, so the table is walked through in sequence and not at random.
 
 /** A face is named by its cell times this, plus its place among that cell's faces. */
 export const CELL_FACES_MAX = 1 << 20;
 
-/** The two words of a face's hash, its cell plus 1 (0 in a free slot), and its place in the cell. */
-const SLOT_WORDS = 4;
+/** The words of an entry: the next of its chain (0 for none), the face's hash, its cell, and its place in that cell. */
+const NEXT = 0;
+const HIGH = 1;
+const LOW = 2;
+const CELL = 3;
+const PLACE = 4;
+const ENTRY_WORDS = 5;
 
 /** An integer hash in which every bit of `value` affects every bit of the result. */
 function scramble(value: number, multiplier: number): number {
@@ -16,80 +22,94 @@ function scramble(value: number, multiplier: number): number {
 
 /** A face's hash is the sum of its points' hashes, and so does not depend on their order. */
 export class OuterFaceSet {
-  #slots = new Int32Array(SLOT_WORDS << 8);
+  /** Where the first entry of each bucket starts. */
+  readonly #buckets: Int32Array;
+  #entries = new Int32Array(ENTRY_WORDS << 8);
+  #entriesEnd = ENTRY_WORDS;
+  /** The chain of entries that have been taken out, and are used again first. */
+  #free = 0;
   #size = 0;
   #pointHashes = new Int32Array(32);
 
+  /** There are at least `bucketCount` buckets, however many faces come. */
+  constructor(bucketCount: number) {
+    this.#buckets = new Int32Array(2 ** Math.ceil(Math.log2(bucketCount + 1)));
+  }
+
   /** Adds a cell whose points start at `start` in `items`. `faces` holds places among its first `corners` points. */
   addCell(cell: number, items: ArrayLike<number>, start: number, corners: number, faces: number[][]): void {
-    if (this.#pointHashes.length < 2 * corners) this.#pointHashes = new Int32Array(2 * corners);
+    if (this.#pointHashes.length < 3 * corners) this.#pointHashes = new Int32Array(3 * corners);
     const hashes = this.#pointHashes;
     for (let corner = 0; corner < corners; corner++) {
       const point = (items[start + corner] + 1) | 0;
-      hashes[2 * corner] = scramble(point, 0x7feb352d);
-      hashes[2 * corner + 1] = scramble(point, 0x846ca68b | 0);
+      hashes[3 * corner] = point;
+      hashes[3 * corner + 1] = scramble(point, 0x7feb352d);
+      hashes[3 * corner + 2] = scramble(point, 0x846ca68b | 0);
     }
     for (let face = 0; face < faces.length; face++) {
       const places = faces[face];
+      let previous = hashes[3 * places[places.length - 1]];
+      let least = previous;
+      let sum = 0;
       let high = 0;
       let low = 0;
       let distinct = 0;
-      // Solvers store wedges and pyramids as hexahedra with repeated points, which must match their true neighbours.
-      for (let k = 0, previous = hashes[2 * places[places.length - 1]]; k < places.length; k++) {
-        const hash = hashes[2 * places[k]];
-        if (hash === previous) continue;
-        previous = hash;
-        high = (high + hash) | 0;
-        low = (low + hashes[2 * places[k] + 1]) | 0;
+      for (let k = 0; k < places.length; k++) {
+        const at = 3 * places[k];
+        const point = hashes[at];
+        // Solvers store wedges and pyramids as hexahedra with repeated points, which must match their true neighbours.
+        if (point === previous) continue;
+        previous = point;
+        least = Math.min(least, point);
+        sum = (sum + point) | 0;
+        high = (high + hashes[at + 1]) | 0;
+        low = (low + hashes[at + 2]) | 0;
         distinct++;
       }
-      if (distinct >= 3) this.#toggle(high, low, cell + 1, face);
+      // The least point alone is the same all round a fan, and the sum along two rows that are numbered opposite ways.
+      if (distinct >= 3) this.#toggle((sum + least) & (this.#buckets.length - 1), high, low, cell, face);
     }
   }
 
   /** The faces that found no match, in order. */
   finish(): Float64Array {
-    const [slots, faces] = [this.#slots, new Float64Array(this.#size)];
-    for (let at = 0, count = 0; at < slots.length; at += SLOT_WORDS) {
-      if (slots[at + 2] !== 0) faces[count++] = (slots[at + 2] - 1) * CELL_FACES_MAX + slots[at + 3];
+    const [buckets, entries, faces] = [this.#buckets, this.#entries, new Float64Array(this.#size)];
+    for (let bucket = 0, count = 0; bucket < buckets.length; bucket++) {
+      for (let at = buckets[bucket]; at !== 0; at = entries[at + NEXT]) {
+        faces[count++] = entries[at + CELL] * CELL_FACES_MAX + entries[at + PLACE];
+      }
     }
     return faces.sort();
   }
 
-  /** Open addressing with linear probing. */
-  #toggle(high: number, low: number, owner: number, face: number): void {
-    const slots = this.#slots;
-    const mask = slots.length - SLOT_WORDS;
-    let at = low & mask;
-    for (; slots[at + 2] !== 0; at = (at + SLOT_WORDS) & mask) {
-      if (slots[at] === high && slots[at + 1] === low) return this.#remove(at);
+  /** Separate chaining. */
+  #toggle(bucket: number, high: number, low: number, cell: number, place: number): void {
+    const buckets = this.#buckets;
+    let entries = this.#entries;
+    for (let at = buckets[bucket], before = 0; at !== 0; before = at, at = entries[at + NEXT]) {
+      if (entries[at + HIGH] !== high || entries[at + LOW] !== low) continue;
+      if (before === 0) buckets[bucket] = entries[at + NEXT];
+      else entries[before + NEXT] = entries[at + NEXT];
+      entries[at + NEXT] = this.#free;
+      this.#free = at;
+      this.#size--;
+      return;
     }
-    slots[at] = high;
-    slots[at + 1] = low;
-    slots[at + 2] = owner;
-    slots[at + 3] = face;
-    if (++this.#size * 2 * SLOT_WORDS > slots.length) this.#grow();
+    const at = this.#free || this.#addEntry();
+    entries = this.#entries;
+    this.#free = entries[at + NEXT];
+    entries[at + NEXT] = buckets[bucket];
+    entries[at + HIGH] = high;
+    entries[at + LOW] = low;
+    entries[at + CELL] = cell;
+    entries[at + PLACE] = place;
+    buckets[bucket] = at;
+    this.#size++;
   }
 
-  /** Backward-shift deletion: entries that had to probe past the gap move into it. */
-  #remove(gap: number): void {
-    const slots = this.#slots;
-    const mask = slots.length - SLOT_WORDS;
-    for (let at = (gap + SLOT_WORDS) & mask; slots[at + 2] !== 0; at = (at + SLOT_WORDS) & mask) {
-      if (((at - (slots[at + 1] & mask)) & mask) < ((at - gap) & mask)) continue;
-      for (let word = 0; word < SLOT_WORDS; word++) slots[gap + word] = slots[at + word];
-      gap = at;
-    }
-    slots[gap + 2] = 0;
-    this.#size--;
-  }
-
-  #grow(): void {
-    const old = this.#slots;
-    this.#slots = new Int32Array(2 * old.length);
-    this.#size = 0;
-    for (let at = 0; at < old.length; at += SLOT_WORDS) {
-      if (old[at + 2] !== 0) this.#toggle(old[at], old[at + 1], old[at + 2], old[at + 3]);
-    }
+  #addEntry(): number {
+    const old = this.#entries;
+    if (this.#entriesEnd === old.length) (this.#entries = new Int32Array(2 * old.length)).set(old);
+    return (this.#entriesEnd += ENTRY_WORDS) - ENTRY_WORDS;
   }
 }

@@ -7,6 +7,8 @@ import type { AssetSink } from '../sink.ts';
 export const WINDOW_BYTES = 1 << 20;
 /** Reads start this small and double, so that looking at a header reads little of a large file. */
 const FIRST_READ_BYTES = 1 << 12;
+/** Node reads less than 2 GiB at a time. */
+const READ_BYTES_MAX = 1 << 30;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
 /** Where something starts in a file. `line` counts from 1, and is 0 where lines mean nothing. */
@@ -132,9 +134,12 @@ export class ByteReader {
     this.expect(count, `${count} bytes of data`);
     const copy = Buffer.alloc(count);
     for (let filled = 0; filled < count;) {
-      this.need(1);
-      const copied = this.bytes.copy(copy, filled, this.at, this.end);
-      this.at += copied;
+      // What is left of a long run is read past the window.
+      const isDirect = this.at === this.end && count - filled >= WINDOW_BYTES;
+      const got = isDirect ? readSync(this.#file, copy, filled, Math.min(count - filled, READ_BYTES_MAX), this.offset) : 0;
+      if (got === 0) this.need(1);
+      const copied = got || this.bytes.copy(copy, filled, this.at, this.end);
+      this.skip(copied);
       filled += copied;
     }
     return copy;

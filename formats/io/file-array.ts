@@ -1,7 +1,7 @@
 // Arrays of which any range can be read from a file, and views that pick from them or combine them.
 import { InputError } from '../../common/errors.ts';
 import { ByteReader } from './byte-reader.ts';
-import { allocateLike, byteSize, decodeNumbers, type NumberArray, type NumberType } from './numbers.ts';
+import { allocateLike, byteSize, decodeOwnedNumbers, type NumberArray, type NumberType } from './numbers.ts';
 
 /** An array of any shape, taken as one run of numbers with the last axis fastest. */
 export interface FileArray {
@@ -91,7 +91,7 @@ export interface RawLayout {
   littleEndian: boolean;
 }
 
-export function readBytes(path: string, offset: number, count: number): Buffer {
+export function readBytes(path: string, offset: number, count: number): Buffer<ArrayBuffer> {
   const reader = new ByteReader({ path, offset, line: 0 });
   try {
     return reader.take(count);
@@ -110,5 +110,5 @@ export const rawArray = (
   type,
   length,
   read: (start, count) =>
-    decodeNumbers(readBytes(path, offset + start * byteSize(type), count * byteSize(type)), type, littleEndian),
+    decodeOwnedNumbers(readBytes(path, offset + start * byteSize(type), count * byteSize(type)), type, littleEndian),
 });

@@ -6,7 +6,7 @@ import { ByteReader, quote } from './byte-reader.ts';
 import { BATCH_LENGTH, product, type ShapedArray } from './file-array.ts';
 import { DEFLATE_RATIO_MAX } from './gunzip.ts';
 import { library, withHdf5File } from './hdf5-library.ts';
-import { allocateLike, decodeNumbers, type NumberArray, type NumberType } from './numbers.ts';
+import { allocateLike, decodeOwnedNumbers, type NumberArray, type NumberType } from './numbers.ts';
 import type { SideFiles } from './side-files.ts';
 
 /** A data set with no stored values reads as zeros, so one that its file is too small to hold is limited to this. */
@@ -107,7 +107,7 @@ export class Hdf5File {
           filled += values.length;
         }
       }
-      return result ?? decodeNumbers(new Uint8Array(), type, true);
+      return result ?? decodeOwnedNumbers(new Uint8Array(), type, true);
     };
     const label = `${this.path}: ${quote(name)}`;
     return { label, type, shape, length: product(shape), batchLength: chooseBatchLength(shape, chunks), read };
@@ -125,7 +125,7 @@ export class Hdf5File {
       return box ? dataset.slice(box) : Float64Array.of(Number(dataset.value));
     });
     const isWide = values instanceof BigInt64Array || values instanceof BigUint64Array;
-    return isWide ? decodeNumbers(new Uint8Array(values.buffer), type, true) : (values as NumberArray);
+    return isWide ? decodeOwnedNumbers(new Uint8Array(values.buffer as ArrayBuffer), type, true) : (values as NumberArray);
   }
 
   /** What an external link leads to counts as part of this file. */

@@ -61,22 +61,24 @@ export function numberAt(view: DataView, at: number, type: NumberType, littleEnd
   }
 }
 
-export function decodeNumbers(bytes: Uint8Array, type: NumberType, littleEndian: boolean): NumberArray {
+/** Decodes in place. `bytes` must be the whole of a buffer that nothing else uses. */
+export function decodeOwnedNumbers(bytes: Uint8Array<ArrayBuffer>, type: NumberType, littleEndian: boolean): NumberArray {
   const size = byteSize(type);
-  const numbers = allocate(type, bytes.length / size);
+  const numbers = new ARRAYS[type](bytes.buffer, 0, Math.floor(bytes.length / size));
   if (type === 'int64' || type === 'uint64') {
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const view = new DataView(bytes.buffer);
     for (let i = 0; i < numbers.length; i++) numbers[i] = numberAt(view, i * size, type, littleEndian);
-    return numbers;
+  } else if (littleEndian !== (endianness() === 'LE')) {
+    const stored = Buffer.from(bytes.buffer, 0, numbers.byteLength);
+    if (size === 2) stored.swap16();
+    if (size === 4) stored.swap32();
+    if (size === 8) stored.swap64();
   }
-  const copy = Buffer.from(numbers.buffer);
-  copy.set(bytes);
-  if (littleEndian === (endianness() === 'LE')) return numbers;
-  if (size === 2) copy.swap16();
-  if (size === 4) copy.swap32();
-  if (size === 8) copy.swap64();
   return numbers;
 }
+
+export const decodeNumbers = (bytes: Uint8Array, type: NumberType, littleEndian: boolean): NumberArray =>
+  decodeOwnedNumbers(new Uint8Array(bytes), type, littleEndian);
 
 export interface BinaryLayout {
   type: NumberType;
