@@ -136,7 +136,9 @@ export class ByteReader {
     for (let filled = 0; filled < count;) {
       // What is left of a long run is read past the window.
       const isDirect = this.at === this.end && count - filled >= WINDOW_BYTES;
-      const got = isDirect ? readSync(this.#file, copy, filled, Math.min(count - filled, READ_BYTES_MAX), this.offset) : 0;
+      const got = isDirect
+        ? readSync(this.#file, copy, filled, Math.min(count - filled, READ_BYTES_MAX), this.offset)
+        : 0;
       if (got === 0) this.need(1);
       const copied = got || this.bytes.copy(copy, filled, this.at, this.end);
       this.skip(copied);

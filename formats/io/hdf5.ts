@@ -125,7 +125,9 @@ export class Hdf5File {
       return box ? dataset.slice(box) : Float64Array.of(Number(dataset.value));
     });
     const isWide = values instanceof BigInt64Array || values instanceof BigUint64Array;
-    return isWide ? decodeOwnedNumbers(new Uint8Array(values.buffer as ArrayBuffer), type, true) : (values as NumberArray);
+    return isWide
+      ? decodeOwnedNumbers(new Uint8Array(values.buffer as ArrayBuffer), type, true)
+      : (values as NumberArray);
   }
 
   /** What an external link leads to counts as part of this file. */

@@ -62,7 +62,11 @@ export function numberAt(view: DataView, at: number, type: NumberType, littleEnd
 }
 
 /** Decodes in place. `bytes` must be the whole of a buffer that nothing else uses. */
-export function decodeOwnedNumbers(bytes: Uint8Array<ArrayBuffer>, type: NumberType, littleEndian: boolean): NumberArray {
+export function decodeOwnedNumbers(
+  bytes: Uint8Array<ArrayBuffer>,
+  type: NumberType,
+  littleEndian: boolean,
+): NumberArray {
   const size = byteSize(type);
   const numbers = new ARRAYS[type](bytes.buffer, 0, Math.floor(bytes.length / size));
   if (type === 'int64' || type === 'uint64') {

@@ -1,4 +1,6 @@
 // The entry point of a `LocalBuilder`'s threads.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import type { MessagePort } from 'node:worker_threads';
 import { StorageError } from '../../common/errors.ts';
 import type { BlobRef } from '../asset.ts';
@@ -9,6 +11,8 @@ import type { JobOrder, JobOutcome } from './job.ts';
 
 /** Smaller steps of progress are not reported. */
 const PROGRESS_STEP = 0.05;
+/** A job that reads this much is followed by a garbage collection. */
+const LARGE_JOB_BYTES = 4 << 20;
 
 export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'fetch' | 'progress'> {
   order: JobOrder;
@@ -19,6 +23,12 @@ export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'fetch' | 'prog
 
 export type FromBuilderThread = { fraction: number } | { id: number; wanted: BlobRef | RankPiece };
 export type ToBuilderThread = { id: number; bytes: Uint8Array } | { id: number; error: string };
+
+/** V8 lets the arrays of several jobs pile up before it frees any, so a thread would take more the more pieces it reads. */
+function collectGarbage(): void {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc()');
+}
 
 export default function runJob({ order, port, cancelled, ...environment }: ThreadJob): Promise<JobOutcome> {
   const post = (message: FromBuilderThread): void => port.postMessage(message);
@@ -43,5 +53,7 @@ export default function runJob({ order, port, cancelled, ...environment }: Threa
   }
 
   const read = async (blob: BlobRef) => (await readFromEntry(environment.folder, blob)) ?? fetch(blob);
-  return executeJob(order, { ...environment, read, fetch, progress });
+  return executeJob(order, { ...environment, read, fetch, progress }).finally(() => {
+    if (order.bytes >= LARGE_JOB_BYTES) setImmediate(collectGarbage);
+  });
 }

@@ -15,6 +15,8 @@ import type { Builder, BuildRequest, JobOrder, JobOutcome, JobResult } from './j
 
 /** About what a thread takes besides its job's data. */
 const THREAD_BYTES = 70 << 20;
+/** V8 would let it grow to 48 MB in each thread, though jobs keep their data in typed arrays. */
+const YOUNG_GENERATION_MB = 12;
 /** So many threads may run however small the budget is. */
 const THREADS_ALWAYS = 4;
 /** The share of a host's memory that the data of its running jobs may take, unless there is a budget. */
@@ -151,6 +153,7 @@ async function startPool(): Promise<Tinypool> {
     idleTimeout: IDLE_MS,
     // A thread that waited in Atomics.wait would never collect the garbage of its last job.
     useAtomics: false,
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     execArgv: [],
   });
 }
