@@ -9,6 +9,7 @@ import type { Piece } from './pieces.ts';
 import type { AssetSink, ReadListener, ReadOptions } from './sink.ts';
 import { withReader, ByteReader, fileStart } from './io/byte-reader.ts';
 import { isStepPath, STEP_PATHS } from './stream/names.ts';
+import type { CloudSummary } from './types.ts';
 import type { CollectionStep } from './vtk/collection.ts';
 
 export type FileKind = 'model' | 'volume';
@@ -30,12 +31,15 @@ interface Format {
   hasPieces?: boolean;
   /** Whether one file can hold several time steps. Its module then has `readTimes`. */
   hasSteps?: boolean;
+  /** Whether its module has `summarize`. */
+  hasSummary?: boolean;
   load: () => Promise<{
     read: (path: string, sink: AssetSink, options: ReadOptions) => Promise<void>;
     detectKind?: (path: string, options: ReadOptions) => Promise<FileKind>;
     listPieces?: (path: string, listener: ReadListener, options: ReadOptions) => Promise<Piece[]>;
     openGrid?: (path: string, listener: GridListener, options: ReadOptions) => Promise<GridPiece[]>;
     readTimes?: (path: string, options: ReadOptions) => Promise<number[]>;
+    summarize?: (path: string) => Promise<CloudSummary | undefined>;
   }>;
 }
 
@@ -49,7 +53,7 @@ const DICOM: Format = {
   extensions: ['.dcm', '.dicom', '.ima'],
   kind: 'volume',
   hasArrays: true,
-  hasSteps: true,
+  ...SCAN,
   load: () => import('./dicom/index.ts'),
 };
 
@@ -68,6 +72,7 @@ const FORMATS: Format[] = [
     kind: 'model',
     hasArrays: true,
     hasPieces: true,
+    hasSummary: true,
     load: () => import('./las/index.ts'),
   },
   { extensions: ['.vtp', '.pvtp', '.vtu', '.pvtu'], kind: 'model', ...GRID, load: loadVtkXml },
@@ -213,6 +218,18 @@ export function dropRepeatedSets(paths: readonly string[]): string[] {
 export async function readFileTimes(path: string, options: ReadOptions = {}): Promise<number[]> {
   const format = findFormat(path);
   return (format?.hasSteps && (await (await format.load()).readTimes?.(path, options))) || [];
+}
+
+/** What files hold, from their headers. Undefined unless each is a point cloud whose header says all that. */
+export async function summarizeClouds(paths: readonly string[]): Promise<CloudSummary[] | undefined> {
+  if (!paths.every((path) => findFormat(path)?.hasSummary)) return undefined;
+  const summaries: CloudSummary[] = [];
+  for (const path of paths) {
+    const summary = await (await (await requireFormat(path)).load()).summarize?.(path);
+    if (!summary) return undefined;
+    summaries.push(summary);
+  }
+  return summaries;
 }
 
 /** The steps of a ParaView collection (.pvd), in order of time. */

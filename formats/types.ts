@@ -1,5 +1,5 @@
 // The plain values that readers give a sink, and that assets keep as they are.
-import type { Rgba, Vec3 } from '../common/geometry.ts';
+import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
 
 export type Primitive = 'triangles' | 'lines' | 'points';
 export type Wrap = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
@@ -47,6 +47,16 @@ export interface DataArray {
   name: string;
   on: 'points' | 'cells';
   components: number;
+}
+
+/** What a point cloud's header says about it. */
+export interface CloudSummary {
+  points: number;
+  pieces: number;
+  bounds: Box;
+  arrays: DataArray[];
+  /** Set if it has no colours, and so shows its height. */
+  scalar?: { name: string; range: [number, number] };
 }
 
 export interface TransferPoint {

@@ -1,4 +1,5 @@
-import { describeContents, type Description } from '../scene/graph/contents.ts';
+import { summarizeClouds } from '../formats/index.ts';
+import { describeClouds, describeContents, type Description } from '../scene/graph/contents.ts';
 import { Scene, type SceneOptions } from './scene.ts';
 
 export type { Description, VolumeDescription } from '../scene/graph/contents.ts';
@@ -9,11 +10,17 @@ export interface DescribeOptions extends SceneOptions {
   signal?: AbortSignal;
 }
 
-/** Reads files as `launch` would, into the same cache, and says what they hold together. It needs no GPU. */
+/**
+ * Says what files hold together. It needs no GPU. Unless their headers say it all, it reads them as `launch` would,
+ * into the same cache.
+ */
 export async function describe(
   inputs: string | readonly string[],
   options: DescribeOptions = {},
 ): Promise<Description> {
+  options.signal?.throwIfAborted();
+  const clouds = options.array === undefined ? await summarizeClouds([inputs].flat()) : undefined;
+  if (clouds?.length) return describeClouds(clouds);
   const scene = new Scene(options);
   try {
     await scene.open(inputs, { array: options.array }, options.signal);

@@ -1,15 +1,16 @@
 // Groups DICOM slices into series, and stacks one series into volumes.
 import { groupBy } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
-import { add, cross, dot, length, scale, subtract, unit, type Matrix, type Vec3 } from '../../common/geometry.ts';
-import { gridMatrix } from '../writers/volume-writer.ts';
+import { add, cross, dot, length, scale, subtract, unit, type Vec3 } from '../../common/geometry.ts';
 import type { DicomSlice } from './slices.ts';
 
 /** Slices closer than this, in millimetres, lie in the same place. */
 const SAME_PLACE_MM = 1e-3;
 /** Positions are rounded decimals, so a slice may miss its place in an even stack by this fraction of the spacing. */
 const UNEVENNESS_MAX = 0.1;
-/** The same for the steps between pixels, as a fraction of their length. */
+/** An uneven stack is resampled to at most this many times its slices. */
+const RESAMPLING_MAX = 4;
+/** The steps between pixels may differ by this fraction of their length. */
 const STEP_TOLERANCE = 1e-3;
 
 export interface DicomSeries {
@@ -18,11 +19,21 @@ export interface DicomSeries {
   slices: DicomSlice[];
 }
 
+/** A slice of an even grid. If it lies between two of the series, it is `weight` of the way from `slice` to `next`. */
+export interface GridSlice {
+  slice: DicomSlice;
+  next?: DicomSlice;
+  weight?: number;
+}
+
 export interface DicomStack {
-  dims: Vec3;
-  matrix: Matrix;
+  /** From one pixel to the next in its row, in its column and in the stack. */
+  steps: Vec3[];
+  origin: Vec3;
   /** The slices of each volume, in order along the normal. A series that repeats its positions has several. */
-  volumes: DicomSlice[][];
+  volumes: GridSlice[][];
+  /** Set if the series is unevenly spaced: it says how. */
+  unevenness?: string;
 }
 
 const haveSameGrid = (a: DicomSlice, b: DicomSlice): boolean =>
@@ -60,6 +71,19 @@ export function groupSeries(slices: DicomSlice[]): DicomSeries[] {
 const byOrder = (a: DicomSlice, b: DicomSlice): number =>
   a.order.map((value, index) => value - b.order[index]).find(Boolean) ?? 0;
 
+/** Interpolates linearly at `count` even heights, from the first of the slices' `heights` to the last. */
+function resample(slices: DicomSlice[], heights: number[], count: number): GridSlice[] {
+  const spacing = (heights[heights.length - 1] - heights[0]) / (count - 1);
+  let below = 0;
+  return Array.from({ length: count }, (_, index) => {
+    const height = heights[0] + index * spacing;
+    while (below + 2 < heights.length && heights[below + 1] <= height) below++;
+    const weight = (height - heights[below]) / (heights[below + 1] - heights[below]);
+    if (Math.abs(weight - Math.round(weight)) < STEP_TOLERANCE) return { slice: slices[below + Math.round(weight)] };
+    return { slice: slices[below], next: slices[below + 1], weight };
+  });
+}
+
 /** Slices are placed by their positions alone. If the gantry was tilted, those shear the grid. */
 export function stackSlices(path: string, slices: DicomSlice[]): DicomStack {
   const unreadable = slices.find(({ unsupported, position }) => unsupported ?? (!position && slices.length > 1));
@@ -67,7 +91,7 @@ export function stackSlices(path: string, slices: DicomSlice[]): DicomStack {
     throw new InputError(
       `${unreadable.path}: ${unreadable.unsupported ?? 'it has no position, so it cannot be stacked'}`,
     );
-  const [{ rows, columns, steps, thickness }] = slices;
+  const [{ steps, thickness }] = slices;
   const normal = unit(cross(...steps));
   const positionOf = ({ position }: DicomSlice): Vec3 => position ?? [0, 0, 0];
   const height = (slice: DicomSlice): number => dot(positionOf(slice), normal);
@@ -83,28 +107,29 @@ export function stackSlices(path: string, slices: DicomSlice[]): DicomStack {
 
   const [origin, last] = [layers[0][0], layers[layers.length - 1][0]].map(positionOf);
   const step = layers.length > 1 ? scale(subtract(last, origin), 1 / (layers.length - 1)) : scale(normal, thickness);
-  const isMisplaced = (layer: DicomSlice[], index: number): boolean =>
-    layer.some(
-      (slice) => length(subtract(positionOf(slice), add(origin, scale(step, index)))) > UNEVENNESS_MAX * length(step),
-    );
-  if (layers.some(isMisplaced)) {
-    const gaps = layers.slice(1).map(([slice], index) => height(slice) - height(layers[index][0]));
-    const [least, most] = [0, -1].map((end) =>
-      Number(
-        gaps
-          .toSorted((a, b) => a - b)
-          .at(end)
-          ?.toPrecision(4),
-      ),
-    );
-    throw new InputError(
-      `${path}: the slices are unevenly spaced, from ${least} to ${most} mm apart; one may be missing`,
-    );
-  }
   for (const layer of layers) layer.sort(byOrder);
+  const stacks = layers[0].map((_, repeat) => layers.map((layer) => layer[repeat]));
+  /** Whether each layer lies that many steps from the origin. */
+  const areAt = (countSteps: (index: number) => number): boolean =>
+    layers.every((layer, index) => {
+      const place = add(origin, scale(step, countSteps(index)));
+      return !layer.some((slice) => length(subtract(positionOf(slice), place)) > UNEVENNESS_MAX * length(step));
+    });
+  if (areAt((index) => index)) {
+    return { steps: [...steps, step], origin, volumes: stacks.map((stack) => stack.map((slice) => ({ slice }))) };
+  }
+
+  const heights = stacks[0].map((slice) => height(slice) - dot(origin, normal));
+  if (!areAt((index) => heights[index] / dot(step, normal)))
+    throw new InputError(`${path}: the slices are shifted against each other, and do not lie along one line`);
+  const gaps = heights.slice(1).map((above, index) => above - heights[index]);
+  const [least, most] = [gaps.reduce((a, b) => Math.min(a, b)), gaps.reduce((a, b) => Math.max(a, b))];
+  const unevenness = `the slices are unevenly spaced, from ${+least.toPrecision(4)} to ${+most.toPrecision(4)} mm apart`;
+  const count = Math.min(Math.round(heights[gaps.length] / least), RESAMPLING_MAX * gaps.length) + 1;
   return {
-    dims: [columns, rows, layers.length],
-    matrix: gridMatrix([...steps, step], origin),
-    volumes: layers[0].map((_, repeat) => layers.map((layer) => layer[repeat])),
+    steps: [...steps, scale(step, gaps.length / (count - 1))],
+    origin,
+    volumes: stacks.map((stack) => resample(stack, heights, count)),
+    unevenness,
   };
 }

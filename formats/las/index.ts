@@ -4,6 +4,7 @@ import { groupBy, sum } from '../../common/collections.ts';
 import { ByteReader, reportProgress, withReader } from '../io/byte-reader.ts';
 import type { Piece } from '../pieces.ts';
 import type { AssetSink, ReadOptions } from '../sink.ts';
+import type { CloudSummary } from '../types.ts';
 import { findArray, listArrays } from '../writers/arrays.ts';
 import { plainMaterial } from '../writers/mesh-writer.ts';
 import { COLOR_OFFSETS, listAttributes, type LasAttribute } from './attributes.ts';
@@ -12,8 +13,8 @@ import { readLasHeader, type LasHeader } from './header.ts';
 import { readRecords } from './records.ts';
 
 const PIECE_POINTS = 2_000_000;
-/** How many chunks, and how many points in all, are looked at to learn how the colours are stored. */
-const COLOR_SAMPLE = { chunks: 16, points: 32_768 };
+/** How many chunks, and how many points in all, are looked at to learn what the header does not say, or may say wrongly. */
+const SAMPLE = { chunks: 16, points: 32_768 };
 
 interface Selection {
   chunks: LasChunk[];
@@ -27,15 +28,21 @@ const openFile = (path: string) =>
     fileBytes: reader.size,
   }));
 
+function readSample(header: LasHeader, chunks: LasChunk[]): AsyncGenerator<DataView> {
+  const spread = chunks.filter((_, index) => index % Math.ceil(chunks.length / SAMPLE.chunks) === 0);
+  const pointsEach = Math.ceil(SAMPLE.points / spread.length);
+  return readRecords(
+    header,
+    spread.map((chunk) => ({ ...chunk, points: Math.min(chunk.points, pointsEach) })),
+  );
+}
+
 /** Colours should use all 16 bits, but many writers stop at 255, and many leave them all 0. */
 async function findColorMax(header: LasHeader, chunks: LasChunk[]): Promise<number> {
   const colorOffset = COLOR_OFFSETS[header.pointFormat];
   if (colorOffset === undefined) return 0;
-  const spread = chunks.filter((_, index) => index % Math.ceil(chunks.length / COLOR_SAMPLE.chunks) === 0);
-  const pointsEach = Math.ceil(COLOR_SAMPLE.points / spread.length);
-  const sample = spread.map((chunk) => ({ ...chunk, points: Math.min(chunk.points, pointsEach) }));
   let colorMax = 0;
-  for await (const records of readRecords(header, sample)) {
+  for await (const records of readSample(header, chunks)) {
     for (let at = colorOffset; at < records.byteLength; at += header.recordBytes) {
       const anyBits = records.getUint32(at, true) | records.getUint16(at + 4, true);
       if (anyBits & 0xff00ff00) return 65535;
@@ -50,12 +57,37 @@ async function selectAll(header: LasHeader, fileBytes: number): Promise<Selectio
   return { chunks, colorMax: await findColorMax(header, chunks) };
 }
 
+function groupIntoPieces(chunks: LasChunk[]): LasChunk[][] {
+  let pointsSoFar = 0;
+  return [...groupBy(chunks, ({ points }) => Math.ceil((pointsSoFar += points) / PIECE_POINTS)).values()];
+}
+
+/** Undefined if the header's bounds miss a point of the sample, or if the sample is the whole file anyway. */
+export async function summarize(path: string): Promise<CloudSummary | undefined> {
+  const { header, fileBytes } = await openFile(path);
+  const { pointCount: points, bounds, scale } = header;
+  if (points <= SAMPLE.points || ![...bounds.min, ...bounds.max].every(Number.isFinite)) return undefined;
+  const { chunks, colorMax } = await selectAll(header, fileBytes);
+  // Some writers take the bounds before they round the points.
+  const isInside = (value: number, axis: number) =>
+    Math.max(bounds.min[axis] - value, value - bounds.max[axis]) <= Math.abs(scale[axis]);
+  for await (const records of readSample(header, chunks)) {
+    if (!readPositions(records, header).every((value, at) => isInside(value, at % 3))) return undefined;
+  }
+  return {
+    points,
+    pieces: groupIntoPieces(chunks).length,
+    bounds,
+    arrays: listArrays(listAttributes(header)),
+    scalar: colorMax === 0 ? { name: 'height', range: [bounds.min[2], bounds.max[2]] } : undefined,
+  };
+}
+
 export async function listPieces(path: string): Promise<Piece[]> {
   const { header, fileBytes } = await openFile(path);
   const all = await selectAll(header, fileBytes);
-  let pointsSoFar = 0;
-  const runs = groupBy(all.chunks, ({ points }) => Math.ceil((pointsSoFar += points) / PIECE_POINTS));
-  return (runs.size > 0 ? [...runs.values()] : [[]]).map((chunks) => ({
+  const runs = groupIntoPieces(all.chunks);
+  return (runs.length > 0 ? runs : [[]]).map((chunks) => ({
     files: [resolve(path)],
     bytes: sum(chunks.map(({ bytes }) => bytes)),
     select: { ...all, chunks } satisfies Selection,

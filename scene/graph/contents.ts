@@ -2,9 +2,11 @@
 import { mat4n } from 'wgpu-matrix';
 import { sum } from '../../common/collections.ts';
 import { isEmptyBox, length, transformBox, uniteBoxes, vec3Of, type Box, type Vec3 } from '../../common/geometry.ts';
+import type { CloudSummary } from '../../formats/types.ts';
 import { countInstances, fullPages } from '../asset.ts';
 import type { BlobSource, DataArray, ModelAsset, Primitive, ImageVolume } from '../asset.ts';
 import type { SurfaceItem, VolumeItem } from '../render-list.ts';
+import { uniteRanges } from '../value-range.ts';
 import { exactBounds } from './exact-bounds.ts';
 import { flatten } from './flatten.ts';
 import { buildPartTree, type PartTreeNode } from './part-tree.ts';
@@ -70,6 +72,33 @@ function countPrimitives(surfaces: SurfaceItem[], kind: Primitive): number {
   return sum(surfaces.filter(({ part }) => part.primitive === kind).map(inItem));
 }
 
+const distinctArrays = (arrays: DataArray[]): DataArray[] => [
+  ...new Map(arrays.map((array) => [`${array.on} ${array.name}`, array])).values(),
+];
+
+/** What `describeContents` would find, if the headers are true. */
+export function describeClouds(clouds: CloudSummary[]): Description {
+  const parts = sum(clouds.map(({ pieces }) => pieces));
+  const scalars = clouds.flatMap(({ scalar }) => scalar ?? []);
+  return {
+    triangles: 0,
+    lines: 0,
+    points: sum(clouds.map(({ points }) => points)),
+    cells: 0,
+    volumes: [],
+    bounds: clouds.map(({ bounds }) => bounds).reduce(uniteBoxes),
+    parts,
+    instances: parts,
+    transparentInstances: 0,
+    textures: [],
+    arrays: distinctArrays(clouds.flatMap(({ arrays }) => arrays)),
+    scalar: scalars[0] && { name: scalars[0].name, range: uniteRanges(scalars.map(({ range }) => range)) },
+    skipped: 0,
+    partTree: [],
+    steps: 1,
+  };
+}
+
 export async function describeContents({ graph, assets }: LoadedScene, blobs: BlobSource): Promise<Description> {
   const { surfaces: drawn, volumes, custom } = flatten(graph, assets, undefined, 0);
   const isRepeat = ({ node, asset, placement }: SurfaceItem, before?: SurfaceItem) =>
@@ -93,7 +122,7 @@ export async function describeContents({ graph, assets }: LoadedScene, blobs: Bl
     instances: sum(surfaces.map(countInstances)),
     transparentInstances: sum(surfaces.filter(({ transparent }) => transparent).map(countInstances)),
     textures: models.flatMap(({ textures }) => textures.map(({ width, height }) => ({ width, height }))),
-    arrays: [...new Map(arrays.map((array) => [`${array.on} ${array.name}`, array])).values()],
+    arrays: distinctArrays(arrays),
     scalar: describeScalar(models),
     skipped: sum(models.map(({ skipped }) => skipped)),
     partTree: buildPartTree(uses),

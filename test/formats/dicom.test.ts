@@ -1,14 +1,15 @@
 import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import loadCharLs from '@cornerstonejs/codec-charls/wasmjs';
 import loadOpenJpeg from '@cornerstonejs/codec-openjpeg/wasmjs';
 import { expect } from 'chai';
 import sharp from 'sharp';
 import { InputError } from '../../common/errors.ts';
-import { readFileTimes } from '../../formats/index.ts';
+import { listPieces, readFileTimes } from '../../formats/index.ts';
 import { stampFile } from '../../scene/cache/identity.ts';
+import { AssetStore } from '../../scene/cache/index.ts';
 import { dicom, encodeLosslessJpeg, encodeRle, PATIENT, SYNTAX } from './dicom-writer.ts';
-import { expectNear, pack, upTo, write } from './files.ts';
+import { bytes, expectNear, pack, upTo, write } from './files.ts';
 import { record } from './recording-sink.ts';
 
 const WORDS = [1, 300, 2, 4000, 9000, 40000];
@@ -125,8 +126,36 @@ describe('a DICOM series', () => {
     );
   });
 
+  it('is interpolated on an even grid if its spacing changes, with at most four times its slices', async () => {
+    const result = await readFolder(stack([10, 20, 30, 60, 80]));
+    expect(firstOfEachSlice(result)).to.deep.equal([10, 20, 30, 40, 50, 60, 70, 80]);
+    expectNear(result.volume.matrix.slice(8, 15), [0, 0, 10, 0, 0, 0, 10]);
+    expect(result.warnings.join()).to.include('unevenly spaced, from 10 to 30 mm');
+    expect(firstOfEachSlice(await readFolder(stack([0, 1, 800])))).to.deep.equal(upTo(9).map((z) => 100 * z));
+  });
+
+  it('is listed as runs of slices, which name only their own files and join into the whole', async () => {
+    const [rows, columns] = [2048, 2048];
+    const slice = (z) =>
+      bytes(
+        dicom({ rows, columns, allocated: 8, position: [0, 0, 2 * z], uid: `1.987654.${z}`, pixels: undefined }),
+        pack('Uint16', [0x7fe0, 0x10]),
+        'OB\0\0',
+        pack('Uint32', [rows * columns]),
+        Buffer.alloc(rows * columns, 10 + z),
+      );
+    const folder = folderWith({ a: slice(2), b: slice(0), c: slice(1) });
+    const pieces = await listPieces(folder, { dependsOn() {}, warn() {} });
+    expect(pieces.map(({ files }) => files.map((file) => basename(file)))).to.deep.equal([['b', 'c'], ['a']]);
+    expect(JSON.stringify(pieces)).not.to.include('987654');
+    const store = new AssetStore(join(folder, 'cache'));
+    const { levels, range, bounds, patientSpace } = await store.open(folder).finally(() => store.close());
+    expect([levels[0].dims, range, patientSpace]).to.deep.equal([[columns, rows, 3], [10, 12], 'LPS']);
+    expect([bounds.min[2], bounds.max[2]]).to.deep.equal([0, 4]);
+  });
+
   it('is refused by name if it cannot be shown as it is', async () => {
-    expect(await refusalOf(stack([0, 1, 3]))).to.include('unevenly spaced, from 1 to 2 mm');
+    expect(await refusalOf({ ...stack([0, 2]), off: filled(1, { position: [4, 0, 1] }) })).to.include('one line');
     expect(await refusalOf({ ...stack([0, 1]), again: filled(1, { instance: 2 }) })).to.include(
       'more slices than others',
     );

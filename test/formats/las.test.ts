@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { listPieces } from '../../formats/index.ts';
+import { describe as describeFiles } from '../../library/describe.ts';
 import { expectNear, expectRefusal, read, upTo, write } from './files.ts';
 import { extraBytesVlr, las, LAS_OFFSET, lasRecord, laz } from './las-writer.ts';
 import { record } from './recording-sink.ts';
@@ -10,6 +13,19 @@ const pointsOf = async (files, options) => (await read(files, options)).parts[0]
 const valuesOf = async (files, array) => (await pointsOf(files, { array })).at('coords').map(([value]) => value);
 
 describe('a LAS file', () => {
+  it('is described by its header, as reading it would, unless its bounds are wrong', async () => {
+    const filler = Array(40_000).fill(lasRecord(0, [0, 0, 0]));
+    const cloud = (far) => write({ 'a.las': las(0, [lasRecord(0, [1000, 1000, far])].concat(filler)) });
+    const look = async (path, array) => {
+      const cacheFolder = join(dirname(path), 'cache');
+      return { ...(await describeFiles(path, { cacheFolder, array })), wasRead: existsSync(cacheFolder) };
+    };
+    const [quick, whole] = [await look(cloud(1000)), await look(cloud(1000), 'height')];
+    expect([quick.wasRead, whole.wasRead]).to.deep.equal([false, true]);
+    expect(JSON.stringify({ ...quick, wasRead: true })).to.equal(JSON.stringify(whole));
+    expect((await look(cloud(3000))).bounds.max[2]).to.be.closeTo(3, 1e-6);
+  });
+
   it('keeps millimetres far from the origin, and is coloured by height if it has no colours', async () => {
     const stored = [
       [1, 2, 3],
