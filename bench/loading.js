@@ -9,6 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { peakRssMb } from '#dist/common/peak-memory.js';
 import { readModelFile } from '#dist/formats/index.js';
 import { writeExodus, writeVtkHdf } from './grids.js';
 import { writeSmoke, writeWorkload } from './workloads.js';
@@ -125,7 +126,7 @@ async function runStep(name, path, scale) {
   if (name in WRITERS) return WRITERS[name](path, Number(scale));
   const start = performance.now();
   await TASKS[name](path);
-  return { seconds: (performance.now() - start) / 1000, peakMb: process.resourceUsage().maxRSS / 1024 };
+  return { seconds: (performance.now() - start) / 1000, peakMb: peakRssMb() };
 }
 
 function timeParaView(path) {

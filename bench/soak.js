@@ -3,6 +3,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { peakRssMb as ownPeakMb } from '#dist/common/peak-memory.js';
 import { launch, ROOT } from '#dist/library/index.js';
 import { writeWorkload } from './workloads.js';
 
@@ -17,7 +18,7 @@ const cluster = await launch(writeWorkload(folder, 'glass', { scale: 0.01 }), {
 /** Peaks, which never fall, so any leak shows as a column that keeps rising. */
 function peaksMb() {
   const workers = cluster.stats().workers.map(({ name, peakRssMb }) => [name, Math.round(peakRssMb)]);
-  return { coordinator: Math.round(process.resourceUsage().maxRSS / 1024), ...Object.fromEntries(workers) };
+  return { coordinator: Math.round(ownPeakMb()), ...Object.fromEntries(workers) };
 }
 
 try {

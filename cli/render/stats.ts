@@ -1,3 +1,4 @@
+import { peakRssMb as ownPeakMb } from '../../common/peak-memory.ts';
 import type { Frame, Quality, WorkerInfo } from '../../library/index.ts';
 
 interface FrameStats extends Quality {
@@ -27,12 +28,11 @@ export class StatsReport {
       const { trianglesMax: triangles, pagesRead, bricksRead } = usage;
       return { name, host, pid, adapter, software, peakRssMb, triangles, pagesRead, bricksRead, ...reading, restarts };
     });
-    const peakRssMb = rounded(process.resourceUsage().maxRSS / 1024);
     const stats = {
       firstFrameMs: this.#frames[0]?.ms ?? 0,
       frames: this.#frames,
       workers,
-      coordinator: { pid: process.pid, peakRssMb, ...own },
+      coordinator: { pid: process.pid, peakRssMb: rounded(ownPeakMb()), ...own },
     };
     return `${JSON.stringify(stats, null, 2)}\n`;
   }
