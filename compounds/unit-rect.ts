@@ -20,10 +20,10 @@ export const snapUnitRect = ([x, y]: UnitRect, snap: (fraction: number) => numbe
   [snap(y[0]), snap(y[1])],
 ];
 
-export const intervalLength = ([from, to]: Pair): number => to - from;
+export const intervalLength = (interval: Pair): number => interval[1] - interval[0];
 
 /** Linear interpolation that is exact at both ends. */
-export const interpolate = ([from, to]: Pair, fraction: number): number => from * (1 - fraction) + to * fraction;
+export const interpolate = (ends: Pair, fraction: number): number => ends[0] * (1 - fraction) + ends[1] * fraction;
 
 /** The part `inner` of `outer`. */
 export const subInterval = (outer: Pair, inner: Pair): Pair => [

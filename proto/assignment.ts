@@ -1,5 +1,5 @@
 // One worker's part of a frame's plan, and how it crosses the wire.
-import { groupBy } from '../common/collections.ts';
+import { groupByIndex } from '../common/collections.ts';
 import { TILES_PER_SEND_MAX, type FramePlan, type FrameRequest } from '../common/plan.ts';
 import type { Task, TaskInput, TilePlanes, TileSend } from '../common/plan.ts';
 import { decodeBox, decodeCamera, decodeNumbers, decodePair, decodeRect, decodeRgba } from './fields.ts';
@@ -30,12 +30,13 @@ export function createAssignments(
   stamp: FrameStamp,
   oldestFrame: number,
 ): Map<number, Assignment> {
-  const sendsFrom = groupBy(plan.sends, ({ from }) => from);
+  const sendsFrom = groupByIndex(plan.sends, ({ from }) => from);
   const assignments = new Map<number, Assignment>();
-  for (const [worker, tasks] of groupBy(plan.tasks, (task) => task.worker)) {
-    const sends = sendsFrom.get(worker) ?? [];
+  groupByIndex(plan.tasks, ({ worker }) => worker).forEach((tasks, worker) => {
+    if (tasks.length === 0) return;
+    const sends = sendsFrom[worker] ?? [];
     assignments.set(worker, { stamp, oldestFrame, camera, step, errorPixels, tint, keepTiles, tasks, sends });
-  }
+  });
   return assignments;
 }
 

@@ -15,7 +15,6 @@ import {
   drawsKind,
   resolveCompounds,
   CONTENT_KINDS,
-  isDrawingLeaf,
   type CompoundNode,
 } from '../plan/compound-tree.ts';
 import { dryRun } from './dry-run.ts';
@@ -95,7 +94,7 @@ function findOverlaps(compounds: ActiveCompound[]): Finding[] {
   const rangeOf = ({ ranges, node }: ActiveCompound): Pair =>
     node.content === 'transparent' ? ranges.transparent : ranges.opaque;
   const leaves = compounds.filter(
-    (compound) => isDrawingLeaf(compound.node) && intervalLength(rangeOf(compound)) > EDGE_TOLERANCE,
+    (compound) => compound.node.isDrawingLeaf && intervalLength(rangeOf(compound)) > EDGE_TOLERANCE,
   );
   leaves.sort((a, b) => rangeOf(a)[0] - rangeOf(b)[0]);
   return [...groupBy(leaves, ({ grid }) => grid).values()].flatMap((onGrid) => {

@@ -6,7 +6,7 @@ import { printDecomposition } from '../config/print.ts';
 import { findLayout } from '../display/screens.ts';
 import { ConfigError } from '../config-error.ts';
 import { LayoutPlanner } from '../plan/layout-planner.ts';
-import { listNodes, isDrawingLeaf, type CompoundNode } from '../plan/compound-tree.ts';
+import { listNodes, type CompoundNode } from '../plan/compound-tree.ts';
 import { dryRun } from './dry-run.ts';
 
 export interface OutlinedCompound {
@@ -38,7 +38,7 @@ export function outlineOf(config: Config, layoutName?: string): Outline {
     getOrInsert(outlined, node, () => {
       const { compound, channel } = node;
       const name = compound.name ? [`name "${compound.name}"`] : [];
-      const draws = isDrawingLeaf(node) ? ['draws'] : node.drawsAfterAssembly ? ['draws the transparent content'] : [];
+      const draws = node.isDrawingLeaf ? ['draws'] : node.drawsAfterAssembly ? ['draws the transparent content'] : [];
       const details = [...name, ...printDecomposition(compound).map((line) => line.trim()), ...draws];
       return {
         channel: channel?.name ?? '',

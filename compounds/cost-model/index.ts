@@ -49,6 +49,7 @@ class RenderListCostModel implements CostModel {
   readonly hasVolumes: boolean;
   readonly overhang: number;
   readonly #upAxis: Axis;
+  readonly #scores = new Float64Array(3);
   readonly #contents: Record<Content, ContentWork>;
 
   constructor(list: RenderList, upAxis: Axis) {
@@ -93,9 +94,13 @@ class RenderListCostModel implements CostModel {
 
   /** The longest side of the work's extent, with the side along `up` favoured. */
   #chooseAxis({ min, max }: Box, previous?: Axis): Axis {
-    const score = (axis: Axis): number => (max[axis] - min[axis]) * (axis === this.#upAxis ? SLAB_ASPECT_MAX : 1);
-    const best = AXES.reduce((most, axis) => (score(axis) > score(most) ? axis : most));
-    return previous !== undefined && score(previous) >= AXIS_HYSTERESIS * score(best) ? previous : best;
+    const scores = this.#scores;
+    let best: Axis = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      scores[axis] = (max[axis] - min[axis]) * (axis === this.#upAxis ? SLAB_ASPECT_MAX : 1);
+      if (scores[axis] > scores[best]) best = axis as Axis;
+    }
+    return previous !== undefined && scores[previous] >= AXIS_HYSTERESIS * scores[best] ? previous : best;
   }
 
   #grid(content: Content): WorkGrid {

@@ -6,6 +6,10 @@ export class SummedVolume {
   readonly values: Float64Array;
   readonly #corners: Vec3;
   readonly #strides: Vec3;
+  /** Of the selected column: four corners on each of the two axes across it. */
+  readonly #columnOffsets = new Int32Array(8);
+  readonly #columnWeights = new Float64Array(8);
+  #columnStride = 0;
 
   constructor(corners: Vec3) {
     this.#corners = corners;
@@ -41,24 +45,35 @@ export class SummedVolume {
     return values[highRow + right] - values[highRow + left] - (values[lowRow + right] - values[lowRow + left]);
   }
 
-  /** The same where `low` and `high` lie between corners, and each cell's value fills it evenly. */
-  interpolateBelow(axis: number, at: number, low: Vec3, high: Vec3): number {
-    const u = (axis + 1) % 3;
-    const v = (axis + 2) % 3;
-    const base = at * this.#strides[axis];
-    const upper = this.#bilinear(base, u, high[u], v, high[v]) - this.#bilinear(base, u, low[u], v, high[v]);
-    return upper - (this.#bilinear(base, u, high[u], v, low[v]) - this.#bilinear(base, u, low[u], v, low[v]));
+  /**
+   * Picks a column along an axis for `sumInColumn`: between `low` and `high` on the other two axes, which may lie
+   * between corners. Each cell's value fills it evenly, so each side of the column is interpolated between two corners.
+   */
+  selectColumn(axis: number, low: ArrayLike<number>, high: ArrayLike<number>): void {
+    this.#columnStride = this.#strides[axis];
+    for (let side = 0; side < 4; side++) {
+      const across = (axis + 1 + (side >> 1)) % 3;
+      const at = (side & 1 ? high : low)[across];
+      const sign = side & 1 ? 1 : -1;
+      const corner = Math.min(at | 0, this.#corners[across] - 2);
+      this.#columnOffsets[2 * side] = corner * this.#strides[across];
+      this.#columnOffsets[2 * side + 1] = (corner + 1) * this.#strides[across];
+      this.#columnWeights[2 * side] = sign * (corner + 1 - at);
+      this.#columnWeights[2 * side + 1] = sign * (at - corner);
+    }
   }
 
-  #bilinear(base: number, u: number, atU: number, v: number, atV: number): number {
+  /** The sum in the selected column below corner `at` along its axis. */
+  sumInColumn(at: number): number {
     const { values } = this;
-    const column = Math.min(atU | 0, this.#corners[u] - 2);
-    const row = Math.min(atV | 0, this.#corners[v] - 2);
-    const across = this.#strides[u];
-    const near = base + column * across + row * this.#strides[v];
-    const far = near + this.#strides[v];
-    const below = values[near] + (atU - column) * (values[near + across] - values[near]);
-    const above = values[far] + (atU - column) * (values[far + across] - values[far]);
-    return below + (atV - row) * (above - below);
+    const offsets = this.#columnOffsets;
+    const weights = this.#columnWeights;
+    let sum = 0;
+    for (let row = 4; row < 8; row++) {
+      const start = at * this.#columnStride + offsets[row];
+      const below = weights[0] * values[start + offsets[0]] + weights[1] * values[start + offsets[1]];
+      sum += weights[row] * (below + weights[2] * values[start + offsets[2]] + weights[3] * values[start + offsets[3]]);
+    }
+    return sum;
   }
 }

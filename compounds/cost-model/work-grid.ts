@@ -1,6 +1,6 @@
 // Where the work of one content lies, as a histogram on a rectilinear grid. A question about a box takes a few binary
 // searches however many pages there are, so a frame can afford a thousand cuts.
-import { AXES, emptyBox, intersectBoxes, isEmptyBox, vec3Of } from '../../common/geometry.ts';
+import { AXES, emptyBox, isEmptyBox, vec3Of } from '../../common/geometry.ts';
 import type { Axis, Box, Vec3 } from '../../common/geometry.ts';
 import { clamp, lastAtOrBelow } from '../../common/math.ts';
 import { SummedVolume } from './summed-volume.ts';
@@ -16,13 +16,19 @@ const PLANES_MAX = 48;
 /** The grid is made coarser until the boxes meet at most this many cells in all. Only large boxes make it so. */
 const CELL_VISITS_MAX = 4e6;
 
+type CellRange = Record<'low' | 'high', Vec3>;
+
 export class WorkGrid {
   readonly #bounds: Box;
   /** For each axis, the positions of the planes between the cells. */
-  readonly #planes: number[][];
+  readonly #planes: Float64Array[];
   readonly #work: SummedVolume;
   /** 1 for each cell that a box meets, even one with no work. */
   readonly #occupied: SummedVolume;
+  /** Working memory, so that a question allocates nothing but its answer. */
+  readonly #cells: CellRange = { low: [0, 0, 0], high: [0, 0, 0] };
+  readonly #low = new Float64Array(3);
+  readonly #high = new Float64Array(3);
 
   /** There must be at least one box. */
   constructor(boxes: WeightedBox[]) {
@@ -39,69 +45,80 @@ export class WorkGrid {
 
   /** The part of `box` that is around its occupied cells. */
   extent(box: Box): Box {
-    const extent = intersectBoxes(box, this.#bounds);
+    const extent = emptyBox();
+    const { min, max } = extent;
+    for (let axis = 0; axis < 3; axis++) {
+      min[axis] = Math.max(box.min[axis], this.#bounds.min[axis]);
+      max[axis] = Math.min(box.max[axis], this.#bounds.max[axis]);
+    }
     if (isEmptyBox(extent)) return emptyBox();
-    const [low, high] = this.#cellsOf(extent);
+    const { low, high } = this.#cellsOf(extent);
     const occupied = this.#occupied;
-    for (const axis of AXES) {
+    for (let axis = 0; axis < 3; axis++) {
       const before = occupied.sumBelow(axis, low[axis], low, high);
       const all = occupied.sumBelow(axis, high[axis], low, high);
       if (all === before) return emptyBox();
       while (occupied.sumBelow(axis, low[axis] + 1, low, high) === before) low[axis]++;
       while (occupied.sumBelow(axis, high[axis] - 1, low, high) === all) high[axis]--;
-      extent.min[axis] = Math.max(extent.min[axis], this.#planes[axis][low[axis]]);
-      extent.max[axis] = Math.min(extent.max[axis], this.#planes[axis][high[axis]]);
+      min[axis] = Math.max(min[axis], this.#planes[axis][low[axis]]);
+      max[axis] = Math.min(max[axis], this.#planes[axis][high[axis]]);
     }
     return extent;
   }
 
   /** The plane through `extent`, which is not empty, with `fraction` of the work in it on the lower side. */
   findPlane(extent: Box, axis: Axis, fraction: number): number {
-    const [low, high] = [this.#toGrid(extent.min), this.#toGrid(extent.max)];
+    const low = this.#toGrid(extent.min, this.#low);
+    const high = this.#toGrid(extent.max, this.#high);
     const planes = this.#planes[axis];
-    const below = (corner: number): number => this.#work.interpolateBelow(axis, corner, low, high);
-    const belowPoint = (at: number): number => {
+    const work = this.#work;
+    work.selectColumn(axis, low, high);
+    let wanted = 0;
+    for (let end = 0; end < 2; end++) {
+      const at = (end ? high : low)[axis];
       const cell = Math.min(Math.floor(at), planes.length - 2);
-      return below(cell) * (cell + 1 - at) + below(cell + 1) * (at - cell);
-    };
-    const wanted = (1 - fraction) * belowPoint(low[axis]) + fraction * belowPoint(high[axis]);
+      const below = work.sumInColumn(cell) * (cell + 1 - at) + work.sumInColumn(cell + 1) * (at - cell);
+      wanted += (end ? fraction : 1 - fraction) * below;
+    }
     let cell = Math.min(Math.floor(low[axis]), planes.length - 2);
     for (let end = Math.ceil(high[axis]); end - cell > 1;) {
       const middle = (cell + end) >> 1;
-      if (below(middle) < wanted) cell = middle;
+      if (work.sumInColumn(middle) < wanted) cell = middle;
       else end = middle;
     }
-    const before = below(cell);
-    const share = clamp((wanted - before) / (below(cell + 1) - before) || 0, 0, 1);
+    const before = work.sumInColumn(cell);
+    const share = clamp((wanted - before) / (work.sumInColumn(cell + 1) - before) || 0, 0, 1);
     return clamp(planes[cell] + share * (planes[cell + 1] - planes[cell]), extent.min[axis], extent.max[axis]);
   }
 
   /** The cell that holds a position. One on a plane is in the upper cell, unless that plane is the last. */
-  #cellAt(axis: Axis, position: number): number {
+  #cellAt(axis: number, position: number): number {
     return Math.min(lastAtOrBelow(this.#planes[axis], position), this.#planes[axis].length - 2);
   }
 
-  /** A point's position counted in cells. */
-  #toGrid(point: Vec3): Vec3 {
-    return vec3Of((axis) => {
+  /** Writes a point's position, counted in cells, to `into`. */
+  #toGrid(point: Vec3, into: Float64Array): Float64Array {
+    for (let axis = 0; axis < 3; axis++) {
       const planes = this.#planes[axis];
       const cell = this.#cellAt(axis, point[axis]);
-      return cell + (point[axis] - planes[cell]) / (planes[cell + 1] - planes[cell]);
-    });
+      into[axis] = cell + (point[axis] - planes[cell]) / (planes[cell + 1] - planes[cell]);
+    }
+    return into;
   }
 
-  /** The lower and upper corners of the cells that a box reaches into. That is at least one cell. */
-  #cellsOf({ min, max }: Box): [Vec3, Vec3] {
-    const low = vec3Of((axis) => this.#cellAt(axis, min[axis]));
-    const high = vec3Of((axis) => {
+  /** The lower and upper corners of the cells that a box reaches into, at least one. The next call overwrites them. */
+  #cellsOf({ min, max }: Box): CellRange {
+    const { low, high } = this.#cells;
+    for (let axis = 0; axis < 3; axis++) {
       const cell = this.#cellAt(axis, max[axis]);
-      return cell > low[axis] && max[axis] === this.#planes[axis][cell] ? cell : cell + 1;
-    });
-    return [low, high];
+      low[axis] = this.#cellAt(axis, min[axis]);
+      high[axis] = cell > low[axis] && max[axis] === this.#planes[axis][cell] ? cell : cell + 1;
+    }
+    return this.#cells;
   }
 
   #countCells(box: Box): number {
-    const [low, high] = this.#cellsOf(box);
+    const { low, high } = this.#cellsOf(box);
     return (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
   }
 
@@ -112,7 +129,7 @@ export class WorkGrid {
   #sumWork(boxes: WeightedBox[]): SummedVolume {
     const table = this.#createTable();
     for (const { box, work } of boxes) {
-      const [low, high] = this.#cellsOf(box);
+      const { low, high } = this.#cellsOf(box);
       const shareIn = (axis: Axis, cell: number): number => {
         const planes = this.#planes[axis];
         const inside = Math.min(box.max[axis], planes[cell + 1]) - Math.max(box.min[axis], planes[cell]);
@@ -134,7 +151,8 @@ export class WorkGrid {
     // Signs at the eight corners of each box, once accumulated, count the boxes that meet each cell.
     const counts = this.#createTable();
     for (const { box } of boxes) {
-      const ends = this.#cellsOf(box);
+      const { low, high } = this.#cellsOf(box);
+      const ends = [low, high];
       for (let corner = 0; corner < 8; corner++) {
         const [x, y, z] = [corner & 1, (corner >> 1) & 1, corner >> 2];
         counts.values[counts.indexOf(ends[x][0], ends[y][1], ends[z][2])] += (x + y + z) % 2 ? -1 : 1;
@@ -163,9 +181,9 @@ function sortFaces(boxes: WeightedBox[], axis: Axis): Float64Array {
  * About `count` of the faces. Most are quantiles, so that cells are small where the work is dense. The others are the
  * faces on both sides of evenly spaced positions, so that a wide gap gets cells of its own.
  */
-function choosePlanes(faces: Float64Array, count: number): number[] {
+function choosePlanes(faces: Float64Array, count: number): Float64Array {
   const distinct = faces.filter((face, index) => index === 0 || face > faces[index - 1]);
-  if (distinct.length <= count) return [...distinct];
+  if (distinct.length <= count) return distinct;
   const last = faces.length - 1;
   const planes = new Set<number>();
   const [quantiles, gaps] = [(count * 3) / 4, count / 8];
@@ -174,5 +192,5 @@ function choosePlanes(faces: Float64Array, count: number): number[] {
     const below = lastAtOrBelow(faces, faces[0] + (step * (faces[last] - faces[0])) / gaps);
     planes.add(faces[below]).add(faces[Math.min(below + 1, last)]);
   }
-  return [...planes].sort((a, b) => a - b);
+  return Float64Array.from(planes).sort();
 }

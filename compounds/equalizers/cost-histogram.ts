@@ -29,21 +29,31 @@ export class CostHistogram {
   /** Where to cut `area` along an axis so that `share` of its cost lies below. */
   cut(area: UnitRect, axis: number, share: number): number {
     const side = area[1 - axis];
-    const costUpTo = (at: number): number =>
-      axis === 0
-        ? this.#costBelow(at, side[1]) - this.#costBelow(at, side[0])
-        : this.#costBelow(side[1], at) - this.#costBelow(side[0], at);
     const binCount = this.#bins[axis];
-    let [low, high] = area[axis];
-    const wanted = (1 - share) * costUpTo(low) + share * costUpTo(high);
+    let low = area[axis][0];
+    let high = area[axis][1];
+    let lowCost = this.#costUpTo(low, axis, side);
+    let highCost = this.#costUpTo(high, axis, side);
+    const wanted = (1 - share) * lowCost + share * highCost;
     // A binary search over the edges of the bins finds the bin, and within a bin the cost is linear.
     for (let first = Math.floor(low * binCount), last = Math.ceil(high * binCount); last - first > 1;) {
       const middle = (first + last) >> 1;
-      if (costUpTo(middle / binCount) < wanted) low = (first = middle) / binCount;
-      else high = (last = middle) / binCount;
+      const cost = this.#costUpTo(middle / binCount, axis, side);
+      if (cost < wanted) {
+        low = (first = middle) / binCount;
+        lowCost = cost;
+      } else {
+        high = (last = middle) / binCount;
+        highCost = cost;
+      }
     }
-    const cost = costUpTo(high) - costUpTo(low);
-    return cost > 0 ? low + ((high - low) * (wanted - costUpTo(low))) / cost : high;
+    return highCost > lowCost ? low + ((high - low) * (wanted - lowCost)) / (highCost - lowCost) : high;
+  }
+
+  /** The cost below `at` along an axis, and within `side` on the other. */
+  #costUpTo(at: number, axis: number, side: Pair): number {
+    const all = this.#costBelow(axis ? side[1] : at, axis ? at : side[1]);
+    return side[0] === 0 ? all : all - this.#costBelow(axis ? side[0] : at, axis ? at : side[0]);
   }
 
   /** `areas` tile the whole, and have one `measured` cost each. `damping` is the weight of the earlier estimate. */

@@ -160,8 +160,10 @@ export class LoadBalancer {
         ? { rect, ranges: rangesWithin(ranges, { opaque: opaque[index][0], transparent: transparent[index][0] }) }
         : { rect: cutRect(rect, opaque[index]), ranges };
     const hasRows = this.#contents.some((content) => this.#standsForRows(content));
+    const shares: WorkSplit['shares'] = new Map();
+    children.forEach((child, index) => shares.set(child, shareOf(index)));
     return {
-      shares: new Map(children.map((child, index) => [child, shareOf(index)])),
+      shares,
       bandEdges: hasRows ? [...transparent.map(([range]) => range[0]), 1] : undefined,
     };
   }

@@ -25,6 +25,7 @@ interface Cut {
 export interface SplitResult {
   /** One for each child. A range lies along x. */
   areas: UnitRect[];
+  /** Only a tree equalizer learns from these, so only it has any. */
   cuts: Cut[];
 }
 
@@ -51,7 +52,7 @@ export class Splitter {
 
   /** `size` is the rectangle's, in pixels. No child gets more of a range than `shareMax`. */
   split(budgets: number[], size: Pair, shareMax: number): SplitResult {
-    const { mode } = this.#settings;
+    const { kind, mode } = this.#settings;
     const result: SplitResult = { areas: [], cuts: [] };
     const budgetBefore = prefixSums(budgets);
     const workingBefore = prefixSums(budgets.map(Math.sign));
@@ -65,7 +66,8 @@ export class Splitter {
       if (last - first === 1) return void result.areas.push(area);
       const middle = (first + last) >> 1;
       const axis = mode === 'HORIZONTAL' || (mode === '2D' && width <= height) ? 1 : 0;
-      const [from, to] = area[axis];
+      const from = area[axis][0];
+      const to = area[axis][1];
       const workingBelow = workingBefore[middle] - workingBefore[first];
       const workingAbove = workingBefore[last] - workingBefore[middle];
       let at = workingBelow === 0 ? from : to;
@@ -73,8 +75,8 @@ export class Splitter {
         const budgetShare = (budgetBefore[middle] - budgetBefore[first]) / (budgetBefore[last] - budgetBefore[first]);
         at = this.#limitByRecent(this.#idealCut(middle, area, axis, budgetShare, size[axis]), middle, shareMax);
         at = clamp(at, to - shareMax * workingAbove, from + shareMax * workingBelow);
-        at = this.#positions[middle] = this.#snapToBoundary(at, area[axis], axis, size[axis]);
-        result.cuts.push({ first, middle, last, budgetShare, areaShare: (at - from) / (to - from) });
+        at = this.#positions[middle] = this.#snapToBoundary(at, from, to, axis, size[axis]);
+        if (kind === 'tree') result.cuts.push({ first, middle, last, budgetShare, areaShare: (at - from) / (to - from) });
       }
       if (axis === 0) width /= 2;
       else height /= 2;
@@ -92,7 +94,6 @@ export class Splitter {
     if (floor === 0) return;
     const costs = measured.map((cost) => Math.max(cost, floor));
     this.histogram.learn(areas, costs, damping);
-    if (this.#settings.kind !== 'tree') return;
     for (const { first, middle, last, budgetShare, areaShare } of cuts) {
       const [low, high] = [sum(costs.slice(first, middle)), sum(costs.slice(middle, last))];
       const target = (low + high) * budgetShare;
@@ -118,7 +119,8 @@ export class Splitter {
   #limitByRecent(at: number, middle: number, shareMax: number): number {
     let highest = -Infinity;
     let lowest = Infinity;
-    for (const areas of this.#recent) {
+    for (let split = 0; split < this.#recent.length; split++) {
+      const areas = this.#recent[split];
       const below = areas[middle - 1][0];
       const above = areas[middle][0];
       if (below[0] < below[1]) lowest = Math.min(lowest, below[0]);
@@ -127,7 +129,7 @@ export class Splitter {
     return clamp(at, highest - shareMax, lowest + shareMax);
   }
 
-  #snapToBoundary(at: number, [from, to]: Pair, axis: number, pixels: number): number {
+  #snapToBoundary(at: number, from: number, to: number, axis: number, pixels: number): number {
     const unit = this.#toFraction(this.#settings.boundary, axis, pixels, 1);
     if (unit > 0) {
       if (to - from >= 2 * unit) at = clamp(at, from + unit, to - unit);

@@ -53,10 +53,14 @@ export interface ActivationContext {
   zoomOf: (node: CompoundNode) => Pair | undefined;
 }
 
-export const rangesWithin = (outer: ContentRanges, { opaque, transparent }: ContentRanges): ContentRanges => ({
-  opaque: subInterval(outer.opaque, opaque),
-  transparent: subInterval(outer.transparent, transparent),
-});
+const WHOLE_RANGES: ContentRanges = { opaque: WHOLE, transparent: WHOLE };
+
+export const rangesWithin = (outer: ContentRanges, inner: ContentRanges): ContentRanges =>
+  outer === WHOLE_RANGES
+    ? inner
+    : { opaque: subInterval(outer.opaque, inner.opaque), transparent: subInterval(outer.transparent, inner.transparent) };
+
+const NO_SPLITS: WorkSplit[] = [];
 
 const isDue = (node: CompoundNode, eye: EyeName, frame: number): boolean =>
   frame % node.period === node.phase && (node.eyes.length === EYES.length || node.eyes.includes(eye));
@@ -70,10 +74,11 @@ export function activateCompounds(pass: EyePass, context: ActivationContext): Ac
   const active: ActiveCompound[] = [];
   const passGrid = pass.grid.zoom([context.resolution, context.resolution]);
 
-  /** `shares` are those of the equalizers above. */
-  function visit(node: CompoundNode, parent?: ActiveCompound, shares?: WorkSplit['shares']): void {
+  /** `splits` are those of the equalizers above, the nearest first, while they may have shares for this subtree. */
+  function visit(node: CompoundNode, parent: ActiveCompound | undefined, splits: WorkSplit[]): void {
     if (!isDue(node, pass.eye, context.frame)) return;
-    const share = shares?.get(node);
+    let share: WorkShare | undefined;
+    for (let at = 0; at < splits.length && !share; at++) share = splits[at].shares.get(node);
     const rect = share?.rect ?? (parent ? narrowRect(node, parent.rect) : pass.rect);
     if (areaOf(rect) === 0) return;
     const outerGrid = parent?.grid ?? passGrid;
@@ -91,11 +96,14 @@ export function activateCompounds(pass: EyePass, context: ActivationContext): Ac
     active.push(compound);
     const split = node.isBalanced ? context.split(compound) : undefined;
     compound.bandEdges ??= split?.bandEdges;
-    const below = split && shares ? new Map([...shares, ...split.shares]) : (split?.shares ?? shares);
-    for (const child of node.children) visit(child, compound, below);
+    if (node.isLeaf) return;
+    // A split gives no share to a compound below one that it has given a share.
+    const open = share && splits.length === 1 ? NO_SPLITS : splits;
+    const below = split ? [split, ...open] : open;
+    for (let at = 0; at < node.children.length; at++) visit(node.children[at], compound, below);
   }
 
-  for (const destination of pass.screen.destinationNodes) visit(destination);
+  for (const destination of pass.screen.destinationNodes) visit(destination, undefined, NO_SPLITS);
   return active;
 }
 
@@ -110,7 +118,7 @@ function narrowRanges({ narrows, compound }: CompoundNode, outer: ContentRanges)
 }
 
 const rangesFromRoot = (node?: CompoundNode): ContentRanges =>
-  node ? narrowRanges(node, rangesFromRoot(node.parent)) : { opaque: WHOLE, transparent: WHOLE };
+  node ? narrowRanges(node, rangesFromRoot(node.parent)) : WHOLE_RANGES;
 
 function deriveGrid({ compound }: CompoundNode, outer: PixelGrid, zoom = compound.zoom): PixelGrid {
   const interleaved = compound.pixel ? outer.pixel(compound.pixel) : outer;

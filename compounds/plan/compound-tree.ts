@@ -51,6 +51,9 @@ export interface CompoundNode extends InheritedKeys {
   compound: Compound;
   parent?: CompoundNode;
   children: CompoundNode[];
+  isLeaf: boolean;
+  /** Whether it is a leaf whose tasks include drawing. */
+  isDrawingLeaf: boolean;
   /** The destination compound that it belongs to: the topmost with a channel, on the path from the root to here. */
   destination?: CompoundNode;
   /** The compound at which its strategy starts. */
@@ -105,10 +108,7 @@ export function resolveCompounds(config: Config): CompoundNode[] {
 /** A node and all below it, top down. */
 export const listNodes = (node: CompoundNode): CompoundNode[] => [node, ...node.children.flatMap(listNodes)];
 
-export const isDrawingLeaf = ({ children, ops }: CompoundNode): boolean =>
-  children.length === 0 && ops.includes('draw');
-
-export const listDrawingLeaves = (node: CompoundNode): CompoundNode[] => listNodes(node).filter(isDrawingLeaf);
+export const listDrawingLeaves = (node: CompoundNode): CompoundNode[] => listNodes(node).filter(({ isDrawingLeaf }) => isDrawingLeaf);
 
 export const drawsKind = ({ content }: { content: Content }, kind: ContentKind): boolean =>
   content === 'all' || content === kind;
@@ -132,11 +132,14 @@ function createNode(
   const above = parent ?? DEFAULT_KEYS;
   const channel = compound.channel ?? above.channel;
   const strategy = compound.transparency ? STRATEGIES[compound.transparency] : above.strategy;
+  const [isLeaf, ops] = [compound.children.length === 0, compound.ops ?? defaultOps(channel, parent)];
   const node: CompoundNode = {
     id,
     compound,
     parent,
     children: [],
+    isLeaf,
+    isDrawingLeaf: isLeaf && ops.includes('draw'),
     channel,
     eyes: compound.eyes ?? above.eyes,
     period: compound.period ?? above.period,
@@ -150,7 +153,7 @@ function createNode(
     viewport,
     isBalanced: compound.equalizers.length > 0 || compound.outputQueue !== undefined,
     narrows: [compound.viewport, compound.range, compound.pixel, compound.zoom, compound.subpixel].some(Boolean),
-    ops: compound.ops ?? defaultOps(channel, parent),
+    ops,
     drawsAfterAssembly: false,
     inputs: [],
     outputs: [],

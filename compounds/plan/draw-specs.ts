@@ -6,7 +6,7 @@ import type { Pair } from '../config/model.ts';
 import { ranged } from '../strategies/ranged.ts';
 import { EDGE_TOLERANCE, WHOLE } from '../unit-rect.ts';
 import type { ActiveCompound, EyePass } from './active-compounds.ts';
-import { drawsKind, isDrawingLeaf } from './compound-tree.ts';
+import { drawsKind } from './compound-tree.ts';
 
 /**
  * How a tile is combined with others: `opaque` and `layered` ones merge by depth, and `flat` ones blend in the order
@@ -44,7 +44,7 @@ export interface PassDraws {
 const isWhole = (range: Pair): boolean => range[0] === 0 && range[1] === 1;
 
 export function specifyDraws(pass: EyePass, compounds: ActiveCompound[], costModel: CostModel): PassDraws {
-  const drawing = compounds.filter(({ node }) => isDrawingLeaf(node) || node.drawsAfterAssembly);
+  const drawing = compounds.filter(({ node }) => node.isDrawingLeaf || node.drawsAfterAssembly);
   const [hasOpaque, hasTransparent] = [costModel.cost('opaque') > 0, costModel.cost('transparent') > 0];
   // Without the keys `content` and `transparency`, a compound draws both kinds at once, clipped to its box. In a scene
   // with nothing transparent it draws whole pages instead, so that no page is held twice. That needs one grid for all,
@@ -98,7 +98,8 @@ function assignSpans(specs: DrawSpec[]): number[] {
     ends[2 * index + 1] = range[1];
   });
   const edges = [0];
-  for (const end of ends.sort()) if (end - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(end);
+  ends.sort();
+  for (let at = 0; at < ends.length; at++) if (ends[at] - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(ends[at]);
   for (const spec of specs) spec.edgeRange = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
   edges[edges.length - 1] = 1;
   return edges;

@@ -67,12 +67,14 @@ export class KdTree {
       node.order = order;
       if (hasMoved) node.extent = undefined;
       if (node.children.length === 0) return;
-      const [low, high] = node.children;
+      const low = node.children[0];
+      const high = node.children[1];
       const from = edges[node.edgeRange[0]];
       const fraction = (edges[low.edgeRange[1]] - from) / (edges[node.edgeRange[1]] - from);
       if (hasMoved || node.plane?.fraction !== fraction) {
-        const { axis, at } = costModel.cut(node.box, this.#content, fraction, history.get(node.key));
-        history.set(node.key, axis);
+        const previous = history.get(node.key);
+        const { axis, at } = costModel.cut(node.box, this.#content, fraction, previous);
+        if (axis !== previous) history.set(node.key, axis);
         node.plane = { fraction, axis, at };
         [low.box, high.box] = splitBox(node.box, axis, at);
         hasMoved = true;

@@ -1,4 +1,5 @@
 // Plans the frames of one config with one layout. `README.md` follows a small config through the steps.
+import { setFlagsFromString } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import { intersectRects, type Rect } from '../../common/geometry.ts';
 import type { CostModel, FramePlan, FrameRequest, Span } from '../../common/plan.ts';
@@ -24,6 +25,12 @@ import { createTasks } from './trim.ts';
 /** Time-multiplexed compounds take turns with several graphs. A graph's size counts its nodes and edges. */
 const KEPT_GRAPHS = { max: 16, maxSize: 1_000_000 };
 
+/**
+ * The objects of a large cluster's first frame outlive several garbage collections, from which V8 concludes that those of
+ * every later frame belong in the old generation. That makes planning a fifth slower, so it is turned off.
+ */
+const PRETENURING_PIPES_MIN = 64;
+
 export interface PlannedFrame {
   plan: FramePlan;
   passes: PassDraws[];
@@ -48,6 +55,7 @@ export class LayoutPlanner {
   });
 
   constructor(config: Config, layout?: ConfigLayout, allRoots = resolveCompounds(config)) {
+    if (config.pipes.length >= PRETENURING_PIPES_MIN) setFlagsFromString('--no-allocation-site-pretenuring');
     this.config = config;
     this.screens = listScreens(config, allRoots, layout);
     this.destinationNodes = [...new Set(this.screens.flatMap(({ destinationNodes }) => destinationNodes))];

@@ -9,6 +9,12 @@ export class RectArray {
     this.#sides = new Int32Array(4 * length);
   }
 
+  clone(): RectArray {
+    const clone = new RectArray(this.#sides.length / 4);
+    clone.#sides.set(this.#sides);
+    return clone;
+  }
+
   /** Returns `likely` itself if that is the same rectangle. */
   get(index: number, likely?: Rect): Rect {
     const sides = this.#sides;
@@ -39,16 +45,28 @@ export class RectArray {
     this.#setSides(4 * index, from[at], from[at + 1], from[at + 2], from[at + 3]);
   }
 
-  /** Cuts a rectangle down to its overlap with one of `other`. */
-  intersect(index: number, other: RectArray, otherIndex: number): void {
+  /** Sets a rectangle to the overlap of three others, and says whether that has any pixels. */
+  setOverlap(index: number, ownIndex: number, one: RectArray, oneIndex: number, other: RectArray, otherIndex: number) {
     const a = this.#sides;
-    const b = other.#sides;
+    const b = one.#sides;
+    const c = other.#sides;
+    const i = 4 * ownIndex;
+    const j = 4 * oneIndex;
+    const k = 4 * otherIndex;
+    const left = Math.max(a[i], b[j], c[k]);
+    const top = Math.max(a[i + 1], b[j + 1], c[k + 1]);
+    const right = Math.min(a[i + 2], b[j + 2], c[k + 2]);
+    const bottom = Math.min(a[i + 3], b[j + 3], c[k + 3]);
+    this.#setSides(4 * index, left, top, right, bottom);
+    return left < right && top < bottom;
+  }
+
+  /** Cuts a rectangle down to its overlap with `rect`. */
+  clip(index: number, { x, y, width, height }: Rect): void {
+    const a = this.#sides;
     const i = 4 * index;
-    const j = 4 * otherIndex;
-    if (b[j] > a[i]) a[i] = b[j];
-    if (b[j + 1] > a[i + 1]) a[i + 1] = b[j + 1];
-    if (b[j + 2] < a[i + 2]) a[i + 2] = b[j + 2];
-    if (b[j + 3] < a[i + 3]) a[i + 3] = b[j + 3];
+    const right = Math.min(a[i + 2], x + width);
+    this.#setSides(i, Math.max(a[i], x), Math.max(a[i + 1], y), right, Math.min(a[i + 3], y + height));
   }
 
   /** Grows a rectangle to hold one of `other`, which is not empty. */
@@ -58,10 +76,10 @@ export class RectArray {
     const b = other.#sides;
     const i = 4 * index;
     const j = 4 * otherIndex;
-    if (b[j] < a[i]) a[i] = b[j];
-    if (b[j + 1] < a[i + 1]) a[i + 1] = b[j + 1];
-    if (b[j + 2] > a[i + 2]) a[i + 2] = b[j + 2];
-    if (b[j + 3] > a[i + 3]) a[i + 3] = b[j + 3];
+    a[i] = Math.min(a[i], b[j]);
+    a[i + 1] = Math.min(a[i + 1], b[j + 1]);
+    a[i + 2] = Math.max(a[i + 2], b[j + 2]);
+    a[i + 3] = Math.max(a[i + 3], b[j + 3]);
   }
 
   #setSides(at: number, left: number, top: number, right: number, bottom: number): void {

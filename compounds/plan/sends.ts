@@ -1,5 +1,5 @@
 // Step 6 of a frame: which planes of each tile are read, and the messages that take tiles from worker to worker.
-import { groupBy } from '../../common/collections.ts';
+import { groupByIndex } from '../../common/collections.ts';
 import { containsRect } from '../../common/geometry.ts';
 import type { Task, TaskInput, TilePlanes, TileSend } from '../../common/plan.ts';
 
@@ -17,10 +17,14 @@ export const hasPlanes = (held: TilePlanes, wanted: TilePlanes): boolean => held
 export function findNeededPlanes(tasks: readonly Task[]): TilePlanes[] {
   const needed = tasks.map((): TilePlanes | undefined => undefined);
   for (let id = tasks.length - 1; id >= 0; id--) {
-    const read = planesRead(tasks[id], needed[id] ?? 'all');
-    for (const { task } of tasks[id].inputs) needed[task] = (needed[task] ?? read) === read ? read : 'all';
+    const { inputs } = tasks[id];
+    const read = planesRead(tasks[id], (needed[id] ??= 'all'));
+    for (let at = 0; at < inputs.length; at++) {
+      const { task } = inputs[at];
+      needed[task] = (needed[task] ?? read) === read ? read : 'all';
+    }
   }
-  return needed.map((planes) => planes ?? 'all');
+  return needed as TilePlanes[];
 }
 
 /**
@@ -31,25 +35,33 @@ export function addSends(tasks: Task[], keepsDraws = false): TileSend[] {
   const needed = findNeededPlanes(tasks);
   const sends: TileSend[] = [];
   const workers = tasks.map(({ worker }) => worker);
-  const latestSends = tasks.map((): TileSend | undefined => undefined);
-  // Draws come last, since the depth that they read is often a part of what a merge is sent anyway.
-  const drawsLast = tasks.filter(({ kind }) => kind !== 'draw').concat(tasks.filter(({ kind }) => kind === 'draw'));
-  for (const [to, readers] of groupBy(drawsLast, ({ worker }) => worker))
-    for (const reader of readers) {
-      if (reader.kind === 'merge' || (reader.kind === 'draw' && !keepsDraws)) reader.planes = needed[reader.id];
-      const planes = planesRead(reader, needed[reader.id]);
-      for (const input of reader.inputs) {
-        const { task, rect } = input;
-        const from = workers[task];
-        if (from === to) continue;
-        let send = latestSends[task];
-        if (send?.to !== to || !hasPlanes(send.planes, planes) || !containsRect(send.rect, rect)) {
-          send = latestSends[task] = { id: sends.length, from, to, task, tileCount: 1, rect, planes };
-          sends.push(send);
-        }
-        input.send = send.id;
+  // For each task: the worker that its tile was last sent to, and that send.
+  const latestReceivers = new Int32Array(tasks.length).fill(-1);
+  const latestSends = new Int32Array(tasks.length);
+
+  function addSendsTo(reader: Task): void {
+    const { id, worker: to, inputs } = reader;
+    if (reader.kind === 'merge' || (reader.kind === 'draw' && !keepsDraws)) reader.planes = needed[id];
+    const planes = planesRead(reader, needed[id]);
+    for (let at = 0; at < inputs.length; at++) {
+      const { task, rect } = inputs[at];
+      const from = workers[task];
+      if (from === to) continue;
+      const earlier = latestReceivers[task] === to && sends[latestSends[task]];
+      if (!earlier || !hasPlanes(earlier.planes, planes) || !containsRect(earlier.rect, rect)) {
+        latestReceivers[task] = to;
+        latestSends[task] = sends.length;
+        sends.push({ id: sends.length, from, to, task, tileCount: 1, rect, planes });
       }
+      inputs[at].send = latestSends[task];
     }
+  }
+
+  groupByIndex(tasks, ({ worker }) => worker).forEach((readers) => {
+    // Draws come last, since the depth that they read is often a part of what a merge is sent anyway.
+    for (const reader of readers) if (reader.kind !== 'draw') addSendsTo(reader);
+    for (const reader of readers) if (reader.kind === 'draw') addSendsTo(reader);
+  });
   return sends;
 }
 

@@ -1,5 +1,5 @@
 // Step 5 of a frame: cuts the kept graph down to the pixels that are both drawn and read, and makes its tasks.
-import { intersectRects, type Rect, type Rgba } from '../../common/geometry.ts';
+import type { Rect, Rgba } from '../../common/geometry.ts';
 import type { Task, TaskInput } from '../../common/plan.ts';
 import type { ActiveCompound } from './active-compounds.ts';
 import type { FrameGeometry } from './frame-geometry.ts';
@@ -13,8 +13,12 @@ export interface TaskList {
   compounds: (ActiveCompound | undefined)[];
 }
 
+type Resampling = Extract<TileOperation, { kind: 'spread' | 'resize' }>;
+
 /** The working rectangles: what a node reads of its inputs, what one edge carries, and the bounds of all that arrive. */
-const [SOURCE, EDGE, ARRIVED] = [0, 1, 2];
+const SOURCE = 0;
+const EDGE = 1;
+const ARRIVED = 2;
 
 /** `shown` has the pixels that are wanted of each picture. */
 export function createTasks(graph: TaskGraph, geometry: FrameGeometry, shown: Rect[], background: Rgba): TaskList {
@@ -34,6 +38,9 @@ class Trimmer implements TaskList {
   readonly #rects: RectArray;
   readonly #taskIds: Int32Array;
   readonly #working = new RectArray(3);
+  /** A node's inputs are gathered and sorted here, and then copied to an array of just their length. */
+  readonly #inputs: TaskInput[] = [];
+  readonly #orders: number[] = [];
 
   constructor(graph: TaskGraph, geometry: FrameGeometry, background: Rgba) {
     this.#graph = graph;
@@ -45,27 +52,32 @@ class Trimmer implements TaskList {
 
   /** Backwards from the presents: each node gets the bounds of what is read of it, as far as it can have pixels. */
   findNeededRects(shown: Rect[]): void {
-    const { nodes, edgeSources } = this.#graph;
-    const available = new RectArray(nodes.length);
-    nodes.forEach(({ operation, rect }, index) => {
-      const footprint = operation.kind === 'draw' && this.#geometry.footprint(operation.spec, operation.kdNode);
-      available.set(index, footprint ? intersectRects(rect, footprint) : rect);
-      if (operation.kind === 'present') this.#rects.set(index, intersectRects(rect, shown[operation.picture]));
+    const { nodes, nodeRects } = this.#graph;
+    const available = nodeRects.clone();
+    nodes.forEach(({ kind, operation }, index) => {
+      if (kind !== 'draw' && kind !== 'present') return;
+      if (operation.kind === 'draw') available.clip(index, this.#geometry.footprint(operation.spec, operation.kdNode));
+      else if (operation.kind === 'present') {
+        this.#rects.copy(index, nodeRects, index);
+        this.#rects.clip(index, shown[operation.picture]);
+      }
     });
-    for (let index = nodes.length - 1; index >= 0; index--) {
-      if (this.#rects.isEmpty(index)) continue;
-      const node = nodes[index];
-      this.#findSource(node, index);
-      for (let edge = node.firstEdge; edge < node.endEdge; edge++)
-        if (this.#clipEdge(edge, available)) this.#rects.unite(edgeSources[edge], this.#working, EDGE);
-    }
+    for (let index = nodes.length - 1; index >= 0; index--)
+      if (!this.#rects.isEmpty(index)) this.#growInputs(nodes[index], index, available);
+  }
+
+  #growInputs(node: TaskNode, index: number, available: RectArray): void {
+    const { edgeSources } = this.#graph;
+    this.#findSource(node, index);
+    for (let edge = node.firstEdge; edge < node.endEdge; edge++)
+      if (this.#clipEdge(edge, available)) this.#rects.unite(edgeSources[edge], this.#working, EDGE);
   }
 
   /** Forwards from the draws: makes a node's task, unless nothing of it is read or nothing reaches it. */
   addTask(node: TaskNode, index: number): void {
     const rects = this.#rects;
     if (rects.isEmpty(index)) return;
-    const { kind } = node.operation;
+    const { kind } = node;
     const inputs = this.#listInputs(node, index);
     // An assembly shrinks to what reaches it. If that is a single tile, its readers read that tile instead.
     const isAssembly = kind === 'merge' || kind === 'blend';
@@ -83,22 +95,35 @@ class Trimmer implements TaskList {
   /** The inputs that have pixels, from back to front. It leaves their bounds in ARRIVED. */
   #listInputs(node: TaskNode, index: number): TaskInput[] {
     const { edgeSources, edgeRegions } = this.#graph;
-    const { kind } = node.operation;
-    const inputs: TaskInput[] = [];
-    const orders: number[] = [];
+    const { kind, hasRegions, endEdge } = node;
+    const inputs = this.#inputs;
+    let count = 0;
     let rect: Rect | undefined;
     this.#findSource(node, index);
     this.#working.clear(ARRIVED);
-    for (let edge = node.firstEdge; edge < node.endEdge; edge++) {
+    for (let edge = node.firstEdge; edge < endEdge; edge++) {
       if (this.#clipEdge(edge, this.#rects)) {
         this.#working.unite(ARRIVED, this.#working, EDGE);
         rect = this.#working.get(EDGE, rect);
         const input = { task: this.#taskIds[edgeSources[edge]], rect, send: undefined };
-        if (node.hasRegions) insertInOrder(inputs, orders, input, edgeRegions[edge]?.order ?? -1);
-        else inputs.push(input);
-      } else if (kind === 'average' || kind === 'anaglyph') inputs.push(this.#addBlank(node, this.#rects.get(index)));
+        if (hasRegions) this.#insertInOrder(input, edgeRegions[edge]?.order ?? -1, count++);
+        else inputs[count++] = input;
+      } else if (kind === 'average' || kind === 'anaglyph') inputs[count++] = this.#addBlank(node, this.#rects.get(index));
     }
-    return inputs;
+    return inputs.slice(0, count);
+  }
+
+  /** One step of an insertion sort, into the first `count` inputs. Those of equal order stay as they came. */
+  #insertInOrder(input: TaskInput, order: number, count: number): void {
+    const inputs = this.#inputs;
+    const orders = this.#orders;
+    let at = count;
+    for (; at > 0 && orders[at - 1] > order; at--) {
+      inputs[at] = inputs[at - 1];
+      orders[at] = orders[at - 1];
+    }
+    inputs[at] = input;
+    orders[at] = order;
   }
 
   /** The inputs of an average or an anaglyph go with its weights or masks, so a blank tile replaces an empty one. */
@@ -110,18 +135,15 @@ class Trimmer implements TaskList {
   }
 
   /** Sets SOURCE to the pixels of its inputs that a node reads. */
-  #findSource({ operation }: TaskNode, index: number): void {
-    if (operation.kind !== 'spread' && operation.kind !== 'resize') this.#working.copy(SOURCE, this.#rects, index);
-    else this.#working.set(SOURCE, toSourceGrid(operation, this.#rects.get(index)));
+  #findSource({ kind, operation }: TaskNode, index: number): void {
+    if (kind !== 'spread' && kind !== 'resize') this.#working.copy(SOURCE, this.#rects, index);
+    else this.#working.set(SOURCE, toSourceGrid(operation as Resampling, this.#rects.get(index)));
   }
 
   /** Sets EDGE to the part of SOURCE that an edge carries, given the rectangles of the nodes. False if there is none. */
   #clipEdge(edge: number, made: RectArray): boolean {
-    const working = this.#working;
-    working.copy(EDGE, this.#graph.edgeRects, edge);
-    working.intersect(EDGE, working, SOURCE);
-    working.intersect(EDGE, made, this.#graph.edgeSources[edge]);
-    return !working.isEmpty(EDGE);
+    const { edgeRects, edgeSources } = this.#graph;
+    return this.#working.setOverlap(EDGE, SOURCE, edgeRects, edge, made, edgeSources[edge]);
   }
 
   #createTask({ operation, channel }: TaskNode, worker: number, rect: Rect, inputs: TaskInput[]): Task {
@@ -148,19 +170,8 @@ class Trimmer implements TaskList {
   }
 }
 
-/** One step of an insertion sort. Inputs of equal order stay as they came. */
-function insertInOrder(inputs: TaskInput[], orders: number[], input: TaskInput, order: number): void {
-  let at = inputs.length;
-  for (; at > 0 && orders[at - 1] > order; at--) {
-    inputs[at] = inputs[at - 1];
-    orders[at] = orders[at - 1];
-  }
-  inputs[at] = input;
-  orders[at] = order;
-}
-
 /** The pixels on its input's grid that a spread or a resize reads to make `rect`. */
-function toSourceGrid(operation: Extract<TileOperation, { kind: 'spread' | 'resize' }>, rect: Rect): Rect {
+function toSourceGrid(operation: Resampling, rect: Rect): Rect {
   if (operation.kind === 'spread') {
     const { offset, stride } = operation;
     return mapRect(rect, (axis, at) => (at - offset[axis]) / stride[axis], 0);

@@ -40,8 +40,8 @@ describe('assignments', () => {
     const route = { from: 0, task: 0, tileCount: 1 };
     expect(assignments.get(0).sends).to.deep.equal([
       { id: 0, ...route, to: 1, rect: RECT, planes: 'all' },
-      { id: 1, ...route, to: 3, rect: LEFT, planes: 'all' },
-      { id: 2, ...route, to: 2, rect: LEFT, planes: 'depth' },
+      { id: 1, ...route, to: 2, rect: LEFT, planes: 'depth' },
+      { id: 2, ...route, to: 3, rect: LEFT, planes: 'all' },
     ]);
     expect(assignments.get(1).tasks.map(({ inputs }) => inputs[0].send)).to.deep.equal([0, 0]);
   });

@@ -1,5 +1,5 @@
 // Step 3: builds the task graph. It depends on neither the camera nor the place of the cuts, so most frames reuse one.
-import { groupBy } from '../../../common/collections.ts';
+import { groupBy, sum } from '../../../common/collections.ts';
 import type { ConfigError } from '../../config-error.ts';
 import type { PlacedScreen } from '../../display/joined.ts';
 import { subtractRects } from '../../unit-rect.ts';
@@ -68,20 +68,39 @@ function presentScreen(picture: number, eyes: { pass: EyePass; pieces: RecipeInp
   ];
 }
 
+/** The most words of a key that a pass, a compound or a draw takes. */
+const KEY_WORDS = 8;
+let keyWords = new Int32Array(0);
+
 /** All that `buildTaskGraph` depends on, besides the config. Frames with equal keys have the same graph. */
 export function taskGraphKey(passes: PassDraws[], width: number, height: number): string {
-  const key = [width, height];
+  const most = KEY_WORDS * (1 + sum(passes.map(({ compounds, specs }) => 1 + compounds.length + specs.length)));
+  if (keyWords.length < most) keyWords = new Int32Array(most);
+  const words = keyWords;
+  let count = 0;
+  const put = (first: number, second: number): void => {
+    words[count++] = first;
+    words[count++] = second;
+  };
+  put(width, height);
   for (const { pass, compounds, specs, edges, required } of passes) {
-    key.push(pass.worker, Number(required.opaque), Number(required.blended), compounds.length, specs.length);
-    key.push(edges.opaque.length, edges.transparent.length, edges.all.length);
-    for (const { node, parent, worker, rect, grid } of compounds) {
-      if (rect === parent?.rect && grid === parent.grid) key.push(node.id, worker);
-      else key.push(~node.id, worker, rect.x, rect.y, rect.width, rect.height, grid.size[0], grid.size[1]);
-    }
-    for (const { compound, kind, content, rect, edgeRange } of specs) {
-      key.push(compound.node.id, kind.charCodeAt(0), content.charCodeAt(0), edgeRange[0], edgeRange[1]);
-      key.push(rect.x, rect.y, rect.width, rect.height);
-    }
+    put(pass.worker, edges.all.length);
+    put(Number(required.opaque), Number(required.blended));
+    put(compounds.length, specs.length);
+    put(edges.opaque.length, edges.transparent.length);
+    compounds.forEach(({ node, parent, worker, rect, grid }) => {
+      if (rect === parent?.rect && grid === parent.grid) return put(node.id, worker);
+      put(~node.id, worker);
+      put(rect.x, rect.y);
+      put(rect.width, rect.height);
+      put(grid.size[0], grid.size[1]);
+    });
+    specs.forEach(({ compound, kind, content, rect, edgeRange }) => {
+      put(compound.node.id, 256 * kind.charCodeAt(0) + content.charCodeAt(0));
+      put(edgeRange[0], edgeRange[1]);
+      put(rect.x, rect.y);
+      put(rect.width, rect.height);
+    });
   }
-  return Buffer.from(new Int32Array(key).buffer).toString('latin1');
+  return Buffer.from(words.buffer, 0, 4 * count).toString('latin1');
 }

@@ -3,7 +3,7 @@ import { getOrInsert, groupBy } from '../../../common/collections.ts';
 import { ConfigError } from '../../config-error.ts';
 import type { ChannelOpKind, ConfigChannel } from '../../config/model.ts';
 import type { ActiveCompound, EyePass } from '../active-compounds.ts';
-import { isDrawingLeaf, type InputFrame, type OutputFrame } from '../compound-tree.ts';
+import type { InputFrame, OutputFrame } from '../compound-tree.ts';
 
 /** An input frame, with the output that feeds it in this frame. */
 export interface FrameLink {
@@ -88,7 +88,7 @@ function fillQueues(compounds: ActiveCompound[]): ChannelQueue[] {
     const add = (kind: ChannelOpKind, links: FrameLink[] = []): number =>
       queue.ops.push({ kind, compound, queue, links });
     if (ops.includes('clear')) add('clear');
-    if (isDrawingLeaf(node)) add('draw');
+    if (node.isDrawingLeaf) add('draw');
     children.get(compound)?.forEach(visit);
     if (ops.includes('assemble') && node.inputs.length > 0) add('assemble', linkInputs(compound));
     if (node.drawsAfterAssembly) add('draw');

@@ -4,8 +4,10 @@ import type { KdNode } from '../kd-tree.ts';
 import { RectArray } from '../rect-array.ts';
 import type { RecipeInput, TaskPlacement, TileOperation, TileRecipe } from './recipe.ts';
 
-export interface TaskNode extends TaskPlacement {
+export interface TaskNode extends Omit<TaskPlacement, 'rect'> {
   operation: TileOperation;
+  /** The operation's, which a frame can read here without a cache miss. */
+  kind: TileOperation['kind'];
   /** Its inputs are the edges from `firstEdge` up to `endEdge`. */
   firstEdge: number;
   endEdge: number;
@@ -15,6 +17,8 @@ export interface TaskNode extends TaskPlacement {
 
 export interface TaskGraph {
   nodes: TaskNode[];
+  /** For each node, the most that its tile can cover. */
+  nodeRects: RectArray;
   /** For each edge: the index of the earlier node that it reads, and the rest of its `RecipeInput`. */
   edgeSources: Int32Array;
   edgeRects: RectArray;
@@ -32,16 +36,18 @@ export function createTaskGraph(wanted: TileRecipe[], depthFor: (draw: TileRecip
   fuseAssemblies(sorted);
   const indices = new Map([...sorted.keys()].map((recipe, index) => [recipe, index]));
   const edges: RecipeInput[] = [];
-  const nodes = [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs]): TaskNode => {
+  const nodeRects = new RectArray(sorted.size);
+  const nodes = [...sorted].map(([{ operation, worker, channel, rect, compound }, inputs], index): TaskNode => {
+    nodeRects.set(index, rect);
     const firstEdge = edges.length;
     for (const input of inputs) edges.push(input);
     const hasRegions = inputs.some(({ kdNode }) => kdNode);
-    return { operation, worker, channel, rect, compound, firstEdge, endEdge: edges.length, hasRegions };
+    return { operation, kind: operation.kind, worker, channel, compound, firstEdge, endEdge: edges.length, hasRegions };
   });
   const edgeRects = new RectArray(edges.length);
   edges.forEach(({ rect }, index) => edgeRects.set(index, rect));
   const edgeSources = Int32Array.from(edges, ({ from }) => indices.get(from) ?? -1);
-  return { nodes, edgeSources, edgeRects, edgeRegions: edges.map(({ kdNode }) => kdNode) };
+  return { nodes, nodeRects, edgeSources, edgeRects, edgeRegions: edges.map(({ kdNode }) => kdNode) };
 }
 
 /** A depth-first topological sort. It has its own stack, since a chain of compounds can be thousands long. */
