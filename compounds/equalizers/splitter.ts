@@ -76,7 +76,8 @@ export class Splitter {
         at = this.#limitByRecent(this.#idealCut(middle, area, axis, budgetShare, size[axis]), middle, shareMax);
         at = clamp(at, to - shareMax * workingAbove, from + shareMax * workingBelow);
         at = this.#positions[middle] = this.#snapToBoundary(at, from, to, axis, size[axis]);
-        if (kind === 'tree') result.cuts.push({ first, middle, last, budgetShare, areaShare: (at - from) / (to - from) });
+        if (kind === 'tree')
+          result.cuts.push({ first, middle, last, budgetShare, areaShare: (at - from) / (to - from) });
       }
       if (axis === 0) width /= 2;
       else height /= 2;

@@ -58,7 +58,10 @@ const WHOLE_RANGES: ContentRanges = { opaque: WHOLE, transparent: WHOLE };
 export const rangesWithin = (outer: ContentRanges, inner: ContentRanges): ContentRanges =>
   outer === WHOLE_RANGES
     ? inner
-    : { opaque: subInterval(outer.opaque, inner.opaque), transparent: subInterval(outer.transparent, inner.transparent) };
+    : {
+        opaque: subInterval(outer.opaque, inner.opaque),
+        transparent: subInterval(outer.transparent, inner.transparent),
+      };
 
 const NO_SPLITS: WorkSplit[] = [];
 

@@ -108,7 +108,8 @@ export function resolveCompounds(config: Config): CompoundNode[] {
 /** A node and all below it, top down. */
 export const listNodes = (node: CompoundNode): CompoundNode[] => [node, ...node.children.flatMap(listNodes)];
 
-export const listDrawingLeaves = (node: CompoundNode): CompoundNode[] => listNodes(node).filter(({ isDrawingLeaf }) => isDrawingLeaf);
+export const listDrawingLeaves = (node: CompoundNode): CompoundNode[] =>
+  listNodes(node).filter(({ isDrawingLeaf }) => isDrawingLeaf);
 
 export const drawsKind = ({ content }: { content: Content }, kind: ContentKind): boolean =>
   content === 'all' || content === kind;

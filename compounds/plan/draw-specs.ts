@@ -99,7 +99,8 @@ function assignSpans(specs: DrawSpec[]): number[] {
   });
   const edges = [0];
   ends.sort();
-  for (let at = 0; at < ends.length; at++) if (ends[at] - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(ends[at]);
+  for (let at = 0; at < ends.length; at++)
+    if (ends[at] - edges[edges.length - 1] >= EDGE_TOLERANCE) edges.push(ends[at]);
   for (const spec of specs) spec.edgeRange = [lastAtOrBelow(edges, spec.range[0]), lastAtOrBelow(edges, spec.range[1])];
   edges[edges.length - 1] = 1;
   return edges;

@@ -108,7 +108,8 @@ class Trimmer implements TaskList {
         const input = { task: this.#taskIds[edgeSources[edge]], rect, send: undefined };
         if (hasRegions) this.#insertInOrder(input, edgeRegions[edge]?.order ?? -1, count++);
         else inputs[count++] = input;
-      } else if (kind === 'average' || kind === 'anaglyph') inputs[count++] = this.#addBlank(node, this.#rects.get(index));
+      } else if (kind === 'average' || kind === 'anaglyph')
+        inputs[count++] = this.#addBlank(node, this.#rects.get(index));
     }
     return inputs.slice(0, count);
   }

@@ -1,10 +1,12 @@
 // Checks the cells of a piece, and goes through them a face at a time.
+import { sum } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import { isIndex, outOfRange, type CornerList } from '../writers/mesh-writer.ts';
 import { isDrawn, isGap } from './cell-flags.ts';
 import { CellType, isKnownCellType, type CellShape } from './cell-shapes.ts';
-import { cellShape, cellType, listAt, listStart, type CellBlock } from './cells.ts';
+import { cellShape, cellType, findRunEnd, listAt, listStart, type CellBlock } from './cells.ts';
 import { convexHull, HULL_POINTS_MAX } from './convex-hull.ts';
+import { InnerFaceFilter } from './inner-face-filter.ts';
 import { CELL_FACES_MAX, OuterFaceSet } from './outer-faces.ts';
 import { facesInwards } from './winding.ts';
 
@@ -17,6 +19,18 @@ interface Solid extends Pick<CellShape, 'corners' | 'patches'> {
   items: ArrayLike<number>;
   start: number;
 }
+
+/** Consecutive cells of one shape, from `first` up to `end` in their block. */
+interface CellRun {
+  block: CellBlock;
+  shape: CellShape;
+  first: number;
+  end: number;
+  /** How many cells the earlier blocks have. */
+  blockStart: number;
+}
+
+const isTetrahedron = ({ kind, corners }: CellShape): boolean => corners === 4 && kind === 'solid';
 
 export class CellWalker {
   readonly face: CornerList;
@@ -32,11 +46,16 @@ export class CellWalker {
   constructor(path: string, blocks: CellBlock[], points: ArrayLike<number>, face: CornerList) {
     this.face = face;
     this.pointCount = points.length / 3;
+    this.cellCount = sum(blocks.map(({ ends }) => ends.length));
     this.#path = path;
     this.#blocks = blocks;
     this.#points = points;
-    this.hasSolids = blocks.map((block) => this.#check(block)).includes(true);
-    this.cellCount = this.#cell;
+    let hasSolids = false;
+    this.#forEachRun((run) => {
+      this.#check(run);
+      hasSolids ||= run.shape.kind === 'solid';
+    });
+    this.hasSolids = hasSolids;
   }
 
   error(cause: string): InputError {
@@ -45,17 +64,15 @@ export class CellWalker {
 
   /** Visits every face of every cell. Higher-order faces come as several linear ones. */
   walk(visit: FaceVisitor): void {
-    this.#cell = 0;
-    for (const block of this.#blocks) {
-      for (let index = 0; index < block.ends.length; index++, this.#cell++) {
-        const shape = cellShape(block, index) as CellShape;
+    this.#forEachRun(({ block, shape, first, end }) => {
+      for (let index = first; index < end; index++, this.#cell++) {
         if (shape.kind !== 'solid') this.#visitFlatCell(block, index, shape, visit);
         else {
           const solid = this.#solidAt(block, index, shape);
           for (let face = 0; face < solid.faces.length; face++) this.#visitSolidFace(solid, face, false, visit);
         }
       }
-    }
+    });
   }
 
   /**
@@ -66,70 +83,92 @@ export class CellWalker {
     const outer = this.hasSolids ? this.#findOuterFaces(flags) : [];
     let next = 0;
     let solidCount = 0;
-    this.#cell = 0;
-    for (const block of this.#blocks) {
-      for (let index = 0; index < block.ends.length; index++, this.#cell++) {
-        const shape = cellShape(block, index) as CellShape;
-        const first = next;
-        while (next < outer.length && outer[next] < (this.#cell + 1) * CELL_FACES_MAX) next++;
-        if (flags && !isDrawn(flags[this.#cell])) continue;
-        if (shape.kind === 'solid') solidCount++;
-        else this.#visitFlatCell(block, index, shape, visit);
-        if (next === first) continue;
-        const solid = this.#solidAt(block, index, shape);
-        for (let at = first; at < next; at++) {
-          const face = outer[at] % CELL_FACES_MAX;
-          const isReversed = facesInwards(this.#points, solid.items, solid.start, solid.corners, solid.faces[face]);
-          this.#visitSolidFace(solid, face, isReversed, visit);
-        }
+    this.#forEachRun(({ block, shape, first, end, blockStart }) => {
+      if (shape.kind !== 'solid') {
+        for (let index = first; index < end; index++, this.#cell++)
+          if (!flags || isDrawn(flags[this.#cell])) this.#visitFlatCell(block, index, shape, visit);
+        return;
       }
-    }
+      solidCount += end - first;
+      for (let index = first; flags && index < end; index++) if (!isDrawn(flags[blockStart + index])) solidCount--;
+      for (
+        let solid: Solid | undefined;
+        next < outer.length && outer[next] < (blockStart + end) * CELL_FACES_MAX;
+        next++
+      ) {
+        const cell = Math.floor(outer[next] / CELL_FACES_MAX);
+        if (flags && !isDrawn(flags[cell])) continue;
+        if (!solid || cell !== this.#cell) solid = this.#solidAt(block, (this.#cell = cell) - blockStart, shape);
+        const face = outer[next] - cell * CELL_FACES_MAX;
+        const isReversed = facesInwards(this.#points, solid.items, solid.start, solid.corners, solid.faces[face]);
+        this.#visitSolidFace(solid, face, isReversed, visit);
+      }
+    });
     return solidCount;
   }
 
-  /** Returns whether any of the block's cells is solid. */
-  #check(block: CellBlock): boolean {
-    const { items, ends } = block;
-    let hasSolids = false;
-    for (let index = 0, start = 0; index < ends.length; start = ends[index++], this.#cell++) {
-      const end = ends[index];
-      const type = cellType(block, index);
-      if (end < start || !isIndex(end, items.length + 1)) {
-        throw this.error(`its offset ${end} is out of order or out of range`);
+  /** Each call starts with `#cell` at the run's first cell. A run's shape is valid only once it has been checked. */
+  #forEachRun(visit: (run: CellRun) => void): void {
+    let blockStart = 0;
+    for (const block of this.#blocks) {
+      for (let first = 0, end = 0; first < block.ends.length; first = end) {
+        end = findRunEnd(block, first);
+        this.#cell = blockStart + first;
+        visit({ block, shape: cellShape(block, first) as CellShape, first, end, blockStart });
       }
-      const shape = cellShape(block, index);
-      if (shape === undefined) {
-        const cause = isKnownCellType(type) ? `cannot have ${end - start} points` : 'is not read';
-        throw this.error(`the cell type ${type} ${cause}`);
-      }
-      hasSolids ||= shape.kind === 'solid';
-      // A polyhedron's points are those of its faces, which are checked as they are used.
-      if (type !== CellType.polyhedron) this.#checkPoints(items, start, end);
+      blockStart += block.ends.length;
     }
-    return hasSolids;
   }
 
-  #checkPoints(items: ArrayLike<number>, start: number, end: number): void {
-    const { pointCount } = this;
-    for (let at = start; at < end; at++) {
-      if (!isIndex(items[at], pointCount)) throw this.error(outOfRange(items[at], pointCount, 'points'));
+  #check({ block, shape, first, end }: CellRun): void {
+    const { items, ends } = block;
+    const type = cellType(block, first);
+    const start = listStart(block, first);
+    const size = ends[first] - start;
+    if (size < 0 || !isIndex(ends[first], items.length + 1)) {
+      throw this.error(`its offset ${ends[first]} is out of order or out of range`);
     }
+    if (shape === undefined) {
+      const cause = isKnownCellType(type) ? `cannot have ${size} points` : 'is not read';
+      throw this.error(`the cell type ${type} ${cause}`);
+    }
+    // A polyhedron's points are those of its faces, which are checked as they are used.
+    if (type !== CellType.polyhedron) this.#checkPoints(items, start, ends[end - 1], size);
+  }
+
+  /** Checks the points of consecutive cells, which have `size` each. */
+  #checkPoints(items: ArrayLike<number>, start: number, end: number, size = end - start): void {
+    const { pointCount } = this;
+    let at = start;
+    while (at < end && isIndex(items[at], pointCount)) at++;
+    if (at === end) return;
+    this.#cell += Math.floor((at - start) / size);
+    throw this.error(outOfRange(items[at], pointCount, 'points'));
   }
 
   #findOuterFaces(flags: Uint8Array | undefined): Float64Array {
     const outer = new OuterFaceSet(Math.max(this.cellCount, this.pointCount));
-    this.#cell = 0;
-    for (const block of this.#blocks) {
-      for (let index = 0; index < block.ends.length; index++, this.#cell++) {
-        const shape = cellShape(block, index) as CellShape;
-        if (shape.kind !== 'solid' || (flags && isGap(flags[this.#cell]))) continue;
-        if (shape.faces) outer.addCell(this.#cell, block.items, listStart(block, index), shape.corners, shape.faces);
-        else {
-          const { items, corners, faces } = this.#solidAt(block, index, shape);
-          outer.addCell(this.#cell, items, 0, corners, faces);
+    const filter = new InnerFaceFilter(this.pointCount);
+    this.#forEachRun(({ block, shape, first, end, blockStart }) => {
+      if (!isTetrahedron(shape)) return;
+      for (let index = first; index < end; index++)
+        if (!flags || !isGap(flags[blockStart + index])) filter.add(block.items, listStart(block, index));
+    });
+    this.#forEachRun(({ block, shape, first, end }) => {
+      const { kind, corners, faces } = shape;
+      const isFiltered = isTetrahedron(shape);
+      for (let index = first; kind === 'solid' && index < end; index++, this.#cell++) {
+        if (flags && isGap(flags[this.#cell])) continue;
+        if (faces) {
+          const start = listStart(block, index);
+          const wanted = isFiltered ? filter.findCandidates(block.items, start, faces) : ~0;
+          if (wanted !== 0) outer.addCell(this.#cell, block.items, start, corners, faces, wanted);
+        } else {
+          const solid = this.#solidAt(block, index, shape);
+          outer.addCell(this.#cell, solid.items, 0, solid.corners, solid.faces);
         }
       }
-    }
+    });
     return outer.finish();
   }
 

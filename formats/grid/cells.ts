@@ -32,6 +32,23 @@ export const listStart = ({ ends }: PackedLists, index: number): number => (inde
 export const cellShape = (block: CellBlock, cell: number): CellShape | undefined =>
   findCellShape(cellType(block, cell), block.ends[cell] - listStart(block, cell), cellDegrees(block, cell));
 
+/** The first cell after `first` that may have another shape, or whose points do not lie within the block's. */
+export function findRunEnd(block: CellBlock, first: number): number {
+  const { items, ends, degrees } = block;
+  if (degrees) return first + 1;
+  const type = cellType(block, first);
+  const size = ends[first] - listStart(block, first);
+  let end = first + 1;
+  while (
+    end < ends.length &&
+    ends[end] - ends[end - 1] === size &&
+    ends[end] <= items.length &&
+    cellType(block, end) === type
+  )
+    end++;
+  return end;
+}
+
 /** List number `index`, which is empty if there is none. */
 export const listAt = ({ items, ends }: PackedLists, index: number): NumberArray =>
   items.subarray(ends[index - 1] ?? 0, ends[index] ?? 0);

@@ -35,13 +35,16 @@ function hashEdges(
   return sum;
 }
 
+/** As `%`, which is a slow library call for a number that is past 32 bits. */
+const remainder = (value: number, divisor: number): number => value - Math.trunc(value / divisor) * divisor;
+
 /**
  * A 53-bit hash of the face through the first `count` of `corners`, which index `positions`. It is the same from
  * whichever corner the face starts, and is negated if the face is wound the other way. So two outer faces that lie
  * against each other have keys that add up to 0. Faces with different whole numbers as `salt` never match.
  */
 export function faceKey(positions: ArrayLike<number>, corners: ArrayLike<number>, count: number, salt = 0): number {
-  const high = hashEdges(positions, corners, count, salt, 0x7feb352d) % 2 ** 26;
-  const low = hashEdges(positions, corners, count, salt, 0x846ca68b | 0) % 2 ** 27;
+  const high = remainder(hashEdges(positions, corners, count, salt, 0x7feb352d), 2 ** 26);
+  const low = remainder(hashEdges(positions, corners, count, salt, 0x846ca68b | 0), 2 ** 27);
   return high * 2 ** 27 + low;
 }

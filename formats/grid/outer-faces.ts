@@ -14,7 +14,7 @@ const PLACE = 4;
 const ENTRY_WORDS = 5;
 
 /** An integer hash in which every bit of `value` affects every bit of the result. */
-function scramble(value: number, multiplier: number): number {
+export function scramble(value: number, multiplier: number): number {
   const mixed = Math.imul(value ^ (value >>> 16), multiplier);
   const again = Math.imul(mixed ^ (mixed >>> 15), multiplier);
   return again ^ (again >>> 16);
@@ -36,8 +36,11 @@ export class OuterFaceSet {
     this.#buckets = new Int32Array(2 ** Math.ceil(Math.log2(bucketCount + 1)));
   }
 
-  /** Adds a cell whose points start at `start` in `items`. `faces` holds places among its first `corners` points. */
-  addCell(cell: number, items: ArrayLike<number>, start: number, corners: number, faces: number[][]): void {
+  /**
+   * Adds a cell whose points start at `start` in `items`. `faces` holds places among its first `corners` points.
+   * `wanted` has a bit for each face that is to be added; by default all are.
+   */
+  addCell(cell: number, items: ArrayLike<number>, start: number, corners: number, faces: number[][], wanted = ~0) {
     if (this.#pointHashes.length < 3 * corners) this.#pointHashes = new Int32Array(3 * corners);
     const hashes = this.#pointHashes;
     for (let corner = 0; corner < corners; corner++) {
@@ -47,6 +50,7 @@ export class OuterFaceSet {
       hashes[3 * corner + 2] = scramble(point, 0x846ca68b | 0);
     }
     for (let face = 0; face < faces.length; face++) {
+      if ((wanted & (1 << face)) === 0) continue;
       const places = faces[face];
       let previous = hashes[3 * places[places.length - 1]];
       let least = previous;

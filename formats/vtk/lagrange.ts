@@ -6,6 +6,7 @@ import { findDegrees } from '../grid/higher-order.ts';
 
 /** Before VTK 9, the last two upright edges of a Lagrange hexahedron came in the other order. */
 function swapLastEdges(block: CellBlock): void {
+  if (typeof block.types !== 'number' && !block.types.includes(CellType.lagrangeHexahedron)) return;
   for (let cell = 0; cell < block.ends.length; cell++) {
     if (cellType(block, cell) !== CellType.lagrangeHexahedron) continue;
     const nodes = listAt(block, cell);

@@ -56,27 +56,24 @@ function openBase64(reader: ByteReader): TakeBytes {
   let [spareBytes, spareText] = [Buffer.alloc(0), ''];
   return (count) => {
     reader.expect(count - spareBytes.length, `${count} bytes of data`);
-    const parts = [spareBytes];
-    for (let length = spareBytes.length; length < count;) {
+    // The last group of four characters may give two bytes too many.
+    const bytes = Buffer.allocUnsafe(count + 2);
+    let length = spareBytes.copy(bytes);
+    while (length < count) {
       const read = reader.peek(Math.min(TEXT_BYTES, 4 * Math.ceil((count - length) / 3) - spareText.length));
       reader.skip(read.length);
       // The decoder passes over white space, padding and junk, so bytes of the full length show that there was none.
-      const plain = spareText === '' && read !== '' && !read.includes('-') && Buffer.from(read, 'base64');
-      if (plain && plain.length === 0.75 * read.length) {
-        parts.push(plain);
-        length += plain.length;
+      const mayBePlain = spareText === '' && read !== '' && !read.includes('-');
+      if (mayBePlain && bytes.write(read, length, 'base64') === 0.75 * read.length) {
+        length += 0.75 * read.length;
         continue;
       }
       const text = spareText + read.replace(/\s+/g, '');
       if (read === '' || /[^\w+/=]/.test(text)) throw reader.error('the base64 data is cut off or corrupt');
       spareText = text.slice(text.length & ~3);
-      for (const run of text.slice(0, text.length & ~3).split('=')) {
-        parts.push(Buffer.from(run, 'base64'));
-        length += parts[parts.length - 1].length;
-      }
+      for (const run of text.slice(0, text.length & ~3).split('=')) length += bytes.write(run, length, 'base64');
     }
-    const bytes = Buffer.concat(parts);
-    spareBytes = bytes.subarray(count);
+    spareBytes = bytes.subarray(count, length);
     return bytes.subarray(0, count);
   };
 }

@@ -11,8 +11,10 @@ import type { JobOrder, JobOutcome } from './job.ts';
 
 /** Smaller steps of progress are not reported. */
 const PROGRESS_STEP = 0.05;
-/** A job that reads this much is followed by a garbage collection. */
-const LARGE_JOB_BYTES = 4 << 20;
+/** Garbage is collected each time that jobs have read this much. More often would cost much, as it discards compiled code. */
+const BYTES_PER_COLLECTION = 64 << 20;
+
+let uncollectedBytes = 0;
 
 export interface ThreadJob extends Omit<JobEnvironment, 'read' | 'fetch' | 'progress'> {
   order: JobOrder;
@@ -26,6 +28,7 @@ export type ToBuilderThread = { id: number; bytes: Uint8Array } | { id: number; 
 
 /** V8 lets the arrays of several jobs pile up before it frees any, so a thread would take more the more pieces it reads. */
 function collectGarbage(): void {
+  uncollectedBytes = 0;
   setFlagsFromString('--expose-gc');
   runInNewContext('gc()');
 }
@@ -54,6 +57,6 @@ export default function runJob({ order, port, cancelled, ...environment }: Threa
 
   const read = async (blob: BlobRef) => (await readFromEntry(environment.folder, blob)) ?? fetch(blob);
   return executeJob(order, { ...environment, read, fetch, progress }).finally(() => {
-    if (order.bytes >= LARGE_JOB_BYTES) setImmediate(collectGarbage);
+    if ((uncollectedBytes += order.bytes) >= BYTES_PER_COLLECTION) setImmediate(collectGarbage);
   });
 }

@@ -96,7 +96,7 @@ export const RECIPES = {
       replaySurfaces(recording, sink);
       return buildAsset(sink, context);
     }
-    const keys = context.write(bytesOf(sortedUnion(hulls)));
+    const keys = context.write(bytesOf(hulls.length === 1 ? hulls[0] : sortedUnion(hulls)));
     return { kind: 'solid', recording: storeRecording(recording, context), keys, bounds: measureRecording(recording) };
   },
 
