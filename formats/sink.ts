@@ -1,7 +1,16 @@
 // How a reader hands over a file, a batch at a time. A sink copies what it keeps, so a reader may refill its arrays.
 import type { Matrix, Vec3 } from '../common/geometry.ts';
 import type { Piece } from './pieces.ts';
-import type { CoordsKind, DataArray, Material, PatientSpace, Primitive, TransferPoint, Wrap } from './types.ts';
+import type {
+  CoordsKind,
+  DataArray,
+  Material,
+  PartMembers,
+  PatientSpace,
+  Primitive,
+  TransferPoint,
+  Wrap,
+} from './types.ts';
 
 /** Normals have 3 numbers an element, colours 4 (straight alpha), and coordinates 2 (v = 0 is a texture's top). */
 export interface VertexAttributes {
@@ -31,8 +40,12 @@ export interface PartSink {
    * or 0. In a `solid` piece, a face is dropped if it lies against a face of another pool, of any piece.
    */
   append(indices: Uint32Array, corners?: CornerAttributes, faceKeys?: Float64Array): void;
-  /** Shows the part once, as content of a named part if one is given. These calls decide the order in the scene. */
-  place(matrix?: Matrix, namedPart?: number): void;
+  /**
+   * Shows the part once, as content of a named part if one is given. These calls decide the order in the scene.
+   * With `members`, `namedPart` stands for a batch (`writers/part-batches.ts`), and they say what this use belongs to:
+   * several named parts, or one. Uses that belong to one may be reordered.
+   */
+  place(matrix?: Matrix, namedPart?: number, members?: PartMembers | number): void;
 }
 
 export interface PartHeader {
@@ -79,7 +92,7 @@ export interface AssetSink {
   coverValues(values: ArrayLike<number>): void;
   /** Adds to the file's count of solid cells, which leaves out ghost and hidden ones. */
   solidCells(count: number): void;
-  /** Declares a node of the file's own tree, such as a block or a product, and returns its index. */
+  /** Declares a node of the file's own tree, such as a block or a product, and returns its index. A repeated name gives the same one. */
   namedPart(name: string, parent?: number): number;
   /** Says that the coordinates are a patient's. It implies `zUp`. */
   patientSpace(space: PatientSpace): void;
@@ -109,6 +122,8 @@ export interface ReadOptions {
   array?: string;
   /** The array that gives points and lines their radius. Readers ignore it: the file is read again for it. */
   radiusArray?: string;
+  /** The keys of the node's `parts`, by which a file with very many named parts is batched. */
+  partKeys?: string[];
   /** Which time step to read, from 0, of a file that holds several. */
   step?: number;
 }

@@ -2,6 +2,7 @@
 import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
 
 export type Primitive = 'triangles' | 'lines' | 'points';
+export const CORNERS_OF: Record<Primitive, number> = { triangles: 3, lines: 2, points: 1 };
 export type Wrap = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
 
 /** What the two coordinates of a vertex are: texture coordinates, or the value of an array and 0. */
@@ -47,6 +48,13 @@ export interface DataArray {
   name: string;
   on: 'points' | 'cells';
   components: number;
+}
+
+/** The named parts in a batch of them: runs of its primitives, which are counted through all its instances. */
+export interface PartMembers {
+  /** Where each run starts, rising. */
+  firsts: number[];
+  namedParts: number[];
 }
 
 /** What a point cloud's header says about it. */

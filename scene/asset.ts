@@ -9,6 +9,7 @@ import type {
   CoordsKind,
   DataArray,
   Material,
+  PartMembers,
   PatientSpace,
   Primitive,
   TransferPoint,
@@ -105,6 +106,8 @@ export interface Placement {
   instances?: InstanceGroup;
   /** An index into the asset's `namedParts`. */
   namedPart?: number;
+  /** Set on a batch of named parts, which are all styled as `namedPart` is. */
+  members?: PartMembers;
 }
 
 /** A node of the file's own tree: a block, a glTF node, an OBJ object, an STL solid or a STEP product. */

@@ -5,11 +5,12 @@ import { InputError, messageOf, SortlastError } from '../../common/errors.ts';
 import { SideFiles } from '../io/side-files.ts';
 import type { AssetSink, ReadOptions } from '../sink.ts';
 import { reportProgress } from '../io/byte-reader.ts';
+import { PartBatches } from '../writers/part-batches.ts';
 import { checkDocument } from './check.ts';
 import { readContainer } from './container.ts';
 import { GltfMaterials } from './materials.ts';
 import { GltfMeshes } from './meshes.ts';
-import { findMeshInstances } from './nodes.ts';
+import { findMeshInstances, withNeededNodes } from './nodes.ts';
 
 async function loadDecoders({ extensionsUsed = [] }: GLTF.IGLTF): Promise<Record<string, unknown>> {
   const decoders: Record<string, unknown> = {};
@@ -35,28 +36,37 @@ async function asInputError<T>(place: string, read: () => T | Promise<T>): Promi
   }
 }
 
-async function load(path: string, sideFiles: SideFiles, sink: AssetSink) {
+async function load(path: string, sideFiles: SideFiles, names: PartBatches) {
   const container = await readContainer(path, sideFiles);
   checkDocument(container);
+  const { json, nodeIndices } = withNeededNodes(container.json);
   const document = await new NodeIO()
     .setLogger(new Logger(Logger.Verbosity.SILENT))
     .registerExtensions(ALL_EXTENSIONS)
     .registerDependencies(await loadDecoders(container.json))
-    .readJSON(container);
-  return { document, shown: findMeshInstances(container.json, document, sink) };
+    .readJSON({ ...container, json });
+  const { nodes = [], meshes = [] } = container.json;
+  const shown = findMeshInstances(container.json, document, nodeIndices, names);
+  return { document, shown, shownMax: nodes.length || meshes.length };
 }
 
 export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   const sideFiles = new SideFiles(path, sink, options);
-  const { document, shown } = await asInputError(path, () => load(path, sideFiles, sink));
+  const names = new PartBatches(sink, options);
+  const { document, shown, shownMax } = await asInputError(path, () => load(path, sideFiles, names));
   const root = document.getRoot();
   const meshes = new GltfMeshes(sink, document, new GltfMaterials(path, sink, sideFiles, root.listTextures()));
   const numbers = new Map(root.listMeshes().map((mesh, number) => [mesh, number]));
-  for (const [done, instances] of shown.entries()) {
+  for (let done = 0; ; done++) {
+    const next = await asInputError(path, () => shown.next());
+    if (next.done) return;
+    const instances = next.value;
+    const batch = names.findBatch(instances.namedPart);
+    const [namedPart, member] = batch === undefined ? [instances.namedPart] : [batch, instances.namedPart];
     await asInputError(`${path}: meshes[${numbers.get(instances.mesh)}]`, async () => {
       const parts = await meshes.convert(instances);
-      for (const matrix of instances.matrices) for (const part of parts) part.place(matrix, instances.namedPart);
+      for (const matrix of instances.matrices) for (const part of parts) part.place(matrix, namedPart, member);
     });
-    await reportProgress(sink, done / shown.length);
+    await reportProgress(sink, done / shownMax);
   }
 }

@@ -3,7 +3,7 @@ import type { Document, GLTF, Mesh, Node, Skin } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
 import { mat4n } from 'wgpu-matrix';
 import type { Matrix } from '../../common/geometry.ts';
-import type { AssetSink } from '../sink.ts';
+import type { PartBatches } from '../writers/part-batches.ts';
 import { readFloats } from './vertices.ts';
 
 const NESTING_MAX = 1000;
@@ -26,11 +26,11 @@ type Vector = number[] | Float32Array;
 const compose = (translation: Vector = [0, 0, 0], rotation: Vector = [0, 0, 0, 1], scale: Vector = [1, 1, 1]): Matrix =>
   mat4n.scale(mat4n.setTranslation(mat4n.fromQuat(rotation), translation), scale);
 
-const getInstancing = (node: Node) => node.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
-const countInstances = (node: Node): number => getInstancing(node)?.listAttributes()[0]?.getCount() ?? 1;
+const getInstancing = (node: Node | undefined) => node?.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
+const countInstances = (node: Node | undefined): number => getInstancing(node)?.listAttributes()[0]?.getCount() ?? 1;
 
 /** `base` times each transform of EXT_mesh_gpu_instancing, or `base` alone. */
-function* instanceMatrices(node: Node, index: number, base: Matrix): Generator<Matrix> {
+function* instanceMatrices(node: Node | undefined, index: number, base: Matrix): Generator<Matrix> {
   const count = countInstances(node);
   const columns = Object.entries({ TRANSLATION: 3, ROTATION: 4, SCALE: 3 }).map(([name, size]) => {
     const accessor = getInstancing(node)?.getAttribute(name);
@@ -44,8 +44,20 @@ function* instanceMatrices(node: Node, index: number, base: Matrix): Generator<M
   }
 }
 
-/** The library passes on whatever the JSON has for a name. */
-const readName = (named: Node | Mesh | null): string => (typeof named?.getName() === 'string' ? named.getName() : '');
+/** JSON may have anything for a name. */
+const readName = (name: unknown): string => (typeof name === 'string' ? name : '');
+
+/**
+ * The library takes kilobytes for a node, so it is given only those that it is needed for. This is their JSON, and the
+ * file's index of each.
+ */
+export function withNeededNodes(json: GLTF.IGLTF): { json: GLTF.IGLTF; nodeIndices: number[] } {
+  const { nodes = [], skins = [] } = json;
+  if (skins.length > 0) return { json, nodeIndices: [...nodes.keys()] };
+  const nodeIndices = [...nodes.keys()].filter((index) => nodes[index].extensions?.EXT_mesh_gpu_instancing);
+  const needed = nodeIndices.map((index) => ({ ...nodes[index], children: [] }));
+  return { json: { ...json, nodes: needed, scenes: [], scene: undefined, animations: [] }, nodeIndices };
+}
 
 function findRoots({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[] {
   if (scenes.length > 0) return scenes[scene].nodes ?? [];
@@ -54,41 +66,41 @@ function findRoots({ scenes = [], scene = 0, nodes = [] }: GLTF.IGLTF): number[]
 }
 
 /** The tree is taken from the JSON, because the library mends cycles silently and drops the shear of a matrix. */
-export function findMeshInstances(json: GLTF.IGLTF, document: Document, sink: AssetSink): MeshInstances[] {
-  const [nodes, meshes] = [document.getRoot().listNodes(), document.getRoot().listMeshes()];
-  if (nodes.length === 0) {
-    return meshes.map((mesh) => {
-      const namedPart = readName(mesh) ? sink.namedPart(readName(mesh)) : undefined;
-      return { mesh, skin: null, weights: mesh.getWeights(), matrices: [compose()], namedPart };
-    });
+export function* findMeshInstances(
+  json: GLTF.IGLTF,
+  document: Document,
+  nodeIndices: number[],
+  names: PartBatches,
+): Generator<MeshInstances> {
+  const [{ nodes = [] }, root] = [json, document.getRoot()];
+  const [meshes, loaded] = [root.listMeshes(), new Map(root.listNodes().map((node, at) => [nodeIndices[at], node]))];
+  for (const mesh of nodes.length === 0 ? meshes : []) {
+    const namedPart = readName(mesh.getName()) ? names.declare(mesh.getName()) : undefined;
+    yield { mesh, skin: null, weights: mesh.getWeights(), matrices: [compose()], namedPart };
   }
-  const found: MeshInstances[] = [];
-  const visited = new Set<number>();
+  const isVisited = new Uint8Array(nodes.length);
   let instanceCount = 0;
-  const visit = (index: number, parent: Matrix, depth: number, partAbove?: number): void => {
-    if (visited.has(index)) throw new Error(`nodes[${index}] is its own ancestor, or has two parents`);
+  function* visit(index: number, parent: Matrix, depth: number, partAbove?: number): Generator<MeshInstances> {
+    if (isVisited[index]++) throw new Error(`nodes[${index}] is its own ancestor, or has two parents`);
     if (depth > NESTING_MAX) throw new Error(`nodes are nested more than ${NESTING_MAX} deep`);
-    visited.add(index);
-    const { matrix, translation, rotation, scale, weights, children = [], extensions } = json.nodes?.[index] ?? {};
+    const { matrix, translation, rotation, scale, weights, children = [], extensions, ...own } = nodes[index];
     if ((extensions?.KHR_node_visibility as { visible?: boolean } | undefined)?.visible === false) return;
     const world = mat4n.multiply(parent, matrix ?? compose(translation, rotation, scale));
-    const node = nodes[index];
-    const mesh = node.getMesh();
+    const [node, mesh] = [loaded.get(index), own.mesh === undefined ? undefined : meshes[own.mesh]];
     // Exporters often name only the mesh. A node with neither a name nor a mesh adds no level to the tree.
-    const name = readName(node) || readName(mesh) || (mesh && nodes.length > 1 ? `Node ${index}` : '');
-    const namedPart = name ? sink.namedPart(name, partAbove) : partAbove;
+    const name = readName(own.name) || readName(mesh?.getName()) || (mesh && nodes.length > 1 ? `Node ${index}` : '');
+    const namedPart = name ? names.declare(name, partAbove) : partAbove;
     if (mesh) {
       const primitives = mesh.listPrimitives();
       instanceCount += countInstances(node) * Math.max(1, primitives.length);
       if (instanceCount > INSTANCES_MAX) {
         throw new Error(`it claims ${instanceCount} instances or more, and the most is ${INSTANCES_MAX}`);
       }
-      const skin = primitives.every((each) => each.getAttribute('WEIGHTS_0')) ? node.getSkin() : null;
+      const skin = node && primitives.every((each) => each.getAttribute('WEIGHTS_0')) ? node.getSkin() : null;
       const matrices = instanceMatrices(node, index, skin ? compose() : world);
-      found.push({ mesh, skin, weights: weights ?? mesh.getWeights(), matrices, namedPart });
+      yield { mesh, skin, weights: weights ?? mesh.getWeights(), matrices, namedPart };
     }
-    for (const child of children) visit(child, world, depth + 1, namedPart);
-  };
-  for (const root of findRoots(json)) visit(root, compose(), 1);
-  return found;
+    for (const child of children) yield* visit(child, world, depth + 1, namedPart);
+  }
+  for (const top of findRoots(json)) yield* visit(top, compose(), 1);
 }

@@ -1,6 +1,7 @@
 // The second pass over an OBJ file: faces, lines and points, with a part for each material of each object or group.
 import { getOrInsert } from '../../common/collections.ts';
-import type { Primitive } from '../types.ts';
+import type { PartMembers, Primitive } from '../types.ts';
+import { addMember, type PartBatches } from '../writers/part-batches.ts';
 import {
   isIndex,
   MeshWriter,
@@ -23,7 +24,11 @@ interface UsedMaterial {
 }
 
 /** By primitive, and then by whether faces are textured (1) and have vertex colours (2). */
-type PartVariants = Partial<Record<Primitive, LazyPart[]>>;
+type PartVariants = Partial<Record<Primitive, ObjPart[]>>;
+type ObjPart = LazyPart & { namedPart?: number; members?: PartMembers };
+
+/** `member` is set if `namedPart` stands for a batch. */
+type Target = { namedPart?: number; member?: number; variants: PartVariants };
 
 export class ObjElementReader {
   readonly #reader: TextReader;
@@ -35,14 +40,14 @@ export class ObjElementReader {
   readonly #polygons: PolygonContext;
   readonly #usedMaterials = new Map<string, UsedMaterial>();
   #material: UsedMaterial = { name: '' };
-  /** The names of the current `o` and `g`, and the sink's index of each named part by its parent and name. */
+  /** The names of the current `o` and `g`. */
   #names = { object: '', group: '' };
-  readonly #namedParts = new Map<string, number>();
+  readonly #batches: PartBatches;
   /** By named part and material. */
   readonly #variants = new Map<string, PartVariants>();
   /** Where faces go now. It is looked up at the first face after a change of object, group or material. */
-  #target?: { namedPart?: number; variants: PartVariants };
-  readonly #parts: { part: LazyPart; namedPart?: number }[] = [];
+  #target?: Target;
+  readonly #parts: ObjPart[] = [];
   #isFlat = false;
   /** How many of each have been defined so far, which is where a negative index counts back from. */
   readonly #seen = { positions: 0, normals: 0, coords: 0 };
@@ -53,7 +58,9 @@ export class ObjElementReader {
     materials: MaterialLibrary,
     pool: VertexPool,
     sink: AssetSink,
+    batches: PartBatches,
   ) {
+    this.#batches = batches;
     this.#reader = reader;
     this.#vertices = vertices;
     this.#materials = materials;
@@ -81,7 +88,7 @@ export class ObjElementReader {
     }
     if (writer.finish().length === 0) this.#writePointCloud();
     writer.finish();
-    for (const { part, namedPart } of this.#parts) part.made?.place(undefined, namedPart);
+    for (const { made, namedPart, members } of this.#parts) made?.place(undefined, namedPart, members);
   }
 
   /** A group that only repeats its object's name, or has the name that the format gives by default, is no part. */
@@ -90,11 +97,12 @@ export class ObjElementReader {
     this.#target = undefined;
   }
 
-  #findTarget(): { namedPart?: number; variants: PartVariants } {
-    const declare = (name: string, parent?: number) =>
-      name ? getOrInsert(this.#namedParts, `${parent} ${name}`, () => this.#sink.namedPart(name, parent)) : parent;
-    const namedPart = declare(this.#names.group, declare(this.#names.object));
-    return { namedPart, variants: getOrInsert(this.#variants, `${namedPart} ${this.#material.name}`, () => ({})) };
+  #findTarget(): Target {
+    const declare = (name: string, parent?: number) => (name ? this.#batches.declare(name, parent) : parent);
+    const own = declare(this.#names.group, declare(this.#names.object));
+    const batch = this.#batches.findBatch(own);
+    const variants = getOrInsert(this.#variants, `${batch ?? own} ${this.#material.name}`, () => ({}));
+    return { namedPart: batch ?? own, member: batch === undefined ? undefined : own, variants };
   }
 
   async #useMaterial(name: string): Promise<UsedMaterial> {
@@ -125,10 +133,14 @@ export class ObjElementReader {
     const variants = (target.variants[primitive] ??= []);
     const variant = (map ? 1 : 0) + (hasColors ? 2 : 0);
     if (!variants[variant]) {
-      variants[variant] = this.#makePart(primitive, map, hasColors);
-      this.#parts.push({ part: variants[variant], namedPart: target.namedPart });
+      variants[variant] = { ...this.#makePart(primitive, map, hasColors), namedPart: target.namedPart };
+      this.#parts.push(variants[variant]);
     }
-    return variants[variant];
+    const part = variants[variant];
+    if (target.member !== undefined) {
+      addMember((part.members ??= { firsts: [], namedParts: [] }), this.#writer.countPrimitives(part), target.member);
+    }
+    return part;
   }
 
   #makePart(primitive: Primitive, map: LoadedMap | undefined, hasColors: boolean): LazyPart {

@@ -4,6 +4,7 @@ import { InputError } from '../../common/errors.ts';
 import type { AssetSink, ReadOptions } from '../sink.ts';
 import { withReader, fileStart } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
+import { PartBatches } from '../writers/part-batches.ts';
 import { ObjElementReader } from './elements.ts';
 import { MaterialLibrary } from './materials.ts';
 import { ObjVertices } from './vertices.ts';
@@ -20,7 +21,7 @@ export async function read(path: string, sink: AssetSink, options: ReadOptions):
     const pool = sink.pool();
     await vertices.fill(pool, sink);
     await withReader(new TextReader(fileStart(path)), (reader) =>
-      new ObjElementReader(reader, vertices, materials, pool, sink).read(),
+      new ObjElementReader(reader, vertices, materials, pool, sink, new PartBatches(sink, options)).read(),
     );
   } finally {
     vertices.close();

@@ -1,6 +1,16 @@
 // STL, binary and ASCII. Facet normals are ignored: they are often wrong, and would make every curved surface faceted.
-import { colorsAsBytes, packColor, plainMaterial, VERTICES_MAX } from '../writers/mesh-writer.ts';
-import type { AssetSink, VertexAttributes, VertexPool } from '../sink.ts';
+import { getOrInsert } from '../../common/collections.ts';
+import {
+  colorsAsBytes,
+  MeshWriter,
+  packColor,
+  plainMaterial,
+  VERTICES_MAX,
+  type LazyPart,
+} from '../writers/mesh-writer.ts';
+import { addMember, PartBatches } from '../writers/part-batches.ts';
+import type { PartMembers } from '../types.ts';
+import type { AssetSink, ReadOptions, VertexAttributes, VertexPool } from '../sink.ts';
 import { withReader, reportProgress, quote, fileStart } from '../io/byte-reader.ts';
 import { TextReader } from '../io/text-reader.ts';
 
@@ -92,18 +102,49 @@ function* textBatches(reader: TextReader, solids: Solid[]): Generator<Batch> {
   yield { positions: positions.subarray(0, filled) };
 }
 
-function writeSolid(sink: AssetSink, pool: VertexPool, { name, firstVertex }: Solid, endVertex: number): void {
-  if (firstVertex === endVertex) return;
-  const part = sink.part({ pool, primitive: 'triangles', material: plainMaterial(), coords: 'none' });
-  for (let start = firstVertex; start < endVertex; start += 3 * BATCH_FACETS) {
-    const indices = new Uint32Array(Math.min(3 * BATCH_FACETS, endVertex - start));
-    for (let corner = 0; corner < indices.length; corner++) indices[corner] = start + corner;
-    part.append(indices);
+/** `endVertex` is where the last solid ends. */
+function writeSolids(
+  sink: AssetSink,
+  pool: VertexPool,
+  solids: Solid[],
+  endVertex: number,
+  options: ReadOptions,
+): void {
+  const [writer, names] = [new MeshWriter(sink), new PartBatches(sink, options)];
+  const newPart = (): LazyPart => ({
+    pool,
+    primitive: 'triangles',
+    material: plainMaterial(),
+    coords: 'none',
+    corners: {},
+  });
+  const batches = new Map<number, { part: LazyPart; members: PartMembers }>();
+  for (const [index, { name, firstVertex }] of solids.entries()) {
+    const end = solids[index + 1]?.firstVertex ?? endVertex;
+    if (firstVertex === end) continue;
+    const namedPart = name ? names.declare(name) : undefined;
+    const batch = names.findBatch(namedPart);
+    if (namedPart === undefined || batch === undefined) {
+      const part = newPart();
+      writer.sequence(part, end, firstVertex);
+      part.made?.place(undefined, namedPart);
+      continue;
+    }
+    const { part, members } = getOrInsert(batches, batch, () => ({
+      part: newPart(),
+      members: { firsts: [], namedParts: [] },
+    }));
+    addMember(members, writer.countPrimitives(part), namedPart);
+    for (let vertex = firstVertex; vertex < end;) {
+      for (writer.face.count = 0; writer.face.count < 3;) writer.face.add(vertex++);
+      writer.strip(part);
+    }
   }
-  part.place(undefined, name ? sink.namedPart(name) : undefined);
+  writer.finish();
+  for (const [batch, { part, members }] of batches) part.made?.place(undefined, batch, members);
 }
 
-export async function read(path: string, sink: AssetSink): Promise<void> {
+export async function read(path: string, sink: AssetSink, options: ReadOptions): Promise<void> {
   // STL has z up, as CAD programs and 3D printers do.
   sink.zUp([0, -1, 0]);
   const binaryStart = { path, offset: 0, line: 0 };
@@ -118,8 +159,6 @@ export async function read(path: string, sink: AssetSink): Promise<void> {
       pool.append(positions, attributes.colors ? attributes : {});
       await reportProgress(sink, reader.offset / reader.size);
     }
-    for (const [index, solid] of solids.entries()) {
-      writeSolid(sink, pool, solid, solids[index + 1]?.firstVertex ?? vertexCount);
-    }
+    writeSolids(sink, pool, solids, vertexCount, options);
   });
 }

@@ -1,6 +1,6 @@
 // Turns a file's polygons, strips, polylines and points into batches of primitives for a sink.
 import { unit, type Vec3 } from '../../common/geometry.ts';
-import type { Material, Primitive } from '../types.ts';
+import { CORNERS_OF, type Material, type Primitive } from '../types.ts';
 import type { CornerAttributes, VertexAttributes, PartHeader, PartSink, AssetSink } from '../sink.ts';
 import { polygonNormal, triangulate } from './triangulate.ts';
 
@@ -20,6 +20,8 @@ export interface LazyPart extends PartHeader {
   /** Whether its triangles carry the writer's `faceKey`. */
   hasFaceKeys?: boolean;
   made?: PartSink;
+  /** How many corners `made` has been given. */
+  sentCorners?: number;
 }
 
 /** The corners of a face or a batch: a vertex index for each, and its own attributes. */
@@ -145,16 +147,21 @@ export class MeshWriter {
   primitives(part: LazyPart, indices: Uint32Array): void {
     this.#select(part);
     this.#flush();
-    this.#openPart(part).append(indices);
+    this.#send(part, indices);
   }
 
-  /** Adds the pool's first `count` vertices, in their order, as primitives. */
-  sequence(part: LazyPart, count: number): void {
-    for (let start = 0; start < count; start += BATCH_CORNERS) {
-      const indices = new Uint32Array(Math.min(BATCH_CORNERS, count - start));
+  /** Adds the pool's vertices from `first` up to `end`, in their order, as primitives. */
+  sequence(part: LazyPart, end: number, first = 0): void {
+    for (let start = first; start < end; start += BATCH_CORNERS) {
+      const indices = new Uint32Array(Math.min(BATCH_CORNERS, end - start));
       for (let i = 0; i < indices.length; i++) indices[i] = start + i;
       this.primitives(part, indices);
     }
+  }
+
+  /** How many primitives a part has so far. */
+  countPrimitives(part: LazyPart): number {
+    return ((part.sentCorners ?? 0) + (part === this.#part ? this.#batch.count : 0)) / CORNERS_OF[part.primitive];
   }
 
   /** Sends what is left, and returns the parts in the order of their first primitives. */
@@ -189,18 +196,19 @@ export class MeshWriter {
     if (corners.colors) attributes.colors = colorsAsBytes(colors, count);
     if (corners.coords) attributes.coords = coords.subarray(0, 2 * count);
     const faceKeys = hasFaceKeys ? this.#faceKeys.subarray(0, count / 3) : undefined;
-    this.#openPart(this.#part).append(indices.subarray(0, count), attributes, faceKeys);
+    this.#send(this.#part, indices.subarray(0, count), attributes, faceKeys);
     continues.fill(0);
     this.#batch.count = 0;
   }
 
-  #openPart(part: LazyPart): PartSink {
+  #send(part: LazyPart, ...batch: Parameters<PartSink['append']>): void {
     if (part.made === undefined) {
       const { pool, primitive, material, coords } = part;
       part.made = this.#sink.part({ pool, primitive, material, coords });
       this.#made.push(part.made);
     }
-    return part.made;
+    part.made.append(...batch);
+    part.sentCorners = (part.sentCorners ?? 0) + batch[0].length;
   }
 
   #cornerPositions(context: PolygonContext): Float64Array {

@@ -2,11 +2,10 @@
 import { mat4n } from 'wgpu-matrix';
 import { AXES, emptyBox, growBox, transformBox, transformPoint, uniteBoxes } from '../../common/geometry.ts';
 import type { Box, Matrix } from '../../common/geometry.ts';
+import { CORNERS_OF } from '../../formats/types.ts';
 import { fullPages, INSTANCE_DOUBLES, type BlobSource, type Page, type Part } from '../asset.ts';
 import { MESHLET_SLOTS, COMPLETES, KEEP_OLDEST, LANES, pageSections } from '../page-format.ts';
 import type { SurfaceItem } from '../render-list.ts';
-
-const CORNERS = { triangles: 3, lines: 2, points: 1 };
 
 const isAxisAligned = (m: Matrix): boolean => AXES.every((k) => AXES.filter((j) => m[4 * j + k] !== 0).length <= 1);
 const containsBox = (outer: Box, { min, max }: Box): boolean =>
@@ -26,7 +25,7 @@ async function usedPositions(page: Page, { primitive }: Part, blobs: BlobSource)
     const [corners, flags] = [stripCorners[slot % LANES], words[4 * slot + 3]];
     if (!(flags & KEEP_OLDEST)) corners[2] = corners[1];
     [corners[0], corners[1]] = [slot, corners[0]];
-    if (flags & COMPLETES) for (let k = 0; k < CORNERS[primitive]; k++) used.add(corners[k]);
+    if (flags & COMPLETES) for (let k = 0; k < CORNERS_OF[primitive]; k++) used.add(corners[k]);
   }
   return Array.from(used, (slot) => floats.subarray(4 * slot, 4 * slot + 3));
 }

@@ -1,20 +1,8 @@
 // Applies a node's `parts` key to the named parts of a file.
+import { partKeyMatcher } from '../../common/part-keys.ts';
 import type { NamedPart } from '../asset.ts';
 import { applyPatch } from './draft.ts';
 import type { PartStyle } from './nodes.ts';
-
-/** `pattern` is the text between the stars of a key, each of which stands for any characters. */
-function matchesWildcard(pattern: string[], text: string): boolean {
-  const [first, last] = [pattern[0], pattern[pattern.length - 1]];
-  if (!text.startsWith(first)) return false;
-  let at = first.length;
-  for (let index = 1; index < pattern.length - 1; index++) {
-    const found = text.indexOf(pattern[index], at);
-    if (found < 0) return false;
-    at = found + pattern[index].length;
-  }
-  return text.endsWith(last) && text.length - last.length >= at;
-}
 
 interface PartState {
   path: string;
@@ -36,17 +24,14 @@ export interface PartStyles {
  */
 export function resolvePartStyles(namedParts: readonly NamedPart[], keys: Record<string, PartStyle>): PartStyles {
   const stylesByKey = new Map(Object.entries(keys));
-  const wildcards = Object.keys(keys).flatMap((key) => (key.includes('*') ? [{ key, pattern: key.split('*') }] : []));
+  const match = partKeyMatcher(Object.keys(keys));
   const top: PartState = { path: '', appliedKeys: new Set() };
   const states: PartState[] = [];
   const matchedKeys = new Set<string>();
   for (const { name, parent } of namedParts) {
     const above = parent === undefined ? top : states[parent];
     const path = above === top ? name : `${above.path}/${name}`;
-    const fitting = wildcards.filter(({ key, pattern }) => matchesWildcard(pattern, key.includes('/') ? path : name));
-    const matches = [...fitting.map(({ key }) => key), name, path].filter(
-      (key) => stylesByKey.has(key) && !above.appliedKeys.has(key),
-    );
+    const matches = match(name, path).filter((key) => !above.appliedKeys.has(key));
     for (const key of matches) matchedKeys.add(key);
     if (matches.length === 0) states.push({ ...above, path });
     else {

@@ -16,10 +16,12 @@ export function partPath(namedParts: readonly NamedPart[], index: number): strin
 
 const newTreeNode = (name: string): PartTreeNode => ({ name, triangles: 0, lines: 0, points: 0, children: [] });
 
+/** The children are pruned in place, since there may be a million. */
 const withoutEmpty = (nodes: PartTreeNode[]): PartTreeNode[] =>
-  nodes
-    .filter(({ triangles, lines, points }) => triangles + lines + points > 0)
-    .map((node) => ({ ...node, children: withoutEmpty(node.children) }));
+  nodes.filter((node) => {
+    if (node.children.length > 0) node.children = withoutEmpty(node.children);
+    return node.triangles + node.lines + node.points > 0;
+  });
 
 /** One tree for several files. Parts with nothing to draw, such as cameras and joints, are left out. */
 export function buildPartTree(assets: readonly Asset[]): PartTreeNode[] {
@@ -35,10 +37,14 @@ export function buildPartTree(assets: readonly Asset[]): PartTreeNode[] {
       treeNodes.push(getOrInsert(siblings, name, () => above.children[above.children.push(newTreeNode(name)) - 1]));
     }
     for (const placement of placements) {
-      const { primitive, count } = parts[placement.part];
-      const shown = count * countInstances(placement);
-      for (let at = placement.namedPart; at !== undefined; at = namedParts[at].parent)
-        treeNodes[at][primitive] += shown;
+      const { primitive, count, isEdges } = parts[placement.part];
+      const add = (namedPart: number | undefined, shown: number): void => {
+        for (let at = namedPart; at !== undefined; at = namedParts[at].parent) treeNodes[at][primitive] += shown;
+      };
+      const [{ members }, total] = [placement, count * countInstances(placement)];
+      if (!members) add(placement.namedPart, total);
+      else if (!isEdges)
+        members.firsts.forEach((first, run, all) => add(members.namedParts[run], (all[run + 1] ?? total) - first));
     }
   }
   return withoutEmpty(root.children);

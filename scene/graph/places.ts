@@ -62,8 +62,12 @@ export function locatePlace(list: RenderList, place: number): PickedPrimitive | 
   const { placements, parts, namedParts = [] } = item.asset;
   const earlier = placements.slice(0, item.placement);
   const first = earlier.reduce((sum, placement) => sum + countInstances(placement) * parts[placement.part].count, 0);
-  const primitive = item.part.isEdges ? undefined : first + hit.instance * item.part.count + hit.primitive;
-  const { namedPart } = placements[item.placement];
+  const inItem = hit.instance * item.part.count + hit.primitive;
+  const primitive = item.part.isEdges ? undefined : first + inItem;
+  const { namedPart: own, members } = placements[item.placement];
+  // The edges of a batch do not say which of its members they run along.
+  const run = members && !item.part.isEdges ? members.firsts.findLastIndex((start) => start <= inItem) : -1;
+  const namedPart = members ? members.namedParts[run] : own;
   if (namedPart === undefined) return { node: item.node, primitive };
   return { node: item.node, primitive, part: namedParts[namedPart].name, partPath: partPath(namedParts, namedPart) };
 }

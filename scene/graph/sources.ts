@@ -44,13 +44,17 @@ function arrayToRead({ array, component }: NodeLike['state']): string | undefine
   return `${array ?? ''}[${typeof component === 'number' ? component : 'xyz'.indexOf(component)}]`;
 }
 
+/** The formats whose readers batch named parts, if there are very many. */
+const MAY_BATCH_PARTS = /\.(obj|stl|gltf|glb)$/i;
+
 /** A node stays on its last step once it has ended. */
 function sourcesAt({ content, state }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
   const index = Math.min(step, countSteps(content) - 1);
   const edges = derive?.surface.kind === 'none' ? undefined : state.edges;
   const radiusArray = typeof state.radius === 'object' ? state.radius.array : undefined;
   const source = (path: string, transient: boolean, stepInFile?: number): AssetSource => {
-    const options = { array: arrayToRead(state), step: stepInFile, derive, edges, radiusArray };
+    const partKeys = state.parts && MAY_BATCH_PARTS.test(path) ? Object.keys(state.parts) : undefined;
+    const options = { array: arrayToRead(state), step: stepInFile, derive, edges, radiusArray, partKeys };
     return { key: sourceKey(path, options), path, options, transient };
   };
   if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, true));

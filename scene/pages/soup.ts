@@ -1,7 +1,5 @@
 // A triangle soup, or one of lines or points: primitives without indices. Each pass of a build hands these to the next.
-import type { Primitive } from '../asset.ts';
-
-export const CORNERS_OF: Record<Primitive, number> = { triangles: 3, lines: 2, points: 1 };
+import { CORNERS_OF, type Primitive } from '../../formats/types.ts';
 
 /** A corner is a row of 32-bit words: x, y and z, and then its attributes at these offsets, or 0 where it has none. */
 export interface RowLayout {

@@ -2,10 +2,10 @@
 import { mat4n } from 'wgpu-matrix';
 import { centreOf, isEmptyBox, emptyBox, radiusOf, vec3Of, type Matrix, type Vec3 } from '../../common/geometry.ts';
 import type { CornerAttributes, VertexAttributes, PartHeader, PartSink, VertexPool } from '../../formats/sink.ts';
+import { CORNERS_OF, type PartMembers } from '../../formats/types.ts';
 import { AttributeColumn } from './column.ts';
 import { encodeNormals } from './kernel.ts';
 import { Spool, type Scratch } from './scratch.ts';
-import { CORNERS_OF } from './soup.ts';
 
 /** A model that lies this many of its radii from the origin has lost 7 of a float's 24 bits. */
 const FAR_RADII = 128;
@@ -132,6 +132,8 @@ export class SpooledPool implements VertexPool {
   }
 }
 
+type OnPlace = (matrix: Matrix, namedPart?: number, members?: PartMembers | number) => void;
+
 export class SpooledPart implements PartSink {
   readonly header: PartHeader;
   readonly pool: SpooledPool;
@@ -141,9 +143,9 @@ export class SpooledPart implements PartSink {
   polygons: Uint8Array | undefined;
   /** Set by `addRadii`. */
   radiusMax: number | undefined;
-  readonly #onPlace: (matrix: Matrix, namedPart?: number) => void;
+  readonly #onPlace: OnPlace;
 
-  constructor(scratch: Scratch, header: PartHeader, onPlace: (matrix: Matrix, namedPart?: number) => void) {
+  constructor(scratch: Scratch, header: PartHeader, onPlace: OnPlace) {
     if (!(header.pool instanceof SpooledPool)) throw new TypeError('A part needs a pool of the same sink');
     this.header = header;
     this.pool = header.pool;
@@ -170,8 +172,8 @@ export class SpooledPart implements PartSink {
     this.corners.append({ ...corners, coords });
   }
 
-  place(matrix: Matrix = mat4n.identity(), namedPart?: number): void {
-    this.#onPlace(Array.from(matrix), namedPart);
+  place(matrix: Matrix = mat4n.identity(), namedPart?: number, members?: PartMembers | number): void {
+    this.#onPlace(Array.from(matrix), namedPart, members);
   }
 
   #notePolygons(continues: Uint8Array): void {

@@ -40,8 +40,8 @@ export class SpoolingSink implements AssetSink {
   }
 
   part(header: PartHeader): SpooledPart {
-    const spooled: SpooledPart = new SpooledPart(this.#scratch, header, (matrix, namedPart) =>
-      this.placements.add(spooled, matrix, namedPart),
+    const spooled: SpooledPart = new SpooledPart(this.#scratch, header, (...use) =>
+      this.placements.add(spooled, ...use),
     );
     this.parts.push(spooled);
     return spooled;

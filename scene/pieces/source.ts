@@ -61,7 +61,7 @@ async function buildInSlabs(runner: JobRunner, path: string, options: ReadOption
   return addDetail(runner, full, { fill: 'file', input: { path, options }, files });
 }
 
-export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
+async function buildFile(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
   const pieces = await listSourcePieces(runner, path, options);
   const volume = await buildInSlabs(runner, path, options, pieces);
   if (volume) return volume;
@@ -79,4 +79,11 @@ export async function buildSource(runner: JobRunner, path: string, options: Read
     for (const name of [options.array, options.radiusArray]) findArray(path, asset.arrays, name);
   }
   return asset;
+}
+
+/** Only a file whose named parts are batched depends on `partKeys`. Any other is read once, whatever they are. */
+export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
+  const asset = await buildFile(runner, path, { ...options, partKeys: undefined });
+  const isBatched = asset.kind === 'model' && asset.placements.some(({ members }) => members);
+  return isBatched && options.partKeys?.length ? buildFile(runner, path, options) : asset;
 }

@@ -1,5 +1,6 @@
 // A sink that keeps everything as plain arrays, and holds readers to the contract of `Sink`.
 import { expect } from 'chai';
+import { getOrInsert } from '../../common/collections.ts';
 import { readModelFile } from '../../formats/index.ts';
 
 const CORNERS = { triangles: 3, lines: 2, points: 1 };
@@ -62,6 +63,7 @@ export async function record(path, options = {}) {
     sideFiles: [],
     warnings: [],
   };
+  const partIndices = new Map();
   const sink = {
     pool: () => ({
       columns: {},
@@ -85,7 +87,8 @@ export async function record(path, options = {}) {
     arrays: (arrays, chosen) => Object.assign(result, { arrays, chosen }),
     coverValues: (values) => (result.covered = result.covered.concat(Array.from(values))),
     solidCells: (count) => (result.solidCells += count),
-    namedPart: (name, parent) => result.namedParts.push({ name, parent }) - 1,
+    namedPart: (name, parent) =>
+      getOrInsert(partIndices, `${parent} ${name}`, () => result.namedParts.push({ name, parent }) - 1),
     patientSpace: (space) => (result.patientSpace = space),
     zUp: (front) => (result.zUpFront = front),
     dependsOn: (side) => result.sideFiles.push(side),
