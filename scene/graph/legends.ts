@@ -17,6 +17,8 @@ export type Legend = ColorBar | CategoryKey;
 
 const LEGENDS_MAX = 4;
 const BAR_COLORS = 256;
+/** How far a colour channel of a transfer function strays, between its points, from the map that it was made of. */
+const SAME_COLOR_TOLERANCE = 0.05;
 
 const sampleColors = (colorOf: (fraction: number) => Vec3): Vec3[] =>
   Array.from({ length: BAR_COLORS }, (_, index) => colorOf(index / (BAR_COLORS - 1)));
@@ -55,19 +57,29 @@ function listVolumeLegends({ node, style }: VisibleNode, assets: Assets): Legend
   return [{ name, ...scale, colors: sampleColors((at) => transferColorAt(transfer, scale, at)) }];
 }
 
+function isSameLegend(a: Legend, b: Legend): boolean {
+  if (!('colors' in a && 'colors' in b)) return JSON.stringify(a) === JSON.stringify(b);
+  const hasSameEnds = b.range.every(
+    (end, index) => end === a.range[index] || Math.abs(fractionOf(a, end) - index) < 1e-6,
+  );
+  const isSameColor = (color: Vec3, index: number): boolean =>
+    color.every((level, channel) => Math.abs(level - b.colors[index][channel]) <= SAME_COLOR_TOLERANCE);
+  return a.name === b.name && !a.log === !b.log && hasSameEnds && a.colors.every(isSameColor);
+}
+
 const listed = new WeakMap<SceneGraph['nodes'], Legend[]>();
 
 /** The first few distinct legends of what shows, in scene order. The graph must be resolved. */
 export function listLegends({ graph, assets }: LoadedScene): Legend[] {
   const known = listed.get(graph.nodes);
   if (known) return known;
-  const distinct = new Map<string, Legend>();
+  const distinct: Legend[] = [];
   for (const visible of visibleNodes(graph)) {
-    if (distinct.size >= LEGENDS_MAX) break;
+    if (distinct.length >= LEGENDS_MAX) break;
     for (const legend of [...listSurfaceLegends(visible), ...listVolumeLegends(visible, assets)])
-      distinct.set(JSON.stringify(legend), legend);
+      if (!distinct.some((other) => isSameLegend(other, legend))) distinct.push(legend);
   }
-  const legends = [...distinct.values()].slice(0, LEGENDS_MAX);
+  const legends = distinct.slice(0, LEGENDS_MAX);
   listed.set(graph.nodes, legends);
   return legends;
 }

@@ -201,8 +201,8 @@ export function generateTransfer(
   const profile = range ? rampsAsWished({ range, log }, symmetric, distribution) : chooseProfile(distribution);
   const points = evenlySpaced(profile).map((value, index) => ({
     value,
-    // The middle of a diverging map must stay at zero.
-    color: symmetric ? colorAt(colormap, index / (POINT_COUNT - 1)) : mapColor(colormap, index, POINT_COUNT),
+    // With a range, a value has the colour that it has on a surface, and the middle of a diverging map stays at zero.
+    color: range ? colorAt(colormap, index / (POINT_COUNT - 1)) : mapColor(colormap, index, POINT_COUNT),
     opacity: profile.densityAt(value),
   }));
   return withExtinction(chooseExtinction(distribution, profile, size), size, points);

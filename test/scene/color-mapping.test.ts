@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { takeComponent } from '../../formats/writers/components.ts';
 import { Scene } from '../../library/index.ts';
 import { chooseMapping, chooseScale } from '../../scene/graph/color-mapping.ts';
-import { colorAt } from '../../scene/graph/colormaps.ts';
+import { colorAt, COLORMAPS } from '../../scene/graph/colormaps.ts';
 import { listLegends } from '../../scene/graph/legends.ts';
 import { interpolateInLog } from '../../scene/graph/log-transfer.ts';
 import { ValueRangeFinder } from '../../scene/value-range.ts';
@@ -83,6 +83,26 @@ describe('a component', () => {
       expect(await legendOf('a.vtk', { array: 'u', component: 'y', ...more })).to.equal('u[1] -70,70');
     expect(await legendOf('a.nrrd', { component: 0 })).to.equal(' -7,7');
     expect(await legendOf('a.vtk', { array: 'u', component: 3 })).to.include('no component 3; "u" has 3');
+  });
+
+  it('has one legend for a volume and a slice, unless their ranges or maps differ', async () => {
+    const scene = new Scene({ cacheFolder: folderWith() });
+    const countLegends = async () => (await scene.loader.withScene(scene.graph, 0, listLegends, {})).length;
+    try {
+      const style = { volume: join(folder(), 'a.vtk'), array: 'u', component: 'x', range: [0.1, 0.7] };
+      const ids = [await scene.add(style), await scene.add({ ...style, slice: { normal: [0, 0, 1], offset: 0.5 } })];
+      for (const [index, colormap] of COLORMAPS.entries()) {
+        for (const id of ids) scene.set(id, { colormap, log: index % 2 === 1 });
+        expect(await countLegends(), colormap).to.equal(1);
+      }
+      for (const change of [{ colormap: 'magma' }, { colormap: 'inferno', range: [0.1, 0.8] }]) {
+        scene.set(ids[0], { colormap: 'inferno' });
+        scene.set(ids[1], change);
+        expect(await countLegends()).to.equal(2);
+      }
+    } finally {
+      await scene.close();
+    }
   });
 
   it('is found however the tuples are cut into batches', async () => {
