@@ -1,4 +1,4 @@
-import { add, dot, intersectRects, scale, type Box, type Rect, type Vec3 } from './geometry.ts';
+import { add, dot, intersectRects, scale, subtract, type Box, type Rect, type Vec3 } from './geometry.ts';
 
 export interface Camera {
   position: Vec3;
@@ -29,6 +29,11 @@ export interface View {
   near: number;
 }
 
+/** The view of one display, with its place in the joined picture. */
+export interface PlacedView extends View {
+  rect: Rect;
+}
+
 export const pixelRectOf = ({ width, height }: View): Rect => ({ x: 0, y: 0, width, height });
 
 /** The world position at a depth behind a place on the grid. The first pixel's centre is (0.5, 0.5). */
@@ -38,6 +43,15 @@ export function unproject(view: View, x: number, y: number, depth: number): Vec3
   const across = scale(view.right, (left + ((right - left) * x) / view.width) * spread);
   const upward = scale(view.up, (top + ((bottom - top) * y) / view.height) * spread);
   return add(view.eye, add(scale(view.forward, depth), add(across, upward)));
+}
+
+/** The place on the grid at which a world position shows. Undefined if a perspective view has it behind the eye. */
+export function project(view: View, point: Vec3): [number, number] | undefined {
+  const { left, right, bottom, top } = view.window;
+  const [x, y, depth] = [view.right, view.up, view.forward].map((axis) => dot(subtract(point, view.eye), axis));
+  const spread = view.orthographic ? 1 : depth;
+  if (!(spread > 0)) return undefined;
+  return [(view.width * (x / spread - left)) / (right - left), (view.height * (top - y / spread)) / (top - bottom)];
 }
 
 /** Where a box lies as an eye sees it: across and up, in the units of a view's window, and in depth. */

@@ -3,7 +3,7 @@ import { groupBy } from '../common/collections.ts';
 import { InputError } from '../common/errors.ts';
 import { emptyBox } from '../common/geometry.ts';
 import type { FramePlan, FramePlanner, WorkerSlot } from '../common/plan.ts';
-import type { Camera, View } from '../common/view.ts';
+import type { Camera, PlacedView } from '../common/view.ts';
 import type { Compositing } from '../compositor/schedules.ts';
 import { checkLayout, findUnconnected } from './check/findings.ts';
 import { ConfigError } from './config-error.ts';
@@ -42,7 +42,7 @@ export interface Planner extends FramePlanner {
   /** What is odd about the config, though it does not spoil the picture: a line each. */
   readonly warnings: string[];
   /** For each view of the layout, which shows the whole scene: what each of its channels shows to the middle eye. */
-  displayViews(camera: Camera, size?: [number, number]): View[][];
+  displayViews(camera: Camera, size?: [number, number]): PlacedView[][];
 }
 
 /** The compounds that run on one set of workers. */
@@ -119,7 +119,10 @@ export function createPlanner(setup: PlannerSetup): Planner {
     displayViews(camera, size) {
       const context = createViewContext(camera, joinScreens(screens, size).screens, base.eyeBase, emptyBox());
       return [...groupBy(context.screens, ({ destination }) => destination.shows.view).values()].map((ofView) =>
-        ofView.map((screen) => computeView(screen, 'cyclop', screen.destinationNodes[0].projection, context)),
+        ofView.map((screen) => ({
+          ...computeView(screen, 'cyclop', screen.destinationNodes[0].projection, context),
+          rect: screen.rect,
+        })),
       );
     },
   };

@@ -104,22 +104,21 @@ export class Cluster {
       this.#stream.check(scene, options);
       const paced = moving ? this.#pace?.next(scene.assets) : undefined;
       const request = { ...exact, ...paced?.quality, tint, keepTiles, alone, workers, fullResolution, head };
+      const { planner } = this.#parts.planning;
       const [drawing, overlays] = await Promise.all([
         this.#draw(request, scene, options),
         drawOverlays(scene, request, options.frame ?? 0, this.#framingContext(request.size)),
       ]);
-      const sideFiles = this.scene.loader.stepSideFiles(scene, request.step);
-      const checkOutput = (path: string) => this.scene.checkOutput(path);
       const times = sceneTimes(scene.graph);
-      const time = times?.[Math.min(request.step, times.length - 1)];
       const frame = new Frame({
-        index: options.frame ?? 0,
-        time,
-        request,
         ...drawing,
+        index: options.frame ?? 0,
+        time: times?.[Math.min(request.step, times.length - 1)],
+        request,
+        planner,
         overlays,
-        sideFiles,
-        checkOutput,
+        sideFiles: this.scene.loader.stepSideFiles(scene, request.step),
+        checkOutput: (path) => this.scene.checkOutput(path),
       });
       paced?.report(frame);
       this.#totals.frames++;
@@ -168,9 +167,12 @@ export class Cluster {
   }
 
   /** The camera that `render` would use. Unlike `scene.camera`, it frames the scene on the config's displays. */
-  async camera({ ignorePath, ...options }: ViewOptions & { ignorePath?: boolean } = {}): Promise<Camera> {
+  async camera({
+    ignore = [],
+    ...options
+  }: ViewOptions & { ignore?: ('camera' | 'keyframes')[] } = {}): Promise<Camera> {
     const [{ graph, loader }, view] = [this.scene, checkView(options)];
-    const edits: Edit[] = ignorePath ? [{ op: 'settings', settings: { keyframes: null } }] : [];
+    const edits: Edit[] = ignore.map((key) => ({ op: 'settings', settings: { [key]: null } }));
     const resolve = ({ graph: loaded, assets }: LoadedScene) =>
       resolveCamera({ graph: loaded.apply(loaded.number(edits)), assets }, view, this.#framingContext(view.size));
     return loader.withScene(graph, 0, resolve, { scan: false });

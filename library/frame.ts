@@ -1,13 +1,14 @@
 import { InputError } from '../common/errors.ts';
 import type { Rect } from '../common/geometry.ts';
 import type { FramePlan, FrameRequest, PictureLayout, Span } from '../common/plan.ts';
-import type { Camera } from '../common/view.ts';
+import type { Camera, PlacedView } from '../common/view.ts';
 import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
 import { blendOverlay, cropRaster, type Overlay, type Raster } from '../image/canvas.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/quality.ts';
+import type { Planner } from '../compounds/index.ts';
 import { measureTransparentContent, type TransparentContent } from '../scene/content-size.ts';
 
 /** A span, with what its task was. */
@@ -34,6 +35,7 @@ export interface FrameParts {
   canvas: Uint8Array;
   overlays: Overlay[];
   sideFiles: string[];
+  planner: Pick<Planner, 'displayViews'>;
   checkOutput(path: string): Promise<void>;
 }
 
@@ -93,6 +95,11 @@ export class Frame {
         return { ...span, worker: task.worker, channel: task.channel, what };
       }),
     );
+  }
+
+  /** The projection of each display, for an observer whose head is at rest. It places marks over the picture. */
+  get views(): PlacedView[] {
+    return this.#parts.planner.displayViews(this.camera, this.#parts.request.size).flat();
   }
 
   /** How much of what it shows is transparent. */

@@ -9,16 +9,10 @@ import { validate } from '../scene/graph/validate.ts';
 import { sceneBoxes } from '../scene/graph/extent.ts';
 import { enclosingBox } from '../scene/graph/framing.ts';
 import { ROOT, SceneGraph, stepCountOf } from '../scene/graph/index.ts';
-import type { Edit, LoadedScene, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
+import type { Change, Edit, LoadedScene, NodeId, NodeState, Operation } from '../scene/graph/index.ts';
 import { nodeSchema, settingsChangeSchema, stateChangeSchema, styleSchema } from '../scene/graph/schema.ts';
-import type {
-  NodeDescription,
-  NodeStyle,
-  PartStyleChange,
-  SceneDescription,
-  SettingsChange,
-  StateChange,
-} from '../scene/graph/schema.ts';
+import type { NodeDescription, NodeStyle, PartStyleChange, SceneDescription } from '../scene/graph/schema.ts';
+import type { SettingsChange, StateChange } from '../scene/graph/schema.ts';
 import { isFromMemory, referenceSources, requiredSources } from '../scene/graph/sources.ts';
 import type { AssetSink } from '../formats/sink.ts';
 import { abortable } from '../common/abort.ts';
@@ -51,6 +45,8 @@ function validateEdit(edit: Edit): Edit {
     return { ...edit, state: applyPatch<NodeState>({}, validate(stateChangeSchema, edit.state)) };
   return edit;
 }
+
+const previewEdits = (graph: SceneGraph, edits: readonly Edit[]) => graph.apply(graph.number(edits.map(validateEdit)));
 
 /** A scene that can be edited, with the files that it shows. Any number of clusters may draw it. */
 export class Scene {
@@ -149,8 +145,7 @@ export class Scene {
 
   /** Reads what these edits would need, such as another array, without making them. It rejects if they would fail. */
   async checkEdits(edits: readonly Edit[], signal?: AbortSignal): Promise<void> {
-    const graph = this.#graph.apply(this.#graph.number(edits.map(validateEdit)));
-    await this.loader.withAssets(requiredSources(graph, 0), () => undefined, { signal });
+    await this.loader.withAssets(requiredSources(previewEdits(this.#graph, edits), 0), () => undefined, { signal });
   }
 
   /** A box in the world around all that shows. */
@@ -163,8 +158,10 @@ export class Scene {
     return this.#withLoaded((scene) => resolveCamera(scene, checkView(view), { blobs: this.loader.store }));
   }
 
-  inspect(id: NodeId): Promise<NodeInfo> {
-    return this.#withLoaded((scene) => inspectNode(scene, id), true);
+  /** With `change`, it describes the node as that would leave it, and makes no edit. */
+  async inspect(id: NodeId, change?: Change<NodeState>): Promise<NodeInfo> {
+    const graph = change ? previewEdits(this.#graph, [{ op: 'set', id, state: change }]) : this.#graph;
+    return this.loader.withScene(graph, 0, (scene) => inspectNode(scene, id), { scan: true });
   }
 
   /**

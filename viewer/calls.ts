@@ -1,7 +1,8 @@
 // The server's side of each remote call that a browser can make.
 import { InputError } from '../common/errors.ts';
-import type { Choice, Cluster, Scene } from '../library/index.ts';
-import { withoutUpHint } from './navigation.ts';
+import { isEmptyBox, scale, type Box, type Vec3 } from '../common/geometry.ts';
+import type { Camera, Choice, Cluster, Scene } from '../library/index.ts';
+import { facesSameWay, forwardAxis, withoutUpHint, withUpHint } from './navigation.ts';
 import type { CallRequest, RemoteCalls, CallMethod } from './protocol.ts';
 import { saveScene } from './save.ts';
 
@@ -31,16 +32,31 @@ async function hasVolume(scene: Scene): Promise<boolean> {
   return (await Promise.all(sequences.map(({ id }) => scene.inspect(id)))).some(({ volume }) => volume);
 }
 
-async function fitScene(
-  cluster: Cluster,
-  { size, side, camera: wanted }: RemoteCalls['fitScene']['params'],
-): Promise<RemoteCalls['fitScene']['result']> {
-  const camera = await cluster.camera({ size, view: side, camera: wanted, ignorePath: true });
-  // A view from the top or the bottom has an `up` of its own.
+type FitParams = RemoteCalls['fitScene']['params'];
+
+/** The up axis of the scene's files, if a camera sees them just as the view from the top does. */
+async function findUpBelow(cluster: Cluster, camera: Camera): Promise<Vec3 | undefined> {
+  const top = await cluster.camera({ view: 'top', ignore: ['camera', 'keyframes'] });
+  return facesSameWay(camera, top) ? scale(forwardAxis(top), -1) : undefined;
+}
+
+/** A view from the top or the bottom has an `up` of its own, and a scene file may hold such a view as its camera. */
+async function findSceneUp(cluster: Cluster, camera: Camera, { size, side, camera: wanted }: FitParams): Promise<Vec3> {
   const isFramed = side ?? !cluster.scene.graph.settings.camera?.position;
-  const { up } = isFramed ? await cluster.camera({ size, view: 'front', camera: wanted, ignorePath: true }) : camera;
-  const bounds = await cluster.scene.bounds();
-  return { camera, sceneUp: withoutUpHint(up), bounds: Number.isFinite(bounds.min[0]) ? bounds : undefined };
+  if (isFramed) return (await cluster.camera({ size, view: 'front', camera: wanted, ignore: ['keyframes'] })).up;
+  return (await findUpBelow(cluster, camera)) ?? camera.up;
+}
+
+async function measureScene({ scene }: Cluster): Promise<Box | undefined> {
+  const bounds = await scene.bounds();
+  return isEmptyBox(bounds) ? undefined : bounds;
+}
+
+async function fitScene(cluster: Cluster, params: FitParams): Promise<RemoteCalls['fitScene']['result']> {
+  const { size, side, camera: wanted } = params;
+  const camera = await cluster.camera({ size, view: side, camera: wanted, ignore: ['keyframes'] });
+  const sceneUp = withoutUpHint(await findSceneUp(cluster, camera, params));
+  return { camera, sceneUp, bounds: await measureScene(cluster) };
 }
 
 export async function handleCall(
@@ -52,8 +68,10 @@ export async function handleCall(
   switch (method) {
     case 'fitScene':
       return { result: await fitScene(cluster, params) };
+    case 'bounds':
+      return { result: await measureScene(cluster) };
     case 'inspect': {
-      const { triangles, lines, points, scalar, ...info } = await cluster.scene.inspect(params.node);
+      const { triangles, lines, points, scalar, ...info } = await cluster.scene.inspect(params.node, params.change);
       return { result: { ...info, counts: { triangles, lines, points }, mapped: scalar } };
     }
     case 'pick':
@@ -76,7 +94,10 @@ export async function handleCall(
     }
     case 'save': {
       const { version } = cluster.scene.graph;
-      const result = await saveScene(cluster.scene, params, context.saveFolder, context.title);
+      // With another up axis than that of the files, a side view can be the same camera as their view from the top.
+      const mistaken = await findUpBelow(cluster, params.camera);
+      const camera = mistaken ? withUpHint(params.camera, params.camera.up, mistaken) : params.camera;
+      const result = await saveScene(cluster.scene, { ...params, camera }, context.saveFolder, context.title);
       context.savedVersion = version;
       return { result };
     }

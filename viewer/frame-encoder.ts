@@ -89,6 +89,8 @@ export async function encodeFrame(
     type: 'frame',
     ...origin,
     exact: lossless,
+    height: frame.height,
+    views: frame.views,
     drawMs: frame.endMs - frame.startMs,
     tileBytes: frame.bytes,
     lanes: view.timeline ? buildTimelineLanes(frame) : [],

@@ -72,7 +72,8 @@ const clientMessage: z.ZodType<ClientMessage> = z.discriminatedUnion('type', [
       side: z.enum(VIEW_NAMES).optional(),
       camera: camera.partial().optional(),
     }),
-    call('inspect', { node: name }),
+    call('bounds', {}),
+    call('inspect', { node: name, change: change.optional() }),
     call('pick', { viewpoint: viewpoint(VIEW_SIDE_PIXELS_MAX), pixel: z.tuple([count, count]) }),
     call('reconfigure', { transparency: name.nullish(), compositing: name.nullish(), layout: name.nullish() }),
     call('picture', {

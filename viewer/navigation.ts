@@ -64,12 +64,24 @@ function dollyZoom(camera: Camera, distance: number): Camera {
 export const atUsualAngle = (camera: Camera): Camera =>
   dollyZoom(camera, (slopeOf(camera.fov) * targetDistance(camera)) / slopeOf(ORTHOGRAPHIC_FOV));
 
+/** How far from its target an eye is outside the scene, whichever way it looks. */
+const clearanceOf = ({ target }: Camera, bounds: Box): number =>
+  1.01 * (length(subtract(target, centreOf(bounds))) + radiusOf(bounds));
+
 /** Backs an orthographic camera out of the scene, of which it would otherwise cut away what lies behind the eye. */
 export function keepOutside(camera: Camera, bounds: Box): Camera {
   if (!camera.orthographic) return camera;
   const usual = atUsualAngle(camera);
-  const clearance = 1.01 * (length(subtract(camera.target, centreOf(bounds))) + radiusOf(bounds));
-  return dollyZoom(usual, Math.max(targetDistance(usual), clearance));
+  return dollyZoom(usual, Math.max(targetDistance(usual), clearanceOf(camera, bounds)));
+}
+
+/** How far a camera must move back, target and all, to the same end. That needs no change of angle. */
+export const setbackOf = (camera: Camera, bounds: Box): number =>
+  camera.orthographic ? Math.max(clearanceOf(camera, bounds) - targetDistance(camera), 0) : 0;
+
+export function moveForward(camera: Camera, distance: number): Camera {
+  const shift = scale(forwardAxis(camera), distance);
+  return { ...camera, position: add(camera.position, shift), target: add(camera.target, shift) };
 }
 
 /** Multiplies the distance to the target. It stops where the scene would be a speck, or precision would run out. */
@@ -86,22 +98,25 @@ export function coverView(camera: Camera, shown: [number, number], wanted: [numb
   return widening > 1 ? { ...camera, fov: fovOf(slopeOf(camera.fov) * widening) } : camera;
 }
 
+/** Gives a camera `sceneUp`, leant imperceptibly towards `hint`. */
+export const withUpHint = (camera: Camera, sceneUp: Vec3, hint: Vec3): Camera => ({
+  ...camera,
+  up: add(unit(sceneUp), scale(unit(hint), UP_HINT)),
+});
+
 /** A view from straight above or below has another `up` than the scene. This gives the same view with the scene's. */
 export function withSceneUp(camera: Camera, sceneUp: Vec3): Camera {
   const isVertical = length(cross(forwardAxis(camera), unit(sceneUp))) < UP_HINT;
-  return isVertical ? { ...camera, up: add(unit(sceneUp), scale(unit(camera.up), UP_HINT)) } : camera;
+  return isVertical ? withUpHint(camera, sceneUp, cross(rightAxis(camera), forwardAxis(camera))) : camera;
 }
 
-/** The scene's up axis from that of a camera, which may come from `withSceneUp`. */
+/** Whether two cameras look in the same direction and have the same `up`. A hint makes it another. */
+export const facesSameWay = (a: Camera, b: Camera): boolean =>
+  length(subtract(forwardAxis(a), forwardAxis(b))) + length(subtract(unit(a.up), unit(b.up))) < UP_HINT / 2;
+
+/** The scene's up axis from that of a camera, which may have a hint. */
 export const withoutUpHint = (up: Vec3): Vec3 =>
   up.map((value) => (Math.abs(value) <= 2 * UP_HINT * length(up) ? 0 : value)) as Vec3;
-
-/** Where a point shows, from the middle of the picture, in heights of it, with y down. Undefined behind the eye. */
-export function project(camera: Camera, point: Vec3): [number, number] | undefined {
-  const [offset, forward, right] = [subtract(point, camera.position), forwardAxis(camera), rightAxis(camera)];
-  const height = 2 * slopeOf(camera.fov) * (camera.orthographic ? targetDistance(camera) : dot(offset, forward));
-  return height > 0 ? [dot(offset, right) / height, -dot(offset, cross(right, forward)) / height] : undefined;
-}
 
 /** Brings a point to the middle of the picture and makes it the target, keeping the direction and the scale. */
 export function centreOn(camera: Camera, point: Vec3): Camera {

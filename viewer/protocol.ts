@@ -1,13 +1,15 @@
 // What browsers and the server say to each other. Messages are JSON; one that has a picture is followed by its bytes.
 import type { Box, Rgba, Vec3 } from '../common/geometry.ts';
 import type { Phase } from '../common/plan.ts';
-import type { Camera } from '../common/view.ts';
+import type { Camera, PlacedView } from '../common/view.ts';
 import type {
+  Category,
   DataArray,
   GridInfo,
   Change,
   Edit,
   NodeId,
+  NodeState,
   Operation,
   PartTreeNode,
   Primitive,
@@ -42,7 +44,10 @@ export interface NodeDetails {
   color?: Vec3;
   /** The array that is shown through a colour map, and the values at the map's ends. */
   mapped?: { name: string; range: [number, number] };
+  categories?: Required<Category>[];
   arrays: DataArray[];
+  /** Around what its own files show, in their coordinates. */
+  bounds?: Box;
   partTree: PartTreeNode[];
   /** Set if the node has an interior to look at. */
   grid?: GridInfo;
@@ -68,7 +73,9 @@ export interface RemoteCalls {
     params: { size: [number, number]; side?: ViewName; camera?: Partial<Camera> };
     result: { camera: Camera; sceneUp: Vec3; bounds?: Box };
   };
-  inspect: { params: { node: NodeId }; result: NodeDetails };
+  bounds: { params: Record<string, never>; result: Box | undefined };
+  /** With `change`, it describes the node as that would leave it. */
+  inspect: { params: { node: NodeId; change?: Change<NodeState> }; result: NodeDetails };
   pick: { params: { viewpoint: Viewpoint; pixel: [number, number] }; result: PickResult | undefined };
   reconfigure: { params: Change<ClusterChoice>; result: void };
   /** The reply comes with a PNG. */
@@ -146,6 +153,9 @@ export interface FrameMessage extends FrameOrigin {
   type: 'frame';
   /** Full detail, and sent without loss. */
   exact: boolean;
+  /** The picture's height in pixels, and the projection of each display in it. */
+  height: number;
+  views: PlacedView[];
   drawMs: number;
   /** What the workers sent each other. */
   tileBytes: number;

@@ -39,13 +39,22 @@ export function simplify(points: TransferPoint[]): TransferPoint[] {
   return points.length > 2 ? [points[0], ...between(0, points.length - 1), points[points.length - 1]] : points;
 }
 
+/** Gives points the colours of `source`, stretched so that the ends of the two meet. */
+export function recolor(points: TransferPoint[], source: TransferPoint[]): TransferPoint[] {
+  const [[start, end], [from, to]] = [points, source].map((list) => [list[0].value, list[list.length - 1].value]);
+  return points.map((point) => {
+    const share = (point.value - start) / (end - start || 1);
+    return { ...point, color: evaluate(source, from + share * (to - from)).point.color };
+  });
+}
+
 /** Evenly spaced points with these opacities, which run through the colours of `points`. */
-export function applyPreset(opacities: number[], points: TransferPoint[], range: [number, number]): TransferPoint[] {
-  const mix = (from: number, to: number, index: number): number =>
-    from + ((to - from) * index) / (opacities.length - 1);
-  return opacities.map((opacity, index) => ({
-    value: mix(...range, index),
-    color: evaluate(points, mix(points[0].value, points[points.length - 1].value, index)).point.color,
-    opacity,
-  }));
+export function applyPreset(
+  opacities: number[],
+  points: TransferPoint[],
+  [low, high]: [number, number],
+): TransferPoint[] {
+  const step = (high - low) / (opacities.length - 1);
+  const preset = opacities.map((opacity, index) => ({ ...points[0], value: low + index * step, opacity }));
+  return recolor(preset, points);
 }

@@ -1,8 +1,8 @@
 // Draws what `layout.ts` has placed. It needs a font and an SVG renderer, so it is loaded only for pictures that have any.
 import { dot, isEmptyBox, subtract, type Box, type Rect, type Vec3 } from '../../common/geometry.ts';
-import type { View } from '../../common/view.ts';
+import { project, type View } from '../../common/view.ts';
 import type { Overlay } from '../canvas.ts';
-import { drawAxes, type WorldToPicture } from './axes.ts';
+import { drawAxes } from './axes.ts';
 import type { FigureLayout } from './layout.ts';
 import { drawLegends } from './legend.ts';
 import { drawNotes, type Moment } from './notes.ts';
@@ -14,18 +14,6 @@ export interface Perspective {
   target: Vec3;
   bounds?: Box;
 }
-
-const projectionOf =
-  ({ eye, right, up, forward, window, orthographic }: View, { width, height }: Rect): WorldToPicture =>
-  (point) => {
-    const [x, y, depth] = [right, up, forward].map((axis) => dot(subtract(point, eye), axis));
-    const spread = orthographic ? 1 : depth;
-    if (!(spread > 0)) return undefined;
-    return [
-      (width * (x / spread - window.left)) / (window.right - window.left),
-      (height * (window.top - y / spread)) / (window.top - window.bottom),
-    ];
-  };
 
 function measurePixel({ view: { eye, forward, window, orthographic }, target }: Perspective, { width }: Rect): number {
   return Math.max((orthographic ? 1 : dot(subtract(target, eye), forward)) * ((window.right - window.left) / width), 0);
@@ -43,7 +31,7 @@ export async function drawFigure(layout: FigureLayout, moment: Moment, perspecti
   const bounds = perspective?.bounds;
   const drawings = [
     ...(axes && bounds && !isEmptyBox(bounds)
-      ? drawAxes(layout, axes, bounds, projectionOf(perspective.view, picture))
+      ? drawAxes(layout, axes, bounds, (point) => project(perspective.view, point))
       : []),
     ...drawNotes(layout, moment, perspective && measurePixel(perspective, picture)),
   ];

@@ -1,17 +1,20 @@
-import type { Vec3 } from '../../common/geometry.ts';
+import { isEmptyBox, type Box, type Vec3 } from '../../common/geometry.ts';
 import { countInstances, type Asset, type DataArray, type Primitive } from '../asset.ts';
 import type { GridInfo } from '../fields/derivation.ts';
 import type { ColorMapping } from './color-mapping.ts';
+import { enclosingBox } from './framing.ts';
 import { selectColorMapping, selectDistribution, surfaceColor, volumesAmong } from './items.ts';
-import type { NodeId } from './nodes.ts';
+import type { Category, NodeId } from './nodes.ts';
 import { buildPartTree, type PartTreeNode } from './part-tree.ts';
 import { lookUpAssets, referenceSources, shownSources, type LoadedScene } from './sources.ts';
-import { selectTransferFunction, type TransferFunction } from './volume-item.ts';
+import { selectTransferFunction, selectVolumeCategories, type TransferFunction } from './volume-item.ts';
 import { inheritedStyleOf } from './walk.ts';
 
 /** What a node itself holds, without its children, and how it looks once defaults and inheritance are applied. */
 export interface NodeInfo extends Record<Primitive, number> {
   arrays: DataArray[];
+  /** Around what its files show, in their coordinates. Absent if that is nothing. */
+  bounds?: Box;
   /** The named parts of its files. */
   partTree: PartTreeNode[];
   /** Set if it has an interior to slice. */
@@ -20,6 +23,8 @@ export interface NodeInfo extends Record<Primitive, number> {
   color?: Vec3;
   /** The array that its surfaces are coloured by. */
   scalar?: ColorMapping;
+  /** The values that have colours of their own, on its surfaces or as the labels of a segmentation. */
+  categories?: Required<Category>[];
   /** `histogram` counts samples in 256 equal steps of `range`. */
   volume?: TransferFunction & { dims?: Vec3; range: [number, number]; histogram: number[] };
 }
@@ -45,20 +50,24 @@ export function inspectNode({ graph, assets }: LoadedScene, id: NodeId): NodeInf
   const [node, style] = [graph.node(id), inheritedStyleOf(graph, id)];
   const references = lookUpAssets(referenceSources(node), assets);
   const firstStep = lookUpAssets(shownSources(node, 0), assets);
-  const used = firstStep.flatMap(listUsedParts);
+  const used = firstStep.flatMap(listUsedParts).filter(({ part }) => !part.isEdges);
   const count = (primitive: Primitive) =>
     used.reduce((sum, { part, uses }) => sum + (part.primitive === primitive ? uses * part.count : 0), 0);
   const [volume] = volumesAmong(references);
   const distribution = volume && selectDistribution(node, volume);
+  const scalar = references.map((asset) => selectColorMapping(node, asset, style)).find(Boolean);
+  const bounds = enclosingBox(references.map((asset) => asset.bounds));
   return {
     triangles: count('triangles'),
     lines: count('lines'),
     points: count('points'),
     arrays: references.find(({ arrays }) => arrays.length > 0)?.arrays ?? [],
+    bounds: isEmptyBox(bounds) ? undefined : bounds,
     partTree: buildPartTree(firstStep),
     grid: references.map(describeGrid).find(Boolean),
     color: used.length > 0 ? (surfaceColor(used[0].part, false, style).slice(0, 3) as Vec3) : style.color,
-    scalar: references.map((asset) => selectColorMapping(node, asset, style)).find(Boolean),
+    scalar,
+    categories: volume ? selectVolumeCategories(node.state, distribution, style.colormap) : scalar?.categories,
     volume: volume && {
       dims: 'levels' in volume ? volume.levels[0].dims : undefined,
       range: distribution.range,

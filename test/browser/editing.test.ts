@@ -8,7 +8,8 @@ import { CAMERA, writeTestScene } from '../viewer/test-scene.ts';
 import { launchChromium, launchFirefox } from './browsers.ts';
 import { until, ViewerPage } from './viewer-page.ts';
 
-const [BLACK, RED] = [
+const [WHITE, BLACK, RED] = [
+  [255, 255, 255],
   [0, 0, 0],
   [255, 0, 0],
 ];
@@ -18,7 +19,11 @@ const [MIDDLE, ON_CHOICE] = [
 ];
 const squareAt = (name, x) => `o ${name}\nv ${x} -1 1\nv ${x + 1} -1 1\nv ${x + 1} 1 1\nv ${x} 1 1\nf -4 -3 -2 -1\n`;
 const FILES = {
-  'cube.vtu': unstructuredGrid('mixed', 2, { points: { height: ([, , z]) => z, place: (point) => point } }),
+  'dot.obj': 'v 0.1 0.1 1\np 1\n',
+  'cube.vtu': unstructuredGrid('mixed', 2, {
+    points: { height: ([, , z]) => z, place: (point) => point },
+    cells: { layer: ([, , z]) => Math.floor(z) },
+  }),
   'fence.obj': Array.from({ length: 120 }, (_, index) => squareAt(`post ${index}`, index - 110)).join(''),
 };
 
@@ -42,7 +47,7 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
     afterEach(async () => {
       expect(viewer.faults).to.deep.equal([]);
       for (const id of scene.graph.node(ROOT).children) scene.remove(id);
-      scene.configure({ keyframes: null, clip: null, lighting: null });
+      scene.configure({ keyframes: null, clip: null, lighting: null, annotations: null });
       await scene.open(files.path);
       await viewer.press('Scene');
     });
@@ -59,6 +64,26 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
       await becomes(() => values().length, 5);
       await viewer.page.keyboard.press('Control+z');
       await becomes(values, [40, 250]);
+      await viewer.press('Redo');
+      await becomes(() => values().length, 5);
+    });
+
+    it('starts from a few points, keeps the editor in place at the first edit, and recolours it', async () => {
+      const [editor, transfer] = [viewer.page.locator('.transfer'), () => find('cloud').state.transfer];
+      const placeInPage = () => editor.evaluate(({ offsetTop }) => offsetTop);
+      await viewer.row('cloud').click();
+      await viewer.press('File’s own');
+      await until(
+        () => editor.locator('button').count(),
+        (count) => count > 2 && count < 12,
+      );
+      const place = await placeInPage();
+      await viewer.press('Ramp');
+      await until(transfer, Boolean);
+      expect(await placeInPage()).to.equal(place);
+      await viewer.control('Colour map').selectOption('greys');
+      await until(transfer, (points) => points.every(({ color: [red, , blue] }) => red === blue));
+      expect(transfer().map(({ opacity }) => opacity)).to.deep.equal([0, 0.2, 0.4, 0.6, 0.8]);
     });
 
     it('changes no point when there is no room for another', async () => {
@@ -128,6 +153,68 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
       await viewer.sees(MIDDLE, RED);
     });
 
+    it('names and colours categories, and cuts one turned node open', async () => {
+      const cube = { model: `${folder}/cube.vtu`, translate: [1, -1, 1], rotate: [0, 1, 0, 180], unlit: true };
+      await scene.add({ name: 'cube', ...cube, array: 'layer' });
+      await viewer.row('cube').click();
+      await viewer.control('Categories').click();
+      await viewer.enter('Name of 0', 'crust');
+      await viewer.control('Colour of 0').fill('#ff00ff');
+      await viewer.sees(MIDDLE, [255, 0, 255]);
+      expect(find('cube').state.categories.map(({ name }) => name)).to.deep.equal(['crust', '1']);
+      await viewer.control('Colour of 1').fill('#00ffff');
+      await viewer.control('Cut this node open').click();
+      await viewer.enter('Offset as a number', '-1.5');
+      await viewer.sees(MIDDLE, RED);
+      await viewer.press('Hide red');
+      await viewer.sees(MIDDLE, [0, 255, 255]);
+    });
+
+    it("sets a point's size and radius", async () => {
+      await scene.add({ name: 'dot', model: `${folder}/dot.obj`, color: 'white', unlit: true });
+      const isDisc = (pixels) => (count) => Math.abs(count / (Math.PI * pixels ** 2) - 1) < 0.3;
+      await viewer.row('dot').click();
+      await viewer.control('Point size').fill('20');
+      await viewer.counts(WHITE, isDisc(10));
+      await viewer.enter('Radius', '0.5');
+      const { height } = await viewer.canvas.boundingBox();
+      await viewer.counts(WHITE, isDisc((0.5 * height) / 2 / 3));
+    });
+
+    it('adds and removes a text, axes and a scale bar', async () => {
+      const annotations = () => scene.graph.settings.annotations;
+      await viewer.press('Effects');
+      await viewer.control('Axes').click();
+      await viewer.enter('Units of length', 'mm');
+      await viewer.control('Scale bar').click();
+      await viewer.press('Add a text');
+      await viewer.enter('Text 1', 'Run 7\\nStep {step}');
+      await becomes(annotations, [
+        { axes: true, units: 'mm' },
+        { scaleBar: true, units: 'mm' },
+        { text: 'Run 7\nStep {step}' },
+      ]);
+      await viewer.rested();
+      for (const label of ['Axes', 'Remove text 1', 'Scale bar']) await viewer.control(label).click();
+      await becomes(annotations, undefined);
+    });
+
+    it('selects a picked node past the first hundred', async () => {
+      const children = Array.from({ length: 110 }, () => ({}));
+      await scene.add({
+        children: [
+          ...children,
+          { name: 'last', model: `${folder}/dot.obj`, color: 'white', unlit: true, pointSize: 9 },
+        ],
+      });
+      await viewer.sees([0.1, 0.1, 1], WHITE);
+      await viewer.canvas.click({ position: await viewer.placeOf([0.1, 0.1, 1]) });
+      await viewer.page.locator('[aria-current=true]', { hasText: 'last' }).waitFor();
+      await viewer.press('Show the selected nodes alone');
+      await viewer.sees(ON_CHOICE, BLACK);
+      expect(await viewer.control('Picked').count(), 'an edit outdates the pick').to.equal(0);
+    });
+
     it('finds a picked part past the first hundred, searches parts, and shows some alone', async () => {
       const [post110, post111] = [
         [0.5, 0, 1],
@@ -156,6 +243,8 @@ for (const [name, launchBrowser] of Object.entries({ Chromium: launchChromium, F
         () => ['scale', 'rotate', 'edges'].map((key) => find('red').state[key]),
         [2, [0, 1, 0, 30], 'feature'],
       );
+      await viewer.rested();
+      expect((await scene.inspect(find('red').id)).lines, 'edges bring no controls for lines').to.equal(0);
       scene.configure({ legend: null });
       await viewer.press('Effects');
       await viewer.enter('Title of the legend', 'Density');

@@ -20,7 +20,7 @@ const grey = (share) => Array(3).fill(255 * share);
 describe('a grid in the viewer', () => {
   let server, browser, viewer;
   before(async () => {
-    const cube = unstructuredGrid('mixed', 2, { points: { height: ([, , z]) => z } });
+    const cube = unstructuredGrid('mixed', 2, { points: { height: ([, , z]) => z, width: ([x]) => 10 * x } });
     const folder = folderWith({ 'scene.json': SCENE, 'cube.vtu': cube });
     server = startCommand(['serve', 'scene.json', '--workers', '1'], { cwd: folder, env: { XDG_CACHE_HOME: folder } });
     browser = await launchChromium();
@@ -51,5 +51,23 @@ describe('a grid in the viewer', () => {
     await viewer.control('To').fill('1.2');
     await viewer.sees(MIDDLE, grey(0.5));
     expect(viewer.faults).to.deep.equal([]);
+  });
+
+  it('takes a threshold and an isosurface of an array that does not show, at typed values', async () => {
+    await viewer.control('Threshold by').selectOption('width');
+    await viewer.shows('To as a number', '20');
+    await viewer.enter('To as a number', '10');
+    await viewer.sees([0.5, 0, 1], [0, 0, 255]);
+    await viewer.sees([-0.5, 0, 1], grey(1));
+    await viewer.control('Threshold').uncheck();
+    await viewer.control('Show').selectOption('isosurface');
+    await viewer.control('Isosurface of').selectOption('width');
+    await viewer.shows('Value as a number', '10');
+    await viewer.enter('Value as a number', '19');
+    await viewer.canvas.click({ position: await viewer.placeOf([0.9, 0, 0]) });
+    await viewer
+      .control('Picked')
+      .getByText(/^0\.9, /)
+      .waitFor();
   });
 });

@@ -2,10 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { centreOf, cross, length, radiusOf } from '../../common/geometry.ts';
 import { launch } from '../../library/index.ts';
 import { startViewer } from '../../viewer/index.ts';
 import { differingPixels, expectSamePicture, readPicture } from '../support/pictures.ts';
-import { WALL_CONFIG, writeTestScene } from '../viewer/test-scene.ts';
+import { CAMERA, WALL_CONFIG, writeTestScene } from '../viewer/test-scene.ts';
 import { launchChromium } from './browsers.ts';
 import { until, ViewerPage } from './viewer-page.ts';
 
@@ -32,6 +33,61 @@ describe('the status of the viewer, and its wall', () => {
     expect(turned.width).to.equal(2 * turned.height);
     await viewer.page.reload();
     await expectSamePicture(await viewer.picture(), turned);
+  });
+
+  it("has handles where a config's wall shows the plane, and zooms an orthographic view of it from outside", async () => {
+    // This wall has a wider angle than the camera, and the same as that of `placeOf`.
+    const camera = { ...CAMERA, fov: 30 };
+    cluster.scene.configure({ camera, clip: { normal: [1, 0, 0], offset: 2 } });
+    const viewer = await ViewerPage.open(browser, server.url);
+    await viewer.press('Effects');
+    const { min, max } = await cluster.scene.bounds();
+    const [handle, { x, y }] = [viewer.control('Slide the clipping plane'), await viewer.canvas.boundingBox()];
+    const [shown, wanted] = [await handle.boundingBox(), await viewer.placeOf(centreOf({ min, max }).with(0, 2))];
+    expect(Math.hypot(shown.x + shown.width / 2 - x - wanted.x, shown.y + shown.height / 2 - y - wanted.y)).to.be.below(
+      2,
+    );
+    await viewer.drag(handle, [-120, 0]);
+    await viewer.sees([-0.5, -0.5, 0], [0, 0, 0]);
+
+    cluster.scene.configure({ clip: null });
+    await viewer.press('View');
+    await viewer.control('Orthographic').click();
+    await viewer.canvas.hover();
+    await viewer.page.mouse.wheel(0, -2000);
+    await viewer.sees([-6, -3, 0], [255, 0, 0]);
+    await viewer.page.reload();
+    await viewer.rested();
+    await viewer.drag(viewer.canvas, [30, 0]);
+    const { position, target } = await viewer.camera();
+    expect(length(position)).to.be.above(radiusOf({ min, max }));
+    expect(length(cross(position, target)), 'it still turns about the origin').to.be.below(1e-9);
+    cluster.scene.configure({ camera: CAMERA });
+  });
+
+  it('calls no picture of the last strategy exact, and refuses one that cannot draw a volume', async () => {
+    let held;
+    const prepare = (page) =>
+      page.routeWebSocket(/token/, (route) => {
+        route.connectToServer().onMessage((message) => {
+          const isFrame = typeof message !== 'string' || JSON.parse(message).type === 'frame';
+          if (held && isFrame) held.push(() => route.send(message));
+          else route.send(message);
+        });
+      });
+    const viewer = await ViewerPage.open(browser, server.url, { prepare });
+    await viewer.press('Cluster');
+    await viewer.control('Transparency').selectOption('layered');
+    await viewer.notice('has a volume');
+    await viewer.picture();
+    held = [];
+    await viewer.control('Transparency').selectOption('tiled');
+    await viewer.shows('Transparency', 'tiled');
+    expect(await viewer.page.locator('.quality').textContent()).to.equal('Preview');
+    for (const send of held) send();
+    held = undefined;
+    await viewer.rested();
+    cluster.reconfigure({ transparency: null });
   });
 
   it('notices a silent link, warns of the edits that it lost, and names an ended server', async () => {
@@ -108,8 +164,7 @@ describe('the status of the viewer, and its wall', () => {
       frame = Number((await nextOnAll(frame))[0]);
     }
 
-    const { camera } = await viewer.page.evaluate(() => JSON.parse(sessionStorage.getItem(location.search)));
-    const expected = (await cluster.render({ camera })).crop(server.displays[3].name);
+    const expected = (await cluster.render({ camera: await viewer.camera() })).crop(server.displays[3].name);
     const look = async () => {
       const url = await pages[2].locator('canvas').evaluate((canvas) => canvas.toDataURL());
       return readPicture(Buffer.from(url.split(',')[1], 'base64'));

@@ -55,6 +55,9 @@ export class ViewerPage {
       (seen) => seen === value,
     );
 
+  /** The camera that the page keeps for a reload. */
+  camera = () => this.page.evaluate(() => JSON.parse(sessionStorage.getItem(location.search)).camera);
+
   /** The canvas's own pixels, once the view rests. */
   async picture() {
     await this.rested();
@@ -72,6 +75,13 @@ export class ViewerPage {
   async colorAt(point) {
     const { x, y } = await this.placeOf(point);
     return pixelAt(await this.picture(), x, y).slice(0, 3);
+  }
+
+  /** Waits until the number of pixels of exactly one colour will do, and gives it. */
+  counts(color, willDo) {
+    const count = ({ pixels }) =>
+      pixels.filter((_, at) => at % 4 === 0 && color.every((level, channel) => pixels[at + channel] === level)).length;
+    return until(async () => count(await this.picture()), willDo);
   }
 
   /** Waits for a colour, to within the two levels that rounded tiles allow. */

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { cross, dot, radians, subtract } from '../../common/geometry.ts';
 import { cameraFault } from '../../scene/graph/camera.ts';
 import {
   centreOn,
@@ -7,7 +8,8 @@ import {
   targetDistance,
   orbit,
   pan,
-  project,
+  rightAxis,
+  forwardAxis,
   withSceneUp,
   withoutUpHint,
   zoom,
@@ -17,6 +19,15 @@ const UP = [0, 1, 0];
 const FRONT = { position: [0, 0, 4], target: [0, 0, 0], up: UP, fov: 90, orthographic: false };
 
 const expectNear = (found, wanted) => wanted.forEach((value, axis) => expect(found[axis]).to.be.closeTo(value, 1e-9));
+
+/** Where a point shows, from the middle of the picture and in heights of it. */
+function project(camera, point) {
+  const [offset, forward, right] = [subtract(point, camera.position), forwardAxis(camera), rightAxis(camera)];
+  const depth = camera.orthographic ? targetDistance(camera) : dot(offset, forward);
+  return [right, cross(right, forward)].map(
+    (axis) => dot(offset, axis) / (2 * depth * Math.tan(radians(camera.fov) / 2)),
+  );
+}
 
 describe('navigation', () => {
   it('orbits to the right and upwards at a fixed distance', () => {

@@ -1,5 +1,5 @@
 // The server on a real cluster, with clients that are not browsers.
-import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
@@ -226,6 +226,23 @@ describe("the viewer's server", () => {
     const { camera, sceneUp } = (await client.call('fitScene', { size: [64, 48] })).result;
     cluster.scene.configure({ camera: CAMERA, view: null, keyframes: null });
     expect([camera.position[1] > 4, sceneUp]).to.deep.equal([true, [0, 1, 0]]);
+  });
+
+  it('takes a camera that looks straight down for a view from the top, unless it was saved with its own up axis', async () => {
+    const client = await connect(viewer.url);
+    const findUp = async (camera) => {
+      cluster.scene.configure({ camera });
+      return (await client.call('fitScene', { size: [64, 48] })).result.sceneUp;
+    };
+    const above = { ...CAMERA, position: [0, 4, 0], up: [0, 0, -1] };
+    const { still } = (await client.call('save', { camera: above, step: 0 })).result;
+    const saved = JSON.parse(await readFile(still, 'utf8')).camera;
+    await Promise.all([still, still.replace('.json', '-film.json')].map((path) => rm(path)));
+    expect([await findUp(above), await findUp(saved), await findUp(CAMERA)]).to.deep.equal([
+      [0, 1, 0],
+      [0, 0, -1],
+      [0, 1, 0],
+    ]);
   });
 
   it('saves into a linked folder a scene that opens by either path', async () => {

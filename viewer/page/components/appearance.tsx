@@ -1,9 +1,12 @@
 // How a node is coloured and drawn.
 import { Undo2 } from 'lucide-preact';
-import type { Change, NodeState, SceneNode } from '../../../library/replica.ts';
+import type { Change, NodeId, NodeState, SceneNode } from '../../../library/replica.ts';
 import type { NodeDetails } from '../../protocol.ts';
+import { recolor } from '../../transfer-points.ts';
 import { percentText } from '../format.ts';
-import { serverInfo, setState } from '../state/scene.ts';
+import { call } from '../state/connection.ts';
+import { notifyError } from '../state/notices.ts';
+import { graph, serverInfo, setState } from '../state/scene.ts';
 import { Button, ColorInput, Field, NumberInput, NumbersField, Select, Slider, Toggle } from './controls.tsx';
 
 const POINT_SIZE_MAX = 32;
@@ -29,13 +32,45 @@ export function chooseArray({ state, content }: SceneNode, array: string | null)
   };
 }
 
-function ArrayControls({ node, details: { arrays, mapped, volume } }: AppearanceProps) {
+/** A transfer function of the node's own keeps its points and opacities, and takes the colours of the map. */
+async function recolorTransfer(id: NodeId, colormap: string | null): Promise<void> {
+  const { result } = await call('inspect', { node: id, change: { colormap, transfer: null } });
+  const { transfer } = graph.peek().node(id).state;
+  if (transfer && result.volume) setState(id, { colormap, transfer: recolor(transfer, result.volume.transfer) });
+}
+
+const RangeControls = ({ node: { id, state }, range }: { node: SceneNode; range: [number, number] }) => (
+  <>
+    <NumbersField
+      label="Range"
+      names={['from', 'to']}
+      value={state.range ?? range}
+      extent={range[1] - range[0]}
+      onChange={(to) => setState(id, { range: to })}
+    />
+    {state.range && <Button label="Use the range of the data" onClick={() => setState(id, { range: null })} />}
+    <Toggle
+      label="Centre on zero"
+      value={!!state.symmetric}
+      onChange={(on) => setState(id, { symmetric: on || null })}
+    />
+  </>
+);
+
+function ArrayControls({ node, details: { arrays, mapped, categories, volume } }: AppearanceProps) {
   const { id, state } = node;
   const names = [...new Set(arrays.map(({ name }) => name))];
   const { components = 1 } = arrays.find(({ name }) => name === (state.array ?? mapped?.name)) ?? {};
   const componentNames = Array.from({ length: components }, (_, index) =>
     components <= 3 ? 'xyz'[index] : String(index),
   );
+  const transfer = volume && state.transfer;
+  const chooseColormap = (colormap: string | null): void => {
+    // Categories keep their names, and take the colours of the map.
+    const names = Array.isArray(state.categories) && state.categories.map(({ value, name }) => ({ value, name }));
+    if (transfer) recolorTransfer(id, colormap).catch(notifyError);
+    else setState(id, { colormap, ...(names && { categories: names }) });
+  };
   const unnamed = mapped?.name || (volume ? 'the file’s own' : `none of ${names.length}`);
   return (
     <>
@@ -56,35 +91,29 @@ function ArrayControls({ node, details: { arrays, mapped, volume } }: Appearance
         />
       )}
       {mapped && (
-        <NumbersField
-          label="Range"
-          names={['from', 'to']}
-          value={state.range ?? mapped.range}
-          extent={mapped.range[1] - mapped.range[0]}
-          onChange={(range) => setState(id, { range })}
+        <Toggle
+          label="Categories"
+          value={!!state.categories}
+          onChange={(on) => setState(id, { categories: on || null })}
         />
       )}
-      {state.range && <Button label="Use the range of the data" onClick={() => setState(id, { range: null })} />}
-      {(mapped || (volume && !state.transfer)) && (
+      {mapped && state.categories && !categories && (
+        <p class="hint">This array has fractions or too many values, so it keeps its colour map.</p>
+      )}
+      {(mapped || volume) && (
         <Select
           label="Colour map"
           value={typeof state.colormap === 'string' ? state.colormap : ''}
           choices={[
-            { value: '', label: Array.isArray(state.colormap) ? 'its own colours' : 'default' },
+            { value: '', label: Array.isArray(state.colormap) || transfer ? 'its own colours' : 'default' },
             ...serverInfo.value.colormaps,
           ]}
-          onChange={(name) => setState(id, { colormap: name || null })}
+          onChange={(name) => chooseColormap(name || null)}
         />
       )}
-      {(mapped || volume) && (
+      {mapped && !categories && <RangeControls node={node} range={mapped.range} />}
+      {(volume || (mapped && !categories)) && (
         <Toggle label="Logarithmic" value={!!state.log} onChange={(on) => setState(id, { log: on || null })} />
-      )}
-      {mapped && (
-        <Toggle
-          label="Centre on zero"
-          value={!!state.symmetric}
-          onChange={(on) => setState(id, { symmetric: on || null })}
-        />
       )}
     </>
   );
@@ -120,7 +149,7 @@ export function Appearance({ node, details }: AppearanceProps) {
     <>
       <ArrayControls node={node} details={details} />
       {!details.volume && (
-        <Field label="Colour">
+        <Field label={details.mapped ? 'Or one colour' : 'Colour'}>
           <ColorInput
             label="Colour"
             value={state.color ?? details.color ?? [1, 1, 1]}
@@ -149,7 +178,7 @@ export function Appearance({ node, details }: AppearanceProps) {
         />
       )}
       {points + lines > 0 && <RadiusField node={node} />}
-      {triangles > 0 && ['model', 'sequence'].includes(content.kind) && (
+      {triangles > 0 && ['model', 'volume', 'sequence'].includes(content.kind) && (
         <Select
           label="Edges"
           value={state.edges ?? ''}

@@ -135,6 +135,18 @@ export const NumberInput = ({ label, value, onChange, extent }: ControlProps<num
   />
 );
 
+interface ValueProps extends ControlProps<number> {
+  range: [number, number];
+}
+
+/** A slider for a value of the data, which can also be typed. */
+export const ValueSlider = ({ range: [min, max], ...control }: ValueProps) => (
+  <Field label={control.label}>
+    <Range {...control} {...{ min, max }} step={(max - min) / 500} />
+    <NumberInput {...control} label={`${control.label} as a number`} extent={max - min} />
+  </Field>
+);
+
 interface NumbersProps<List> extends ControlProps<List> {
   /** What each number is. */
   names: readonly string[];

@@ -1,40 +1,14 @@
 import { Undo2 } from 'lucide-preact';
-import { useEffect } from 'preact/hooks';
 import { centreOf, length, subtract } from '../../../common/geometry.ts';
-import { ROOT } from '../../../library/replica.ts';
 import { settingLock } from '../../locks.ts';
 import { rounded } from '../format.ts';
-import { graph, serverInfo, setSettings, setState, settings } from '../state/scene.ts';
-import { bounds, camera, refreshBounds, sceneRadius } from '../state/view.ts';
+import { serverInfo, setSettings, settings } from '../state/scene.ts';
+import { bounds, camera, sceneRadius } from '../state/view.ts';
 import { Button, ColorInput, Field, Slider, TextInput, Toggle } from './controls.tsx';
-import { PlaneControls, throughMiddle, towardsEye } from './plane-controls.tsx';
+import { towardsEye } from './plane-controls.tsx';
 import { Section } from './section.tsx';
 
 const currentBackground = (): number[] => settings.value.background ?? serverInfo.value.background;
-
-export function ClipSection() {
-  const { clip } = settings.value;
-  useEffect(refreshBounds, []);
-  return (
-    <Section title="Clipping plane" lock={settingLock('clip')}>
-      <Toggle
-        label="Cut the scene open"
-        value={clip !== undefined}
-        onChange={(on) => setSettings({ clip: on ? throughMiddle(towardsEye(), bounds.peek()) : null })}
-      />
-      {clip && (
-        <>
-          <PlaneControls planes={clip} bounds={bounds.value} onChange={(to) => setSettings({ clip: to })} />
-          <Toggle
-            label="Cap closed surfaces"
-            value={graph.value.node(ROOT).state.cap ?? false}
-            onChange={(on) => setState(ROOT, { cap: on || null })}
-          />
-        </>
-      )}
-    </Section>
-  );
-}
 
 export function HazeSection() {
   const { haze } = settings.value;
@@ -112,6 +86,15 @@ export function LegendSection() {
             label="Title of the legend"
             value={own.title ?? ''}
             onChange={(title) => setSettings({ legend: { ...own, title: title || undefined } })}
+          />
+        </Field>
+      )}
+      {legend !== false && typeof own.units !== 'object' && (
+        <Field label="Units">
+          <TextInput
+            label="Units of the legend"
+            value={own.units ?? ''}
+            onChange={(units) => setSettings({ legend: { ...own, units: units || undefined } })}
           />
         </Field>
       )}

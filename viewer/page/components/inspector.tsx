@@ -9,6 +9,8 @@ import { percentText } from '../format.ts';
 import { call, connection } from '../state/connection.ts';
 import { edit, graph, displayName, setState } from '../state/scene.ts';
 import { Appearance, chooseArray } from './appearance.tsx';
+import { CategoriesSection } from './categories-section.tsx';
+import { NodeClipSection } from './clip-section.tsx';
 import { Button, ColorInput, Field, Select, Slider, Toggle } from './controls.tsx';
 import { GridSection } from './grid-section.tsx';
 import { PartsSection } from './parts-section.tsx';
@@ -120,9 +122,11 @@ export function Inspector({ node }: NodeProps) {
         {/* A custom renderer chooses its own colours and opacity. */}
         {details && (content.kind !== 'custom' || children.length > 0) && <Appearance node={node} details={details} />}
       </Section>
-      {details && details.partTree.length > 0 && <PartsSection node={node} partTree={details.partTree} />}
-      {details?.grid && <GridSection node={node} arrays={details.arrays} grid={details.grid} />}
       {details?.volume && <Transfer node={node} volume={details.volume} />}
+      {details?.categories && <CategoriesSection node={node} categories={details.categories} />}
+      {details?.grid && <GridSection node={node} arrays={details.arrays} grid={details.grid} />}
+      {details && <PartsSection node={node} partTree={details.partTree} />}
+      {details && <NodeClipSection node={node} details={details} />}
       <Placement node={node} />
     </>
   );

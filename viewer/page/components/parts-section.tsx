@@ -13,8 +13,11 @@ import { flattenTree, Tree } from './tree.tsx';
 export function PartsSection({ node: { id, state }, partTree }: { node: SceneNode; partTree: PartTreeNode[] }) {
   const roots = useMemo(() => styleParts(partTree, state.parts), [partTree, state.parts]);
   const [keys, paths] = [state.parts ?? {}, selectedParts.value];
-  const style = flattenTree(roots).find(({ key }) => key === paths[0])?.style;
-  const setKeys = (parts: typeof keys) => setState(id, { parts: Object.keys(parts).length > 0 ? parts : null });
+  const parts = flattenTree(roots);
+  // A file's only part is the node itself.
+  if (parts.length < (state.parts ? 1 : 2)) return null;
+  const style = parts.find(({ key }) => key === paths[0])?.style;
+  const setKeys = (to: typeof keys) => setState(id, { parts: Object.keys(to).length > 0 ? to : null });
   const restyle = (change: PartStyle, changed = paths) => setKeys(restyleParts(keys, changed, change));
   const actions = (
     <>

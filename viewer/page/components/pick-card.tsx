@@ -2,12 +2,12 @@ import { X } from 'lucide-preact';
 import { rounded } from '../format.ts';
 import { picked } from '../state/picking.ts';
 import { graph, displayName } from '../state/scene.ts';
-import { camera, sceneRadius } from '../state/view.ts';
+import { sceneRadius, viewpoint } from '../state/view.ts';
 import { Button } from './controls.tsx';
 
 export function PickMarker() {
   const hit = picked.value;
-  if (!hit || hit.camera !== camera.value) return null;
+  if (!hit || hit.viewpoint !== viewpoint.value) return null;
   const [left, top] = hit.place.map((share) => `${100 * share}%`);
   return <div class="marker" style={{ left, top }} />;
 }
@@ -16,8 +16,10 @@ export function PickCard() {
   const hit = picked.value;
   const node = hit && graph.value.nodes.get(hit.node);
   if (!node) return null;
+  // It keeps away from the pointer, or it would catch the second click of a double click.
+  const half = hit.place[1] < 0.5 ? 'lower' : 'upper';
   return (
-    <div class="card pick" role="status" aria-label="Picked">
+    <div class={`card pick ${half}`} role="status" aria-label="Picked">
       <div class="heading">
         <h2>{displayName(node)}</h2>
         <Button bare label="Close" icon={X} onClick={() => (picked.value = undefined)} />
@@ -35,9 +37,9 @@ export function PickCard() {
             <dd>{Number(hit.value.toPrecision(6))}</dd>
           </>
         )}
-        <dt>Triangle</dt>
+        <dt title="The index of the triangle, line or point">Primitive</dt>
         <dd>{hit.primitive ?? '–'}</dd>
-        <dt>Point</dt>
+        <dt>Position</dt>
         <dd>{hit.point.map((value) => rounded(value, sceneRadius.value / 10)).join(', ')}</dd>
       </dl>
     </div>

@@ -4,7 +4,7 @@ import { nodeLock } from '../../locks.ts';
 import { reparentInPlace } from '../../tree-edits.ts';
 import { notifyError } from '../state/notices.ts';
 import { displayName, edit, graph, setState } from '../state/scene.ts';
-import { refreshBounds, sceneRadius } from '../state/view.ts';
+import { sceneRadius } from '../state/view.ts';
 import { Field, NumberInput, NumbersField, Select, TextInput } from './controls.tsx';
 import { Section } from './section.tsx';
 
@@ -28,10 +28,7 @@ export function Placement({ node }: { node: SceneNode }) {
     .subtree()
     .filter((other) => PARENT_KINDS.includes(other.content.kind) && !subtree.has(other));
   const parents = new Set([...holders.slice(0, PARENTS_LISTED_MAX), graph.value.node(node.parent ?? id)]);
-  const place = (change: SceneNode['state']): void => {
-    setState(id, change);
-    refreshBounds();
-  };
+  const place = (change: SceneNode['state']) => setState(id, change);
   return (
     <Section title="Place in the scene" lock={nodeLock(id)}>
       <Field label="Name">
@@ -53,7 +50,7 @@ export function Placement({ node }: { node: SceneNode }) {
         <span class="reading">degrees</span>
       </Field>
       <NumbersField
-        label="About the axis"
+        label="About axis"
         names={XYZ}
         value={rotate.slice(0, 3) as Vec3}
         extent={1}

@@ -1,31 +1,41 @@
 import { FlipHorizontal2 } from 'lucide-preact';
 import { useEffect } from 'preact/hooks';
-import { mat4n } from 'wgpu-matrix';
-import { AXES, centreOf, dot, length, scale, subtract, vec3Of, type Box, type Vec3 } from '../../../common/geometry.ts';
-import { inheritedStyleOf, type NodeId, type Plane } from '../../../library/replica.ts';
+import { AXES, centreOf, dot, length, scale, subtract, unit, vec3Of, type Vec3 } from '../../../common/geometry.ts';
+import type { Plane } from '../../../library/replica.ts';
 import { forwardAxis } from '../../navigation.ts';
-import { rounded } from '../format.ts';
-import { graph } from '../state/scene.ts';
+import type { PlaneSpace } from '../../plane-shape.ts';
 import { camera } from '../state/view.ts';
-import { Button, Field, Slider } from './controls.tsx';
+import { Button, Field, ValueSlider } from './controls.tsx';
 import { handledPlanes, type HandledPlane } from './plane-handles.tsx';
 
 interface PlaneProps {
+  /** A clipping plane can also face the eye, and keep either side. */
+  kind: 'slice' | 'clipping plane';
   /** The controls move the first of several planes, and leave the others. */
   planes: Plane | Plane[];
-  /** What the plane goes through, in the plane's coordinates. */
-  bounds: Box;
-  /** The node that it slices. Without one it clips the world, and can also face the eye, and keep either side. */
-  node?: NodeId;
+  space: PlaneSpace;
   onChange: (planes: Plane | Plane[]) => void;
 }
 
-export const throughMiddle = (normal: Vec3, bounds: Box): Plane => ({ normal, offset: dot(normal, centreOf(bounds)) });
+export const throughMiddle = (normal: Vec3, { bounds }: PlaneSpace): Plane => ({
+  normal,
+  offset: dot(normal, centreOf(bounds)),
+});
 
-/** The normal of a clipping plane whose cut faces the camera. */
 export function towardsEye(): Vec3 {
   const current = camera.peek();
   return current ? scale(forwardAxis(current), -1) : [0, 0, 1];
+}
+
+/** The normal of a plane that faces the camera. A normal comes from the world by the transposed matrix. */
+const facingNormal = ({ matrix }: PlaneSpace): Vec3 =>
+  unit(vec3Of((axis) => dot(towardsEye(), matrix.slice(4 * axis, 4 * axis + 3) as Vec3)));
+
+/** The direction along an axis that is towards the camera. By default the axis is the one that points most nearly at it. */
+export function facingAxis(space: PlaneSpace, axis?: number): Vec3 {
+  const normal = facingNormal(space);
+  const chosen = axis ?? normal.map(Math.abs).indexOf(Math.max(...normal.map(Math.abs)));
+  return vec3Of((k) => (k === chosen ? Math.sign(normal[k]) || 1 : 0));
 }
 
 function useHandles(name: string, handled: HandledPlane): void {
@@ -34,15 +44,14 @@ function useHandles(name: string, handled: HandledPlane): void {
   useEffect(() => () => show(undefined), []);
 }
 
-export function PlaneControls({ planes, bounds, node, onChange }: PlaneProps) {
-  const clips = node === undefined;
+export function PlaneControls({ kind, planes, space, onChange }: PlaneProps) {
+  const clips = kind === 'clipping plane';
   const { normal, offset } = Array.isArray(planes) ? planes[0] : planes;
   const set = (plane: Plane) => onChange(Array.isArray(planes) ? planes.with(0, plane) : plane);
-  const matrix = clips ? mat4n.identity() : inheritedStyleOf(graph.value, node).matrix;
-  useHandles(clips ? 'clipping plane' : 'slice', { plane: { normal, offset }, bounds, matrix, onChange: set });
-  const middle = dot(normal, centreOf(bounds));
-  const halfExtent = dot(normal.map(Math.abs) as Vec3, subtract(bounds.max, bounds.min)) / 2 || 1;
-  const along = (axis: number) => vec3Of((k) => (k === axis ? (clips && Math.sign(towardsEye()[k])) || 1 : 0));
+  useHandles(kind, { plane: { normal, offset }, space, onChange: set });
+  const middle = dot(normal, centreOf(space.bounds));
+  const halfExtent = dot(normal.map(Math.abs) as Vec3, subtract(space.bounds.max, space.bounds.min)) / 2 || 1;
+  const along = (axis: number) => (clips ? facingAxis(space, axis) : vec3Of((k) => Number(k === axis)));
   return (
     <>
       <Field label="Across">
@@ -50,10 +59,10 @@ export function PlaneControls({ planes, bounds, node, onChange }: PlaneProps) {
           <Button
             label={'XYZ'[axis]}
             pressed={Math.abs(normal[axis]) === length(normal)}
-            onClick={() => set(throughMiddle(along(axis), bounds))}
+            onClick={() => set(throughMiddle(along(axis), space))}
           />
         ))}
-        {clips && <Button label="Eye" onClick={() => set(throughMiddle(towardsEye(), bounds))} />}
+        {clips && <Button label="Eye" onClick={() => set(throughMiddle(facingNormal(space), space))} />}
         {clips && (
           <Button
             bare
@@ -63,13 +72,10 @@ export function PlaneControls({ planes, bounds, node, onChange }: PlaneProps) {
           />
         )}
       </Field>
-      <Slider
+      <ValueSlider
         label="Offset"
         value={offset}
-        min={middle - halfExtent}
-        max={middle + halfExtent}
-        step={halfExtent / 250}
-        text={rounded(offset, 10 * halfExtent)}
+        range={[middle - halfExtent, middle + halfExtent]}
         onChange={(value) => set({ normal, offset: value })}
       />
     </>

@@ -1,8 +1,10 @@
 import { useState } from 'preact/hooks';
 import { selection } from '../state/scene.ts';
+import { AnnotationsSection } from './annotations-section.tsx';
 import { CameraSection } from './camera-section.tsx';
+import { SceneClipSection } from './clip-section.tsx';
 import { Button } from './controls.tsx';
-import { BackgroundSection, ClipSection, HazeSection, LegendSection, LightingSection } from './effects.tsx';
+import { BackgroundSection, HazeSection, LegendSection, LightingSection } from './effects.tsx';
 import { HelpSection } from './help-section.tsx';
 import { Inspector, SelectionSection } from './inspector.tsx';
 import { KeyframesSection } from './keyframes.tsx';
@@ -20,10 +22,11 @@ const PAGES = {
   ),
   Effects: () => (
     <>
-      <ClipSection />
+      <SceneClipSection />
       <LightingSection />
       <HazeSection />
       <LegendSection />
+      <AnnotationsSection />
       <BackgroundSection />
     </>
   ),
@@ -50,7 +53,7 @@ export function Sidebar() {
           <Button label={name} pressed={name === open} onClick={() => setOpen(name)} />
         ))}
       </nav>
-      <div class="page">
+      <div key={open} class="page">
         <Page />
       </div>
     </aside>

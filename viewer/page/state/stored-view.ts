@@ -4,6 +4,7 @@ import type { Camera } from '../../../common/view.ts';
 
 interface StoredView {
   camera?: Camera;
+  setback?: number;
   sceneUp?: Vec3;
   time?: number;
 }

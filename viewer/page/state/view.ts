@@ -3,7 +3,7 @@ import { batch, computed, effect, signal } from '@preact/signals';
 import { radiusOf, type Box, type Vec3 } from '../../../common/geometry.ts';
 import type { Camera } from '../../../common/view.ts';
 import { cameraOnPath, countStepFrames, stepAtFrame, stepCountOf, type ViewName } from '../../../library/replica.ts';
-import { atUsualAngle, keepOutside } from '../../navigation.ts';
+import { atUsualAngle, keepOutside, moveForward, setbackOf } from '../../navigation.ts';
 import type { Viewpoint } from '../../protocol.ts';
 import { wallSize } from './cluster.ts';
 import { call, connection, send } from './connection.ts';
@@ -14,6 +14,7 @@ import { loadView, storeView } from './stored-view.ts';
 /** Views are throttled, since input devices can report faster than the server's rate limit. */
 const SEND_INTERVAL_MS = 8;
 const ANIMATION_MS = 300;
+const EDIT_PAUSE_MS = 200;
 const EMPTY_SCENE_POLL_MS = 500;
 
 const stored = loadView();
@@ -61,24 +62,37 @@ export const newestSerial = signal(0);
 
 let animationRequest = 0;
 
+/**
+ * A config's walls ignore the camera's angle, so there an orthographic view stays outside the scene by moving back with
+ * its target. This is how far it has. Gestures still turn about the old target.
+ */
+const setback = signal(stored.setback ?? 0);
+
 export function moveCamera(change: (from: Camera) => Camera): void {
   cancelAnimationFrame(animationRequest);
   const from = camera.peek();
   if (from) camera.value = change(from);
+  setback.value = 0;
 }
 
-/** Moves the camera for a gesture. A config's walls ignore its angle, so there it cannot back away and keep the view. */
-export const steerCamera = (change: (from: Camera) => Camera): void =>
-  moveCamera((from) => (wallSize.peek() ? change(from) : keepOutside(change(from), bounds.peek())));
+/** Moves the camera for a gesture, and keeps an orthographic one from cutting the scene open. */
+export function steerCamera(change: (from: Camera) => Camera): void {
+  const from = camera.peek();
+  if (!from) return;
+  const to = change(moveForward(from, setback.peek()));
+  const distance = wallSize.peek() ? setbackOf(to, bounds.peek()) : 0;
+  moveCamera(() => (wallSize.peek() ? moveForward(to, -distance) : keepOutside(to, bounds.peek())));
+  setback.value = distance;
+}
 
 export function animateCameraTo(to: Camera): void {
   const from = camera.peek();
-  if (!from || matchMedia('(prefers-reduced-motion)').matches) return moveCamera(() => to);
-  const path = [from, to].map((end, frame) => ({ ...end, frame }));
+  if (!from || matchMedia('(prefers-reduced-motion)').matches) return steerCamera(() => to);
+  const path = [moveForward(from, setback.peek()), to].map((end, frame) => ({ ...end, frame }));
   const startMs = performance.now();
   const advance = (): void => {
     const share = Math.min((performance.now() - startMs) / ANIMATION_MS, 1);
-    moveCamera(() => cameraOnPath(path, 1 - (1 - share) ** 3));
+    steerCamera(() => cameraOnPath(path, 1 - (1 - share) ** 3));
     if (share < 1) animationRequest = requestAnimationFrame(advance);
   };
   advance();
@@ -99,6 +113,7 @@ export async function fitScene(side?: ViewName, up = sceneUp.peek()): Promise<vo
     cancelAnimationFrame(animationRequest);
     batch(() => {
       camera.value = !from && path.length > 0 ? cameraOnPath(path, time.peek()) : result.camera;
+      setback.value = 0;
       sceneUp.value = result.sceneUp;
       if (result.bounds) bounds.value = result.bounds;
     });
@@ -111,29 +126,32 @@ export async function fitScene(side?: ViewName, up = sceneUp.peek()): Promise<vo
 /** A scene is empty before a stream's first step or a program's first node. It is framed then, unless the user has moved. */
 async function fitWhenFilled(unmoved: Camera | undefined): Promise<void> {
   while (camera.peek() === unmoved) {
-    const reply = await call('fitScene', { size: size.peek() ?? [1, 1] }).catch(() => undefined);
-    if (reply?.result.bounds && camera.peek() === unmoved) return fitScene();
+    const reply = await call('bounds', {}).catch(() => undefined);
+    if (reply?.result && camera.peek() === unmoved) return fitScene();
     await new Promise((resolve) => setTimeout(resolve, EMPTY_SCENE_POLL_MS));
   }
 }
 
-/** The scene's bounds change as its nodes are moved and hidden. */
-export function refreshBounds(): void {
-  call('fitScene', { size: size.peek() ?? [1, 1] }).then(
-    ({ result }) => (bounds.value = result.bounds ?? bounds.peek()),
-    notifyError,
-  );
-}
-
 const isReady = computed(() => connection.value === 'open' && size.value !== undefined);
 effect(() => {
-  if (!isReady.value) return;
-  if (camera.peek()) refreshBounds();
-  else void fitScene();
+  // The scene may bring a time bar, which makes the picture smaller. That has been measured two frames later.
+  if (isReady.value && !camera.peek()) requestAnimationFrame(() => requestAnimationFrame(() => void fitScene()));
+});
+
+// The scene's bounds change as anyone moves, shows or hides its nodes. They are measured once the edits pause.
+const nodes = computed(() => graph.value.nodes);
+effect(() => {
+  if (!isReady.value || nodes.value.size === 1) return undefined;
+  const timer = setTimeout(async () => {
+    // If the files cannot be read, the frame fails too and says why.
+    const reply = await call('bounds', {}).catch(() => undefined);
+    bounds.value = reply?.result ?? bounds.peek();
+  }, EDIT_PAUSE_MS);
+  return () => clearTimeout(timer);
 });
 
 effect(() => {
-  storeView({ camera: camera.value, sceneUp: sceneUp.value, time: chosenTime.value });
+  storeView({ camera: camera.value, setback: setback.value, sceneUp: sceneUp.value, time: chosenTime.value });
 });
 
 let sentMs = -Infinity;
