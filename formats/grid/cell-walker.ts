@@ -32,6 +32,17 @@ interface CellRun {
 
 const isTetrahedron = ({ kind, corners }: CellShape): boolean => corners === 4 && kind === 'solid';
 
+function addToFilter({ block, first, end, blockStart }: CellRun, flags: Uint8Array | undefined, to: InnerFaceFilter) {
+  for (let index = first; index < end; index++)
+    if (!flags || !isGap(flags[blockStart + index])) to.add(block.items, listStart(block, index));
+}
+
+function countDrawn({ first, end, blockStart }: CellRun, flags: Uint8Array | undefined): number {
+  let count = end - first;
+  for (let index = first; flags && index < end; index++) if (!isDrawn(flags[blockStart + index])) count--;
+  return count;
+}
+
 export class CellWalker {
   readonly face: CornerList;
   readonly pointCount: number;
@@ -40,6 +51,8 @@ export class CellWalker {
   readonly #path: string;
   readonly #blocks: CellBlock[];
   readonly #points: ArrayLike<number>;
+  /** Most blocks are one run, which is then measured only once. */
+  readonly #firstRunEnds: number[] = [];
   #cell = 0;
 
   /** It refuses cells that are of an unknown type, or whose offsets or points are out of range. */
@@ -80,39 +93,43 @@ export class CellWalker {
    * the cell is wound. Returns the number of solid cells. `flags` are those of `readCellFlags`.
    */
   walkBoundary(flags: Uint8Array | undefined, visit: FaceVisitor): number {
-    const outer = this.hasSolids ? this.#findOuterFaces(flags) : [];
+    const outer = this.hasSolids ? this.#findOuterFaces(flags) : new Float64Array();
     let next = 0;
     let solidCount = 0;
-    this.#forEachRun(({ block, shape, first, end, blockStart }) => {
-      if (shape.kind !== 'solid') {
-        for (let index = first; index < end; index++, this.#cell++)
-          if (!flags || isDrawn(flags[this.#cell])) this.#visitFlatCell(block, index, shape, visit);
-        return;
-      }
-      solidCount += end - first;
-      for (let index = first; flags && index < end; index++) if (!isDrawn(flags[blockStart + index])) solidCount--;
-      for (
-        let solid: Solid | undefined;
-        next < outer.length && outer[next] < (blockStart + end) * CELL_FACES_MAX;
-        next++
-      ) {
-        const cell = Math.floor(outer[next] / CELL_FACES_MAX);
-        if (flags && !isDrawn(flags[cell])) continue;
-        if (!solid || cell !== this.#cell) solid = this.#solidAt(block, (this.#cell = cell) - blockStart, shape);
-        const face = outer[next] - cell * CELL_FACES_MAX;
-        const isReversed = facesInwards(this.#points, solid.items, solid.start, solid.corners, solid.faces[face]);
-        this.#visitSolidFace(solid, face, isReversed, visit);
-      }
+    this.#forEachRun((run) => {
+      if (run.shape.kind !== 'solid') return this.#visitFlatCells(run, flags, visit);
+      solidCount += countDrawn(run, flags);
+      next = this.#visitOuterFaces(run, outer, next, flags, visit);
     });
     return solidCount;
+  }
+
+  #visitFlatCells({ block, shape, first, end }: CellRun, flags: Uint8Array | undefined, visit: FaceVisitor): void {
+    for (let index = first; index < end; index++, this.#cell++)
+      if (!flags || isDrawn(flags[this.#cell])) this.#visitFlatCell(block, index, shape, visit);
+  }
+
+  /** Visits the faces in `outer` from `next` on, as far as they belong to the run. Returns where it stopped. */
+  #visitOuterFaces(run: CellRun, outer: Float64Array, next: number, flags: Uint8Array | undefined, visit: FaceVisitor) {
+    const { block, shape, end, blockStart } = run;
+    let solid: Solid | undefined;
+    for (; next < outer.length && outer[next] < (blockStart + end) * CELL_FACES_MAX; next++) {
+      const cell = Math.floor(outer[next] / CELL_FACES_MAX);
+      if (flags && !isDrawn(flags[cell])) continue;
+      if (!solid || cell !== this.#cell) solid = this.#solidAt(block, (this.#cell = cell) - blockStart, shape);
+      const face = outer[next] - cell * CELL_FACES_MAX;
+      const isReversed = facesInwards(this.#points, solid.items, solid.start, solid.corners, solid.faces[face]);
+      this.#visitSolidFace(solid, face, isReversed, visit);
+    }
+    return next;
   }
 
   /** Each call starts with `#cell` at the run's first cell. A run's shape is valid only once it has been checked. */
   #forEachRun(visit: (run: CellRun) => void): void {
     let blockStart = 0;
-    for (const block of this.#blocks) {
+    for (const [number, block] of this.#blocks.entries()) {
       for (let first = 0, end = 0; first < block.ends.length; first = end) {
-        end = findRunEnd(block, first);
+        end = first === 0 ? (this.#firstRunEnds[number] ??= findRunEnd(block, 0)) : findRunEnd(block, first);
         this.#cell = blockStart + first;
         visit({ block, shape: cellShape(block, first) as CellShape, first, end, blockStart });
       }
@@ -149,27 +166,26 @@ export class CellWalker {
   #findOuterFaces(flags: Uint8Array | undefined): Float64Array {
     const outer = new OuterFaceSet(Math.max(this.cellCount, this.pointCount));
     const filter = new InnerFaceFilter(this.pointCount);
-    this.#forEachRun(({ block, shape, first, end, blockStart }) => {
-      if (!isTetrahedron(shape)) return;
-      for (let index = first; index < end; index++)
-        if (!flags || !isGap(flags[blockStart + index])) filter.add(block.items, listStart(block, index));
-    });
-    this.#forEachRun(({ block, shape, first, end }) => {
-      const { kind, corners, faces } = shape;
-      const isFiltered = isTetrahedron(shape);
-      for (let index = first; kind === 'solid' && index < end; index++, this.#cell++) {
-        if (flags && isGap(flags[this.#cell])) continue;
-        if (faces) {
-          const start = listStart(block, index);
-          const wanted = isFiltered ? filter.findCandidates(block.items, start, faces) : ~0;
-          if (wanted !== 0) outer.addCell(this.#cell, block.items, start, corners, faces, wanted);
-        } else {
-          const solid = this.#solidAt(block, index, shape);
-          outer.addCell(this.#cell, solid.items, 0, solid.corners, solid.faces);
-        }
-      }
-    });
+    this.#forEachRun((run) => isTetrahedron(run.shape) && addToFilter(run, flags, filter));
+    this.#forEachRun((run) => run.shape.kind === 'solid' && this.#addSolids(run, flags, filter, outer));
     return outer.finish();
+  }
+
+  #addSolids(run: CellRun, flags: Uint8Array | undefined, filter: InnerFaceFilter, outer: OuterFaceSet): void {
+    const { block, shape, first, end } = run;
+    const { corners, faces } = shape;
+    const isFiltered = isTetrahedron(shape);
+    for (let index = first; index < end; index++, this.#cell++) {
+      if (flags && isGap(flags[this.#cell])) continue;
+      if (faces) {
+        const start = listStart(block, index);
+        const wanted = isFiltered ? filter.findCandidates(block.items, start, faces) : ~0;
+        if (wanted !== 0) outer.addCell(this.#cell, block.items, start, corners, faces, wanted);
+      } else {
+        const solid = this.#solidAt(block, index, shape);
+        outer.addCell(this.#cell, solid.items, 0, solid.corners, solid.faces);
+      }
+    }
   }
 
   #solidAt(block: CellBlock, index: number, { faces, corners, patches }: CellShape): Solid {

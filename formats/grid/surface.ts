@@ -45,14 +45,16 @@ class FaceRecorder {
   };
 
   finish(): { usedPoints: Uint32Array; walk: GridSurface['walk'] } {
-    const [face, points] = [this.#face, new Uint32Array(this.#points)];
-    const walk = (visit: FaceVisitor): void => {
-      for (let number = 0, at = 0; number < this.#ends.length; number++) {
-        for (face.count = 0; at < this.#ends[number]; at++) face.add(points[at]);
-        visit(this.#kinds[number], this.#cells[number]);
-      }
-    };
-    return { usedPoints: compactIndices(points), walk };
+    const points = new Uint32Array(this.#points);
+    return { usedPoints: compactIndices(points), walk: (visit) => this.#replay(points, visit) };
+  }
+
+  #replay(points: Uint32Array, visit: FaceVisitor): void {
+    const face = this.#face;
+    for (let number = 0, at = 0; number < this.#ends.length; number++) {
+      for (face.count = 0; at < this.#ends[number]; at++) face.add(points[at]);
+      visit(this.#kinds[number], this.#cells[number]);
+    }
   }
 }
 
