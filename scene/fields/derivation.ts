@@ -53,6 +53,8 @@ export interface Derivation {
 export interface SourceOptions extends ReadOptions {
   derive?: Derivation;
   edges?: 'feature' | 'all';
+  /** Further VTK XML files, whose grids are pieces of the same data set as the file's own. */
+  siblings?: string[];
   /** For data from a program's arrays, which has no file: the asset to derive from. */
   base?: Asset;
 }

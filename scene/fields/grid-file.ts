@@ -3,7 +3,6 @@ import { InputError } from '../../common/errors.ts';
 import { emptyBox, uniteBoxes, type Box } from '../../common/geometry.ts';
 import { holdsGrids, kindOfFile } from '../../formats/index.ts';
 import { quote } from '../../formats/io/byte-reader.ts';
-import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray, listArrays } from '../../formats/writers/arrays.ts';
 import { parseComponentName } from '../../formats/writers/components.ts';
 import type { Asset, DataArray } from '../asset.ts';
@@ -11,7 +10,7 @@ import type { JobRunner } from '../jobs/job.ts';
 import { buildSource } from '../pieces/source.ts';
 import { listSourcePieces } from '../streams/pieces.ts';
 import { ValueRangeFinder } from '../value-range.ts';
-import type { CellFilter, Derivation } from './derivation.ts';
+import type { CellFilter, Derivation, SourceOptions } from './derivation.ts';
 import { gridOfVolume } from './store-lattice.ts';
 import type { GridArray, StoredGrid } from './stored-grid.ts';
 
@@ -98,12 +97,12 @@ export function gridFileOfVolume(path: string, asset: Asset): GridFile {
  * Undefined for a format that holds only surfaces. The sources of a file share one reading for as long as any of them
  * is open, so a new plane, value or array does not touch the file.
  */
-export function openGrids(sourceRunner: JobRunner, path: string, given: ReadOptions): Promise<GridFile | undefined> {
+export function openGrids(sourceRunner: JobRunner, path: string, given: SourceOptions): Promise<GridFile | undefined> {
   // A component becomes an array only when it is asked for, so it needs a reading of its own.
-  const options = { ...given, array: parseComponentName(given.array) && given.array };
-  return sourceRunner.share(['grids', path, options], async (runner) => {
+  const { siblings, ...options } = { ...given, array: parseComponentName(given.array) && given.array };
+  return sourceRunner.share(['grids', path, options, siblings], async (runner) => {
     if (holdsGrids(path)) {
-      const stored = (await listSourcePieces(runner, path, options)).map((piece) => {
+      const stored = (await listSourcePieces(runner, path, { ...options, siblings })).map((piece) => {
         const { files, bytes } = piece;
         return runner.run({ kind: 'grid', input: { path, options: { ...options, piece } }, files, bytes });
       });

@@ -1,4 +1,5 @@
 // Which files a node needs, at which step, and how their assets are looked up.
+import { groupBy } from '../../common/collections.ts';
 import type { Asset } from '../asset.ts';
 import type { Derivation, SourceOptions } from '../fields/derivation.ts';
 import { gatherPlanes, planeInFile } from './clipping.ts';
@@ -47,19 +48,38 @@ function arrayToRead({ array, component }: NodeLike['state']): string | undefine
 /** The formats whose readers batch named parts, if there are very many. */
 const MAY_BATCH_PARTS = /\.(obj|stl|gltf|glb)$/i;
 
+const SOLID_XML_NAME = /\.p?vt[usr]$/i;
+const dataSetsByStep = new WeakMap<readonly string[], string[][]>();
+
+/** The files of a step, by data set. Grids whose paths differ only in their numbers are the shares of a solver's ranks. */
+function listDataSets(files: readonly string[]): string[][] {
+  const nameOf = (path: string): string => (SOLID_XML_NAME.test(path) ? path.replace(/\d+/g, '0') : path);
+  const dataSets = dataSetsByStep.get(files) ?? [...groupBy(new Set(files), nameOf).values()];
+  dataSetsByStep.set(files, dataSets);
+  return dataSets;
+}
+
 /** A node stays on its last step once it has ended. */
 function sourcesAt({ content, state }: NodeLike, step: number, derive?: Derivation): AssetSource[] {
   const index = Math.min(step, countSteps(content) - 1);
   const edges = derive?.surface.kind === 'none' ? undefined : state.edges;
   const radiusArray = typeof state.radius === 'object' ? state.radius.array : undefined;
-  const source = (path: string, transient: boolean, stepInFile?: number): AssetSource => {
+  const source = (
+    path: string,
+    transient: boolean,
+    which: Pick<SourceOptions, 'step' | 'siblings'> = {},
+  ): AssetSource => {
     const partKeys = state.parts && MAY_BATCH_PARTS.test(path) ? Object.keys(state.parts) : undefined;
-    const options = { array: arrayToRead(state), step: stepInFile, derive, edges, radiusArray, partKeys };
+    const options = { array: arrayToRead(state), ...which, derive, edges, radiusArray, partKeys };
     return { key: sourceKey(path, options), path, options, transient };
   };
-  if (content.kind === 'sequence') return content.steps[index].map((path) => source(path, true));
+  if (content.kind === 'sequence') {
+    return listDataSets(content.steps[index]).map(([path, ...siblings]) =>
+      source(path, true, siblings.length > 0 ? { siblings } : {}),
+    );
+  }
   if (!('path' in content)) return [];
-  return [content.times ? source(content.path, true, index) : source(content.path, false)];
+  return [content.times ? source(content.path, true, { step: index }) : source(content.path, false)];
 }
 
 /** What a node shows at a step, without the cuts of clipping planes. */

@@ -3,6 +3,7 @@ import type { Piece } from '../../formats/pieces.ts';
 import type { ReadOptions } from '../../formats/sink.ts';
 import { findArray } from '../../formats/writers/arrays.ts';
 import type { Asset } from '../asset.ts';
+import type { SourceOptions } from '../fields/derivation.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import { listSourcePieces } from '../streams/pieces.ts';
 import { joinPieces } from './join.ts';
@@ -61,8 +62,9 @@ async function buildInSlabs(runner: JobRunner, path: string, options: ReadOption
   return addDetail(runner, full, { fill: 'file', input: { path, options }, files });
 }
 
-async function buildFile(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
-  const pieces = await listSourcePieces(runner, path, options);
+async function buildFile(runner: JobRunner, path: string, given: SourceOptions): Promise<Asset> {
+  const { siblings: _, ...options } = given;
+  const pieces = await listSourcePieces(runner, path, given);
   const volume = await buildInSlabs(runner, path, options, pieces);
   if (volume) return volume;
   const planFor = (array: string | undefined) => (piece: Piece) => {
@@ -82,7 +84,7 @@ async function buildFile(runner: JobRunner, path: string, options: ReadOptions):
 }
 
 /** Only a file whose named parts are batched depends on `partKeys`. Any other is read once, whatever they are. */
-export async function buildSource(runner: JobRunner, path: string, options: ReadOptions): Promise<Asset> {
+export async function buildSource(runner: JobRunner, path: string, options: SourceOptions): Promise<Asset> {
   const asset = await buildFile(runner, path, { ...options, partKeys: undefined });
   const isBatched = asset.kind === 'model' && asset.placements.some(({ members }) => members);
   return isBatched && options.partKeys?.length ? buildFile(runner, path, options) : asset;

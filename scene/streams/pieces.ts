@@ -2,8 +2,8 @@
 import { InputError } from '../../common/errors.ts';
 import { listPieces } from '../../formats/index.ts';
 import type { Piece } from '../../formats/pieces.ts';
-import type { ReadOptions } from '../../formats/sink.ts';
 import { isStepPath } from '../../formats/stream/names.ts';
+import type { SourceOptions } from '../fields/derivation.ts';
 import type { JobRunner } from '../jobs/job.ts';
 import type { StreamStep } from './step-queue.ts';
 
@@ -20,8 +20,12 @@ export function receivePieces(holder: JobRunner, path: string, { kind, pieces }:
   );
 }
 
-/** The pieces of a file, or of a step that has been received. */
-export function listSourcePieces(runner: JobRunner, path: string, options: ReadOptions): Promise<Piece[]> {
-  if (!isStepPath(path)) return listPieces(path, runner, options);
+/** The pieces of a file and its siblings, or of a step that has been received. */
+export async function listSourcePieces(runner: JobRunner, path: string, options: SourceOptions): Promise<Piece[]> {
+  if (!isStepPath(path)) {
+    const pieces: Piece[][] = [];
+    for (const file of [path, ...(options.siblings ?? [])]) pieces.push(await listPieces(file, runner, options));
+    return pieces.flat();
+  }
   return runner.share(['stream', path], () => Promise.reject(new InputError(`${path}: this step is no longer held`)));
 }

@@ -17,6 +17,7 @@ describe('jobs on workers', () => {
   function addWorker(name, intercept = () => undefined) {
     const builder = new LocalBuilder(join(folder, name), store, 'worker');
     let reject;
+    let running = 0;
     const death = new Promise((_, onDeath) => (reject = onDeath));
     death.catch(() => {});
     const worker = {
@@ -25,10 +26,14 @@ describe('jobs on workers', () => {
       capacity: { threads: 1, bytes: Infinity },
       readCount: { piecesRead: 0, bytesRead: 0 },
       kinds: [],
+      threads: [],
+      runningMax: 0,
       async build(order, request) {
         worker.kinds.push(order.kind);
+        worker.threads.push(request.threads);
+        worker.runningMax = Math.max(worker.runningMax, ++running);
         const outcome = intercept(order, worker) ?? builder.buildInline(order, request);
-        return Promise.race([death, outcome]);
+        return Promise.race([death, outcome]).finally(() => running--);
       },
       read: (blob) => Promise.race([death, builder.read(blob)]),
       kill() {
@@ -72,6 +77,25 @@ describe('jobs on workers', () => {
     expect([a, b].map(({ kinds }) => kinds.length)).to.deep.equal(theirs.map((count) => 2 * count));
     const sizes = [0, 1, 2, 3].map((piece) => fs.statSync(join(folder, 'data', `pieces-${piece}.vtu`)).size);
     expect(a.readCount.bytesRead + b.readCount.bytesRead).to.equal(sizes.reduce((sum, size) => sum + size));
+  });
+
+  it("include the slabs of a raw volume, the files of a large scene and a film's steps", async () => {
+    const a = addWorker('a');
+    const header = 'NRRD0004\ntype: uint8\ndimension: 3\nsizes: 256 256 128\nencoding: raw\n\n';
+    fs.writeFileSync(join(folder, 'raw.nrrd'), Buffer.concat([Buffer.from(header), Buffer.alloc(1 << 23, 'abc')]));
+    await store.open(join(folder, 'raw.nrrd'));
+    expect(a.kinds).to.deep.equal(['surveyVolume', 'surveyVolume', 'slab', 'slab']);
+    await store.open(join(folder, 'data', 'pieces-0.vtu'), { sourceCount: 9 });
+    await store.open(join(folder, 'data', 'pieces-1.vtu'), { transient: true });
+    expect(piecesRead(a)).to.deep.equal([0, 6]);
+  });
+
+  it("fill all of a worker's cores: a piece on each, or one large file on all", async () => {
+    const a = Object.assign(addWorker('a'), { capacity: { threads: 4, bytes: Infinity } });
+    await store.open(path);
+    expect([a.threads.slice(0, 4), a.runningMax]).to.deep.equal([[1, 1, 1, 1], 4]);
+    await store.open(join(folder, 'data', 'pieces-0.vtu'), { transient: true });
+    expect(a.threads.at(-1)).to.equal(4);
   });
 
   it('wait for workers that are starting, and fall to the coordinator if none comes', async () => {

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { writeTetrahedra } from '../../bench/tetrahedra.js';
 import { faceKey } from '../../formats/grid/face-key.ts';
+import { shownSources } from '../../scene/graph/sources.ts';
+import { readSequence } from '../../scene/loading/sequences.ts';
 import { findNeighbours } from '../../scene/pieces/walls.ts';
 import { decodePart, useStore } from '../pages/support.ts';
 
@@ -31,6 +33,25 @@ describe('solid pieces', () => {
       expect([0, 1, 2].some((axis) => corners.every(({ position }) => Math.abs(position[axis]) === 1))).to.equal(true);
       const [x, y, z] = corners[0].position;
       expect(corners[0].coords[0]).to.be.closeTo(Math.sin(3 * x) + Math.cos(4 * y) * Math.sin(2 * z), 1e-5);
+    }
+  });
+
+  it('of a collection are the numbered files of a step, as they are in a parallel file', async () => {
+    const parallel = writeTetrahedra(context.folder, { side: 4, split: 2 });
+    fs.copyFileSync(join(context.folder, 'pieces-0.vtu'), join(context.folder, 'probe.vtu'));
+    const names = ['pieces-0', 'probe', 'pieces-1', 'pieces-2', 'pieces-3'];
+    const entries = names.map((name, part) => `<DataSet timestep="0" part="${part}" file="${name}.vtu"/>`);
+    const collection = join(context.folder, 'run.pvd');
+    fs.writeFileSync(collection, `<VTKFile><Collection>${entries.join('')}</Collection></VTKFile>`);
+    const trianglesIn = async (content, state) => {
+      const open = ({ path, options }) => context.store.open(path, options).then(trianglesOf);
+      return Promise.all(shownSources({ content, state }, 0).map(open));
+    };
+    for (const state of [{}, { isosurface: { values: [0.2] } }]) {
+      const [joined, probe] = await trianglesIn({ ...(await readSequence(collection)), solid: true }, state);
+      const [expected] = await trianglesIn({ kind: 'model', path: parallel, solid: true }, state);
+      expect(joined).to.deep.equal(expected);
+      expect(probe.length).to.be.within(1, joined.length - 1);
     }
   });
 
