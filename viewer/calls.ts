@@ -2,7 +2,9 @@
 import { InputError } from '../common/errors.ts';
 import { isEmptyBox, scale, type Box, type Vec3 } from '../common/geometry.ts';
 import type { Camera, Choice, Cluster, Scene } from '../library/index.ts';
+import { LISTED_PARTS_MAX } from './limits.ts';
 import { facesSameWay, forwardAxis, withoutUpHint, withUpHint } from './navigation.ts';
+import { takeParts } from './part-edits.ts';
 import type { CallRequest, RemoteCalls, CallMethod } from './protocol.ts';
 import { saveScene } from './save.ts';
 
@@ -72,7 +74,8 @@ export async function handleCall(
       return { result: await measureScene(cluster) };
     case 'inspect': {
       const { triangles, lines, points, scalar, ...info } = await cluster.scene.inspect(params.node, params.change);
-      return { result: { ...info, counts: { triangles, lines, points }, mapped: scalar } };
+      const partTree = takeParts(info.partTree, LISTED_PARTS_MAX);
+      return { result: { ...info, partTree, counts: { triangles, lines, points }, mapped: scalar } };
     }
     case 'pick':
       return { result: await cluster.pick(params.pixel, { ...params.viewpoint, signal }) };

@@ -11,6 +11,8 @@ export const PICTURE_SAMPLES_MAX = 16;
 export const PENDING_CALLS_MAX = 8;
 /** A browser with this much unsent data is disconnected. It reconnects, and starts from a new snapshot. */
 export const BACKLOG_BYTES_MAX = 256 * 1024 * 1024;
+/** How many of a node's named parts the page lists. */
+export const LISTED_PARTS_MAX = 50_000;
 /** How many steps each person can undo. */
 export const UNDO_STEPS_MAX = 200;
 export const HEARTBEAT_MS = 5000;

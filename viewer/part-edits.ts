@@ -3,6 +3,11 @@ import { resolvePartStyles, type PartStyle, type PartTreeNode } from '../library
 
 type PartKeys = Record<string, PartStyle>;
 
+interface PartBranch {
+  name: string;
+  children: PartBranch[];
+}
+
 export interface StyledPart {
   /** Its path. */
   key: string;
@@ -12,9 +17,16 @@ export interface StyledPart {
   children: StyledPart[];
 }
 
-export function styleParts(tree: PartTreeNode[], keys: PartKeys = {}): StyledPart[] {
+/** The first parts of a tree, in the order in which it is listed. */
+export function takeParts(tree: PartTreeNode[], count: number): PartTreeNode[] {
+  const take = (parts: PartTreeNode[]): PartTreeNode[] =>
+    parts.flatMap((part) => (count-- > 0 ? [{ ...part, children: take(part.children) }] : []));
+  return take(tree);
+}
+
+export function styleParts(tree: PartBranch[], keys: PartKeys = {}): StyledPart[] {
   const flat: { name: string; parent?: number; part: StyledPart }[] = [];
-  const visit = ({ name, children }: PartTreeNode, parent?: number): StyledPart => {
+  const visit = ({ name, children }: PartBranch, parent?: number): StyledPart => {
     const key = parent === undefined ? name : `${flat[parent].part.key}/${name}`;
     const part: StyledPart = { key, name, style: {}, children: [] };
     const index = flat.push({ name, parent, part }) - 1;

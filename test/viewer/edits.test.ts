@@ -2,7 +2,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { inheritedStyleOf, ROOT, SceneGraph, selectedChild } from '../../library/index.ts';
-import { showAllParts, showPartsAlone, styleParts } from '../../viewer/part-edits.ts';
+import { showAllParts, showPartsAlone, styleParts, takeParts } from '../../viewer/part-edits.ts';
 import { evaluate, simplify } from '../../viewer/transfer-points.ts';
 import { deleteNodes, reparentInPlace, showAlone } from '../../viewer/tree-edits.ts';
 
@@ -84,6 +84,13 @@ describe("the page's edits", () => {
     const [body, lid] = styleParts([part('body', part('bolt'), part('nut')), part('lid')], alone);
     expect([...body.children, lid].map(({ style }) => style.visible)).to.deep.equal([true, false, false]);
     expect(showAllParts(alone)).to.deep.equal(keys);
+  });
+
+  it('list the first parts of a large tree, each under its parent', () => {
+    const part = (name, ...children) => ({ name, children });
+    const tree = [part('lid'), part('body', part('bolt'), part('nut')), part('base')];
+    expect(takeParts(tree, 3)).to.deep.equal([part('lid'), part('body', part('bolt'))]);
+    expect(takeParts(tree, 5)).to.deep.equal(tree);
   });
 
   it('start a transfer function from a few points that give nearly the same', () => {

@@ -2,6 +2,7 @@
 import { Box, Eye, Focus, Undo2 } from 'lucide-preact';
 import { useMemo } from 'preact/hooks';
 import type { PartStyle, PartTreeNode, SceneNode } from '../../../library/replica.ts';
+import { LISTED_PARTS_MAX } from '../../limits.ts';
 import { nodeLock } from '../../locks.ts';
 import { restyleParts, showAllParts, showPartsAlone, styleParts } from '../../part-edits.ts';
 import { percentText, toHexColor } from '../format.ts';
@@ -11,12 +12,16 @@ import { Section } from './section.tsx';
 import { flattenTree, Tree } from './tree.tsx';
 
 export function PartsSection({ node: { id, state }, partTree }: { node: SceneNode; partTree: PartTreeNode[] }) {
-  const roots = useMemo(() => styleParts(partTree, state.parts), [partTree, state.parts]);
+  const listed = useMemo(() => styleParts(partTree, state.parts), [partTree, state.parts]);
   const [keys, paths] = [state.parts ?? {}, selectedParts.value];
-  const parts = flattenTree(roots);
+  const parts = flattenTree(listed);
   // A file's only part is the node itself.
   if (parts.length < (state.parts ? 1 : 2)) return null;
-  const style = parts.find(({ key }) => key === paths[0])?.style;
+  const isCutShort = parts.length >= LISTED_PARTS_MAX;
+  const first = parts.find(({ key }) => key === paths[0]);
+  // A picked part past the end of the list gets a row of its own.
+  const unlisted = styleParts(isCutShort && !first && paths[0] ? [{ name: paths[0], children: [] }] : [], state.parts);
+  const style = (first ?? unlisted.at(0))?.style;
   const setKeys = (to: typeof keys) => setState(id, { parts: Object.keys(to).length > 0 ? to : null });
   const restyle = (change: PartStyle, changed = paths) => setKeys(restyleParts(keys, changed, change));
   const actions = (
@@ -35,7 +40,7 @@ export function PartsSection({ node: { id, state }, partTree }: { node: SceneNod
     <Section title="Parts" lock={nodeLock(id)} actions={actions}>
       <Tree
         what="parts"
-        roots={roots}
+        roots={unlisted.length > 0 ? [...unlisted, ...listed] : listed}
         selected={paths}
         describe={({ style: { visible = true, color } }) => ({
           visible,
@@ -44,6 +49,9 @@ export function PartsSection({ node: { id, state }, partTree }: { node: SceneNod
         onSelect={(chosen) => (selectedParts.value = chosen)}
         onShow={({ key }, visible) => restyle({ visible }, [key])}
       />
+      {isCutShort && (
+        <p class="hint">Only the first {parts.length.toLocaleString()} are listed. Click on others in the picture.</p>
+      )}
       {style && (
         <>
           <Toggle
