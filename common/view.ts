@@ -104,9 +104,9 @@ export function screenBounds(view: View, box: Box, margin = 1): Rect {
   if (!(outline.farthest >= view.near)) return { ...grid, width: 0, height: 0 };
   if (outline.nearest <= 0 && !view.orthographic) return grid;
   const { left, right, bottom, top } = view.window;
-  const [x0, x1] = [outline.left, outline.right].map((across) => ((across - left) / (right - left)) * view.width);
-  const [y0, y1] = [outline.top, outline.bottom].map((upward) => ((upward - top) / (bottom - top)) * view.height);
-  const [x, y] = [Math.floor(x0 - margin), Math.floor(y0 - margin)];
-  const rect = { x, y, width: Math.ceil(x1 + margin) - x, height: Math.ceil(y1 + margin) - y };
-  return intersectRects(rect, grid);
+  const x = Math.floor(((outline.left - left) / (right - left)) * view.width - margin);
+  const y = Math.floor(((outline.top - top) / (bottom - top)) * view.height - margin);
+  const width = Math.ceil(((outline.right - left) / (right - left)) * view.width + margin) - x;
+  const height = Math.ceil(((outline.bottom - top) / (bottom - top)) * view.height + margin) - y;
+  return intersectRects({ x, y, width, height }, grid);
 }

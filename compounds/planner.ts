@@ -114,7 +114,11 @@ export function createPlanner(setup: PlannerSetup): Planner {
       }
     },
 
-    observe: (plan, spans) => observers.get(plan)?.(spans),
+    observe(plan, spans) {
+      observers.get(plan)?.(spans);
+      // A minor garbage collection would keep, and copy, all that the entry refers to.
+      observers.delete(plan);
+    },
 
     displayViews(camera, size) {
       const context = createViewContext(camera, joinScreens(screens, size).screens, base.eyeBase, emptyBox());
