@@ -8,8 +8,11 @@ const ROW_BYTES = TABLE_WIDTH * ENTRY_BYTES;
 
 const rowsFor = (entries: number): number => Math.max(1, Math.ceil(entries / TABLE_WIDTH));
 
+/** An odd number above 1, since llvmpipe compiles a shader anew when a texture's height becomes a power of two. */
+const heightFor = (entries: number): number => Math.max(3, rowsFor(entries) | 1);
+
 export const tableEntriesMax = ({ limits }: GPUDevice): number =>
-  TABLE_WIDTH * Math.min(limits.maxTextureDimension2D, 1 << 15);
+  TABLE_WIDTH * (Math.min(limits.maxTextureDimension2D, 1 << 15) - 1);
 
 export class Table {
   view!: GPUTextureView;
@@ -79,7 +82,7 @@ export class Table {
     const { TEXTURE_BINDING, STORAGE_BINDING, COPY_SRC, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
     // Dawn clears a new texture through a buffer of the same size on the host, unless it can render to it.
     const usage = TEXTURE_BINDING | STORAGE_BINDING | COPY_SRC | COPY_DST | RENDER_ATTACHMENT;
-    const size = [TABLE_WIDTH, rowsFor(entries)];
+    const size = [TABLE_WIDTH, heightFor(entries)];
     this.#texture = this.#graph.device.createTexture({ size, format: 'rgba32uint', usage });
     this.view = this.#texture.createView();
   }
