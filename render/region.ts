@@ -16,7 +16,7 @@ const GUARD_PIXELS = 4096;
 /** Rows of a plane are padded to this many pixels: one block of `pack.wgsl`. */
 const ROW_ALIGNMENT = 32;
 /** They bound the loops of the shaders, and let a pixel of a region fit one word. */
-export const REGION_SIZE_MAX = { width: 32768, height: 8192 };
+export const REGION_SIZE_MAX = { width: 16384, height: 8192 };
 
 const regionUniform = uniformStruct('region', 'DrawRegion');
 

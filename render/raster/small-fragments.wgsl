@@ -6,20 +6,22 @@ override BUFFERS_FRAGMENTS: bool;
 
 const BUFFER_LENGTH = 112u;
 
-// Each has its pixel as x | y << 16 in the region, its linear depth, and its primitive's id << 1 | whether its area is negative.
-var<private> buffer: array<vec3u, BUFFER_LENGTH>;
+// Each has its pixel in the region and its step of the strip, as x | y << 14 | step << 27; and its linear depth, whose
+// sign is that of its triangle's area. A third word would double the time that llvmpipe takes to compile this.
+var<private> buffer: array<vec2u, BUFFER_LENGTH>;
 var<private> bufferedCount: u32;
 
-fn emitSmall(fragment: vec3u) {
-  let primitive = primitiveAt(meshlet, fragment.z >> 1u, style.planeList);
-  if (select(primitive.frontSign, -primitive.frontSign, (fragment.z & 1u) != 0u) >= 0.0) {
-    emit(primitive, draw.first + vec2i(vec2u(fragment.x & 0xffffu, fragment.x >> 16u)), flipDepth(bitcast<f32>(fragment.y)));
+fn emitSmall(fragment: vec2u) {
+  let primitive = primitiveAt(meshlet, firstId + (fragment.x >> 27u) * LANES, style.planeList);
+  let pixel = draw.first + vec2i(vec2u(fragment.x & 0x3fffu, (fragment.x >> 14u) & 0x1fffu));
+  if (select(primitive.frontSign, -primitive.frontSign, i32(fragment.y) < 0) >= 0.0) {
+    emit(primitive, pixel, flipDepth(bitcast<f32>(fragment.y & 0x7fffffffu)));
   }
 }
 
-fn addFragment(id: u32, winding: i32, pixel: vec2i, linearDepth: f32) {
+fn addFragment(step: u32, winding: i32, pixel: vec2i, linearDepth: f32) {
   let local = vec2u(pixel - draw.first);
-  let fragment = vec3u(local.x | (local.y << 16u), bitcast<u32>(linearDepth), (id << 1u) | u32(winding < 0));
+  let fragment = vec2u(local.x | (local.y << 14u) | (step << 27u), bitcast<u32>(linearDepth) | (u32(winding) & 0x80000000u));
   if (BUFFERS_FRAGMENTS) {
     buffer[bufferedCount] = fragment;
     bufferedCount++;

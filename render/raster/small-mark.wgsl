@@ -15,8 +15,8 @@ fn isInFront(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> bool {
   return min(segmentOf(b, c).start.linearDepth, c.linearDepth) > 0.0;
 }
 
-fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
-  drawMarkPixels(primitiveAt(meshlet, id, style.planeList), style, segmentOf(b, c), pixels);
+fn drawSmall(step: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
+  drawMarkPixels(primitiveAt(meshlet, firstId + step * LANES, style.planeList), style, segmentOf(b, c), pixels);
 }
 
 // Points and lines nearly always cover a pixel, so their fragments are emitted at once.

@@ -5,7 +5,7 @@ fn snappedBounds(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> vec4i {
 }
 
 fn isInFront(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> bool {
-  return (a.linearDepth > 0.0) & (b.linearDepth > 0.0) & (c.linearDepth > 0.0);
+  return min(bitcast<i32>(a.linearDepth), min(bitcast<i32>(b.linearDepth), bitcast<i32>(c.linearDepth))) > 0;
 }
 
 // It is interpolated between the exact vertices, so that coplanar triangles agree however they were snapped. Positive
@@ -26,7 +26,7 @@ fn isOutside(edges: vec3i) -> u32 {
   return u32(edges.x | edges.y | edges.z) >> 31u;
 }
 
-fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
+fn drawSmall(step: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels: vec4i) {
   let xs = vec3i(a.snapped.x, b.snapped.x, c.snapped.x) - pixels.x * 256;
   let ys = vec3i(a.snapped.y, b.snapped.y, c.snapped.y) - pixels.y * 256;
   let wedges = xs.yzx * ys.zxy - ys.yzx * xs.zxy;
@@ -53,7 +53,7 @@ fn drawSmall(id: u32, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex, pixels:
       let bit = i32(lowestBit(covered));
       let pixel = vec2i(pixels.x + (bit >> 1u), row + (bit & 1));
       if ((covered != 0u) & all(pixel <= pixels.zw)) {
-        addFragment(id, winding, pixel, linearDepthAt(a, b, c, pixel));
+        addFragment(step, winding, pixel, linearDepthAt(a, b, c, pixel));
       }
       continuing {
         covered &= covered - 1u;

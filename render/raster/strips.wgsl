@@ -6,13 +6,15 @@
 
 var<private> meshlet: Meshlet;
 var<private> style: Style;
+// The id of the strip's first slot.
+var<private> firstId: u32;
 
 fn itemCount() -> u32 {
   return lengthOf(MESHLETS) * LANES;
 }
 
 // `steps` has a bit for each step of the strip.
-fn deferPrimitives(firstId: u32, steps: u32) {
+fn deferPrimitives(steps: u32) {
   var index = reserve(DEFERRED, countOneBits(steps));
   var left = steps;
   loop {
@@ -30,7 +32,7 @@ fn deferPrimitives(firstId: u32, steps: u32) {
 fn process(item: u32) {
   meshlet = openMeshlet(item / LANES);
   style = styleAt(meshlet.material);
-  let firstId = item / LANES * MESHLET_SLOTS + item % LANES;
+  firstId = item / LANES * MESHLET_SLOTS + item % LANES;
   var a: ScreenVertex;
   var b: ScreenVertex;
   var c: ScreenVertex;
@@ -38,8 +40,7 @@ fn process(item: u32) {
   var step = 0u;
   loop {
     loop {
-      let id = firstId + step * LANES;
-      let vertex = heapEntry(meshlet.vertices + id % MESHLET_SLOTS);
+      let vertex = heapEntry(meshlet.vertices + item % LANES + step * LANES);
       if ((vertex.w & KEEP_OLDEST) == 0u) {
         a = b;
       }
@@ -53,7 +54,7 @@ fn process(item: u32) {
       let hasPixels = all(pixels.xy <= pixels.zw);
       others |= u32(completes & !isSmall & (hasPixels | !inFront)) << step;
       if (completes & isSmall & hasPixels) {
-        drawSmall(id, a, b, c, pixels);
+        drawSmall(step, a, b, c, pixels);
       }
       continuing {
         step++;
@@ -66,7 +67,7 @@ fn process(item: u32) {
     }
   }
   if (others != 0u) {
-    deferPrimitives(firstId, others);
+    deferPrimitives(others);
   }
 }
 
