@@ -2,6 +2,7 @@
 // 8 MB. Every frame brings such buffers: the picture that the user keeps, a range that the GPU has mapped, a tile from
 // another thread. So V8 would run a full garbage collection every frame or two, which costs more than the frames do.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import type { Worker } from 'node:worker_threads';
 
 /** It leaves a heap of 15 MB room for the buffers of a few frames, which minor collections then free. */
 const GROWTH_PERCENT = 400;
@@ -15,4 +16,13 @@ export function keepHeapHeadroom(): void {
   const isSmall = getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
   if (isSmall !== isRaised) setFlagsFromString(`--heap-growing-percent=${isSmall ? GROWTH_PERCENT : 0}`);
   isRaised = isSmall;
+}
+
+/**
+ * Starts a thread whose heap stays small. V8's memory reducer would take its drawing for idleness, and run three full
+ * collections that free next to nothing. Threads that start later get the reducer again.
+ */
+export function startWithoutMemoryReducer(start: () => Worker): Worker {
+  setFlagsFromString('--no-memory-reducer');
+  return start().once('online', () => setFlagsFromString('--memory-reducer'));
 }

@@ -26,7 +26,11 @@ interface DeliveredTiles {
   presented: readonly { task: PresentTask; tile: FinalTile }[];
 }
 
-export const createCanvas = ({ plan }: DeliveredTiles): Uint8Array => new Uint8Array(plan.width * plan.height * 4);
+/** The canvas need not be cleared where the tiles fill it, since they write each of its pixels. */
+export function createCanvas({ plan: { width, height, pictures }, presented }: DeliveredTiles): Uint8Array {
+  const isFilled = pictures.length === 1 && sum(presented.map(({ task }) => areaOf(task.rect))) === width * height;
+  return isFilled ? new Uint8Array(allocateFresh(width * height * 4)) : new Uint8Array(width * height * 4);
+}
 
 /** Workers send only the pixels that show something, so the background is filled in here. */
 export function pasteTiles(canvas: Uint8Array, { plan, presented }: DeliveredTiles): Uint8Array {
@@ -39,14 +43,6 @@ export function pasteTiles(canvas: Uint8Array, { plan, presented }: DeliveredTil
     paint(tile, task.background, pixels, canvasOnTileGrid);
   }
   return canvas;
-}
-
-/** The canvas need not be cleared first where one picture fills it, since the tiles write each of its pixels. */
-export function joinTiles(tiles: DeliveredTiles): Uint8Array {
-  const { width, height } = tiles.plan;
-  const isFilled =
-    sum(tiles.presented.map(({ task }) => areaOf(task.rect))) === width * height && tiles.plan.pictures.length === 1;
-  return pasteTiles(isFilled ? new Uint8Array(allocateFresh(width * height * 4)) : createCanvas(tiles), tiles);
 }
 
 export function cropRaster(raster: Raster, { x, y, width, height }: Rect): Raster {

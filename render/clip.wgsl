@@ -1,7 +1,8 @@
 // Clipping planes. A list of them is named by one word: its first entry in `clipPlanes`, shifted left by 4, and its length.
 
 // In eye space. A plane keeps the points p with dot(xyz, p) <= w.
-@group(0) @binding(7) var clipPlanes: texture_storage_2d<rgba32uint, read>;
+// This table is bound as a sampled texture, since some passes have eight storage textures without it.
+@group(0) @binding(7) var clipPlanes: texture_2d<u32>;
 
 // SCENE_PLANES stands for the scene's own list.
 fn resolvePlaneList(planeList: u32) -> u32 {
@@ -9,7 +10,8 @@ fn resolvePlaneList(planeList: u32) -> u32 {
 }
 
 fn planeAt(planeList: u32, index: u32) -> vec4f {
-  return select(vec4f(0.0, 0.0, 0.0, 1.0), floatsOf(clipPlanes, (planeList >> 4u) + index), index < (planeList & 15u));
+  let plane = bitcast<vec4f>(textureLoad(clipPlanes, texelOf((planeList >> 4u) + index), 0));
+  return select(vec4f(0.0, 0.0, 0.0, 1.0), plane, index < (planeList & 15u));
 }
 
 fn isKeptBy(planeList: u32, position: vec3f) -> bool {

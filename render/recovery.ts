@@ -20,10 +20,11 @@ export class Redraw extends Error {
 export async function recover(
   report: QueueReport,
   { queues, streaming }: SurfaceParts,
-  { scene, stamp }: Attempt,
+  { scene, slicing, stamp }: Attempt,
   history: Pick<RegionHistory, 'narrowDraws'>,
 ): Promise<void> {
   const { peaks, overflows } = report;
+  slicing.observe(report);
   if (overflows.length + peaks.MISSING_TEXTURE_TILES + peaks.UNSETTLED_TIES === 0) return;
   if (peaks.UNSETTLED_TIES) history.narrowDraws = NARROW_DRAWS;
   if (peaks.MISSING_TEXTURE_TILES && !(await streaming.loadMissingTiles(stamp))) throw new Redraw(true);
@@ -31,11 +32,6 @@ export async function recover(
   const full = queues.grow(report);
   if (full.length === 0) throw new Redraw(false);
   // The A-buffer holds the fragments of all batches, so only fewer pixels help it.
-  const sliceable = full.includes('NODES') ? [] : scene.buckets.filter(({ slices, instances }) => slices < instances);
   const excess = Math.max(...full.map((name) => peaks[name] / queues.capacities[name]));
-  const largest = Math.max(...sliceable.map(({ meshlets, slices }) => meshlets / slices));
-  // It is not known which bucket overflowed, so the one with the largest batches is tried first.
-  const bucket = sliceable.find(({ meshlets, slices }) => meshlets / slices === largest);
-  if (bucket) bucket.slices = Math.min(Math.ceil(bucket.slices * excess * 1.25), bucket.instances);
-  throw new Redraw(!bucket);
+  throw new Redraw(full.includes('NODES') || !slicing.split(scene.buckets, excess));
 }

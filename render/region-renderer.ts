@@ -7,6 +7,7 @@ import { ClipPlanes } from './clip.ts';
 import type { DrawJob, Drawn, Renderer } from './contract.ts';
 import { HiZ } from './cull/hi-z.ts';
 import type { PassGraph } from './graph/pass-graph.ts';
+import type { Plane } from './graph/plane.ts';
 import { OpaqueTargets } from './opaque/targets.ts';
 import { packLayered } from './pack/layered.ts';
 import { HEADER_WORDS, packedWords, Packer, unpackTile } from './pack/packer.ts';
@@ -14,6 +15,7 @@ import type { DrawRegion } from './region.ts';
 import { recover } from './recovery.ts';
 import { SceneUploader, type GpuScene } from './surfaces/gpu-scene.ts';
 import { COUNTERS, Queues, type QueueReport } from './surfaces/queues.ts';
+import { Slicing } from './surfaces/slicing.ts';
 import { Streaming } from './surfaces/streaming.ts';
 import { bucketsOf, Sweep, type Attempt, type SurfaceParts } from './surfaces/sweep.ts';
 import { ABuffer } from './transparency/a-buffer.ts';
@@ -34,6 +36,8 @@ export interface RegionHistory {
   /** For so many more draws, the visibility buffer does without 64-bit atomics. */
   narrowDraws: number;
   hasLongLists: boolean;
+  /** What holds as long as the scene stays the same. */
+  ofScene?: { scene: GpuScene; firstJob: DrawJob; lastJob: DrawJob; slicing: Slicing };
 }
 
 export const newHistory = (graph: PassGraph): RegionHistory => ({
@@ -100,7 +104,7 @@ export class RegionRenderer {
   }
 
   /** Draws opaque surfaces, and resolves to their depth keys, which last until the next call. */
-  async drawDepth(request: RegionRequest): Promise<GPUBuffer> {
+  async drawDepth(request: RegionRequest): Promise<Plane> {
     await new Sweep(this.#parts, await this.#begin(request, true), 'opaque').run();
     return this.#parts.targets.depthKeys;
   }
@@ -128,7 +132,7 @@ export class RegionRenderer {
     if (!hasFragments && bricks.length === 0 && content !== 'transparent') return { tile: this.#read(request) };
     const { budget } = this.#loaded!;
     const subvolumes = await this.#volumes.plan(region, bricks, history.hiZ, budget);
-    const flatten = (): Promise<GPUBuffer> => {
+    const flatten = (): Promise<Plane> => {
       const { depthKeys, places, colors } = targets;
       const { clipPlanes } = attempt;
       const resources = { ...aBuffer.resources, depthKeys, places, colors, clipPlanes, counters: queues.counters };
@@ -176,15 +180,23 @@ export class RegionRenderer {
     };
     const clipPlanes = this.#clipPlanes.upload(region, scene.planeLists);
     const staleBefore = isShare ? stamp - evictAfterAttempts : 0;
+    const { job } = region;
+    if (history.ofScene?.scene !== scene)
+      history.ofScene = { scene, firstJob: job, lastJob: job, slicing: new Slicing() };
+    const { firstJob, lastJob, slicing } = history.ofScene;
+    if (lastJob !== job) slicing.merge();
+    history.ofScene.lastJob = job;
     const attempt = {
       region,
       scene,
+      slicing,
       hiZ: history.hiZ,
       clipPlanes,
       wideAtomics,
       stamp,
       staleBefore,
       isSpeculative,
+      isViewMoving: firstJob !== job,
       check,
     };
     return attempt;
@@ -215,14 +227,11 @@ export class RegionRenderer {
     const { graph, targets, aBuffer } = this.#parts;
     const lists = await aBuffer.download(region, targets);
     if (!ownsOpaque) return packLayered(region, lists);
-    return graph.read([[targets.colors, region.pixels]], (colors) => packLayered(region, lists, colors));
+    return graph.read([[targets.colors.buffer, region.pixels]], (colors) => packLayered(region, lists, colors));
   }
 
   /** Packs the tile, and reads it back in one wait with the counters. There is none if those show a failure. */
-  async #read(
-    { region, history, times, isSpeculative }: RegionRequest,
-    blended?: GPUBuffer,
-  ): Promise<Tile | undefined> {
+  async #read({ region, history, times, isSpeculative }: RegionRequest, blended?: Plane): Promise<Tile | undefined> {
     const { graph, queues, targets } = this.#parts;
     const packed = this.#packer.pack(region, targets, blended);
     const { range, toReport } = queues.takeCounters();
@@ -234,7 +243,9 @@ export class RegionRenderer {
       return tile;
     };
     const { isValid, tile } = await graph.read([range, [packed, guess]], (counters, words) => {
-      const { peaks, overflows } = toReport(counters);
+      const report = toReport(counters);
+      const { peaks, overflows } = report;
+      history.ofScene?.slicing.observe(report);
       const flags = peaks.MISSING_PAGES + peaks.MISSING_TEXTURE_TILES + peaks.UNSETTLED_TIES + peaks.LONG_LISTS;
       const isValid = overflows.length + flags === 0;
       history.tileWords = packedWords(region, words);

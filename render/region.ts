@@ -77,6 +77,10 @@ export function createRegion(job: DrawJob, rect: Rect): DrawRegion {
   return { job, eye, rect, stride, pixels: stride * rect.height, uniform, lighting: NO_LIGHTING };
 }
 
+/** The region with as much again on each side, for finding what may soon come into view. Nothing can be drawn in it. */
+export const widened = ({ job, rect: { x, y, width, height } }: DrawRegion): DrawRegion =>
+  createRegion(job, { x: x - width, y: y - height, width: 3 * width, height: 3 * height });
+
 export const endsOf = ({ x, y, width, height }: Rect): { first: number[]; last: number[] } => ({
   first: [x, y],
   last: [x + width - 1, y + height - 1],

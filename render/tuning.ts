@@ -14,6 +14,11 @@ export interface Tuning {
   pagesInTables: boolean;
   /** Whether a steady draw is recorded whole and checked afterwards. On a software driver, waits cost nothing. */
   speculates: boolean;
+  /**
+   * Whether the passes for primitives that are not small run from the start. Otherwise they are compiled when the first
+   * one shows, which a software driver gains by, and which would stall a card for many frames.
+   */
+  expectsLargePrimitives: boolean;
   /** The threads of a workgroup in the passes over queues, and the least number of workgroups. */
   workgroupSize: number;
   workgroupsMin: number;
@@ -30,6 +35,7 @@ export interface Tuning {
 const CARD = {
   pagesInTables: false,
   speculates: true,
+  expectsLargePrimitives: true,
   workgroupSize: 64,
   workgroupsMin: 2048,
   logBlock: 1,
@@ -40,6 +46,7 @@ const CARD = {
 const SOFTWARE = {
   pagesInTables: true,
   speculates: false,
+  expectsLargePrimitives: false,
   workgroupSize: 16,
   workgroupsMin: 16,
   logBlock: 8,
@@ -58,7 +65,11 @@ export function tuningFor({ device, software }: Gpu, memoryMb: number): Tuning {
   const pixels = clamp(memoryMb * PIXELS_A_MEGABYTE, 1 << 20, 1 << 25);
   return {
     ...(software ? SOFTWARE : CARD),
-    regionPixelsMax: Math.min(pixels, device.limits.maxStorageBufferBindingSize / BUFFER_BYTES_A_PIXEL),
+    regionPixelsMax: Math.min(
+      pixels,
+      device.limits.maxStorageBufferBindingSize / BUFFER_BYTES_A_PIXEL,
+      2 * tableEntriesMax(device),
+    ),
     queueEntriesMax: Math.min(Math.max(Math.floor(memoryMb * ENTRIES_A_MEGABYTE), 1 << 22), tableEntriesMax(device)),
     wideAtomics: device.features.has('atomic-vec2u-min-max'),
   };

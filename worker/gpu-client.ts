@@ -2,6 +2,7 @@
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../common/package-files.ts';
 import { GpuError } from '../common/errors.ts';
+import { startWithoutMemoryReducer } from '../common/heap-headroom.ts';
 import { BufferPool } from '../compositor/buffer-pool.ts';
 import { buffersOf, copyDepth } from '../compositor/planes.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
@@ -30,7 +31,9 @@ export class GpuClient implements DrawDevice {
 
   constructor(settings: Omit<GpuThreadSettings, 'heartbeat'>) {
     const heartbeat = new Int32Array(new SharedArrayBuffer(4));
-    const thread = new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, heartbeat } });
+    const thread = startWithoutMemoryReducer(
+      () => new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, heartbeat } }),
+    );
     this.#thread = thread;
     thread.on('message', (message: FromGpuThread) => this.#onMessage(message));
     this.opened = new Promise((resolve) => {

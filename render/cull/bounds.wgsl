@@ -11,9 +11,9 @@ struct HiZView {
   centre: vec2f,
   last: vec2f,
   isBuilt: u32,
-  // For each level: its first word in `hiZ`, and its width.
+  // For each level: its first word in `hiZ`, and the words from one row to the next.
   starts: vec4u,
-  widths: vec4u,
+  strides: vec4u,
 }
 
 struct HiZViews {
@@ -22,7 +22,7 @@ struct HiZViews {
 }
 
 @group(0) @binding(8) var<uniform> hiZViews: HiZViews;
-@group(0) @binding(9) var<storage> hiZ: array<u32>;
+@group(0) @binding(9) var hiZ: texture_storage_2d<rgba32uint, read>;
 
 // A box in eye space: its centre, and three vectors to the middles of its faces.
 struct OrientedBox {
@@ -113,14 +113,16 @@ fn isOccluded(view: HiZView, bounds: vec4f, key: u32, isActive: bool) -> bool {
   let side = max(last.x - pixels.x, last.y - pixels.y);
   let level = u32(side >= 24u) + u32(side >= 96u) + u32(side >= 384u);
   let start = componentOf(view.starts, level);
-  let width = componentOf(view.widths, level);
+  let stride = componentOf(view.strides, level);
   let cells = vec4u(pixels.xy, last) >> vec4u(2u + 2u * level);
-  var cell = cells.xy;
+  // An entry holds four cells of a row.
+  var cell = vec2u(cells.x & ~3u, cells.y);
   var occluded = isActive & (view.isBuilt != 0u);
   if (occluded) {
     loop {
-      occluded = key < hiZ[start + cell.y * width + cell.x];
-      cell = select(vec2u(cell.x + 1u, cell.y), vec2u(cells.x, cell.y + 1u), cell.x == cells.z);
+      let isBeside = cell.x - cells.x + vec4u(0u, 1u, 2u, 3u) > vec4u(cells.z - cells.x);
+      occluded = all(isBeside | (vec4u(key) < entryOf(hiZ, (start + cell.y * stride + cell.x) / 4u)));
+      cell = select(vec2u(cell.x + 4u, cell.y), vec2u(cells.x & ~3u, cell.y + 1u), cell.x + 4u > cells.z);
       continuing {
         break if !occluded | (cell.y > cells.w);
       }

@@ -7,7 +7,7 @@ const SHARED = ['surfaces/material', 'cull/bounds'];
 export function cullPages(batch: Batch): void {
   const { capacities } = batch.queues;
   const { bucket } = batch.setup;
-  batch.run({ shaders: [...SHARED, 'cull/instances'], items: Math.ceil(bucket.instances / bucket.slices) });
+  batch.run({ shaders: [...SHARED, 'cull/instances'], items: batch.setup.instanceCount });
   batch.run({
     shaders: [...SHARED, 'surfaces/instance', 'cull/pages'],
     items: Math.min(bucket.pages, capacities.PAGE_CANDIDATES),

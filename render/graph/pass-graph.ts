@@ -1,13 +1,14 @@
 // Records passes in the order in which they are given, and submits them. Nothing is reordered or left out. Resources are
 // bound by name: a pass that declares `hiZ` gets `resources.hiZ`. WebGPU works out the barriers between passes.
-import { LRUCache } from 'lru-cache';
 import type { Gpu } from '../gpu/open.ts';
 import { waitForGpu } from '../gpu/wait.ts';
 import type { Pass, Uniform } from './pass.ts';
 import { Pipelines, type Overrides, type PassModule } from './pipelines.ts';
+import { Plane } from './plane.ts';
+import { ROW_BYTES } from './table.ts';
 import { GpuTimer } from './timer.ts';
 
-export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform;
+export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform | Plane;
 export type Resources = Record<string, Resource | undefined>;
 /** A buffer, and how many of its first words to read. */
 export type ReadRange = [GPUBuffer, number];
@@ -16,7 +17,7 @@ const UNIFORM_RING_BYTES = 1 << 18;
 /** Enough for all the uniforms of one pass. */
 const PASS_UNIFORM_BYTES = 1 << 14;
 const UNIFORM_ALIGNMENT = 256;
-const BIND_GROUPS_KEPT = 512;
+const HEADROOM = 1.2;
 /**
  * In units of about one triangle or fragment. A weak card does this much in a few tenths of a second, far below the two
  * seconds after which a driver's watchdog resets it.
@@ -32,14 +33,11 @@ export class PassGraph {
   readonly #uniformRing: GPUBuffer;
   readonly #uniformBytes = new Uint8Array(UNIFORM_RING_BYTES);
   readonly #uniformOffsets = new Map<Uniform, number>();
-  readonly #bindGroups = new LRUCache<string, GPUBindGroup>({ max: BIND_GROUPS_KEPT });
-  readonly #ids = new WeakMap<object, number>();
   readonly #idleStaging: GPUBuffer[] = [];
   readonly #retired: (GPUBuffer | GPUTexture)[] = [];
   #encoder: GPUCommandEncoder | undefined;
   #computePass: GPUComputePassEncoder | undefined;
   #uniformsEnd = 0;
-  #lastId = 0;
   #work = 0;
 
   constructor(gpu: Gpu) {
@@ -65,7 +63,9 @@ export class PassGraph {
   withRoom(buffer: GPUBuffer | undefined, words: number): GPUBuffer {
     if (buffer && buffer.size >= words * 4) return buffer;
     this.retire(buffer);
-    return this.buffer(Math.min(Math.ceil((words * 1.2) / 4 + 1) * 16, this.device.limits.maxStorageBufferBindingSize));
+    // Whole rows of a table, so that it can be copied to one.
+    const rowsMax = Math.floor(this.device.limits.maxStorageBufferBindingSize / ROW_BYTES);
+    return this.buffer(Math.min(Math.floor((words * 4 * HEADROOM) / ROW_BYTES) + 1, rowsMax) * ROW_BYTES);
   }
 
   /** Frees a resource once the commands recorded so far have been submitted. */
@@ -74,21 +74,18 @@ export class PassGraph {
   }
 
   compile(pass: Pass, overrides: Overrides): void {
-    this.#pipelines.pipelineOf(pass, overrides);
+    this.#pipelines.pipelineOf(this.#pipelines.moduleOf(pass), overrides);
   }
 
   /** Records a pass of so many workgroups across and down, rounded up. `resources` has all that its shaders declare. */
   run(pass: Pass, resources: Resources, workgroups: [number, number?], overrides: Overrides = {}): void {
     if (this.#uniformsEnd + PASS_UNIFORM_BYTES > UNIFORM_RING_BYTES) this.submit();
     const module = this.#pipelines.moduleOf(pass);
-    const bound = module.bindings.map(({ name }) => {
-      if (!resources[name]) throw new Error(`The pass ${module.name} declares "${name}", which it was not given.`);
-      return resources[name];
-    });
-    const offsets = bound.filter((one) => one instanceof Uint8Array).map((uniform) => this.#offsetOf(uniform));
+    const offsets: number[] = [];
+    const bindGroup = this.#bind(module, resources, offsets);
     this.#computePass ??= this.encoder.beginComputePass({ timestampWrites: this.timer.nextWrites() });
-    this.#computePass.setPipeline(this.#pipelines.pipelineOf(pass, overrides));
-    this.#computePass.setBindGroup(0, this.#bindGroupOf(module, bound), offsets);
+    this.#computePass.setPipeline(this.#pipelines.pipelineOf(module, overrides));
+    this.#computePass.setBindGroup(0, bindGroup, offsets);
     this.#computePass.dispatchWorkgroups(Math.ceil(workgroups[0]), Math.ceil(workgroups[1] ?? 1));
     this.counts.dispatches++;
   }
@@ -164,22 +161,27 @@ export class PassGraph {
     return offset;
   }
 
-  /** Uniforms are bound by a dynamic offset, so a steady draw finds all its bind groups here. */
-  #bindGroupOf(module: PassModule, bound: Resource[]): GPUBindGroup {
-    const key = [module, ...bound].map((one) => (one instanceof Uint8Array ? 0 : this.#idOf(one))).join();
-    let group = this.#bindGroups.get(key);
-    if (!group) {
-      const entries = bound.map((one, index) => ({
-        binding: module.bindings[index].binding,
-        resource: one instanceof Uint8Array ? { buffer: this.#uniformRing, size: one.length } : one,
-      }));
-      this.#bindGroups.set(key, (group = this.device.createBindGroup({ layout: module.layout, entries })));
+  /** Uniforms are bound by their size and a dynamic offset, so a steady draw makes no bind group. */
+  #bind(module: PassModule, resources: Resources, offsets: number[]): GPUBindGroup {
+    const bound: (GPUBindingResource | number)[] = [];
+    for (const { name, use } of module.bindings) {
+      const one = resources[name];
+      if (!one) throw new Error(`The pass ${module.name} declares "${name}", which it was not given.`);
+      if (one instanceof Plane)
+        bound.push(use === 'table' ? one.toTable() : use === 'read' ? one.buffer : one.toWrite());
+      else if (one instanceof Uint8Array) {
+        offsets.push(this.#offsetOf(one));
+        bound.push(one.length);
+      } else bound.push(one);
     }
-    return group;
+    return module.bindGroups.get(bound) ?? module.bindGroups.add(bound, this.#createBindGroup(module, bound));
   }
 
-  #idOf(object: object): number {
-    if (!this.#ids.has(object)) this.#ids.set(object, ++this.#lastId);
-    return this.#ids.get(object)!;
+  #createBindGroup({ layout, bindings }: PassModule, bound: (GPUBindingResource | number)[]): GPUBindGroup {
+    const entries = bound.map((one, index) => ({
+      binding: bindings[index].binding,
+      resource: typeof one === 'number' ? { buffer: this.#uniformRing, size: one } : one,
+    }));
+    return this.device.createBindGroup({ layout, entries });
   }
 }

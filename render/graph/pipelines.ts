@@ -3,6 +3,10 @@ import { ResourceType, WgslReflect, type TemplateInfo, type VariableInfo } from 
 import { getOrInsert } from '../../common/collections.ts';
 import type { Gpu } from '../gpu/open.ts';
 import { declarationsOf, locateLine, sourceOf, type Pass } from './pass.ts';
+import { RecentValues } from './recent.ts';
+
+/** For each pass. It needs one for each heap, and for each channel's Hi-Z pyramid. */
+const BIND_GROUPS_KEPT = 64;
 
 /** Values for the `override` constants of shaders. A pass takes those that it declares. */
 export type Overrides = Record<string, number | boolean>;
@@ -10,11 +14,14 @@ export type Overrides = Record<string, number | boolean>;
 export interface PassModule {
   name: string;
   module: GPUShaderModule;
+  entryPoint: string;
   layout: GPUBindGroupLayout;
   /** By binding number. */
-  bindings: { name: string; binding: number }[];
+  bindings: { name: string; binding: number; use: 'table' | 'read' | 'write' }[];
   overrides: string[];
-  variants: Map<string, GPUComputePipeline>;
+  /** By the values of the overrides, and by the resources bound. */
+  pipelines: RecentValues<GPUComputePipeline>;
+  bindGroups: RecentValues<GPUBindGroup>;
 }
 
 function layoutEntryOf({ binding, resourceType, access, type }: VariableInfo, isFiltered: boolean) {
@@ -47,20 +54,34 @@ export class Pipelines {
 
   moduleOf(pass: Pass): PassModule {
     const modules = getOrInsert(this.#modules, pass.constants, () => new Map<string, PassModule>());
-    return getOrInsert(modules, pass.shaders.join(), () => {
-      const [name, code] = [pass.shaders.at(-1)!, sourceOf(pass)];
-      const reflection = new WgslReflect(declarationsOf(code));
-      const variables = reflection.getBindGroups()[0].filter(Boolean);
-      const entries = variables.map((variable) => layoutEntryOf(variable, reflection.samplers.length > 0));
-      return {
+    return getOrInsert(modules, `${pass.shaders.join()} ${pass.entryPoint}`, () => this.#createModule(pass));
+  }
+
+  pipelineOf(module: PassModule, overrides: Overrides): GPUComputePipeline {
+    const values: number[] = [];
+    for (const name of module.overrides) values.push(Number(overrides[name]));
+    return module.pipelines.get(values) ?? module.pipelines.add(values, this.#createPipeline(module, values));
+  }
+
+  #createModule(pass: Pass): PassModule {
+    const [name, code] = [pass.shaders.at(-1)!, sourceOf(pass)];
+    const reflection = new WgslReflect(declarationsOf(code));
+    const variables = reflection.getBindGroups()[0].filter(Boolean);
+    const entries = variables.map((variable) => layoutEntryOf(variable, reflection.samplers.length > 0));
+    return {
+      name,
+      module: this.#compile(pass, name, code),
+      entryPoint: pass.entryPoint ?? 'main',
+      layout: this.#device.createBindGroupLayout({ entries: entries as GPUBindGroupLayoutEntry[] }),
+      bindings: variables.map(({ name, binding, resourceType, access }) => ({
         name,
-        module: this.#compile(pass, name, code),
-        layout: this.#device.createBindGroupLayout({ entries: entries as GPUBindGroupLayoutEntry[] }),
-        bindings: variables.map(({ name, binding }) => ({ name, binding })),
-        overrides: reflection.overrides.map(({ name }) => name),
-        variants: new Map(),
-      };
-    });
+        binding,
+        use: resourceType !== ResourceType.Storage ? 'table' : access === 'read_write' ? 'write' : 'read',
+      })),
+      overrides: reflection.overrides.map(({ name }) => name),
+      pipelines: new RecentValues(),
+      bindGroups: new RecentValues(BIND_GROUPS_KEPT),
+    };
   }
 
   /** Dawn counts lines in the joined source, so its errors are given again with their file and line. */
@@ -74,15 +95,11 @@ export class Pipelines {
     return module;
   }
 
-  pipelineOf(pass: Pass, values: Overrides): GPUComputePipeline {
-    const { name, module, layout, overrides, variants } = this.moduleOf(pass);
-    const { entryPoint = 'main' } = pass;
-    return getOrInsert(variants, `${entryPoint} ${overrides.map((key) => Number(values[key])).join()}`, () =>
-      this.#device.createComputePipeline({
-        label: `${name} ${entryPoint}`,
-        layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-        compute: { module, entryPoint, constants: Object.fromEntries(overrides.map((key) => [key, +values[key]])) },
-      }),
-    );
+  #createPipeline({ name, module, entryPoint, layout, overrides }: PassModule, values: number[]): GPUComputePipeline {
+    return this.#device.createComputePipeline({
+      label: `${name} ${entryPoint}`,
+      layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+      compute: { module, entryPoint, constants: Object.fromEntries(overrides.map((key, i) => [key, values[i]])) },
+    });
   }
 }

@@ -4,7 +4,7 @@ import type { PassGraph } from './pass-graph.ts';
 
 export const TABLE_WIDTH = 2048;
 export const ENTRY_BYTES = 16;
-const ROW_BYTES = TABLE_WIDTH * ENTRY_BYTES;
+export const ROW_BYTES = TABLE_WIDTH * ENTRY_BYTES;
 
 const rowsFor = (entries: number): number => Math.max(1, Math.ceil(entries / TABLE_WIDTH));
 
@@ -63,6 +63,13 @@ export class Table {
     if (entries > this.capacity) this.reserve(Math.min(1.5 * entries, tableEntriesMax(this.#graph.device)));
     this.write(0, data);
     return this.view;
+  }
+
+  /** Replaces the contents by the first entries of a buffer, whose size must be a multiple of ROW_BYTES. */
+  copyFrom(buffer: GPUBuffer, entries: number): void {
+    this.reserve(Math.min(buffer.size / ENTRY_BYTES, tableEntriesMax(this.#graph.device)));
+    const [source, size] = [{ buffer, bytesPerRow: ROW_BYTES }, [TABLE_WIDTH, rowsFor(entries)]];
+    this.#graph.encoder.copyBufferToTexture(source, { texture: this.#texture }, size);
   }
 
   /** A copy of the first entries. */

@@ -2,6 +2,7 @@
 import type { OpaqueTile } from '../../compositor/tile.ts';
 import type { PassGraph } from '../graph/pass-graph.ts';
 import { uniformStruct, type Pass } from '../graph/pass.ts';
+import { Plane } from '../graph/plane.ts';
 import type { DrawRegion } from '../region.ts';
 
 /** The side in pixels of a bin of `raster/bins.wgsl`. */
@@ -15,10 +16,10 @@ const occluderSize = uniformStruct('opaque/occluder', 'OccluderSize');
 
 export class OpaqueTargets {
   /** 0 where there is no surface. Places mean nothing there. */
-  depthKeys!: GPUBuffer;
-  places!: GPUBuffer;
+  readonly depthKeys: Plane;
+  readonly places: Plane;
   /** Four bytes a pixel, red lowest, with alpha 255. 0 where the surface is not this draw's own. */
-  colors!: GPUBuffer;
+  readonly colors: Plane;
   binBounds!: GPUBuffer;
   /** The 64-bit visibility buffer, which is empty between batches. */
   visibility: GPUBuffer | undefined;
@@ -28,20 +29,21 @@ export class OpaqueTargets {
 
   constructor(graph: PassGraph) {
     this.#graph = graph;
+    this.depthKeys = new Plane(graph);
+    this.places = new Plane(graph);
+    this.colors = new Plane(graph);
   }
 
   /** `drawsOpaque` says whether the draw has opaque surfaces of its own. */
   clear({ pixels, stride, rect }: DrawRegion, drawsOpaque: boolean, wideAtomics: boolean): void {
     const graph = this.#graph;
     const bins = (stride / BIN_SIDE) * Math.ceil(rect.height / BIN_SIDE);
-    this.depthKeys = graph.withRoom(this.depthKeys, pixels);
-    this.places = graph.withRoom(this.places, pixels);
-    this.colors = graph.withRoom(this.colors, drawsOpaque ? pixels : 0);
+    this.depthKeys.clear(pixels);
+    this.places.resize(pixels);
+    if (drawsOpaque) this.colors.clear(pixels);
     this.binBounds = graph.withRoom(this.binBounds, bins);
     if (drawsOpaque && wideAtomics) this.visibility = graph.withRoom(this.visibility, 4 * pixels);
-    graph.encoder.clearBuffer(this.depthKeys, 0, 4 * pixels);
     graph.encoder.clearBuffer(this.binBounds, 0, 4 * bins);
-    if (drawsOpaque) graph.encoder.clearBuffer(this.colors, 0, 4 * pixels);
   }
 
   /** Takes the depths and places of a tile. It goes to the GPU packed, as it is. */

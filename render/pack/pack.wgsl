@@ -9,9 +9,9 @@ override BLENDED: bool;
 override COLOR_WORDS: u32;
 override DEPTH: bool;
 
-@group(0) @binding(1) var<storage> pixelColors: array<vec4u>;
-@group(0) @binding(2) var<storage> depthKeys: array<u32>;
-@group(0) @binding(3) var<storage> places: array<u32>;
+@group(0) @binding(1) var pixelColors: texture_storage_2d<rgba32uint, read>;
+@group(0) @binding(2) var depthKeys: texture_storage_2d<rgba32uint, read>;
+@group(0) @binding(3) var places: texture_storage_2d<rgba32uint, read>;
 // For each block: a bit for each covered pixel, and how many covered pixels its row has before it.
 @group(0) @binding(4) var<storage, read_write> blocks: array<vec2u>;
 // For each row: its runs and its covered pixels, and then the sums of those of all earlier rows.
@@ -30,9 +30,9 @@ fn regionSize() -> vec2u {
 
 // A bit for each of four pixels that has any alpha.
 fn coverageAt(group: u32) -> u32 {
-  var words = pixelColors[group];
+  var words = entryOf(pixelColors, group);
   if (BLENDED) {
-    words = vec4u(pixelColors[2u * group].yw, pixelColors[2u * group + 1u].yw);
+    words = vec4u(entryOf(pixelColors, 2u * group).yw, entryOf(pixelColors, 2u * group + 1u).yw);
   }
   let bits = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), words != vec4u(0u));
   return bits.x | bits.y | bits.z | bits.w;
@@ -142,19 +142,19 @@ fn writePixels(@builtin(global_invocation_id) thread: vec3u) {
   loop {
     let pixel = 32u * block + lowestBit(mask);
     if (COLOR_WORDS == 1u) {
-      packed[firstColor + index] = pixelColors[pixel / 4u][pixel % 4u];
+      packed[firstColor + index] = wordOf(pixelColors, pixel);
     } else if (COLOR_WORDS == 2u) {
-      var color = widened(pixelColors[pixel / 4u][pixel % 4u]);
+      var color = widened(wordOf(pixelColors, pixel));
       if (BLENDED) {
-        let pair = pixelColors[pixel / 2u];
+        let pair = entryOf(pixelColors, pixel / 2u);
         color = select(pair.xy, pair.zw, pixel % 2u == 1u);
       }
       packed[firstColor + 2u * index] = color.x;
       packed[firstColor + 2u * index + 1u] = color.y;
     }
     if (DEPTH) {
-      packed[firstColor + COLOR_WORDS * count + index] = ~depthKeys[pixel] + unitBits;
-      packed[firstColor + (COLOR_WORDS + 1u) * count + index] = places[pixel];
+      packed[firstColor + COLOR_WORDS * count + index] = ~wordOf(depthKeys, pixel) + unitBits;
+      packed[firstColor + (COLOR_WORDS + 1u) * count + index] = wordOf(places, pixel);
     }
     continuing {
       index++;

@@ -2,6 +2,7 @@
 import type { FlatTile, OpaqueTile } from '../../compositor/tile.ts';
 import type { PassGraph } from '../graph/pass-graph.ts';
 import type { Pass } from '../graph/pass.ts';
+import type { Plane } from '../graph/plane.ts';
 import type { OpaqueTargets } from '../opaque/targets.ts';
 import type { DrawRegion } from '../region.ts';
 
@@ -56,17 +57,19 @@ export class Packer {
   }
 
   /** Packs the blended pixels if there are any, and otherwise the opaque ones. Returns the buffer with the tile. */
-  pack(region: DrawRegion, { colors, depthKeys, places }: OpaqueTargets, blended?: GPUBuffer): GPUBuffer {
+  pack(region: DrawRegion, { colors, depthKeys, places }: OpaqueTargets, blended?: Plane): GPUBuffer {
     const graph = this.#graph;
     const { colorWords, hasDepth } = planesOf(region);
     const [across, down] = [region.stride / 32, region.rect.height];
     // A run takes as many words as a pixel at most, and each but a row's last is followed by an empty pixel.
     const wordsMax = HEADER_WORDS + 3 * (region.pixels + down);
+    const pixelColors = blended ?? colors;
     const resources = {
       drawUniform: region.uniform,
-      pixelColors: blended ?? colors,
-      depthKeys,
-      places,
+      pixelColors,
+      // A plane that is bound is copied, so one that is not read is left out.
+      depthKeys: hasDepth ? depthKeys : pixelColors,
+      places: hasDepth ? places : pixelColors,
       blocks: (this.#blocks = graph.withRoom(this.#blocks, 2 * across * down)),
       rows: (this.#rows = graph.withRoom(this.#rows, 2 * down)),
       packed: (this.#packed = graph.withRoom(this.#packed, wordsMax)),

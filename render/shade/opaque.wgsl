@@ -6,7 +6,7 @@ struct ShadeStep {
 }
 
 @group(0) @binding(20) var<uniform> shadeStep: ShadeStep;
-@group(0) @binding(21) var<storage> depthKeys: array<u32>;
+@group(0) @binding(21) var depthKeys: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(22) var<storage, read_write> places: array<u32>;
 @group(0) @binding(23) var<storage, read_write> colors: array<u32>;
 // Indices into the log.
@@ -41,7 +41,7 @@ fn findWinners(first: u32) -> u32 {
   var tied = 0u;
   for (var step = 0u; step < SHADE_RUN; step++) {
     let fragment = fragmentAt(first + step * WORKGROUP);
-    let isNearest = (fragment.key != 0u) & (fragment.key == depthKeys[pixelIndex(fragment.pixel)]);
+    let isNearest = (fragment.key != 0u) & (fragment.key == wordOf(depthKeys, pixelIndex(fragment.pixel)));
     nearest |= u32(isNearest & (first + step * WORKGROUP < entryCount)) << step;
     tied |= u32(fragment.isTie) << step;
   }

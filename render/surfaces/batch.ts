@@ -46,13 +46,15 @@ export interface QueuePass {
   items: number;
   /** Set by a pass whose loops are short, so that fewer threads idle when its queue is nearly empty. */
   itemsPerThread?: number;
-  /** Beside those of the batch. */
+  /** They are added to those of the batch. */
   resources?: Resources;
   overrides?: Overrides;
 }
 
 export interface BatchSetup {
   bucket: Bucket;
+  /** How many of the bucket's instances it has. */
+  instanceCount: number;
   /** The pixels in a plane of the region. */
   pixels: number;
   wideAtomics: boolean;
@@ -75,12 +77,14 @@ export class Batch {
     this.tuning = tuning;
     this.queues = queues;
     this.setup = setup;
+    const { workgroupSize: WORKGROUP, logBlock: LOG_BLOCK, buffersFragments: BUFFERS_FRAGMENTS } = tuning;
+    Object.assign(setup.overrides, { WORKGROUP, LOG_BLOCK, BUFFERS_FRAGMENTS });
     this.heapShader = tuning.pagesInTables ? 'surfaces/heap-table' : 'surfaces/heap-buffer';
     this.meshletShaders = [this.heapShader, 'surfaces/instance', 'surfaces/material', 'surfaces/meshlet'];
   }
 
   run({ shaders, items, itemsPerThread = ITEMS_A_THREAD, resources, overrides }: QueuePass): void {
-    const { workgroupSize, workgroupsMin, logBlock, buffersFragments } = this.tuning;
+    const { workgroupSize, workgroupsMin } = this.tuning;
     // A directive must come before all else, so the first of the pass's own files stays first.
     const pass: Pass = {
       shaders: [shaders[0], 'region', 'graph/table', 'surfaces/queue', ...shaders.slice(1)],
@@ -88,12 +92,12 @@ export class Batch {
     };
     const wanted = Math.max(items / itemsPerThread, Math.min(items, workgroupsMin * workgroupSize)) / workgroupSize;
     const workgroups = Math.min(2 ** Math.ceil(Math.log2(Math.max(wanted, 1))), WORKGROUPS_MAX);
-    this.#graph.run(pass, { ...this.setup.resources, ...resources }, [workgroups], {
-      WORKGROUP: workgroupSize,
-      LOG_BLOCK: logBlock,
-      BUFFERS_FRAGMENTS: buffersFragments,
-      ...this.setup.overrides,
-      ...overrides,
-    });
+    const { setup } = this;
+    this.#graph.run(
+      pass,
+      Object.assign(setup.resources, resources),
+      [workgroups],
+      Object.assign(setup.overrides, overrides),
+    );
   }
 }

@@ -74,6 +74,10 @@ export class BlobPool {
     this.time++;
   }
 
+  get bytesUsed(): number {
+    return this.#entriesUsed * ENTRY_BYTES;
+  }
+
   holds(id: number): boolean {
     return this.#stateWords[4 * id + 1] !== 0;
   }

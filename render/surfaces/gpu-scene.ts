@@ -38,8 +38,6 @@ export interface Bucket {
   needsPbr: boolean;
   /** Whether any item has clipping planes of its own. */
   hasPlanes: boolean;
-  /** Into how many batches its instances are dealt, so that none overflows a queue. */
-  slices: number;
 }
 
 export interface GpuScene {
@@ -79,7 +77,6 @@ function describeBucket(items: SurfaceItem[], firstInstance: number, meshletCoun
     hasPbr: items.some(pbrOf),
     needsPbr: items.some(needsPbr),
     hasPlanes: items.some(({ clip }) => clip?.length),
-    slices: 1,
   };
 }
 

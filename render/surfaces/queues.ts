@@ -41,11 +41,14 @@ export const COUNTERS = Object.fromEntries(COUNTER_NAMES.map((name, i) => [name,
 export interface QueueReport {
   peaks: Record<CounterName, number>;
   overflows: QueueName[];
+  /** The greatest share of a queue that one batch has filled. The A-buffer is filled by all together, and is left out. */
+  fill: number;
 }
 
 /** After so many batches the counters must be read, which also keeps every wait for the GPU short. */
 const BATCHES_MAX = 128;
 const GROWTH = 1.5;
+const DEFERRED_MIN = 1 << 14;
 
 export class Queues {
   readonly counters: GPUBuffer;
@@ -83,13 +86,16 @@ export class Queues {
     else this.tables[name].reserve(capacity * ITEM_ENTRIES[name]);
   }
 
+  /** Also sizes the queues that follow that one, each of which would otherwise show its need only in a further attempt. */
+  reserveDeferred(primitives = DEFERRED_MIN): void {
+    this.reserve('DEFERRED', primitives);
+    for (const name of ['TRIANGLES', 'BIN_ROWS', 'SPANS'] as const) this.reserve(name, primitives + DEFERRED_MIN);
+  }
+
   /** Grows the queues that overflowed, and returns those that are still too small. */
   grow({ peaks, overflows }: QueueReport): QueueName[] {
     for (const name of overflows) this.reserve(name, GROWTH * peaks[name]);
-    // Otherwise each of the queues that follow would show its own need only in a further attempt.
-    const deferred = this.capacities.DEFERRED;
-    if (deferred > 0)
-      for (const name of ['TRIANGLES', 'BIN_ROWS', 'SPANS'] as const) this.reserve(name, deferred + 16384);
+    if (this.capacities.DEFERRED > 0) this.reserveDeferred(Math.max(this.capacities.DEFERRED, DEFERRED_MIN));
     return overflows.filter((name) => peaks[name] > this.capacities[name]);
   }
 
@@ -110,7 +116,12 @@ export class Queues {
         const name = COUNTER_NAMES[index % COUNTER_NAMES.length];
         peaks[name] = Math.max(peaks[name], word);
       });
-      return { peaks, overflows: QUEUE_NAMES.filter((name) => peaks[name] > capacities[name]) };
+      const fills = QUEUE_NAMES.map((name) => (name === 'NODES' ? 0 : peaks[name] && peaks[name] / capacities[name]));
+      return {
+        peaks,
+        overflows: QUEUE_NAMES.filter((name) => peaks[name] > capacities[name]),
+        fill: Math.max(...fills),
+      };
     };
     return { range, toReport };
   }

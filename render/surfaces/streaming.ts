@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { sum } from '../../common/collections.ts';
 import type { BlobSource } from '../../scene/asset.ts';
 import type { MemoryBudget } from '../budget.ts';
-import type { PassGraph, Resources } from '../graph/pass-graph.ts';
+import type { PassGraph, ReadRange, Resources } from '../graph/pass-graph.ts';
 import { Table } from '../graph/table.ts';
 import { BlobPool } from './blob-pool.ts';
 import type { GpuScene } from './gpu-scene.ts';
@@ -63,24 +63,27 @@ export class Streaming {
 
   /** Reads back which pages are wanted, and returns those for the next round of a sweep, the nearest first. */
   async takeRequests(round: number, staleBefore: number): Promise<{ ids: number[]; isLast: boolean }> {
-    const { pages } = this;
-    const count = pages.list.blobs.length;
-    const ranges: [GPUBuffer, number][] = [
-      [this.#requests, count],
-      [pages.uses, count],
-    ];
-    const wanted = await this.#graph.read(ranges, (keys, uses) => {
-      pages.noteUses(uses);
-      return [...keys.keys()].filter((id) => keys[id] !== 0).sort((a, b) => keys[b] - keys[a]);
-    });
-    this.clearRequests();
+    const [{ pages }, wanted] = [this, await this.#readRequests()];
     const { pageBytes, transitBytes } = this.#budget;
     const total = bytesOf(pages, wanted);
     // Each round's depth hides more of the rest, so the first rounds are small.
     const limit = Math.min(FIRST_ROUND_BYTES * 2 ** round, Math.max(pageBytes / 8, transitBytes));
-    const ids = total <= Math.min(pageBytes / 4, AT_ONCE_BYTES_MAX) ? wanted : firstWithin(pages, wanted, limit);
+    const ids = total <= this.#atOnceBytes ? wanted : firstWithin(pages, wanted, limit);
     pages.reserve(total > pageBytes ? total : bytesOf(pages, ids), staleBefore);
     return { ids, isLast: ids.length === wanted.length };
+  }
+
+  /** Whether there is so much room that pages may be loaded before they are needed. */
+  get mayPrefetch(): boolean {
+    return this.pages.bytesUsed + this.#atOnceBytes <= this.#budget.pageBytes / 2;
+  }
+
+  /** Loads the pages that are wanted, unless they are many. */
+  async prefetch(stamp: number): Promise<void> {
+    const ids = await this.#readRequests();
+    if (bytesOf(this.pages, ids) > this.#atOnceBytes) return;
+    this.pages.reserve(bytesOf(this.pages, ids), 0);
+    await this.loadPages(ids, stamp, async () => {});
   }
 
   /** Loads pages in waves, and calls `draw` after each. The GPU draws one wave while the next is read. */
@@ -103,6 +106,24 @@ export class Streaming {
       return [...uses.keys()].filter((id) => uses[id] >= stamp);
     });
     return this.#loadTiles(used, stamp);
+  }
+
+  get #atOnceBytes(): number {
+    return Math.min(this.#budget.pageBytes / 4, AT_ONCE_BYTES_MAX);
+  }
+
+  /** The nearest first. */
+  async #readRequests(): Promise<number[]> {
+    const { pages } = this;
+    const ranges = [this.#requests, pages.uses].map((buffer): ReadRange => [buffer, pages.list.blobs.length]);
+    const wanted = await this.#graph.read(ranges, (keys, uses) => {
+      pages.noteUses(uses);
+      const ids: number[] = [];
+      for (let id = 0; id < keys.length; id++) if (keys[id] !== 0) ids.push(id);
+      return ids.sort((a, b) => keys[b] - keys[a]);
+    });
+    this.clearRequests();
+    return wanted;
   }
 
   async #loadTiles(ids: number[], stamp: number): Promise<boolean> {

@@ -7,13 +7,14 @@ import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct } from '../graph/pass.ts';
 import type { OpaqueTargets } from '../opaque/targets.ts';
 import { rasterise } from '../raster/passes.ts';
-import { isBoxed, type DrawRegion } from '../region.ts';
+import { isBoxed, widened, type DrawRegion } from '../region.ts';
 import { shade } from '../shade/passes.ts';
 import type { ABuffer } from '../transparency/a-buffer.ts';
 import type { Tuning } from '../tuning.ts';
 import { Batch, PHASES } from './batch.ts';
 import type { Bucket, GpuScene } from './gpu-scene.ts';
 import type { QueueReport, Queues } from './queues.ts';
+import type { Slicing } from './slicing.ts';
 import type { Streaming } from './streaming.ts';
 
 const batchUniform = uniformStruct('surfaces/queue', 'Batch');
@@ -37,6 +38,7 @@ export interface SurfaceParts {
 export interface Attempt {
   region: DrawRegion;
   scene: GpuScene;
+  slicing: Slicing;
   hiZ: HiZ;
   clipPlanes: GPUTextureView;
   wideAtomics: boolean;
@@ -45,6 +47,8 @@ export interface Attempt {
   staleBefore: number;
   /** Whether to record everything without waiting, in the hope that nothing is missing or overflows. */
   isSpeculative: boolean;
+  /** Whether this channel has drawn this scene before, so that a missing page shows that the view or the box moves. */
+  isViewMoving: boolean;
   /** Waits for the counters. It throws if the attempt has failed, and must be made again. */
   check(): Promise<QueueReport>;
 }
@@ -55,6 +59,8 @@ interface SweepStep {
   drawFrom?: number;
   /** Whether it requests the visible pages that are missing. */
   requestsPages?: boolean;
+  /** Whether it takes in a wider view, all pages that touch the box, and hidden ones. */
+  looksAhead?: boolean;
 }
 
 type SweepContent = 'opaque' | 'transparent';
@@ -99,7 +105,16 @@ export class Sweep {
       if (this.#content === 'opaque') this.#buildHiZ();
       if (!isLast) await this.#record({ phase: PHASES.SINGLE, requestsPages: true });
     }
+    if (round > 0 && this.#attempt.isViewMoving && streaming.mayPrefetch) await this.#prefetch();
     return round > 0;
+  }
+
+  /** Loads the pages that the next frames are likely to miss: hidden ones, and those just outside the view or the box. */
+  async #prefetch(): Promise<void> {
+    await this.#record({ phase: PHASES.SINGLE, requestsPages: true, looksAhead: true });
+    // Nothing is drawn, so it does no harm if a queue has overflowed.
+    this.#parts.queues.takeCounters();
+    await this.#parts.streaming.prefetch(this.#attempt.stamp);
   }
 
   /** Resolves to whether a batch since the last call has asked for pages. */
@@ -114,11 +129,11 @@ export class Sweep {
   }
 
   #reserveQueues(): void {
-    const { queues } = this.#parts;
+    const { queues, tuning } = this.#parts;
     const { pixels } = this.#attempt.region;
     for (const bucket of this.#buckets) {
       queues.reserve('INSTANCES', bucket.instances);
-      bucket.slices = Math.max(bucket.slices, Math.ceil(bucket.instances / queues.capacities.INSTANCES));
+      this.#attempt.slicing.raise(bucket, bucket.instances / queues.capacities.INSTANCES);
       queues.reserve('PAGE_CANDIDATES', Math.min(bucket.pages, FIRST_CULL_ITEMS));
       for (const name of ['MESHLET_CANDIDATES', 'MESHLETS'] as const) {
         queues.reserve(name, Math.min(bucket.meshlets, FIRST_CULL_ITEMS));
@@ -132,44 +147,45 @@ export class Sweep {
       if (bucket.blending === 'transparent') atLeast('NODES');
     }
     queues.reserve('TIES', FIRST_TIES);
+    if (tuning.expectsLargePrimitives) queues.reserveDeferred();
   }
 
-  async #record({ phase, drawFrom, requestsPages }: SweepStep): Promise<void> {
+  async #record(step: SweepStep): Promise<void> {
+    const { drawFrom, requestsPages } = step;
     const { heaps } = this.#parts.streaming.pages;
     const heapNumbers = drawFrom === undefined || heaps.length === 0 ? [0] : heaps.map((_, index) => index + 1);
     for (const bucket of this.#buckets) {
       for (const heap of heapNumbers) {
-        for (let slice = 0; slice < bucket.slices && (requestsPages || heap > 0); slice++) {
+        for (let slice = 0; slice < this.#attempt.slicing.countOf(bucket) && (requestsPages || heap > 0); slice++) {
           if (this.#parts.queues.isFull) this.#missesPages = await this.#check();
-          this.#recordBatch(bucket, slice, {
-            phase,
-            heap,
-            drawFrom,
-            requestBefore: requestsPages ? this.#startTime : 0,
-          });
+          this.#recordBatch(step, bucket, slice, heap);
         }
       }
     }
   }
 
-  #recordBatch(bucket: Bucket, slice: number, selection: { heap: number } & Record<string, number | undefined>): void {
+  #recordBatch(step: SweepStep, bucket: Bucket, slice: number, heap: number): void {
     const { graph, tuning, queues, streaming, aBuffer } = this.#parts;
-    const { region, scene, stamp, wideAtomics } = this.#attempt;
+    const { region, scene, slicing, stamp, wideAtomics } = this.#attempt;
     const { task, renderList } = region.job;
     const { capacities } = queues;
-    const draws = selection.heap > 0;
+    const draws = heap > 0;
+    const instanceStep = slicing.countOf(bucket);
+    const instanceCount = Math.ceil((bucket.instances - slice) / instanceStep);
     graph.expectWork(Math.min(bucket.meshlets, capacities.MESHLETS) * MESHLET_SLOTS + capacities.SPANS * SPAN_WORK);
     const uniform = batchUniform({
-      ...selection,
-      drawFrom: selection.drawFrom ?? 0,
+      phase: step.phase,
+      heap,
+      drawFrom: step.drawFrom ?? 0,
+      requestBefore: step.requestsPages ? this.#startTime : 0,
       firstCounter: queues.startBatch(),
       firstInstance: bucket.firstInstance + slice,
-      instanceStep: bucket.slices,
-      instanceCount: Math.ceil((bucket.instances - slice) / bucket.slices),
+      instanceStep,
+      instanceCount,
       pageRange: task.layered
         ? task.range.map((end) => Math.round(end * scene.pageCounts[this.#content]))
         : [0, 2 ** 32 - 1],
-      ownsByCentre: Number(task.content === 'opaque'),
+      ownsByCentre: Number(task.content === 'opaque' && !step.looksAhead),
       stamp,
       placeScale: 32 / scene.placeCount,
       parity: draws && this.#content === 'transparent' ? aBuffer.takeParity() : 0,
@@ -177,14 +193,15 @@ export class Sweep {
     });
     const batch = new Batch(graph, tuning, queues, {
       bucket,
+      instanceCount,
       pixels: region.pixels,
       wideAtomics,
       lightingShaders: region.lighting.shaders,
       resources: {
         ...region.lighting.resources,
-        ...this.#resources(),
+        ...this.#resources(step),
         batchUniform: uniform,
-        heap: streaming.pages.heaps[selection.heap - 1]?.resource,
+        heap: streaming.pages.heaps[heap - 1]?.resource,
       },
       overrides: {
         ...bucket.features,
@@ -203,7 +220,7 @@ export class Sweep {
     shade(batch);
   }
 
-  #resources(): Resources {
+  #resources({ looksAhead }: SweepStep): Resources {
     const { queues, streaming, targets, aBuffer } = this.#parts;
     const { region, scene, hiZ, clipPlanes } = this.#attempt;
     const { tables } = queues;
@@ -212,14 +229,14 @@ export class Sweep {
       ...scene.resources,
       ...streaming.resources,
       ...aBuffer.resources,
-      ...hiZ.resourcesFor(region),
+      ...hiZ.resourcesFor(looksAhead ? undefined : region),
       depthKeys,
       places,
       colors,
       binBounds,
       visibility,
       clipPlanes,
-      drawUniform: region.uniform,
+      drawUniform: (looksAhead ? widened(region) : region).uniform,
       counters: queues.counters,
       visibleInstances: tables.INSTANCES.view,
       pageCandidates: tables.PAGE_CANDIDATES.view,

@@ -1,6 +1,7 @@
 // The A-buffer of a region: every transparent fragment, in a linked list for each pixel. It gives exact
 // order-independent transparency. `node.wgsl` has the layout.
 import type { PassGraph, ReadRange, Resources } from '../graph/pass-graph.ts';
+import { Plane } from '../graph/plane.ts';
 import type { Table } from '../graph/table.ts';
 import type { OpaqueTargets } from '../opaque/targets.ts';
 import type { DrawRegion } from '../region.ts';
@@ -10,14 +11,14 @@ export class ABuffer {
   readonly #graph: PassGraph;
   readonly #nodes: Table;
   readonly #nodeCounts: GPUBuffer;
-  #heads: GPUBuffer;
+  readonly #heads: Plane;
   #parity = 0;
 
   constructor(graph: PassGraph, nodes: Table) {
     this.#graph = graph;
     this.#nodes = nodes;
     this.#nodeCounts = graph.buffer(16);
-    this.#heads = graph.withRoom(undefined, 1);
+    this.#heads = new Plane(graph);
   }
 
   get resources(): Resources {
@@ -25,8 +26,7 @@ export class ABuffer {
   }
 
   clear({ pixels }: DrawRegion): void {
-    this.#heads = this.#graph.withRoom(this.#heads, pixels);
-    this.#graph.encoder.clearBuffer(this.#heads, 0, 4 * pixels);
+    this.#heads.clear(pixels);
     this.#graph.encoder.clearBuffer(this.#nodeCounts);
   }
 
@@ -36,7 +36,7 @@ export class ABuffer {
   }
 
   async download({ pixels }: DrawRegion, targets: OpaqueTargets): Promise<CpuLists> {
-    const planes = [this.#heads, targets.depthKeys, targets.places].map((plane): ReadRange => [plane, pixels]);
+    const planes = [this.#heads, targets.depthKeys, targets.places].map((plane): ReadRange => [plane.buffer, pixels]);
     const [counts, heads, depthKeys, places] = await this.#graph.read([[this.#nodeCounts, 2], ...planes], (...all) =>
       all.map((words) => words.slice()),
     );
@@ -47,7 +47,7 @@ export class ABuffer {
   async shorten(region: DrawRegion, targets: OpaqueTargets): Promise<void> {
     const lists = await this.download(region, targets);
     shortenLists(lists);
-    this.#graph.device.queue.writeBuffer(this.#heads, 0, lists.heads);
+    this.#graph.device.queue.writeBuffer(this.#heads.toWrite(), 0, lists.heads);
     this.#nodes.write(0, lists.nodes);
   }
 }

@@ -19,7 +19,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   var waiting = 0u;
   for (var column = 0u; column < THREAD_PIXELS; column += 4u) {
     let group = (pixelIndex(first) + column) / 4u;
-    let words = select(vec4u(0u), heads[group], SURFACES) | (depthKeys[group] * subvolume.ownsOpaque);
+    let words = select(vec4u(0u), entryOf(heads, group), SURFACES) | (entryOf(depthKeys, group) * subvolume.ownsOpaque);
     let bits = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), words != vec4u(0u));
     waiting |= (bits.x | bits.y | bits.z | bits.w) << column;
   }

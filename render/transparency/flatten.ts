@@ -4,6 +4,7 @@ import type { MemoryBudget } from '../budget.ts';
 import { SCENE_PLANES } from '../clip.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct } from '../graph/pass.ts';
+import { Plane } from '../graph/plane.ts';
 import { cornerOf, endsOf, type DrawRegion } from '../region.ts';
 import type { Tuning } from '../tuning.ts';
 import type { Subvolume } from '../volumes/subvolumes.ts';
@@ -37,20 +38,21 @@ export class Flattener {
   readonly #graph: PassGraph;
   readonly #tuning: Tuning;
   readonly #volumes: VolumePass;
-  #blended: GPUBuffer | undefined;
+  readonly #blended: Plane;
 
   constructor(graph: PassGraph, tuning: Tuning, volumes: VolumePass) {
     this.#graph = graph;
     this.#tuning = tuning;
     this.#volumes = volumes;
+    this.#blended = new Plane(graph);
   }
 
-  /** Resolves to a buffer of two words a pixel. */
-  async flatten(input: FlattenInput, budget: MemoryBudget): Promise<GPUBuffer> {
+  /** Resolves to a plane of two words a pixel. */
+  async flatten(input: FlattenInput, budget: MemoryBudget): Promise<Plane> {
     const { region, hasFragments: SURFACES, ownsOpaque, longListCounter } = input;
     const [graph, UNDIVIDED] = [this.#graph, input.subvolumes.length === 1];
-    const blended = (this.#blended = graph.withRoom(this.#blended, 2 * region.pixels));
-    graph.encoder.clearBuffer(blended, 0, 8 * region.pixels);
+    const blended = this.#blended;
+    blended.clear(2 * region.pixels);
     for (const [index, subvolume] of input.subvolumes.entries()) {
       const rect = rectOf(input, subvolume);
       if (areaOf(rect) === 0) continue;

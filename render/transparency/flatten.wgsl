@@ -27,11 +27,12 @@ struct Subvolume {
 }
 
 @group(0) @binding(20) var<uniform> subvolumeUniform: Subvolume;
-@group(0) @binding(21) var<storage> heads: array<vec4u>;
+@group(0) @binding(21) var heads: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(22) var nodes: texture_storage_2d<rgba32uint, read>;
-@group(0) @binding(23) var<storage> depthKeys: array<vec4u>;
-@group(0) @binding(24) var<storage> places: array<u32>;
-@group(0) @binding(25) var<storage> colors: array<u32>;
+@group(0) @binding(23) var depthKeys: texture_storage_2d<rgba32uint, read>;
+// A sampled texture, since some passes have eight storage textures without it.
+@group(0) @binding(24) var places: texture_2d<u32>;
+@group(0) @binding(25) var colors: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(26) var<storage, read_write> counters: array<u32>;
 // Premultiplied, with 16 bits a component.
 @group(0) @binding(27) var<storage, read_write> blended: array<vec2u>;
@@ -147,7 +148,7 @@ fn flattenPixel(pixel: vec2i) {
   gathered = vec3f(0.0);
   transmittance = 1.0;
   let index = pixelIndex(pixel);
-  let opaqueKey = depthKeys[index / 4u][index % 4u];
+  let opaqueKey = wordOf(depthKeys, index);
   let ray = rayThrough(vec2f(pixel));
   let origin = draw.toWorld * ray.origin;
   let direction = draw.toWorld * ray.direction;
@@ -167,16 +168,16 @@ fn flattenPixel(pixel: vec2i) {
   let end = select(depths.y, depthOfKey(opaqueKey), endsHere);
   startMarch(ray, overlap(vec2f(depths.x, end), depthsIn(origin, direction, draw.boxMin, draw.boxMax)));
   if (SURFACES) {
-    let head = heads[index / 4u][index % 4u];
+    let head = wordOf(heads, index);
     var before = vec4u(keyOfDepth(end), 0u, 0u, 0u);
     if (endsHere & (head != 0u)) {
-      before.y = places[index];
+      before.y = componentOf(textureLoad(places, texelOf(index / 4u), 0), index);
     }
     blendSurfaces(head, vec4u(keyOfDepth(depths.x) + 1u, vec3u(0xffffffffu)), before);
   }
   marchTo(end);
   if (endsHere & (end >= depths.x) & (subvolume.ownsOpaque != 0u)) {
-    let color = unpack4x8unorm(colors[index]);
+    let color = unpack4x8unorm(wordOf(colors, index));
     addBehind(color.rgb, color.a);
   }
   if (transmittance < 1.0) {

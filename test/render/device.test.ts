@@ -80,6 +80,34 @@ describe('the renderer on any device', () => {
       const first = await renderer.draw({ ...job, onSubmitted: () => second.push(renderer.draw(turned)) });
       expect([first.tile, (await second[0]).tile]).to.deep.equal(expected);
     });
+
+    it('loads the pages beside a moving view with the first that it misses, but not for a still', async () => {
+      const walls = [];
+      for (const x of [0, 5, 7])
+        walls.push(await rig.surface(wall(1 + x / 1000, 3), { matrix: mat4n.translation([x, 0, 0]) }));
+      const job = rig.job(walls);
+      const from = (x) => ({ ...job, task: { ...job.task, view: { ...job.task.view, eye: [x, 0, 0] } } });
+      const renderer = await steady(job);
+      expect(renderer.usage.pagesRead).to.equal(1);
+      await renderer.draw(from(3));
+      expect(renderer.usage.pagesRead).to.equal(3);
+    });
+  });
+
+  it('merges the slices of a bucket again once culling has thinned it out', async () => {
+    const front = await rig.surface(wall(4, 2));
+    const ring = await rig.surface(torus(0.3, 60, 30), { matrix: mat4n.translation([0, 0, -5.5]) });
+    const rings = Array.from({ length: 400 }, (_, i) => ({ ...ring, place: ring.place + 3600 * i }));
+    const renderer = rig.rendererWith({ tuning: { queueEntriesMax: 8000 } });
+    const dispatchesOf = async (job) => {
+      const before = renderer.graph.counts.dispatches;
+      await renderer.draw({ ...job });
+      return renderer.graph.counts.dispatches - before;
+    };
+    const job = rig.job([front, ...rings], { view: viewOf({ width: 16, height: 16 }) });
+    const counts = [];
+    for (let frame = 0; frame < 5; frame++) counts.push(await dispatchesOf(job));
+    expect(counts[4]).to.be.below(counts[1]);
   });
 
   describe('with textures', () => {
