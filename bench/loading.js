@@ -1,7 +1,9 @@
 // Load time and peak memory for a file, and for one ten times as large. Neither should grow faster than the file.
 // Usage: node bench/loading.js [ply|obj|stl|nrrd|laz|exodus|vtkhdf ...] [--scale K]
 // The meshes are the opaque workload. "read" only parses; "load" also builds pages or bricks into an empty cache.
-// If pvpython is installed, ParaView's time to read a grid and find its surface stands beside that.
+// If pvpython is installed, ParaView's time to read a grid with its array and find its surface stands beside that. "read"
+// does that same work on one thread, and triangulates too; "load" also starts threads, drops the walls between pieces,
+// and builds and stores pages. Each clock starts once the program's code and libraries are loaded.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -10,7 +12,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { peakRssMb } from '#dist/common/peak-memory.js';
-import { readModelFile } from '#dist/formats/index.js';
+import { holdsGrids, kindOfFile, readModelFile } from '#dist/formats/index.js';
+import { AssetStore } from '#dist/scene/cache/index.js';
 import { writeExodus, writeVtkHdf } from './grids.js';
 import { writeSmoke, writeWorkload } from './workloads.js';
 
@@ -28,6 +31,7 @@ function sinkOf({ onPositions, onIndices } = {}) {
     part: () => ({ append: onIndices ?? ignore, place: ignore }),
     volume: () => ({ append: ignore }),
     arrays: ignore,
+    coverValues: ignore,
     solidCells: ignore,
     namedPart: () => 0,
     zUp: ignore,
@@ -106,11 +110,10 @@ const GRID_WRITERS = { exodus: gridWriter('block.exo', writeExodus), vtkhdf: gri
 const WRITERS = { ply: writePly, obj: writeObj, stl: writeStl, nrrd: writeNrrd, laz: writeLaz, ...GRID_WRITERS };
 
 const TASKS = {
-  read: (path) => readModelFile(path, sinkOf()),
-  async load(path) {
-    const { AssetStore } = await import('#dist/scene/cache/index.js');
+  read: (path, options) => readModelFile(path, sinkOf(), options),
+  async load(path, options) {
     const store = new AssetStore();
-    await store.open(path);
+    await store.open(path, options);
     await store.close();
   },
 };
@@ -124,8 +127,10 @@ function inChild(folder, ...words) {
 
 async function runStep(name, path, scale) {
   if (name in WRITERS) return WRITERS[name](path, Number(scale));
+  // This loads the HDF5 library, if the file needs it.
+  await kindOfFile(path);
   const start = performance.now();
-  await TASKS[name](path);
+  await TASKS[name](path, holdsGrids(path) ? { array: 'v' } : {});
   return { seconds: (performance.now() - start) / 1000, peakMb: peakRssMb() };
 }
 

@@ -8,6 +8,8 @@ import type { DicomSlice } from './slices.ts';
 const SAME_PLACE_MM = 1e-3;
 /** Positions are rounded decimals, so a slice may miss its place in an even stack by this fraction of the spacing. */
 const UNEVENNESS_MAX = 0.1;
+/** A gap of more than this many times the median spacing parts two scans, and is not filled. */
+const GAP_RATIO_MAX = 8;
 /** An uneven stack is resampled to at most this many times its slices. */
 const RESAMPLING_MAX = 4;
 /** The steps between pixels may differ by this fraction of their length. */
@@ -122,9 +124,13 @@ export function stackSlices(path: string, slices: DicomSlice[]): DicomStack {
   const heights = stacks[0].map((slice) => height(slice) - dot(origin, normal));
   if (!areAt((index) => heights[index] / dot(step, normal)))
     throw new InputError(`${path}: the slices are shifted against each other, and do not lie along one line`);
-  const gaps = heights.slice(1).map((above, index) => above - heights[index]);
-  const [least, most] = [gaps.reduce((a, b) => Math.min(a, b)), gaps.reduce((a, b) => Math.max(a, b))];
+  const gaps = heights
+    .slice(1)
+    .map((above, index) => above - heights[index])
+    .sort((a, b) => a - b);
+  const [least, median, most] = [gaps[0], gaps[(gaps.length - 1) >> 1], gaps[gaps.length - 1]];
   const unevenness = `the slices are unevenly spaced, from ${+least.toPrecision(4)} to ${+most.toPrecision(4)} mm apart`;
+  if (most > GAP_RATIO_MAX * median) throw new InputError(`${path}: ${unevenness}, which is too far to interpolate`);
   const count = Math.min(Math.round(heights[gaps.length] / least), RESAMPLING_MAX * gaps.length) + 1;
   return {
     steps: [...steps, scale(step, gaps.length / (count - 1))],

@@ -1,6 +1,6 @@
 // The names of Exodus II files. This is apart from the reader, which is loaded only when it is needed.
 
-export const EXODUS_EXTENSIONS = ['.e', '.exo', '.ex2', '.exii', '.exoii', '.g', '.gen', '.par'];
+export const EXODUS_EXTENSIONS = ['.e', '.exo', '.exodus', '.ex2', '.ex2v2', '.exii', '.exoii', '.g', '.gen', '.par'];
 
 /** `-s0002` marks a restart, and `.16.03` the rank 3 of a mesh that was decomposed into 16 files. */
 export const EXODUS_NAME = new RegExp(

@@ -57,7 +57,7 @@ function readListedNames(reader: TextReader): string[] {
 async function listDataFiles(header: MetaImageHeader, slices: number): Promise<string[]> {
   const value = header.required('ElementDataFile');
   if (/^LIST(\s+\dD?)?$/i.test(value)) return withReader(new TextReader(header.end), readListedNames);
-  const match = /^(.*)%(0?)(\d{0,2})[di](\S*)((?:\s+-?\d+){0,3})$/.exec(value);
+  const match = /^(.*)%(0?)(\d{0,2})[di](\S*)((?:\s+-?\d+){0,3})$/i.exec(value);
   if (!match) return [value];
   const [, before, zero, width, after, range] = match;
   const [first = 1, last = first + slices - 1, step = 1] = range.split(/\s+/).filter(Boolean).map(Number);

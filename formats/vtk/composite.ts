@@ -91,6 +91,10 @@ async function list(path: string, listener: ReadListener): Promise<SelectedPiece
   for (const { element, ...leaf } of leaves) {
     const name = element.attributes.file;
     if (!name) continue;
+    if (/\.p?vtt$/i.test(name)) {
+      listener.warn(`${path}: the block ${quote(name)} is a table, which has nothing to draw`);
+      continue;
+    }
     const files = await listXmlFiles(requireListedFile(path, name, 'block', listener), DATASET_KINDS, listener);
     // The sides of an AMR box that lie inside the data set are known from the boxes alone.
     for (const { select, solid, ...piece } of files) {

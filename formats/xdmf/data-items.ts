@@ -15,7 +15,7 @@ export type DataItem = { shape: number[] } & (
   | { kind: 'binary'; layout: RawLayout }
   | { kind: 'hdf'; path: string; dataset: string }
   | { kind: 'hyperslab'; source: DataItem; start: number[]; stride: number[]; count: number[] }
-  | { kind: 'join'; columns: DataItem[] }
+  | { kind: 'join'; columns: DataItem[]; width: number }
 );
 
 /** A variant that is not read. An attribute that has one is left out with a warning. */
@@ -113,10 +113,14 @@ export async function describeItem(document: XdmfDocument, element: XmlElement, 
   }
   const expression = element.attributes.function ?? '';
   const joined = /^(?:join\s*\((.*)\)|([$\d\s,]+))$/i.exec(expression);
-  const columns = (joined?.[1] ?? joined?.[2])
-    ?.split(',')
+  const terms = joined?.[1] ?? joined?.[2] ?? '';
+  // Two-dimensional codes give their vectors a last component of zeros, as in JOIN($0, $1, 0*$1).
+  const columns = terms
+    .replace(/,\s*(0(\.0*)?\s*\*\s*\$\d+|\$\d+\s*\*\s*0(\.0*)?)\s*$/, '')
+    .split(',')
     .map((term) => parts[Number(/^\s*\$(\d+)\s*$/.exec(term)?.[1])]);
-  if (kind === 'function' && columns?.every(Boolean)) return { kind: 'join', shape, columns };
+  if (kind === 'function' && columns.every(Boolean))
+    return { kind: 'join', shape, columns, width: terms.split(',').length };
   const what = kind === 'function' ? `the function ${quote(expression)}` : `the item type ${quote(kind)}`;
   throw new UnreadItemError(errorAt(element.position, `${what} is not read`).message);
 }
@@ -193,7 +197,7 @@ export async function openItem(item: DataItem, sideFiles: SideFiles): Promise<Sh
       return shaped(openHyperslab(await openItem(item.source, sideFiles), item.source.shape, item));
     case 'join': {
       const columns = await Promise.all(item.columns.map((column) => openItem(column, sideFiles)));
-      return shaped(interleave(columns, columns.length), [columns[0].length, columns.length]);
+      return shaped(interleave(columns, item.width), [columns[0].length, item.width]);
     }
   }
 }

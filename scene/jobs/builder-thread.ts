@@ -13,6 +13,8 @@ import type { JobOrder, JobOutcome } from './job.ts';
 const PROGRESS_STEP = 0.05;
 /** Garbage is collected each time that jobs have read this much. More often would cost much, as it discards compiled code. */
 const BYTES_PER_COLLECTION = 64 << 20;
+/** A job that reads this much is long enough to be followed by one every time. */
+const LARGE_JOB_BYTES = 16 << 20;
 
 let uncollectedBytes = 0;
 
@@ -57,6 +59,7 @@ export default function runJob({ order, port, cancelled, ...environment }: Threa
 
   const read = async (blob: BlobRef) => (await readFromEntry(environment.folder, blob)) ?? fetch(blob);
   return executeJob(order, { ...environment, read, fetch, progress }).finally(() => {
-    if ((uncollectedBytes += order.bytes) >= BYTES_PER_COLLECTION) setImmediate(collectGarbage);
+    uncollectedBytes += order.bytes;
+    if (order.bytes >= LARGE_JOB_BYTES || uncollectedBytes >= BYTES_PER_COLLECTION) setImmediate(collectGarbage);
   });
 }

@@ -106,6 +106,22 @@ describe('any file', () => {
     await expectRefusal({ 'a.ply': '' }, /the file is empty/);
   });
 
+  it('is read the same in upper or lower case and indented, if its format has keywords', async () => {
+    const changes = [(text) => text.toUpperCase(), (text) => text.toLowerCase(), (text) => text.replace(/^/gm, '  ')];
+    // The names in an HDF5 file are not keywords.
+    const vary = (text, change) => change(text).replace(/(?<=\.h5:)\/\w+/gi, (name) => name.toLowerCase());
+    const shown = async (files) => ({ ...contentOf(await read(files)), arrays: undefined });
+    for (const format of ['XDMF', 'ASCII EnSight', 'MHD', 'ASCII STL']) {
+      for (const change of changes) {
+        const varied = mapFiles(SAMPLES[format], (name, text) => [
+          name,
+          typeof text === 'string' ? vary(text, change) : text,
+        ]);
+        expect(await shown(varied), `${format}: ${String(change)}`).to.deep.equal(await shown(SAMPLES[format]));
+      }
+    }
+  });
+
   it('is refused if its text is UTF-16', async () => {
     for (const format of ['ASCII PLY', 'OBJ', 'ASCII STL', 'glTF', 'ASCII VTP', 'ASCII legacy VTK', 'NHDR']) {
       const [[name, text]] = Object.entries(SAMPLES[format]);

@@ -131,7 +131,7 @@ describe('a DICOM series', () => {
     expect(firstOfEachSlice(result)).to.deep.equal([10, 20, 30, 40, 50, 60, 70, 80]);
     expectNear(result.volume.matrix.slice(8, 15), [0, 0, 10, 0, 0, 0, 10]);
     expect(result.warnings.join()).to.include('unevenly spaced, from 10 to 30 mm');
-    expect(firstOfEachSlice(await readFolder(stack([0, 1, 800])))).to.deep.equal(upTo(9).map((z) => 100 * z));
+    expect(firstOfEachSlice(await readFolder(stack([0, 1, 600, 1200])))).to.deep.equal(upTo(13).map((z) => 100 * z));
   });
 
   it('is listed as runs of slices, which name only their own files and join into the whole', async () => {
@@ -155,6 +155,7 @@ describe('a DICOM series', () => {
   });
 
   it('is refused by name if it cannot be shown as it is', async () => {
+    expect(await refusalOf(stack([0, 1, 2, 200]))).to.include('from 1 to 198 mm apart, which is too far');
     expect(await refusalOf({ ...stack([0, 2]), off: filled(1, { position: [4, 0, 1] }) })).to.include('one line');
     expect(await refusalOf({ ...stack([0, 1]), again: filled(1, { instance: 2 }) })).to.include(
       'more slices than others',

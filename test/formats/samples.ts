@@ -1,6 +1,6 @@
 // A small file of each format, with any side files. Strings are text, which a user may save in other ways.
 import { deflateSync, gzipSync } from 'node:zlib';
-import { L_SHAPE, lines, pack, TRIANGLE, upTo } from './files.ts';
+import { bytes, L_SHAPE, lines, pack, TRIANGLE, upTo } from './files.ts';
 import { dicom, encodeLosslessJpeg, encodeRle, SYNTAX } from './dicom-writer.ts';
 import { extraBytesVlr, las, lasRecord, laz } from './las-writer.ts';
 import { metaImage } from './metaimage-writer.ts';
@@ -110,6 +110,10 @@ export const SAMPLES = {
     'a0.raw': pack('Int16', upTo(8)),
   },
   NIfTI: { 'a.nii': nifti([2, 2, 2], upTo(8), [[252, 'Int16', [1]]]) },
+  'NIfTI pair': {
+    'a.hdr': bytes(nifti([2, 2, 2], [], [[108, 'Float32', [0]]]).subarray(0, 344), 'ni1\0'),
+    'a.img': pack('Int16', upTo(8)),
+  },
   MHA: { 'a.mha': metaImage({ CompressedData: 'True' }, deflateSync(pack('Int16', upTo(8)))) },
   MHD: {
     'a.mhd': metaImage({ ElementSpacing: '1 2 3', Offset: '4 5 6', ElementDataFile: 'a%d.raw 0 0 1' }),

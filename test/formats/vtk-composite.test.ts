@@ -35,6 +35,12 @@ describe('VTK multi-block files', () => {
     expect(totalArea(result)).to.equal(6 + 90);
   });
 
+  it('passes over a table among its blocks, with a warning', async () => {
+    const result = await read(multiBlock(`${leaves('cube')}<DataSet name="totals" file="a.vtt"/>`));
+    expect(partPaths(result)).to.deep.equal(['cube']);
+    expect(result.warnings.join()).to.include('"a.vtt" is a table');
+  });
+
   it('refuses a block that is missing, or is itself composite', async () => {
     await expectRefusal(multiBlock(leaves('a'), {}), /block "0.vtu" is missing/);
     await expectRefusal(multiBlock('<DataSet file="a.vtm"/>'), /holds "vtkMultiBlockDataSet"/);

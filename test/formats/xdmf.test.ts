@@ -71,6 +71,10 @@ describe('XDMF', () => {
         [3, 5],
       ],
       [`<DataItem ItemType="Function" Function="JOIN($0, $1)">${xmlItem([3, 0])}${xmlItem([4, 1])}</DataItem>`, [1, 5]],
+      [
+        `<DataItem ItemType="Function" Function="JOIN($0, $1, 0*$1)">${xmlItem([3, 0])}${xmlItem([4, 1])}</DataItem>`,
+        [1, 5],
+      ],
       [binary, [-1, 300]],
     ]) {
       const text = xdmf(grid(hexahedra(CUBES) + GEOMETRY + onCells(item)));
