@@ -23,12 +23,16 @@ export function repeatForSamples(
   const [tasks, compounds]: [Task[], TaskList['compounds']] = [[], []];
   const firstIds: number[] = [];
 
-  const inputsFor = ({ inputs }: Task, sample: number): TaskInput[] =>
-    inputs.map(({ task, rect, send }) => ({
-      task: firstIds[task] + sample,
-      rect,
-      send: send === undefined ? undefined : send * batchCount + Math.floor(sample / batchSize),
-    }));
+  function inputsFor({ inputs }: Task, sample: number): TaskInput[] {
+    // A copy that is overwritten has just the right length, and needs no closure.
+    const copies = inputs.slice();
+    const batch = Math.floor(sample / batchSize);
+    for (let at = 0; at < inputs.length; at++) {
+      const { task, rect, send } = inputs[at];
+      copies[at] = { task: firstIds[task] + sample, rect, send: send === undefined ? undefined : send * batchCount + batch };
+    }
+    return copies;
+  }
 
   function addAverage(present: PresentTask): TaskInput {
     const { worker, channel } = present;
@@ -52,7 +56,7 @@ export function repeatForSamples(
       const inputs = task.inputs.length > 0 ? [addAverage(task)] : [];
       tasks.push({ ...task, id: tasks.length, inputs });
     } else
-      for (const sample of samples) {
+      for (let sample = 0; sample < sampleCount; sample++) {
         const copy = { ...task, id: tasks.length, inputs: inputsFor(task, sample) };
         if (copy.kind === 'draw' && compound) copy.view = geometry.view(compound, sample);
         tasks.push(copy);
