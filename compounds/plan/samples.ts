@@ -29,7 +29,11 @@ export function repeatForSamples(
     const batch = Math.floor(sample / batchSize);
     for (let at = 0; at < inputs.length; at++) {
       const { task, rect, send } = inputs[at];
-      copies[at] = { task: firstIds[task] + sample, rect, send: send === undefined ? undefined : send * batchCount + batch };
+      copies[at] = {
+        task: firstIds[task] + sample,
+        rect,
+        send: send === undefined ? undefined : send * batchCount + batch,
+      };
     }
     return copies;
   }
