@@ -44,26 +44,20 @@ fn reachOf(axes: mat3x3f) -> vec3f {
   return abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
 }
 
-fn withCorner(bounds: vec4f, corner: vec3f) -> vec4f {
-  let viewXY = corner.xy * (1.0 / perspectiveW(corner.z));
-  return vec4f(min(bounds.xy, viewXY), max(bounds.zw, viewXY));
-}
-
-// The first and the last pixel centre that a box may cover.
+// The first and the last pixel centre that a box may cover. Its reach is measured from the ray through its centre, and
+// projected at its least depth.
 fn pixelBounds(box: OrientedBox, focal: vec2f, centre: vec2f, margin: vec2f) -> vec4f {
-  let near = box.centre - box.axes[2];
-  let far = box.centre + box.axes[2];
-  let along = box.axes[0] + box.axes[1];
-  let across = box.axes[0] - box.axes[1];
-  var bounds = vec4f(FAR, FAR, -FAR, -FAR);
-  bounds = withCorner(withCorner(withCorner(withCorner(bounds, near - along), near + along), near - across), near + across);
-  bounds = withCorner(withCorner(withCorner(withCorner(bounds, far - along), far + along), far - across), far + across);
-  let ends = bounds * focal.xyxy + centre.xyxy;
-  let pixels = vec4f(ceil(min(ends.xy, ends.zw) - margin), floor(max(ends.xy, ends.zw) + margin));
+  let depthReach = reachOf(box.axes).z;
+  let nearest = box.centre.z - depthReach;
+  let middle = box.centre.xy / perspectiveW(box.centre.z);
+  let slope = middle * draw.perspective;
+  let axes = box.axes;
+  let aside = abs(axes[0].xy - slope * axes[0].z) + abs(axes[1].xy - slope * axes[1].z) + abs(axes[2].xy - slope * axes[2].z);
+  let reach = (aside / perspectiveW(nearest) * 1.0001 + 1e-6 * abs(middle)) * abs(focal) + margin;
+  let pixel = middle * focal + centre;
   // Close to the eye's plane, rounding would spoil the projection.
-  let reach = reachOf(box.axes).z;
-  let passesEye = (draw.perspective > 0.0) & (box.centre.z - reach <= 1e-3 * reach);
-  return select(pixels, vec4f(-FAR, -FAR, FAR, FAR), passesEye);
+  let passesEye = (draw.perspective > 0.0) & (nearest <= 1e-2 * depthReach);
+  return select(vec4f(ceil(pixel - reach), floor(pixel + reach)), vec4f(-FAR, -FAR, FAR, FAR), passesEye);
 }
 
 // Whether a box is wholly beyond a side of the frustum. Unlike `pixelBounds`, this also works beside the eye.
