@@ -39,8 +39,11 @@ export interface Renderer {
    * same job object carries on from there, provided that only opaque draws came between; otherwise it starts over.
    */
   collect(job: DrawJob): Promise<void>;
-  /** Compiles the shaders that nearly every scene needs, for a worker that has nothing else to do yet. */
-  warmUp(): Promise<void>;
+  /**
+   * Compiles the shaders that nearly every scene needs, for a worker that has nothing else to do yet. Two workers that
+   * take them in opposite orders each find half in the driver's cache.
+   */
+  warmUp(isReversed?: boolean): Promise<void>;
   /** The most triangles held at once, and what has been read into the GPU so far. */
   readonly usage: { trianglesMax: number; pagesRead: number; bricksRead: number };
 }

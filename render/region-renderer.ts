@@ -96,6 +96,12 @@ export class RegionRenderer {
     return known?.surfaces === surfaces && known.volumes === volumes && known.custom.length === custom.length;
   }
 
+  /** Loads a scene and all its pages. */
+  async preload(list: RenderList): Promise<void> {
+    const { scene } = await this.#load(list, this.#stamp);
+    await this.#parts.streaming.loadPages([...scene.pageBlobs.blobs.keys()], this.#stamp, async () => {});
+  }
+
   /** Fills the A-buffer before the occluder has arrived. */
   async collect(request: RegionRequest): Promise<void> {
     const attempt = await this.#begin(request, false);

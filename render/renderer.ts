@@ -19,7 +19,7 @@ import { Redraw } from './recovery.ts';
 import { newHistory, RegionRenderer, type RegionHistory, type RegionRequest } from './region-renderer.ts';
 import { createRegion, halvesOf, REGION_SIZE_MAX, strideOf } from './region.ts';
 import { tuningFor, type Tuning } from './tuning.ts';
-import { EMPTY_BLOBS, warmUpJob } from './warm-up.ts';
+import { warmUp } from './warm-up.ts';
 
 const HISTORIES_KEPT = 32;
 /** A channel is steady after so many draws without trouble, and after a failed speculation it waits for so many more. */
@@ -63,16 +63,8 @@ export class GpuRenderer implements Renderer {
     return this.#regions.usage;
   }
 
-  async warmUp(): Promise<void> {
-    const [job, history] = [warmUpJob(), newHistory(this.graph)];
-    const request = {
-      region: createRegion(job, job.task.rect),
-      history,
-      times: { readbackMs: 0 },
-      isSpeculative: false,
-      evictAfterAttempts: 0,
-    };
-    await this.#exclusively(() => new RegionRenderer(this.graph, this.#tuning, EMPTY_BLOBS, 1).draw(request));
+  warmUp(isReversed = false): Promise<void> {
+    return this.#exclusively(() => warmUp(this.graph, this.#tuning, isReversed));
   }
 
   async collect(job: DrawJob): Promise<void> {

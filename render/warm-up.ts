@@ -1,18 +1,38 @@
 // A draw of one empty meshlet, which has the driver compile the passes that nearly every scene needs.
 import { mat4n } from 'wgpu-matrix';
+import { groupBy } from '../common/collections.ts';
 import { infiniteBox, type Box } from '../common/geometry.ts';
 import type { View } from '../common/view.ts';
 import type { BlobSource, Part } from '../scene/asset.ts';
 import { pageSections } from '../scene/page-format.ts';
 import type { SurfaceItem } from '../scene/render-list.ts';
 import type { DrawJob } from './contract.ts';
+import type { PassGraph } from './graph/pass-graph.ts';
+import { newHistory, RegionRenderer } from './region-renderer.ts';
+import { createRegion } from './region.ts';
+import type { Tuning } from './tuning.ts';
 
 const bounds: Box = { min: [-1, -1, -1], max: [1, 1, 1] };
 const blob = { file: '', offset: 0, bytes: pageSections(1, false, false).end, checksum: 0 };
 
-export const EMPTY_BLOBS: BlobSource = { read: async ({ bytes }) => new Uint8Array(bytes) };
+const EMPTY_BLOBS: BlobSource = { read: async ({ bytes }) => new Uint8Array(bytes) };
 
-export function warmUpJob(): DrawJob {
+/** Drivers compile a pass when it first runs. What the passes compute does not matter here, so any order will do. */
+export async function warmUp(graph: PassGraph, tuning: Tuning, isReversed: boolean): Promise<void> {
+  const [job, renderer] = [warmUpJob(), new RegionRenderer(graph, tuning, EMPTY_BLOBS, 1)];
+  await renderer.preload(job.renderList);
+  const request = { region: createRegion(job, job.task.rect), history: newHistory(graph), times: { readbackMs: 0 } };
+  const draw = async () => (await renderer.draw({ ...request, isSpeculative: true, evictAfterAttempts: 0 })).tile;
+  const calls = await graph.listPasses(draw);
+  const groups = [...groupBy(calls, ([{ shaders, entryPoint }]) => `${shaders.at(-1)} ${entryPoint}`).values()];
+  for (const group of isReversed ? groups.reverse() : groups) {
+    for (const call of group) graph.run(...call);
+    graph.submit();
+  }
+  await graph.finish();
+}
+
+function warmUpJob(): DrawJob {
   const part: Part = {
     primitive: 'triangles',
     material: { alpha: 'opaque', cutoff: 0, unlit: false },

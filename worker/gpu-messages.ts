@@ -11,6 +11,8 @@ export interface GpuThreadSettings {
   cacheFolder: string;
   memoryMb?: number;
   card: CardSelection;
+  /** The worker's number on its host. */
+  localRank: number;
   /** A shared counter that the thread raises every second, unless something blocks its event loop. */
   heartbeat: Int32Array;
 }

@@ -55,7 +55,7 @@ async function serve(): Promise<void> {
     },
     failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
-  await renderer.warmUp();
+  await renderer.warmUp(settings.localRank % 2 === 1);
   post({ kind: 'opened', description, memoryMb: renderer.memoryMb });
   parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);

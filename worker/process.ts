@@ -45,7 +45,7 @@ async function serve(joinInfo: JoinInfo, cleanUps: (() => unknown)[]): Promise<v
   const cacheFolder = parent?.cacheFolder ?? workerCacheFolder();
   const card = await selectCard(joinInfo, cacheFolder);
   prepareGpuEnvironment();
-  const gpu = new GpuClient({ cacheFolder, memoryMb, card });
+  const gpu = new GpuClient({ cacheFolder, memoryMb, card, localRank: joinInfo.localRank ?? 0 });
   cleanUps.push(() => gpu.close());
   if (launch) void gpu.opened.then(() => process.stderr.write(`${READY_LINE}\n`));
 

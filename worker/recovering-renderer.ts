@@ -60,8 +60,8 @@ export class RecoveringRenderer implements Renderer {
     return this.#run((renderer) => renderer.collect(job));
   }
 
-  warmUp(): Promise<void> {
-    return this.#run((renderer) => renderer.warmUp());
+  warmUp(isReversed?: boolean): Promise<void> {
+    return this.#run((renderer) => renderer.warmUp(isReversed));
   }
 
   async #run<T>(call: RendererCall<T>): Promise<T> {

@@ -33,8 +33,8 @@ class CombinedRenderer implements Renderer {
     return job.renderList.custom.length === 0 ? this.#builtIn.collect(job) : Promise.resolve();
   }
 
-  warmUp(): Promise<void> {
-    return this.#builtIn.warmUp();
+  warmUp(isReversed?: boolean): Promise<void> {
+    return this.#builtIn.warmUp(isReversed);
   }
 
   async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {

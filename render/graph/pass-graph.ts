@@ -12,6 +12,7 @@ export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform | Plane
 export type Resources = Record<string, Resource | undefined>;
 /** A buffer, and how many of its first words to read. */
 export type ReadRange = [GPUBuffer, number];
+type PassCall = Parameters<PassGraph['run']>;
 
 const UNIFORM_RING_BYTES = 1 << 18;
 /** Enough for all the uniforms of one pass. */
@@ -37,6 +38,7 @@ export class PassGraph {
   readonly #retired: (GPUBuffer | GPUTexture)[] = [];
   #encoder: GPUCommandEncoder | undefined;
   #computePass: GPUComputePassEncoder | undefined;
+  #listed: PassCall[] | undefined;
   #uniformsEnd = 0;
   #work = 0;
 
@@ -79,6 +81,7 @@ export class PassGraph {
 
   /** Records a pass of so many workgroups across and down, rounded up. `resources` has all that its shaders declare. */
   run(pass: Pass, resources: Resources, workgroups: [number, number?], overrides: Overrides = {}): void {
+    if (this.#listed) return void this.#listed.push([pass, { ...resources }, workgroups, { ...overrides }]);
     if (this.#uniformsEnd + PASS_UNIFORM_BYTES > UNIFORM_RING_BYTES) this.submit();
     const module = this.#pipelines.moduleOf(pass);
     const offsets: number[] = [];
@@ -88,6 +91,13 @@ export class PassGraph {
     this.#computePass.setBindGroup(0, bindGroup, offsets);
     this.#computePass.dispatchWorkgroups(Math.ceil(workgroups[0]), Math.ceil(workgroups[1] ?? 1));
     this.counts.dispatches++;
+  }
+
+  /** The passes that `work` asks for, which are not run. */
+  async listPasses(work: () => Promise<unknown>): Promise<PassCall[]> {
+    const calls = (this.#listed = []);
+    await work().finally(() => (this.#listed = undefined));
+    return calls;
   }
 
   /** Announces the most work that the next passes can do, so that a heavy draw is split into bounded submits. */
