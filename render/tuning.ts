@@ -15,8 +15,8 @@ export interface Tuning {
   /** Whether a steady draw is recorded whole and checked afterwards. On a software driver, waits cost nothing. */
   speculates: boolean;
   /**
-   * Whether the passes for primitives that are not small run from the start. Otherwise they are compiled when the first
-   * one shows, which a software driver gains by, and which would stall a card for many frames.
+   * Whether the passes for primitives that are not small run from the start. Otherwise they begin when the first one
+   * shows, which costs that draw a second attempt.
    */
   expectsLargePrimitives: boolean;
   /** The threads of a workgroup in the passes over queues, and the least number of workgroups. */

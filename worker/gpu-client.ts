@@ -1,5 +1,5 @@
 // The main thread's handle on the GPU thread.
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, Worker } from 'node:worker_threads';
 import { builtFile } from '../common/package-files.ts';
 import { GpuError } from '../common/errors.ts';
 import { startWithoutMemoryReducer } from '../common/heap-headroom.ts';
@@ -26,14 +26,15 @@ export class GpuClient implements DrawDevice {
   onBudgetLowered?: () => void;
   onFetch?: (id: number, blob: BlobRef) => void;
   readonly #thread: Worker;
+  readonly #recycling = new MessageChannel();
   readonly #occluderPool = new BufferPool();
   readonly #draws = new Map<string, { resolve(result: DrawResult): void; reject(error: Error): void }>();
 
-  constructor(settings: Omit<GpuThreadSettings, 'heartbeat'>) {
+  constructor(settings: Omit<GpuThreadSettings, 'heartbeat' | 'recycled'>) {
     const heartbeat = new Int32Array(new SharedArrayBuffer(4));
-    const thread = startWithoutMemoryReducer(
-      () => new Worker(builtFile('worker/gpu-thread.js'), { workerData: { ...settings, heartbeat } }),
-    );
+    const recycled = this.#recycling.port2;
+    const options = { workerData: { ...settings, heartbeat, recycled }, transferList: [recycled] };
+    const thread = startWithoutMemoryReducer(() => new Worker(builtFile('worker/gpu-thread.js'), options));
     this.#thread = thread;
     thread.on('message', (message: FromGpuThread) => this.#onMessage(message));
     this.opened = new Promise((resolve) => {
@@ -71,7 +72,7 @@ export class GpuClient implements DrawDevice {
 
   recycle(tiles: Tile[]): void {
     const buffers = tiles.flatMap(buffersOf);
-    this.post({ kind: 'recycle', buffers }, buffers);
+    this.#recycling.port1.postMessage(buffers, buffers);
   }
 
   /** Resolves when the thread has ended, which cannot happen while it is blocked in a driver. */

@@ -1,4 +1,5 @@
 // What passes between a worker's main thread, which has the sockets, and the thread that has the GPU.
+import type { MessagePort } from 'node:worker_threads';
 import type { DrawTask, Span } from '../common/plan.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { Assignment } from '../proto/assignment.ts';
@@ -15,6 +16,8 @@ export interface GpuThreadSettings {
   localRank: number;
   /** A shared counter that the thread raises every second, unless something blocks its event loop. */
   heartbeat: Int32Array;
+  /** Brings back the buffers of tiles that the thread drew, for its next ones. */
+  recycled: MessagePort;
 }
 
 export interface GpuDraw extends Pick<Assignment, 'stamp' | 'camera' | 'step' | 'errorPixels' | 'tint'> {
@@ -41,8 +44,6 @@ export type ToGpuThread =
   | { kind: 'draw'; request: GpuDraw; occluder?: OpaqueTile }
   | { kind: 'collect'; request: GpuDraw }
   | { kind: 'cancel' }
-  /** The buffers of tiles that the thread drew, for its next ones. */
-  | { kind: 'recycle'; buffers: ArrayBuffer[] }
   | { kind: 'blob'; id: number; bytes?: Uint8Array; fault?: SerializedError };
 
 export type FromGpuThread =

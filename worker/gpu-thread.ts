@@ -1,5 +1,7 @@
 // The entry point of the thread that has the GPU. Drivers may block it for a whole draw, so it has no socket.
-import { parentPort, workerData } from 'node:worker_threads';
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import { buffersOf } from '../compositor/planes.ts';
 import { deserializeError, serializeError } from '../proto/serialized-error.ts';
@@ -14,6 +16,8 @@ import { RecoveringRenderer } from './recovering-renderer.ts';
 import { SceneReplica } from './scene-replica.ts';
 
 const HEARTBEAT_MS = 1000;
+/** If no order has come after this long, the scene is still being read, and there is time to compile more shaders. */
+const SCENE_WAIT_MS = 50;
 
 const settings: GpuThreadSettings = workerData;
 const fetches = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
@@ -50,21 +54,26 @@ async function serve(): Promise<void> {
   const queue = new DrawQueue(renderer, scene, {
     drawn(name, result, occluder) {
       keepHeapHeadroom();
+      // V8 runs a full collection when a thread's buffers swing by 64 MB. So old ones are taken back only now, when the
+      // GPU's mapped range is gone and the tile is about to go.
+      for (let sent; (sent = receiveMessageOnPort(settings.recycled)); ) queue.pool.release(sent.message);
       const spare = occluder ? buffersOf(occluder) : [];
       post({ kind: 'drawn', name, result, spare, usage: { ...renderer.usage } }, [...buffersOf(result.tile), ...spare]);
     },
     failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
-  await renderer.warmUp(settings.localRank % 2 === 1);
+  const isReversed = settings.localRank % 2 === 1;
+  await renderer.warmUp({ isReversed, withLargePrimitives: false });
   post({ kind: 'opened', description, memoryMb: renderer.memoryMb });
   parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);
     else if (message.kind === 'draw') queue.draw(message.request, message.occluder);
     else if (message.kind === 'collect') queue.collect(message.request);
     else if (message.kind === 'cancel') queue.cancel();
-    else if (message.kind === 'recycle') queue.pool.release(message.buffers);
     else onBlob(message);
   });
+  const isSceneReady = await Promise.race([once(parentPort!, 'message'), delay(SCENE_WAIT_MS, false)]);
+  if (!isSceneReady) await renderer.warmUp({ isReversed, withLargePrimitives: true });
 }
 
 setInterval(() => Atomics.add(settings.heartbeat, 0, 1), HEARTBEAT_MS);
