@@ -89,7 +89,7 @@ function planeTypesOf(kind: Tile['kind']) {
 }
 
 /** Returns how many pixels they cover. */
-function checkRuns(runs: Uint32Array, { x, y, width, height }: Rect): number {
+export function checkRuns(runs: Uint32Array, { x, y, width, height }: Rect): number {
   if (runs.length % 3 !== 0) refuse('its runs are not in threes');
   let [lastRow, lastEnd, pixelCount] = [-1, 0, 0];
   for (let run = 0; run < runs.length; run += 3) {

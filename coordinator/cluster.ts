@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { ClusterError } from '../common/errors.ts';
 import type { FramePlanner, FrameRequest } from '../common/plan.ts';
+import { Canvas } from '../compositor/canvas.ts';
 import { fetchRankPiece } from '../proto/rank-link.ts';
 import { endpointHost } from '../proto/sockets.ts';
 import { buildRenderList, type LoadedScene } from '../scene/graph/index.ts';
@@ -46,12 +47,13 @@ class Cluster implements Coordinator {
     this.setPlanner(planner);
   }
 
-  draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame> {
+  draw(request: FrameRequest, scene: LoadedScene, canvas = new Canvas()): Promise<DrawnFrame> {
     return new Promise((deliver, reject) => {
       if (this.#end) throw this.#end.reason;
       const renderList = buildRenderList(scene.graph, scene.assets, request.camera, request.step);
       this.#manager.state.frames.add({
         request,
+        canvas,
         sceneVersion: this.#manager.scene.publish(scene),
         costModel: () => costModelFor(renderList),
         resolve: (drawn) => deliver({ ...drawn, renderList }),

@@ -1,6 +1,7 @@
 // What the rest of sortlast knows of the coordinator.
-import type { FramePlan, FramePlanner, FrameRequest, PickHit, PresentTask, Span } from '../common/plan.ts';
-import type { FinalTile, Tile } from '../compositor/tile.ts';
+import type { FramePlan, FramePlanner, FrameRequest, PickHit, Span } from '../common/plan.ts';
+import type { Canvas } from '../compositor/canvas.ts';
+import type { Tile } from '../compositor/tile.ts';
 import type { LoadedScene } from '../scene/graph/index.ts';
 import type { ReadCount } from '../scene/jobs/job.ts';
 import type { JobResults } from '../scene/jobs/results.ts';
@@ -89,20 +90,13 @@ export interface WorkerInfo {
   reading: ReadCount;
 }
 
-export interface PresentedTile {
-  task: PresentTask;
-  tile: FinalTile;
-}
-
 export interface DrawnFrame {
   /** Counts from 1. */
   frame: number;
   plan: FramePlan;
   renderList: RenderList;
-  /** One for each present task. */
-  presented: PresentedTile[];
-  /** Empties `presented`, and lets later frames use its memory. */
-  releasePresented: () => void;
+  /** It has the tiles of the present tasks. */
+  canvas: Canvas;
   spans: Span[];
   /** What a `pick` found. */
   hit?: PickHit;
@@ -115,7 +109,7 @@ export interface DrawnFrame {
 
 export interface Coordinator {
   /** Frames settle in the order of the calls. Call ahead, up to the planner's `framesInFlight`, to overlap them. */
-  draw(request: FrameRequest, scene: LoadedScene): Promise<DrawnFrame>;
+  draw(request: FrameRequest, scene: LoadedScene, canvas?: Canvas): Promise<DrawnFrame>;
   /** Plans every frame not yet sent out with another planner, and starts any of its slots that are not running. */
   setPlanner(planner: FramePlanner): void;
   /** Resolves when every slot has started or failed to; rejects if the run cannot go on. `draw` waits by itself. */

@@ -1,15 +1,16 @@
 // The frames from request to delivery: sent out a few at a time, redrawn after a loss, and delivered in order.
+import type { Rect } from '../common/geometry.ts';
 import type { FramePlan, FramePlanner, FrameRequest, PickHit, CostModel, Span } from '../common/plan.ts';
-import { BufferPool, type Allocate } from '../compositor/buffer-pool.ts';
-import type { Tile } from '../compositor/tile.ts';
-import { finalTileFromPlanes } from '../compositor/wire.ts';
+import type { Canvas } from '../compositor/canvas.ts';
+import type { FinalTile, Tile } from '../compositor/tile.ts';
 import { createAssignments, type Assignment } from '../proto/assignment.ts';
 import type { FrameStamp } from '../proto/fields.ts';
 import { ProtocolError } from '../proto/message.ts';
-import type { DrawnFrame, PresentedTile } from './contract.ts';
+import type { DrawnFrame } from './contract.ts';
 
 export interface QueuedFrame {
   request: FrameRequest;
+  canvas: Canvas;
   sceneVersion: number;
   costModel(): CostModel;
   resolve(frame: Omit<DrawnFrame, 'renderList'>): void;
@@ -29,9 +30,8 @@ interface Attempt {
   plan: FramePlan;
   /** The workers that are not done. */
   unfinished: Set<number>;
-  presented: Map<number, PresentedTile>;
-  /** The pooled memory under those. */
-  buffers: ArrayBuffer[];
+  /** The present tasks whose tiles are on the canvas. */
+  presented: Set<number>;
   tiles: Map<number, Tile>;
   spans: Span[];
   hit?: PickHit;
@@ -53,7 +53,6 @@ export class FrameQueue {
   readonly #effects: FrameEffects;
   readonly #members: () => readonly number[] | undefined;
   readonly #entries: Entry[] = [];
-  readonly #pool = new BufferPool();
   #frameCount = 0;
   #failure?: { error: unknown };
 
@@ -101,20 +100,17 @@ export class FrameQueue {
     }
   }
 
-  /** `readPlanes` is not called for a tile that is no longer wanted. */
-  onPresented(worker: number, stamp: FrameStamp, id: number, readPlanes: (allocate: Allocate) => Uint8Array[]): void {
-    const attempt = this.#findEntry(worker, stamp)?.attempt;
-    if (!attempt) return;
-    const task = attempt.plan.tasks.at(id);
+  /** `readBands` gives the tile in parts. It is not called for a tile that is no longer wanted. */
+  onPresented(worker: number, stamp: FrameStamp, id: number, readBands: (rect: Rect) => Iterable<FinalTile>): void {
+    const entry = this.#findEntry(worker, stamp);
+    if (!entry?.attempt) return;
+    const { plan, presented } = entry.attempt;
+    const task = plan.tasks.at(id);
     if (task?.kind !== 'present' || task.worker !== worker) {
       throw new ProtocolError('a finished tile that was not asked for');
     }
-    const planes = readPlanes((byteCount) => {
-      const buffer = this.#pool.allocate(byteCount);
-      attempt.buffers.push(buffer);
-      return buffer;
-    });
-    attempt.presented.set(id, { task, tile: finalTileFromPlanes(task.rect, planes) });
+    for (const band of readBands(task.rect)) entry.queued.canvas.paste(plan, task, band);
+    presented.add(id);
   }
 
   onKeptTile(worker: number, stamp: FrameStamp, id: number, tile: Tile): void {
@@ -170,8 +166,7 @@ export class FrameQueue {
         planner,
         plan,
         unfinished,
-        presented: new Map(),
-        buffers: [],
+        presented: new Set(),
         tiles: new Map(),
         spans: [],
         startMs,
@@ -183,25 +178,10 @@ export class FrameQueue {
     }
   }
 
-  #finish(entry: Entry, { planner, plan, presented, buffers, tiles, spans, hit, startMs }: Attempt): void {
-    const endMs = this.#effects.nowMs();
-    const ordered = [...presented.values()].sort((a, b) => a.task.id - b.task.id);
-    const releasePresented = (): void => {
-      ordered.length = 0;
-      this.#pool.release(buffers.splice(0));
-    };
-    entry.settle = () =>
-      entry.queued.resolve({
-        frame: entry.frame,
-        plan,
-        presented: ordered,
-        releasePresented,
-        spans,
-        hit,
-        tiles,
-        startMs,
-        endMs,
-      });
+  #finish(entry: Entry, { planner, plan, tiles, spans, hit, startMs }: Attempt): void {
+    const { frame, queued } = entry;
+    const drawn = { frame, plan, canvas: queued.canvas, spans, hit, tiles, startMs, endMs: this.#effects.nowMs() };
+    entry.settle = () => queued.resolve(drawn);
     planner.observe(plan, spans);
   }
 }

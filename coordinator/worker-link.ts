@@ -5,8 +5,9 @@ import type { Inbox } from '../proto/assignment.ts';
 import { deserializeError } from '../proto/serialized-error.ts';
 import { decodeHit, required, decodeSpan, decodeStamp } from '../proto/fields.ts';
 import { ProtocolError, type MessageBody, type ReceivedMessage, type SendMessage } from '../proto/message.ts';
-import { readSharedParts, SenderEndedError } from '../proto/shared-memory.ts';
-import { decodeTile } from '../proto/tile.ts';
+import { SenderEndedError } from '../proto/shared-memory.ts';
+import { decodeTile, readSharedBands } from '../proto/tile.ts';
+import { finalTileFromPlanes } from '../compositor/wire.ts';
 import type { BulkConnection } from './bulk-listener.ts';
 import type { WorkerInfo } from './contract.ts';
 import type { ClusterState } from './cluster-state.ts';
@@ -124,8 +125,8 @@ export class WorkerLink {
 
   #onPresented({ stamp, task, shared }: MessageBody<'presented'>, parts: Uint8Array[]): void {
     try {
-      this.#services.state.frames.onPresented(this.worker, decodeStamp(stamp), task, (allocate) =>
-        shared ? readSharedParts(shared, allocate) : parts,
+      this.#services.state.frames.onPresented(this.worker, decodeStamp(stamp), task, (rect) =>
+        shared ? readSharedBands(shared, rect) : [finalTileFromPlanes(rect, parts)],
       );
     } catch (error) {
       if (!(error instanceof SenderEndedError)) throw error;

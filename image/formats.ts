@@ -1,7 +1,7 @@
 // The file formats that pictures are written in.
 import { extname } from 'node:path';
 import { InputError } from '../common/errors.ts';
-import type { Raster } from './canvas.ts';
+import type { Raster } from './raster.ts';
 import { createXmp } from './label.ts';
 
 /** `sideMax` is the most pixels a side that the format can hold, and `options` are those of sharp's encoder. */

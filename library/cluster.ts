@@ -244,7 +244,7 @@ export class Cluster {
     const { coordinator, events } = this.#parts;
     const { piecePixels = defaultSubimagePixels(request.samples) } = options;
     return drawPicture(
-      (scissor) => coordinator.draw({ ...request, scissor }, scene),
+      (canvas, scissor) => coordinator.draw({ ...request, scissor }, scene, canvas),
       splitIntoSubimages(request.size ?? this.setup.size, Math.max(piecePixels, 1)),
       (fraction) => {
         options.signal?.throwIfAborted();

@@ -1,6 +1,6 @@
 // The legends and annotations of one frame.
 import type { FrameRequest } from '../common/plan.ts';
-import type { Overlay } from '../image/canvas.ts';
+import type { Overlay } from '../image/raster.ts';
 import { layOutFigure } from '../image/figure/layout.ts';
 import type { LoadedScene } from '../scene/graph/index.ts';
 import { sceneTimes } from '../scene/graph/sources.ts';

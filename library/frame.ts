@@ -5,7 +5,7 @@ import type { Camera, PlacedView } from '../common/view.ts';
 import { writeFileAtomic } from '../common/write.ts';
 import type { Tile } from '../compositor/tile.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { blendOverlay, cropRaster, type Overlay, type Raster } from '../image/canvas.ts';
+import { blendOverlay, cropRaster, type Overlay, type Raster } from '../image/raster.ts';
 import { choosePictureFormat, encodePicture, type PictureFormat } from '../image/formats.ts';
 import type { Quality } from '../compounds/equalizers/quality.ts';
 import type { Planner } from '../compounds/index.ts';

@@ -39,7 +39,7 @@ export type { FilmOptions, RenderOptions } from './render-options.ts';
 export { describe, type DescribeOptions, type Description, type VolumeDescription } from './describe.ts';
 export type { Listener, SortlastEvent } from './events.ts';
 export { choosePictureFormat, type PictureFormat } from '../image/formats.ts';
-export type { Raster } from '../image/canvas.ts';
+export type { Raster } from '../image/raster.ts';
 export { isVideoPath } from '../image/video.ts';
 export { checkVideo, VideoWriter, type VideoOptions } from './video.ts';
 export type { Activity, EncodeOptions, Frame } from './frame.ts';

@@ -4,8 +4,8 @@ import pMap from 'p-map';
 import type { Rect } from '../common/geometry.ts';
 import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import { clamp } from '../common/math.ts';
+import { Canvas } from '../compositor/canvas.ts';
 import type { DrawnFrame } from '../coordinator/contract.ts';
-import { createCanvas, pasteTiles } from '../image/canvas.ts';
 
 /** A 3840x2160 picture is one subimage. */
 const SUBIMAGE_PIXELS_MAX = 2 ** 23;
@@ -31,25 +31,23 @@ export function splitIntoSubimages([width, height]: [number, number], pixelsMax:
 }
 
 /**
- * Draws each subimage and pastes it onto one canvas. A lone subimage is drawn with no scissor, and reports no progress.
+ * Draws each subimage onto one canvas. A lone subimage is drawn with no scissor, and reports no progress.
  * `onProgress` may throw, to stop the work.
  */
 export async function drawPicture(
-  drawSubimage: (scissor?: Rect) => Promise<DrawnFrame>,
+  drawSubimage: (canvas: Canvas, scissor?: Rect) => Promise<DrawnFrame>,
   subimages: readonly Rect[],
   onProgress: (fraction: number) => void,
 ): Promise<{ drawn: DrawnFrame[]; canvas: Uint8Array }> {
   keepHeapHeadroom();
   const isSplit = subimages.length > 1;
-  let canvas: Uint8Array | undefined;
+  const canvas = new Canvas();
   let doneCount = 0;
-  const drawAndPaste = async (subimage: Rect): Promise<DrawnFrame> => {
-    const frame = await drawSubimage(isSplit ? subimage : undefined);
-    canvas = pasteTiles(canvas ?? createCanvas(frame), frame);
-    frame.releasePresented();
+  const draw = async (subimage: Rect): Promise<DrawnFrame> => {
+    const frame = await drawSubimage(canvas, isSplit ? subimage : undefined);
     if (isSplit) onProgress(++doneCount / subimages.length);
     return frame;
   };
-  const drawn = await pMap(subimages, drawAndPaste, { concurrency: SUBIMAGES_IN_FLIGHT });
-  return { drawn, canvas: canvas ?? createCanvas(drawn[0]) };
+  const drawn = await pMap(subimages, draw, { concurrency: SUBIMAGES_IN_FLIGHT });
+  return { drawn, canvas: canvas.pixelsFor(drawn[0].plan) };
 }

@@ -4,7 +4,7 @@
 // The sender writes the parts into a file in /dev/shm, and its message says where they are. The file has no name, so
 // nothing is left of it when a process is killed. The receiver opens it through /proc.
 import { randomUUID } from 'node:crypto';
-import { closeSync, ftruncateSync, openSync, readlinkSync, readvSync, statSync, unlinkSync, writevSync } from 'node:fs';
+import { closeSync, ftruncateSync, openSync, readlinkSync, readSync, statSync, unlinkSync, writevSync } from 'node:fs';
 import { getOrInsert, sum } from '../common/collections.ts';
 import { ClusterError } from '../common/errors.ts';
 import type { Allocate } from '../compositor/buffer-pool.ts';
@@ -77,18 +77,36 @@ function createFile(): SharedFile {
   return { fd, used: 0 };
 }
 
-/** Reads only files that a `SharedMemoryWriter` has made. */
-export function readSharedParts({ pid, fd, offset, lengths }: SharedParts, allocate: Allocate): Uint8Array[] {
-  const byteCount = sum(lengths);
-  if (lengths.length > PARTS_MAX || byteCount > PART_BYTES_MAX || !Number.isSafeInteger(offset) || offset < 0)
-    throw new ProtocolError('an oversized message');
-  const file = openFile(`/proc/${pid}/fd/${fd}`);
+export function readSharedParts(shared: SharedParts, allocate: Allocate): Uint8Array[] {
+  const reader = new SharedPartsReader(shared);
   try {
-    const parts = lengths.map((length) => new Uint8Array(allocate(length), 0, length));
-    if (readvSync(file, parts, offset) < byteCount) throw new ProtocolError('a message whose parts are cut short');
-    return parts;
+    return shared.lengths.map((length) => reader.fill(new Uint8Array(allocate(length), 0, length)));
   } finally {
-    closeSync(file);
+    reader.close();
+  }
+}
+
+/** Reads a message's parts from start to end. It opens only files that a `SharedMemoryWriter` has made. */
+export class SharedPartsReader {
+  readonly #file: number;
+  #offset: number;
+
+  constructor({ pid, fd, offset, lengths }: SharedParts) {
+    if (lengths.length > PARTS_MAX || sum(lengths) > PART_BYTES_MAX || !Number.isSafeInteger(offset) || offset < 0)
+      throw new ProtocolError('an oversized message');
+    this.#file = openFile(`/proc/${pid}/fd/${fd}`);
+    this.#offset = offset;
+  }
+
+  fill<View extends Uint8Array | Uint32Array>(view: View): View {
+    if (readSync(this.#file, view, 0, view.byteLength, this.#offset) < view.byteLength)
+      throw new ProtocolError('a message whose parts are cut short');
+    this.#offset += view.byteLength;
+    return view;
+  }
+
+  close(): void {
+    closeSync(this.#file);
   }
 }
 

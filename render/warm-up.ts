@@ -18,9 +18,16 @@ const blob = { file: '', offset: 0, bytes: pageSections(1, false, false).end, ch
 const EMPTY_BLOBS: BlobSource = { read: async ({ bytes }) => new Uint8Array(bytes) };
 
 /** Drivers compile a pass when it first runs. What the passes compute does not matter here, so any order will do. */
-export async function warmUp(graph: PassGraph, tuning: Tuning, { isReversed, withLargePrimitives }: WarmUpOptions): Promise<void> {
+export async function warmUp(
+  graph: PassGraph,
+  tuning: Tuning,
+  { isReversed, withLargePrimitives }: WarmUpOptions,
+): Promise<void> {
   const expectsLargePrimitives = withLargePrimitives || tuning.expectsLargePrimitives;
-  const [job, renderer] = [warmUpJob(), new RegionRenderer(graph, { ...tuning, expectsLargePrimitives }, EMPTY_BLOBS, 1)];
+  const [job, renderer] = [
+    warmUpJob(),
+    new RegionRenderer(graph, { ...tuning, expectsLargePrimitives }, EMPTY_BLOBS, 1),
+  ];
   await renderer.preload(job.renderList);
   const request = { region: createRegion(job, job.task.rect), history: newHistory(graph), times: { readbackMs: 0 } };
   const draw = async () => (await renderer.draw({ ...request, isSpeculative: true, evictAfterAttempts: 0 })).tile;

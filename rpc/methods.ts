@@ -1,7 +1,7 @@
 // What a client may call. Each method passes its parameters to the library, which checks them.
 import { resolve } from 'node:path';
 import { writeFileAtomic } from '../common/write.ts';
-import { cropRaster } from '../image/canvas.ts';
+import { cropRaster } from '../image/raster.ts';
 import { encodePicture } from '../image/formats.ts';
 import { checkVideo, choosePictureFormat, filmLengthOf, InputError, VideoWriter } from '../library/index.ts';
 import type { Cluster, Frame, LaunchOptions, MeshData, NodeDescription, Rect, Scene } from '../library/index.ts';

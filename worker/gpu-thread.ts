@@ -56,7 +56,7 @@ async function serve(): Promise<void> {
       keepHeapHeadroom();
       // V8 runs a full collection when a thread's buffers swing by 64 MB. So old ones are taken back only now, when the
       // GPU's mapped range is gone and the tile is about to go.
-      for (let sent; (sent = receiveMessageOnPort(settings.recycled)); ) queue.pool.release(sent.message);
+      for (let sent; (sent = receiveMessageOnPort(settings.recycled));) queue.pool.release(sent.message);
       const spare = occluder ? buffersOf(occluder) : [];
       post({ kind: 'drawn', name, result, spare, usage: { ...renderer.usage } }, [...buffersOf(result.tile), ...spare]);
     },

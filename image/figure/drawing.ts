@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import sharp from 'sharp';
 import { areaOf, intersectRects, uniteRects, type Rect, type Vec3 } from '../../common/geometry.ts';
-import type { Overlay } from '../canvas.ts';
+import type { Overlay } from '../raster.ts';
 import type { FigureLayout } from './layout.ts';
 import { measureText, textToPath } from './lettering.ts';
 

@@ -1,7 +1,7 @@
 // Draws what `layout.ts` has placed. It needs a font and an SVG renderer, so it is loaded only for pictures that have any.
 import { dot, isEmptyBox, subtract, type Box, type Rect, type Vec3 } from '../../common/geometry.ts';
 import { project, type View } from '../../common/view.ts';
-import type { Overlay } from '../canvas.ts';
+import type { Overlay } from '../raster.ts';
 import { drawAxes } from './axes.ts';
 import type { FigureLayout } from './layout.ts';
 import { drawLegends } from './legend.ts';

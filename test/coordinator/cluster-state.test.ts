@@ -1,9 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { finalTilePlanes } from '../../compositor/wire.ts';
+import { finalTileFromPlanes, finalTilePlanes } from '../../compositor/wire.ts';
 import { ClusterError, GpuError, GpuOutOfMemoryError, InputError } from '../../common/errors.ts';
 import { COMPOSITINGS, TRANSPARENCIES } from '../../compounds/index.ts';
-import { joinTiles } from './join-tiles.ts';
 import { plannerFor, World } from './simulation.ts';
 import { expectedPixel, SIZE } from './symbolic-tiles.ts';
 
@@ -69,7 +68,7 @@ describe('the coordinator, on a simulated network', () => {
       expect(world.settled.map(({ frame }) => frame)).to.deep.equal([1, 2, 3, 4, 5, 6, 7, 8]);
       for (const drawn of world.settled) {
         const expected = Array(SIZE[0] * SIZE[1]).fill(expectedPixel(drawn.frame, drawn.frame >> 1));
-        expect(joinTiles(drawn).join()).to.equal(expected.join());
+        expect(drawn.canvas.pixelsFor(drawn.plan).join()).to.equal(expected.join());
       }
       expect(planner.observed).to.have.length(FRAMES);
       expect(losses(world).length).to.be.at.most(survivable.filter(({ kind }) => !HARMLESS.includes(kind)).length);
@@ -203,7 +202,7 @@ describe('the coordinator, on a simulated network', () => {
     const stamp = { frame: 1, sceneVersion: 0, epoch: 0 };
     const take = (id, ...run) => {
       const planes = finalTilePlanes({ runs: Uint32Array.from(run), color: new Uint32Array(1) });
-      return () => world.state.frames.onPresented(0, stamp, id, () => planes);
+      return () => world.state.frames.onPresented(0, stamp, id, (rect) => [finalTileFromPlanes(rect, planes)]);
     };
     expect(take(0, 0, 0, 1)).to.throw(/not asked for/);
     expect(take(1, 500, 0, 1)).to.throw(/leaves its rectangle/);

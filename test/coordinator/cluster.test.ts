@@ -10,10 +10,9 @@ import { expect } from 'chai';
 import { ClusterError, InputError } from '../../common/errors.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { allowedCores } from '../../coordinator/pin.ts';
-import { joinTiles } from './join-tiles.ts';
 import { listBlobs } from '../../scene/cache/index.ts';
 import { locatePlace } from '../../scene/graph/index.ts';
-import { expectSamePixels, isAlive, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';
+import { expectSamePixels, pictureOf, isAlive, referencePictures, requestAt, slotsOf, startRig, until } from './rig.ts';
 
 const SILENCE_MS = 4000;
 const onLinux = process.platform === 'linux' ? it : it.skip;
@@ -70,7 +69,7 @@ describe('a cluster of three local workers', () => {
     expect([...kept.tiles.keys()]).to.have.members(
       kept.plan.tasks.filter(({ kind }) => kind === 'draw').map(({ id }) => id),
     );
-    expect(() => expectSamePixels(joinTiles(kept), expected[0])).to.throw('wrong pixels');
+    expect(() => expectSamePixels(pictureOf(kept), expected[0])).to.throw('wrong pixels');
     const pixel = expected[0].findIndex((level, index) => index % 4 === 0 && level > 80) / 4;
     const { hit, renderList } = await rig.draw(requestAt(0, { pick: [pixel % 96, Math.floor(pixel / 96)] }));
     expect(locatePlace(renderList, hit.place).node).to.be.oneOf(['solid', 'glass']);
@@ -83,7 +82,7 @@ describe('a cluster of three local workers', () => {
     const drawn = await rig.draw(requestAt(2));
     rig.cluster.setPlanner(createPlanner({ slots: slotsOf(3) }));
     expect(new Set(drawn.plan.tasks.map(({ worker }) => worker))).to.deep.equal(new Set([0, 1]));
-    expectSamePixels(joinTiles(drawn), expected[2]);
+    expectSamePixels(pictureOf(drawn), expected[2]);
     expect(pids()).to.deep.equal(before);
   });
 

@@ -3,11 +3,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { writeTetrahedra } from '../../bench/tetrahedra.js';
-import { joinTiles } from './join-tiles.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
 import { ROOT, SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 import { folderWith } from '../support/folder.ts';
-import { expectSamePixels, requestAt, startRig } from './rig.ts';
+import { expectSamePixels, pictureOf, requestAt, startRig } from './rig.ts';
 
 (process.platform === 'win32' ? describe.skip : describe)('workers that read pieces', () => {
   let rig, folder, expected, coordinatorReads;
@@ -21,7 +20,7 @@ import { expectSamePixels, requestAt, startRig } from './rig.ts';
     const node = { op: 'create', id: 'cube', parent: ROOT, content: { kind: 'model', path: asset.id } };
     const graph = empty.apply(empty.number([{ ...node, state: { color: [0.9, 0.5, 0.1], opacity: 0.5, scale: 0.6 } }]));
     const assets = new Map([[requiredSources(graph, 0)[0].key, asset]]);
-    return joinTiles(await rig.cluster.draw(requestAt(3), { graph, assets }));
+    return pictureOf(await rig.cluster.draw(requestAt(3), { graph, assets }));
   }
 
   before(async () => {

@@ -6,7 +6,6 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createPlanner } from '../../compounds/index.ts';
 import { startCluster } from '../../coordinator/index.ts';
-import { joinTiles } from './join-tiles.ts';
 import { AssetStore } from '../../scene/cache/index.ts';
 import { ROOT, SceneGraph, requiredSources } from '../../scene/graph/index.ts';
 import { REQUEST } from '../proto/samples.ts';
@@ -32,6 +31,8 @@ function fillWithBand(sink) {
   part.append(Uint32Array.from({ length: positions.length / 3 }, (_, index) => index));
   part.place();
 }
+
+export const pictureOf = ({ canvas, plan }) => canvas.pixelsFor(plan);
 
 export function requestAt(frame, more) {
   const camera = { ...REQUEST.camera, position: [3 * Math.sin(frame / 5), 1.5, 3 * Math.cos(frame / 5)] };
@@ -87,7 +88,7 @@ export async function startRig({ slots = slotsOf(1), ...options } = {}) {
     folder,
     events,
     losses: () => events.filter(({ kind }) => kind === 'lost'),
-    picture: async (frame, more) => joinTiles(await draw(requestAt(frame, more))),
+    picture: async (frame, more) => pictureOf(await draw(requestAt(frame, more))),
     edit(...edits) {
       graph = graph.apply(graph.number(edits));
     },

@@ -1,5 +1,5 @@
 // A network, a clock and GPUs made of plain objects, around the real coordinator, planner and executors.
-import { finalTilePlanes } from '../../compositor/wire.ts';
+import { Canvas } from '../../compositor/canvas.ts';
 import { PLAIN_REQUEST } from '../../compounds/check/dry-run.ts';
 import { createPlanner } from '../../compounds/index.ts';
 import { checkPlan } from '../../compounds/plan/check-plan.ts';
@@ -49,8 +49,7 @@ class Process {
     const device = { draw: (order, occluder) => this.#draw(order, occluder), collect() {}, cancel() {}, recycle() {} };
     const output = {
       sendTiles: (stamp, send, tiles) => (this.#send(stamp, send, tiles), 0),
-      sendPresented: (stamp, task, tile) =>
-        report(() => frames.onPresented(number, stamp, task, () => finalTilePlanes(tile))),
+      sendPresented: (stamp, task, tile) => report(() => frames.onPresented(number, stamp, task, () => [tile])),
       // The other spans are on the real clock, and a seed must always give the same run.
       done: (stamp, spans) =>
         report(() =>
@@ -165,7 +164,14 @@ export class World {
     const request = { ...PLAIN_REQUEST, camera: CAMERA, size: SIZE, samples };
     const settle = (outcome) => this.settled.push(outcome);
     this.#requests++;
-    this.state.frames.add({ request, sceneVersion, costModel: () => COST_MODEL, resolve: settle, reject: settle });
+    this.state.frames.add({
+      request,
+      canvas: new Canvas(),
+      sceneVersion,
+      costModel: () => COST_MODEL,
+      resolve: settle,
+      reject: settle,
+    });
   }
 
   finish() {

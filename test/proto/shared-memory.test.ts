@@ -1,8 +1,11 @@
 import { closeSync, openSync, readdirSync } from 'node:fs';
 import { expect } from 'chai';
+import { paint } from '../../compositor/blend.ts';
 import { allocateFresh } from '../../compositor/buffer-pool.ts';
+import { finalTilePlanes } from '../../compositor/wire.ts';
 import { ProtocolError } from '../../proto/message.ts';
 import { readSharedParts, SenderEndedError, SharedMemoryWriter } from '../../proto/shared-memory.ts';
+import { readSharedBands } from '../../proto/tile.ts';
 
 const partsOf = (byte) => [new Uint8Array(12).fill(byte), new Uint8Array(0), new Uint8Array(100_000).fill(byte + 1)];
 const read = (shared) => readSharedParts(shared, allocateFresh);
@@ -21,6 +24,18 @@ describe('shared memory', () => {
     expect(third).to.include({ fd: written[0].fd, offset: 0 });
     expect([written[2], third].map(read)).to.deep.equal([2, 7].map(partsOf));
     expect(readdirSync('/dev/shm').filter((name) => name.startsWith('sortlast-tiles'))).to.deep.equal([]);
+  });
+
+  it('gives a finished tile in bands that paint the same picture, and refuses one whose planes disagree', () => {
+    const rect = { x: 3, y: 5, width: 700, height: 300 };
+    const rows = Array.from({ length: 200 }, (_, i) => [100 + i, 3 + i, 100, 100 + i, 400, 303]);
+    const tile = { rect, runs: Uint32Array.from(rows.flat()), color: new Uint32Array(200 * 403).map((_, i) => i) };
+    const shared = new SharedMemoryWriter().write(1, finalTilePlanes(tile));
+    const [whole, banded] = [0, 1].map(() => new Uint32Array(700 * 300));
+    paint(tile, [1, 0, 0, 1], whole, rect);
+    for (const band of readSharedBands(shared, rect)) paint(band, [1, 0, 0, 1], banded, rect);
+    expect(Buffer.from(banded.buffer).equals(Buffer.from(whole.buffer))).to.equal(true);
+    expect(() => [...readSharedBands({ ...shared, lengths: [shared.lengths[0], 8] }, rect)]).to.throw('do not agree');
   });
 
   it('leaves small messages to the socket', () => {
