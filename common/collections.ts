@@ -5,15 +5,16 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** As `groupBy`, for many items whose keys are small whole numbers: a counting sort. A key may have an empty group. */
+/** As `groupBy`, for many items whose keys are small whole numbers. A key may have an empty group. */
 export function groupByIndex<Item>(items: readonly Item[], indexOf: (item: Item) => number): Item[][] {
-  const indices = items.map(indexOf);
-  const starts = new Int32Array(indices.reduce((most, index) => Math.max(most, index + 1), 0) + 1);
-  for (let at = 0; at < indices.length; at++) starts[indices[at]]++;
-  for (let index = 1; index < starts.length; index++) starts[index] += starts[index - 1];
-  const sorted = items.slice();
-  for (let at = items.length - 1; at >= 0; at--) sorted[--starts[indices[at]]] = items[at];
-  return Array.from({ length: starts.length - 1 }, (_, index) => sorted.slice(starts[index], starts[index + 1]));
+  const indices = new Int32Array(items.length);
+  let keyCount = 0;
+  for (let at = 0; at < items.length; at++) keyCount = Math.max(keyCount, (indices[at] = indexOf(items[at])) + 1);
+  const sizes = new Int32Array(keyCount);
+  for (let at = 0; at < items.length; at++) sizes[indices[at]]++;
+  const groups = Array.from(sizes, (size) => Array<Item>(size));
+  for (let at = items.length - 1; at >= 0; at--) groups[indices[at]][--sizes[indices[at]]] = items[at];
+  return groups;
 }
 
 /** The map's value for a key. If it has none, `make` gives one, which is stored. */
