@@ -7,7 +7,7 @@ import { ClipPlanes } from './clip.ts';
 import type { DrawJob, Drawn, Renderer } from './contract.ts';
 import { HiZ } from './cull/hi-z.ts';
 import type { PassGraph } from './graph/pass-graph.ts';
-import type { Plane } from './graph/plane.ts';
+import type { MirroredBuffer } from './graph/mirrored-buffer.ts';
 import { OpaqueTargets } from './opaque/targets.ts';
 import { packLayered } from './pack/layered.ts';
 import { HEADER_WORDS, packedWords, Packer, unpackTile } from './pack/packer.ts';
@@ -110,7 +110,7 @@ export class RegionRenderer {
   }
 
   /** Draws opaque surfaces, and resolves to their depth keys, which last until the next call. */
-  async drawDepth(request: RegionRequest): Promise<Plane> {
+  async drawDepth(request: RegionRequest): Promise<MirroredBuffer> {
     await new Sweep(this.#parts, await this.#begin(request, true), 'opaque').run();
     return this.#parts.targets.depthKeys;
   }
@@ -138,7 +138,7 @@ export class RegionRenderer {
     if (!hasFragments && bricks.length === 0 && content !== 'transparent') return { tile: this.#read(request) };
     const { budget } = this.#loaded!;
     const subvolumes = await this.#volumes.plan(region, bricks, history.hiZ, budget);
-    const flatten = (): Promise<Plane> => {
+    const flatten = (): Promise<MirroredBuffer> => {
       const { depthKeys, places, colors } = targets;
       const { clipPlanes } = attempt;
       const resources = { ...aBuffer.resources, depthKeys, places, colors, clipPlanes, counters: queues.counters };
@@ -237,7 +237,10 @@ export class RegionRenderer {
   }
 
   /** Packs the tile, and reads it back in one wait with the counters. There is none if those show a failure. */
-  async #read({ region, history, times, isSpeculative }: RegionRequest, blended?: Plane): Promise<Tile | undefined> {
+  async #read(
+    { region, history, times, isSpeculative }: RegionRequest,
+    blended?: MirroredBuffer,
+  ): Promise<Tile | undefined> {
     const { graph, queues, targets } = this.#parts;
     const packed = this.#packer.pack(region, targets, blended);
     const { range, toReport } = queues.takeCounters();

@@ -2,7 +2,7 @@
 import type { Sighting } from '../eye.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct, type Pass } from '../graph/pass.ts';
-import { Plane } from '../graph/plane.ts';
+import { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import type { DrawRegion } from '../region.ts';
 
 const LEVELS = 4;
@@ -46,13 +46,13 @@ function viewOf(pyramid: Pyramid | undefined, current: DrawRegion): Record<strin
 export class HiZ {
   readonly #graph: PassGraph;
   /** Each pyramid has one half. */
-  readonly #keys: Plane;
+  readonly #keys: MirroredBuffer;
   #previous: Pyramid | undefined;
   #current: Pyramid | undefined;
 
   constructor(graph: PassGraph) {
     this.#graph = graph;
-    this.#keys = new Plane(graph);
+    this.#keys = new MirroredBuffer(graph);
   }
 
   /** Until `build`, the region's pyramid hides nothing. */
@@ -64,7 +64,7 @@ export class HiZ {
     this.#current = undefined;
   }
 
-  build(region: DrawRegion, depthKeys: Plane): void {
+  build(region: DrawRegion, depthKeys: MirroredBuffer): void {
     this.#current = layOut(region, this.#previous?.levels[0][0] === 0 ? this.#keys.buffer.size / 8 : 0);
     this.#current.levels.forEach((above, index, levels) => {
       const below = levels[index - 1] ?? [0, region.stride, region.rect.width, region.rect.height];

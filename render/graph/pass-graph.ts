@@ -4,11 +4,11 @@ import type { Gpu } from '../gpu/open.ts';
 import { waitForGpu } from '../gpu/wait.ts';
 import type { Pass, Uniform } from './pass.ts';
 import { Pipelines, type Overrides, type PassModule } from './pipelines.ts';
-import { Plane } from './plane.ts';
+import { MirroredBuffer } from './mirrored-buffer.ts';
 import { ROW_BYTES } from './table.ts';
 import { GpuTimer } from './timer.ts';
 
-export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform | Plane;
+export type Resource = GPUBuffer | GPUTextureView | GPUSampler | Uniform | MirroredBuffer;
 export type Resources = Record<string, Resource | undefined>;
 /** A buffer, and how many of its first words to read. */
 export type ReadRange = [GPUBuffer, number];
@@ -177,7 +177,7 @@ export class PassGraph {
     for (const { name, use } of module.bindings) {
       const one = resources[name];
       if (!one) throw new Error(`The pass ${module.name} declares "${name}", which it was not given.`);
-      if (one instanceof Plane)
+      if (one instanceof MirroredBuffer)
         bound.push(use === 'table' ? one.toTable() : use === 'read' ? one.buffer : one.toWrite());
       else if (one instanceof Uint8Array) {
         offsets.push(this.#offsetOf(one));

@@ -8,7 +8,7 @@ import type { DrawJob } from '../contract.ts';
 import type { Eye } from '../eye.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct, type Pass } from '../graph/pass.ts';
-import type { Plane } from '../graph/plane.ts';
+import type { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import { createRegion, type DrawRegion } from '../region.ts';
 import { casterBounds, describeMap, spreadDirections, viewFrom, type MapView } from './map-views.ts';
 import { LIGHTING_CONSTANTS, NO_LIGHTING, type LightingSetup } from './setup.ts';
@@ -23,7 +23,7 @@ const lightingUniform = uniformStruct('lighting/lights', 'Lighting');
 export type DrawDepth = (
   job: DrawJob,
   rect: Rect,
-  use: (region: DrawRegion, depthKeys: Plane) => void,
+  use: (region: DrawRegion, depthKeys: MirroredBuffer) => void,
 ) => Promise<void>;
 
 /** Square maps of one size, in one texture. */

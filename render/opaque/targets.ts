@@ -2,7 +2,7 @@
 import type { OpaqueTile } from '../../compositor/tile.ts';
 import type { PassGraph } from '../graph/pass-graph.ts';
 import { uniformStruct, type Pass } from '../graph/pass.ts';
-import { Plane } from '../graph/plane.ts';
+import { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import type { DrawRegion } from '../region.ts';
 
 /** The side in pixels of a bin of `raster/bins.wgsl`. */
@@ -16,10 +16,10 @@ const occluderSize = uniformStruct('opaque/occluder', 'OccluderSize');
 
 export class OpaqueTargets {
   /** 0 where there is no surface. Places mean nothing there. */
-  readonly depthKeys: Plane;
-  readonly places: Plane;
+  readonly depthKeys: MirroredBuffer;
+  readonly places: MirroredBuffer;
   /** Four bytes a pixel, red lowest, with alpha 255. 0 where the surface is not this draw's own. */
-  readonly colors: Plane;
+  readonly colors: MirroredBuffer;
   binBounds!: GPUBuffer;
   /** The 64-bit visibility buffer, which is empty between batches. */
   visibility: GPUBuffer | undefined;
@@ -29,9 +29,9 @@ export class OpaqueTargets {
 
   constructor(graph: PassGraph) {
     this.#graph = graph;
-    this.depthKeys = new Plane(graph);
-    this.places = new Plane(graph);
-    this.colors = new Plane(graph);
+    this.depthKeys = new MirroredBuffer(graph);
+    this.places = new MirroredBuffer(graph);
+    this.colors = new MirroredBuffer(graph);
   }
 
   /** `drawsOpaque` says whether the draw has opaque surfaces of its own. */

@@ -2,7 +2,7 @@
 import type { FlatTile, OpaqueTile } from '../../compositor/tile.ts';
 import type { PassGraph } from '../graph/pass-graph.ts';
 import type { Pass } from '../graph/pass.ts';
-import type { Plane } from '../graph/plane.ts';
+import type { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import type { OpaqueTargets } from '../opaque/targets.ts';
 import type { DrawRegion } from '../region.ts';
 
@@ -57,7 +57,7 @@ export class Packer {
   }
 
   /** Packs the blended pixels if there are any, and otherwise the opaque ones. Returns the buffer with the tile. */
-  pack(region: DrawRegion, { colors, depthKeys, places }: OpaqueTargets, blended?: Plane): GPUBuffer {
+  pack(region: DrawRegion, { colors, depthKeys, places }: OpaqueTargets, blended?: MirroredBuffer): GPUBuffer {
     const graph = this.#graph;
     const { colorWords, hasDepth } = planesOf(region);
     const [across, down] = [region.stride / 32, region.rect.height];

@@ -1,7 +1,7 @@
 // The A-buffer of a region: every transparent fragment, in a linked list for each pixel. It gives exact
 // order-independent transparency. `node.wgsl` has the layout.
 import type { PassGraph, ReadRange, Resources } from '../graph/pass-graph.ts';
-import { Plane } from '../graph/plane.ts';
+import { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import type { Table } from '../graph/table.ts';
 import type { OpaqueTargets } from '../opaque/targets.ts';
 import type { DrawRegion } from '../region.ts';
@@ -11,14 +11,14 @@ export class ABuffer {
   readonly #graph: PassGraph;
   readonly #nodes: Table;
   readonly #nodeCounts: GPUBuffer;
-  readonly #heads: Plane;
+  readonly #heads: MirroredBuffer;
   #parity = 0;
 
   constructor(graph: PassGraph, nodes: Table) {
     this.#graph = graph;
     this.#nodes = nodes;
     this.#nodeCounts = graph.buffer(16);
-    this.#heads = new Plane(graph);
+    this.#heads = new MirroredBuffer(graph);
   }
 
   get resources(): Resources {

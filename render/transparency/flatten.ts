@@ -4,7 +4,7 @@ import type { MemoryBudget } from '../budget.ts';
 import { SCENE_PLANES } from '../clip.ts';
 import type { PassGraph, Resources } from '../graph/pass-graph.ts';
 import { uniformStruct } from '../graph/pass.ts';
-import { Plane } from '../graph/plane.ts';
+import { MirroredBuffer } from '../graph/mirrored-buffer.ts';
 import { cornerOf, endsOf, type DrawRegion } from '../region.ts';
 import type { Tuning } from '../tuning.ts';
 import type { Subvolume } from '../volumes/subvolumes.ts';
@@ -38,17 +38,17 @@ export class Flattener {
   readonly #graph: PassGraph;
   readonly #tuning: Tuning;
   readonly #volumes: VolumePass;
-  readonly #blended: Plane;
+  readonly #blended: MirroredBuffer;
 
   constructor(graph: PassGraph, tuning: Tuning, volumes: VolumePass) {
     this.#graph = graph;
     this.#tuning = tuning;
     this.#volumes = volumes;
-    this.#blended = new Plane(graph);
+    this.#blended = new MirroredBuffer(graph);
   }
 
   /** Resolves to a plane of two words a pixel. */
-  async flatten(input: FlattenInput, budget: MemoryBudget): Promise<Plane> {
+  async flatten(input: FlattenInput, budget: MemoryBudget): Promise<MirroredBuffer> {
     const { region, hasFragments: SURFACES, ownsOpaque, longListCounter } = input;
     const [graph, UNDIVIDED] = [this.#graph, input.subvolumes.length === 1];
     const blended = this.#blended;

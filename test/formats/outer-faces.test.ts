@@ -9,7 +9,7 @@ const POINT_COUNT = 8;
 const POINTS = Float32Array.from({ length: 3 * POINT_COUNT }, (_, at) => Math.sin(at * at));
 const TYPES = { 3: CellType.triangle, 4: CellType.tetrahedron, 5: CellType.pyramid };
 
-const nameOf = (points) => [...new Set<number>(points)].sort((a, b) => a - b).join();
+const nameOf = (points) => [...new Set(points)].sort((a, b) => a - b).join();
 
 function blockOf(cells) {
   let end = 0;

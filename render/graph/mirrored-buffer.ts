@@ -3,7 +3,7 @@
 import type { PassGraph } from './pass-graph.ts';
 import { Table } from './table.ts';
 
-export class Plane {
+export class MirroredBuffer {
   #buffer: GPUBuffer;
   readonly #graph: PassGraph;
   readonly #table: Table;
