@@ -86,7 +86,7 @@ export class Sweep {
 
   /** Resolves to whether it had to load pages. */
   async run(): Promise<boolean> {
-    const { streaming } = this.#parts;
+    const { streaming, tuning } = this.#parts;
     const { stamp, staleBefore, isSpeculative } = this.#attempt;
     this.#reserveQueues();
     streaming.clearRequests();
@@ -105,7 +105,7 @@ export class Sweep {
       if (this.#content === 'opaque') this.#buildHiZ();
       if (!isLast) await this.#record({ phase: PHASES.SINGLE, requestsPages: true });
     }
-    if (round > 0 && this.#attempt.isViewMoving && streaming.mayPrefetch) await this.#prefetch();
+    if (round > 0 && this.#attempt.isViewMoving && tuning.speculates && streaming.mayPrefetch) await this.#prefetch();
     return round > 0;
   }
 
