@@ -23,6 +23,23 @@ fn startMarch(ray: Ray, depths: vec2f) {
   limit = steps.y;
 }
 
+// These two polynomials are within 1 in 10,000. A software driver takes twice as long over the built-in functions.
+fn fastLog2(value: f32) -> f32 {
+  // The mantissa is taken between the square roots of 1/2 and 2, so that values near 1 keep their precision.
+  let exponent = (bitcast<i32>(value) - 0x3f3504f3) >> 23u;
+  let x = bitcast<f32>(bitcast<i32>(value) - (exponent << 23u)) - 1.0;
+  return f32(exponent) + x * (1.442639 - 0.720645 * x + x * x * (0.485827 - 0.389424 * x + 0.249356 * x * x));
+}
+
+// The opacity of a medium that halves the light so many times.
+fn opacityOf(halvings: vec4f) -> vec4f {
+  let power = max(-halvings, vec4f(-32.0));
+  let whole = round(power);
+  let x = power - whole;
+  let scale = bitcast<vec4f>((vec4i(whole) + 127) << vec4u(23u));
+  return 1.0 - scale - scale * x * (0.693137 + 0.240234 * x + x * x * (0.055837 + 0.009608 * x));
+}
+
 fn mediumAt(value: f32) -> vec4f {
   if (RAMPS == 0u) {
     return floatsOf(transfers, u32(i32(clamp(value * volume.table.x + volume.table.y, 0.0, volume.table.z))));
@@ -32,7 +49,7 @@ fn mediumAt(value: f32) -> vec4f {
   sum += select(vec4f(0.0), ramps.changes[1] * shares.y, RAMPS > 1u);
   sum += select(vec4f(0.0), ramps.changes[2] * shares.z, RAMPS > 2u);
   sum += select(vec4f(0.0), ramps.changes[3] * shares.w, RAMPS > 3u);
-  return vec4f(sum.rgb, select(0.0, -log2(1.0 - sum.a) * ramps.extinctionScale, sum.a > 0.0));
+  return vec4f(sum.rgb, max(-fastLog2(1.0 - sum.a), 0.0) * ramps.extinctionScale);
 }
 
 // The colour, and in `a` the extinction, of a value that lies this many steps along the path.

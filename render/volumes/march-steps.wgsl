@@ -51,7 +51,7 @@ fn marchRun(run: StepRun, end: f32) {
     let c = mediumOfStep(steps.z, values.z, texels[2]);
     let d = mediumOfStep(steps.w, values.w, texels[3]);
     let lengths = (saturate(end - starts) - saturate(reached - starts)) * stepLength;
-    let alphas = 1.0 - exp2(-vec4f(a.a, b.a, c.a, d.a) * lengths);
+    let alphas = opacityOf(vec4f(a.a, b.a, c.a, d.a) * lengths);
     addBehind(a.rgb, alphas.x);
     addBehind(b.rgb, alphas.y);
     addBehind(c.rgb, alphas.z);
