@@ -17,7 +17,7 @@ const ROWS = {
   'opaque-1080-two': { workload: 'opaque', workers: 2, request: { size: HD, camera } },
   'glass-1080-two': { workload: 'glass', workers: 2, request: { size: HD, camera } },
   'opaque-4k': { workload: 'opaque', workers: 1, request: { size: [3840, 2160], camera } },
-  billion: { workload: 'billion', workers: 1, request: { size: HD }, frames: 4 },
+  billion: { workload: 'billion', workers: 1, request: { size: HD }, frames: 8 },
   textured: { workload: 'textured', workers: 1, request: { size: HD } },
 };
 
@@ -29,7 +29,7 @@ function hostMs(pids) {
 }
 
 /** The first half of the frames warms up. Pictures are taken as pixels, and not encoded. */
-async function measure({ workload, workers, request, frames = 16 }, folder) {
+async function measure({ workload, workers, request, frames = 48 }, folder) {
   const cluster = await launch(writeWorkload(folder, workload), { workers });
   await cluster.ready();
   const [{ adapter }] = cluster.stats().workers;

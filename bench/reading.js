@@ -38,10 +38,12 @@ const bestRun = (path, cores) =>
 try {
   const path = writeData(6e6);
   const [one, two] = [bestRun(path, 1), bestRun(path, 2)];
-  const large = coldRun(writeData(6e7), 2);
+  const largePath = writeData(6e7);
+  const [largeOnOne, large] = [coldRun(largePath, 1), coldRun(largePath, 2)];
   const allBytes = [two.coordinator, ...two.workers].reduce((sum, { bytesRead }) => sum + bytesRead, 0);
   const [smallMb, largeMb] = [two, large].map(({ coordinator }) => coordinator.peakRssMb);
   const row = (measure, figure, target = '') => ({ measure, figure, target });
+  const gain = (slow, fast) => `${(slow.seconds / fast.seconds).toFixed(2)} times (${slow.seconds.toFixed(2)} s)`;
   console.table([
     row(
       "The coordinator's share of the pieces' bytes",
@@ -49,17 +51,14 @@ try {
       'under 5%',
     ),
     row('Cold first picture, on two cores', `${two.seconds.toFixed(2)} s`, '4 s'),
-    row(
-      'Against one worker on one core',
-      `${(one.seconds / two.seconds).toFixed(2)} times (${one.seconds.toFixed(2)} s)`,
-      '1.7 times',
-    ),
+    row('Against one worker on one core', gain(one, two), '1.7 times'),
     row(
       "The coordinator's memory with ten times the data",
       `${Math.round(largeMb)} MB against ${Math.round(smallMb)}`,
       'within 20%',
     ),
     row('Cold first picture of ten times the data', `${large.seconds.toFixed(1)} s`),
+    row('That against one worker on one core', gain(largeOnOne, large)),
   ]);
 } finally {
   rmSync(folder, { recursive: true });

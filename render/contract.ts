@@ -27,13 +27,6 @@ export interface Drawn {
   gpuMs?: number;
 }
 
-export interface WarmUpOptions {
-  /** Two workers that take the shaders in opposite orders each find half of them in the driver's cache. */
-  isReversed: boolean;
-  /** Whether to add those for triangles of more than a few pixels, which a dense scan does without. */
-  withLargePrimitives: boolean;
-}
-
 /**
  * Draws on one GPU. A call starts only after the one before has finished or has called `onSubmitted`. The buffers of a
  * tile, and those of its occluder, are transferred to another thread once `draw` has resolved.
@@ -46,8 +39,11 @@ export interface Renderer {
    * same job object carries on from there, provided that only opaque draws came between; otherwise it starts over.
    */
   collect(job: DrawJob): Promise<void>;
-  /** Compiles the shaders that nearly every scene needs, for a worker that has nothing else to do yet. */
-  warmUp(options: WarmUpOptions): Promise<void>;
+  /**
+   * Compiles the shaders that nearly every scene needs, for a worker that has nothing else to do yet. Two workers that
+   * take them in opposite orders each find half in the driver's cache.
+   */
+  warmUp(isReversed: boolean): Promise<void>;
   /** The most triangles held at once, and what has been read into the GPU so far. */
   readonly usage: { trianglesMax: number; pagesRead: number; bricksRead: number };
 }

@@ -10,7 +10,7 @@ import { areaOf, type Rect } from '../common/geometry.ts';
 import type { OpaqueTile, Tile } from '../compositor/tile.ts';
 import type { BlobSource } from '../scene/asset.ts';
 import { defaultMemoryMb } from './budget.ts';
-import type { Drawn, DrawJob, Renderer, WarmUpOptions } from './contract.ts';
+import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import type { Gpu } from './gpu/open.ts';
 import { PassGraph } from './graph/pass-graph.ts';
 import { LightMaps, type DrawDepth } from './lighting/light-maps.ts';
@@ -63,8 +63,8 @@ export class GpuRenderer implements Renderer {
     return this.#regions.usage;
   }
 
-  warmUp(options: WarmUpOptions): Promise<void> {
-    return this.#exclusively(() => warmUp(this.graph, this.#tuning, options));
+  warmUp(isReversed: boolean): Promise<void> {
+    return this.#exclusively(() => warmUp(this.graph, this.#tuning, isReversed));
   }
 
   async collect(job: DrawJob): Promise<void> {

@@ -6,7 +6,7 @@ import type { View } from '../common/view.ts';
 import type { BlobSource, Part } from '../scene/asset.ts';
 import { pageSections } from '../scene/page-format.ts';
 import type { SurfaceItem } from '../scene/render-list.ts';
-import type { DrawJob, WarmUpOptions } from './contract.ts';
+import type { DrawJob } from './contract.ts';
 import type { PassGraph } from './graph/pass-graph.ts';
 import { newHistory, RegionRenderer } from './region-renderer.ts';
 import { createRegion } from './region.ts';
@@ -18,15 +18,10 @@ const blob = { file: '', offset: 0, bytes: pageSections(1, false, false).end, ch
 const EMPTY_BLOBS: BlobSource = { read: async ({ bytes }) => new Uint8Array(bytes) };
 
 /** Drivers compile a pass when it first runs. What the passes compute does not matter here, so any order will do. */
-export async function warmUp(
-  graph: PassGraph,
-  tuning: Tuning,
-  { isReversed, withLargePrimitives }: WarmUpOptions,
-): Promise<void> {
-  const expectsLargePrimitives = withLargePrimitives || tuning.expectsLargePrimitives;
+export async function warmUp(graph: PassGraph, tuning: Tuning, isReversed: boolean): Promise<void> {
   const [job, renderer] = [
     warmUpJob(),
-    new RegionRenderer(graph, { ...tuning, expectsLargePrimitives }, EMPTY_BLOBS, 1),
+    new RegionRenderer(graph, { ...tuning, expectsLargePrimitives: true }, EMPTY_BLOBS, 1),
   ];
   await renderer.preload(job.renderList);
   const request = { region: createRegion(job, job.task.rect), history: newHistory(graph), times: { readbackMs: 0 } };

@@ -1,6 +1,4 @@
 // The entry point of the thread that has the GPU. Drivers may block it for a whole draw, so it has no socket.
-import { once } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { keepHeapHeadroom } from '../common/heap-headroom.ts';
 import { buffersOf } from '../compositor/planes.ts';
@@ -16,8 +14,6 @@ import { RecoveringRenderer } from './recovering-renderer.ts';
 import { SceneReplica } from './scene-replica.ts';
 
 const HEARTBEAT_MS = 1000;
-/** If no order has come after this long, the scene is still being read, and there is time to compile more shaders. */
-const SCENE_WAIT_MS = 50;
 
 const settings: GpuThreadSettings = workerData;
 const fetches = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
@@ -62,8 +58,7 @@ async function serve(): Promise<void> {
     },
     failed: (name, error) => post({ kind: 'failed', name, fault: serializeError(error) }),
   });
-  const isReversed = settings.localRank % 2 === 1;
-  await renderer.warmUp({ isReversed, withLargePrimitives: false });
+  await renderer.warmUp(settings.localRank % 2 === 1);
   post({ kind: 'opened', description, memoryMb: renderer.memoryMb });
   parentPort?.on('message', (message: ToGpuThread) => {
     if (message.kind === 'scene') scene.update(message.update);
@@ -72,8 +67,6 @@ async function serve(): Promise<void> {
     else if (message.kind === 'cancel') queue.cancel();
     else onBlob(message);
   });
-  const isSceneReady = await Promise.race([once(parentPort!, 'message'), delay(SCENE_WAIT_MS, false)]);
-  if (!isSceneReady) await renderer.warmUp({ isReversed, withLargePrimitives: true });
 }
 
 setInterval(() => Atomics.add(settings.heartbeat, 0, 1), HEARTBEAT_MS);

@@ -3,7 +3,7 @@
 import { GpuOutOfMemoryError } from '../common/errors.ts';
 import type { OpaqueTile } from '../compositor/tile.ts';
 import { defaultMemoryMb } from '../render/budget.ts';
-import type { DrawJob, Drawn, Renderer, WarmUpOptions } from '../render/contract.ts';
+import type { DrawJob, Drawn, Renderer } from '../render/contract.ts';
 import type { Gpu } from '../render/gpu/open.ts';
 import { waitForGpu } from '../render/gpu/wait.ts';
 
@@ -60,8 +60,8 @@ export class RecoveringRenderer implements Renderer {
     return this.#run((renderer) => renderer.collect(job));
   }
 
-  warmUp(options: WarmUpOptions): Promise<void> {
-    return this.#run((renderer) => renderer.warmUp(options));
+  warmUp(isReversed: boolean): Promise<void> {
+    return this.#run((renderer) => renderer.warmUp(isReversed));
   }
 
   async #run<T>(call: RendererCall<T>): Promise<T> {

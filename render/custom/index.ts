@@ -6,7 +6,7 @@ import { emptyTile, mergeLayered, mergeOpaque, toDepths } from '../../compositor
 import type { LayeredTile, OpaqueTile, Tile } from '../../compositor/index.ts';
 import type { CustomItem } from '../../scene/render-list.ts';
 import type { Gpu } from '../gpu/open.ts';
-import type { DrawJob, Drawn, Renderer, WarmUpOptions } from '../contract.ts';
+import type { DrawJob, Drawn, Renderer } from '../contract.ts';
 import type { DrawRequest } from './contract.ts';
 import { Instances } from './instances.ts';
 import { interleave } from './interleave.ts';
@@ -33,8 +33,8 @@ class CombinedRenderer implements Renderer {
     return job.renderList.custom.length === 0 ? this.#builtIn.collect(job) : Promise.resolve();
   }
 
-  warmUp(options: WarmUpOptions): Promise<void> {
-    return this.#builtIn.warmUp(options);
+  warmUp(isReversed: boolean): Promise<void> {
+    return this.#builtIn.warmUp(isReversed);
   }
 
   async draw(job: DrawJob, occluder?: OpaqueTile): Promise<Drawn> {
