@@ -12,7 +12,8 @@ const LARGE_AREA = 2048.0;
 const BAND_AREA = 256.0;
 const POLYGON_MAX = 8u;
 
-var<private> polygon: array<vec3f, POLYGON_MAX>;
+// Each step of clipping reads one half of this, and writes the other.
+var<private> polygon: array<vec3f, 2u * POLYGON_MAX>;
 var<private> polygonLength: u32;
 
 fn itemCount() -> u32 {
@@ -55,25 +56,25 @@ fn crossing(inner: vec3f, outer: vec3f, distances: vec2f, side: u32) -> vec3f {
 
 // One step of Sutherland-Hodgman clipping.
 fn clipPolygon(side: u32) {
-  var clipped: array<vec3f, POLYGON_MAX>;
+  let source = (side & 1u) * POLYGON_MAX;
+  let clipped = POLYGON_MAX - source;
   var count = 0u;
-  var previous = polygon[polygonLength - 1u];
+  var previous = polygon[source + polygonLength - 1u];
   for (var i = 0u; i < polygonLength; i++) {
-    let current = polygon[i];
+    let current = polygon[source + i];
     let distances = vec2f(guardDistances(previous)[side], guardDistances(current)[side]);
     let isInside = distances >= vec2f(0.0);
     if ((isInside.x != isInside.y) & (count < POLYGON_MAX)) {
       let inner = select(current, previous, isInside.x);
-      clipped[count] = crossing(inner, select(previous, current, isInside.x), select(distances.yx, distances, isInside.x), side);
+      polygon[clipped + count] = crossing(inner, select(previous, current, isInside.x), select(distances.yx, distances, isInside.x), side);
       count++;
     }
     if (isInside.y & (count < POLYGON_MAX)) {
-      clipped[count] = current;
+      polygon[clipped + count] = current;
       count++;
     }
     previous = current;
   }
-  polygon = clipped;
   polygonLength = count;
 }
 

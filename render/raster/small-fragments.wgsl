@@ -4,10 +4,13 @@
 
 override BUFFERS_FRAGMENTS: bool;
 
-const BUFFER_LENGTH = 112u;
+// By Pick's theorem, no small triangle covers more pixel centres than half of a square does.
+const TRIANGLE_PIXELS_MAX = u32((SMALL_SIDE + 1) * (SMALL_SIDE + 2) / 2);
+const BUFFER_LENGTH = TRIANGLE_PIXELS_MAX + 19u;
 
 // Each has its pixel in the region and its step of the strip, as x | y << 14 | step << 27; and its linear depth, whose
-// sign is that of its triangle's area. A third word would double the time that llvmpipe takes to compile this.
+// sign is that of its triangle's area.
+// llvmpipe's time to compile a private array grows with the square of its size.
 var<private> buffer: array<vec2u, BUFFER_LENGTH>;
 var<private> bufferedCount: u32;
 
@@ -32,7 +35,7 @@ fn addFragment(step: u32, winding: i32, pixel: vec2i, linearDepth: f32) {
 
 // Whether the fragments of one more primitive may not fit.
 fn mustFlush() -> bool {
-  return BUFFERS_FRAGMENTS && bufferedCount + (SMALL_SIDE + 1) * (SMALL_SIDE + 1) > BUFFER_LENGTH;
+  return BUFFERS_FRAGMENTS && bufferedCount + TRIANGLE_PIXELS_MAX > BUFFER_LENGTH;
 }
 
 fn flushFragments() {
