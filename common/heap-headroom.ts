@@ -19,7 +19,7 @@ export function keepHeapHeadroom(): void {
 }
 
 /**
- * Starts a thread whose heap stays small. V8's memory reducer would take its drawing for idleness, and run three full
+ * Starts a thread whose heap is nearly always small. V8's memory reducer would take its drawing for idleness, and run three full
  * collections that free next to nothing. Threads that start later get the reducer again.
  */
 export function startWithoutMemoryReducer(start: () => Worker): Worker {
