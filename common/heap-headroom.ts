@@ -19,8 +19,8 @@ export function keepHeapHeadroom(): void {
 }
 
 /**
- * Starts a thread whose heap is nearly always small. V8's memory reducer would take its drawing for idleness, and run three full
- * collections that free next to nothing. Threads that start later get the reducer again.
+ * Starts a thread whose heap is nearly always small. V8's memory reducer would take its drawing for idleness, and run
+ * three full collections that free next to nothing. Threads that start later get the reducer again.
  */
 export function startWithoutMemoryReducer(start: () => Worker): Worker {
   setFlagsFromString('--no-memory-reducer');

@@ -1,6 +1,6 @@
 // What to do when an attempt at a region has lost fragments. Nothing is ever dropped: the region is drawn again, with
 // larger queues, in more batches, with the missing textures, or in halves.
-import type { RegionHistory } from './region-renderer.ts';
+import type { RegionHistory } from './history.ts';
 import type { QueueReport } from './surfaces/queues.ts';
 import type { Attempt, SurfaceParts } from './surfaces/sweep.ts';
 

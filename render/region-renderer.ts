@@ -5,9 +5,9 @@ import type { RenderList } from '../scene/render-list.ts';
 import { divideBudget, type MemoryBudget } from './budget.ts';
 import { ClipPlanes } from './clip.ts';
 import type { DrawJob, Drawn, Renderer } from './contract.ts';
-import { HiZ } from './cull/hi-z.ts';
 import type { PassGraph } from './graph/pass-graph.ts';
 import type { MirroredBuffer } from './graph/mirrored-buffer.ts';
+import type { RegionHistory } from './history.ts';
 import { OpaqueTargets } from './opaque/targets.ts';
 import { packLayered } from './pack/layered.ts';
 import { HEADER_WORDS, packedWords, Packer, unpackTile } from './pack/packer.ts';
@@ -15,7 +15,6 @@ import type { DrawRegion } from './region.ts';
 import { recover } from './recovery.ts';
 import { SceneUploader, type GpuScene } from './surfaces/gpu-scene.ts';
 import { COUNTERS, Queues, type QueueReport } from './surfaces/queues.ts';
-import { Slicing } from './surfaces/slicing.ts';
 import { Streaming } from './surfaces/streaming.ts';
 import { bucketsOf, Sweep, type Attempt, type SurfaceParts } from './surfaces/sweep.ts';
 import { ABuffer } from './transparency/a-buffer.ts';
@@ -26,27 +25,6 @@ import { VolumePass } from './volumes/volume-pass.ts';
 
 /** A tile is read back together with its header, so its size is a guess: this much more than the last one's. */
 const READ_HEADROOM = 1.15;
-
-/** What the renderer remembers of the last draws of one channel's region. */
-export interface RegionHistory {
-  hiZ: HiZ;
-  /** How many draws in a row have needed no page and no second attempt. */
-  steadyDraws: number;
-  tileWords: number;
-  /** For so many more draws, the visibility buffer does without 64-bit atomics. */
-  narrowDraws: number;
-  hasLongLists: boolean;
-  /** What holds as long as the scene stays the same. */
-  ofScene?: { scene: GpuScene; firstJob: DrawJob; lastJob: DrawJob; slicing: Slicing };
-}
-
-export const newHistory = (graph: PassGraph): RegionHistory => ({
-  hiZ: new HiZ(graph),
-  steadyDraws: 0,
-  tileWords: 0,
-  narrowDraws: 0,
-  hasLongLists: false,
-});
 
 export interface RegionRequest {
   region: DrawRegion;
@@ -186,23 +164,18 @@ export class RegionRenderer {
     };
     const clipPlanes = this.#clipPlanes.upload(region, scene.planeLists);
     const staleBefore = isShare ? stamp - evictAfterAttempts : 0;
-    const { job } = region;
-    if (history.ofScene?.scene !== scene)
-      history.ofScene = { scene, firstJob: job, lastJob: job, slicing: new Slicing() };
-    const { firstJob, lastJob, slicing } = history.ofScene;
-    if (lastJob !== job) slicing.merge();
-    history.ofScene.lastJob = job;
+    history.enter(scene, region.job);
     const attempt = {
       region,
       scene,
-      slicing,
+      slicing: history.slicing,
       hiZ: history.hiZ,
       clipPlanes,
       wideAtomics,
       stamp,
       staleBefore,
       isSpeculative,
-      isViewMoving: firstJob !== job,
+      isViewMoving: history.hasDrawnScene,
       check,
     };
     return attempt;
@@ -254,7 +227,7 @@ export class RegionRenderer {
     const { isValid, tile } = await graph.read([range, [packed, guess]], (counters, words) => {
       const report = toReport(counters);
       const { peaks, overflows } = report;
-      history.ofScene?.slicing.observe(report);
+      history.slicing.observe(report);
       const flags = peaks.MISSING_PAGES + peaks.MISSING_TEXTURE_TILES + peaks.UNSETTLED_TIES + peaks.LONG_LISTS;
       const isValid = overflows.length + flags === 0;
       history.tileWords = packedWords(region, words);

@@ -13,10 +13,11 @@ import { defaultMemoryMb } from './budget.ts';
 import type { Drawn, DrawJob, Renderer } from './contract.ts';
 import type { Gpu } from './gpu/open.ts';
 import { PassGraph } from './graph/pass-graph.ts';
+import { RegionHistory } from './history.ts';
 import { LightMaps, type DrawDepth } from './lighting/light-maps.ts';
 import { joinRegionTiles } from './pack/join.ts';
 import { Redraw } from './recovery.ts';
-import { newHistory, RegionRenderer, type RegionHistory, type RegionRequest } from './region-renderer.ts';
+import { RegionRenderer, type RegionRequest } from './region-renderer.ts';
 import { createRegion, halvesOf, REGION_SIZE_MAX, strideOf } from './region.ts';
 import { tuningFor, type Tuning } from './tuning.ts';
 import { warmUp } from './warm-up.ts';
@@ -157,7 +158,7 @@ export class GpuRenderer implements Renderer {
 
   #historyOf({ task }: DrawJob, path: string): RegionHistory {
     const key = `${task.channel} ${task.content} ${path}`;
-    const history = this.#histories.get(key) ?? newHistory(this.graph);
+    const history = this.#histories.get(key) ?? new RegionHistory(this.graph);
     this.#histories.set(key, history);
     return history;
   }

@@ -8,7 +8,8 @@ import { pageSections } from '../scene/page-format.ts';
 import type { SurfaceItem } from '../scene/render-list.ts';
 import type { DrawJob } from './contract.ts';
 import type { PassGraph } from './graph/pass-graph.ts';
-import { newHistory, RegionRenderer } from './region-renderer.ts';
+import { RegionHistory } from './history.ts';
+import { RegionRenderer } from './region-renderer.ts';
 import { createRegion } from './region.ts';
 import type { Tuning } from './tuning.ts';
 
@@ -24,7 +25,11 @@ export async function warmUp(graph: PassGraph, tuning: Tuning, isReversed: boole
     new RegionRenderer(graph, { ...tuning, expectsLargePrimitives: true }, EMPTY_BLOBS, 1),
   ];
   await renderer.preload(job.renderList);
-  const request = { region: createRegion(job, job.task.rect), history: newHistory(graph), times: { readbackMs: 0 } };
+  const request = {
+    region: createRegion(job, job.task.rect),
+    history: new RegionHistory(graph),
+    times: { readbackMs: 0 },
+  };
   const draw = async () => (await renderer.draw({ ...request, isSpeculative: true, evictAfterAttempts: 0 })).tile;
   const calls = await graph.listPasses(draw);
   const groups = [...groupBy(calls, ([{ shaders, entryPoint }]) => `${shaders.at(-1)} ${entryPoint}`).values()];

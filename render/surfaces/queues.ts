@@ -2,6 +2,7 @@
 // A queue that overflows loses items, so it grows and the region is drawn again.
 import type { PassGraph, ReadRange } from '../graph/pass-graph.ts';
 import { Table } from '../graph/table.ts';
+import type { Bucket } from './gpu-scene.ts';
 
 export const TRIANGLE_ENTRIES = 4;
 /** A primitive's id has so many bits, which limits the meshlets of a batch. */
@@ -49,6 +50,14 @@ export interface QueueReport {
 const BATCHES_MAX = 128;
 const GROWTH = 1.5;
 const DEFERRED_MIN = 1 << 14;
+/** The queues of culling start with room for the whole scene, up to this many items. */
+const FIRST_CULL_ITEMS = 1 << 20;
+const FIRST_TIES = 1 << 12;
+const FRAGMENT_QUEUES: Record<Bucket['blending'], QueueName[]> = {
+  opaque: ['CANDIDATES'],
+  cutout: ['CANDIDATES', 'FRAGMENTS'],
+  transparent: ['FRAGMENTS', 'NODES'],
+};
 
 export class Queues {
   readonly counters: GPUBuffer;
@@ -84,6 +93,18 @@ export class Queues {
     this.capacities[name] = capacity;
     if (name === 'TIES') this.ties = this.#graph.withRoom(this.ties, capacity);
     else this.tables[name].reserve(capacity * ITEM_ENTRIES[name]);
+  }
+
+  /** Makes the room that a bucket's batches start with, in a region of so many pixels. */
+  reserveFor({ instances, pages, meshlets, blending }: Bucket, pixels: number): void {
+    this.reserve('INSTANCES', instances);
+    this.reserve('PAGE_CANDIDATES', Math.min(pages, FIRST_CULL_ITEMS));
+    this.reserve('MESHLET_CANDIDATES', Math.min(meshlets, FIRST_CULL_ITEMS));
+    this.reserve('MESHLETS', Math.min(meshlets, FIRST_CULL_ITEMS));
+    this.reserve('TIES', FIRST_TIES);
+    // The region changes a little from frame to frame, and must not have its queues made anew each time.
+    for (const name of FRAGMENT_QUEUES[blending])
+      if (this.capacities[name] < pixels) this.reserve(name, 1.5 * pixels + (1 << 16));
   }
 
   /** Also sizes the queues that follow that one, each of which would otherwise show its need only in a further attempt. */

@@ -18,9 +18,6 @@ import type { Slicing } from './slicing.ts';
 import type { Streaming } from './streaming.ts';
 
 const batchUniform = uniformStruct('surfaces/queue', 'Batch');
-/** The queues of culling start with room for the whole scene, up to this many items. */
-const FIRST_CULL_ITEMS = 1 << 20;
-const FIRST_TIES = 1 << 12;
 /** The most fragments that one item of the queue of spans gives, about. */
 const SPAN_WORK = 256;
 
@@ -130,23 +127,11 @@ export class Sweep {
 
   #reserveQueues(): void {
     const { queues, tuning } = this.#parts;
-    const { pixels } = this.#attempt.region;
+    const { region, slicing } = this.#attempt;
     for (const bucket of this.#buckets) {
-      queues.reserve('INSTANCES', bucket.instances);
-      this.#attempt.slicing.raise(bucket, bucket.instances / queues.capacities.INSTANCES);
-      queues.reserve('PAGE_CANDIDATES', Math.min(bucket.pages, FIRST_CULL_ITEMS));
-      for (const name of ['MESHLET_CANDIDATES', 'MESHLETS'] as const) {
-        queues.reserve(name, Math.min(bucket.meshlets, FIRST_CULL_ITEMS));
-      }
-      const atLeast = (name: 'CANDIDATES' | 'FRAGMENTS' | 'NODES'): void => {
-        // The region changes a little from frame to frame, and must not have its queues made anew each time.
-        if (queues.capacities[name] < pixels) queues.reserve(name, 1.5 * pixels + (1 << 16));
-      };
-      if (bucket.blending !== 'transparent') atLeast('CANDIDATES');
-      if (bucket.blending !== 'opaque') atLeast('FRAGMENTS');
-      if (bucket.blending === 'transparent') atLeast('NODES');
+      queues.reserveFor(bucket, region.pixels);
+      slicing.raise(bucket, bucket.instances / queues.capacities.INSTANCES);
     }
-    queues.reserve('TIES', FIRST_TIES);
     if (tuning.expectsLargePrimitives) queues.reserveDeferred();
   }
 
