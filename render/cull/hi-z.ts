@@ -57,11 +57,13 @@ export class HiZ {
 
   /** Until `build`, the region's pyramid hides nothing. */
   begin(region: DrawRegion): void {
-    const [words, { size }] = [2 * layOut(region, 0).end, this.#keys.buffer];
-    if (4 * words > size) this.#keys.resize(words);
-    this.#keys.resize(this.#keys.buffer.size / 4);
-    this.#previous = 4 * words > size ? undefined : (this.#current ?? this.#previous);
+    const words = 2 * layOut(region, 0).end;
+    this.#previous = 4 * words > this.#keys.buffer.size ? undefined : (this.#current ?? this.#previous);
     this.#current = undefined;
+    if (this.#previous) return;
+    this.#keys.resize(words);
+    // The buffer has room to spare, and the table must mirror all of it, since a pyramid starts at its middle.
+    this.#keys.resize(this.#keys.buffer.size / 4);
   }
 
   build(region: DrawRegion, depthKeys: MirroredBuffer): void {

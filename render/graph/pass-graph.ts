@@ -76,7 +76,7 @@ export class PassGraph {
   }
 
   compile(pass: Pass, overrides: Overrides): void {
-    this.#pipelines.pipelineOf(this.#pipelines.moduleOf(pass), overrides);
+    this.#pipelines.pipelineOf(this.#pipelines.moduleOf(pass), pass, overrides);
   }
 
   /** Records a pass of so many workgroups across and down, rounded up. `resources` has all that its shaders declare. */
@@ -87,7 +87,7 @@ export class PassGraph {
     const offsets: number[] = [];
     const bindGroup = this.#bind(module, resources, offsets);
     this.#computePass ??= this.encoder.beginComputePass({ timestampWrites: this.timer.nextWrites() });
-    this.#computePass.setPipeline(this.#pipelines.pipelineOf(module, overrides));
+    this.#computePass.setPipeline(this.#pipelines.pipelineOf(module, pass, overrides));
     this.#computePass.setBindGroup(0, bindGroup, offsets);
     this.#computePass.dispatchWorkgroups(Math.ceil(workgroups[0]), Math.ceil(workgroups[1] ?? 1));
     this.counts.dispatches++;

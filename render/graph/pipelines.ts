@@ -11,15 +11,16 @@ const BIND_GROUPS_KEPT = 64;
 /** Values for the `override` constants of shaders. A pass takes those that it declares. */
 export type Overrides = Record<string, number | boolean>;
 
+type PipelineKey = [entryPoint: string, ...overrides: number[]];
+
 export interface PassModule {
   name: string;
   module: GPUShaderModule;
-  entryPoint: string;
   layout: GPUBindGroupLayout;
   /** By binding number. */
   bindings: { name: string; binding: number; use: 'table' | 'read' | 'write' }[];
   overrides: string[];
-  /** By the values of the overrides, and by the resources bound. */
+  /** By the entry point and the values of the overrides, and by the resources bound. */
   pipelines: RecentValues<GPUComputePipeline>;
   bindGroups: RecentValues<GPUBindGroup>;
 }
@@ -54,13 +55,13 @@ export class Pipelines {
 
   moduleOf(pass: Pass): PassModule {
     const modules = getOrInsert(this.#modules, pass.constants, () => new Map<string, PassModule>());
-    return getOrInsert(modules, `${pass.shaders.join()} ${pass.entryPoint}`, () => this.#createModule(pass));
+    return getOrInsert(modules, pass.shaders.join(), () => this.#createModule(pass));
   }
 
-  pipelineOf(module: PassModule, overrides: Overrides): GPUComputePipeline {
-    const values: number[] = [];
-    for (const name of module.overrides) values.push(Number(overrides[name]));
-    return module.pipelines.get(values) ?? module.pipelines.add(values, this.#createPipeline(module, values));
+  pipelineOf(module: PassModule, { entryPoint = 'main' }: Pass, overrides: Overrides): GPUComputePipeline {
+    const key: PipelineKey = [entryPoint];
+    for (const name of module.overrides) key.push(Number(overrides[name]));
+    return module.pipelines.get(key) ?? module.pipelines.add(key, this.#createPipeline(module, key));
   }
 
   #createModule(pass: Pass): PassModule {
@@ -71,7 +72,6 @@ export class Pipelines {
     return {
       name,
       module: this.#compile(pass, name, code),
-      entryPoint: pass.entryPoint ?? 'main',
       layout: this.#device.createBindGroupLayout({ entries: entries as GPUBindGroupLayoutEntry[] }),
       bindings: variables.map(({ name, binding, resourceType, access }) => ({
         name,
@@ -95,7 +95,10 @@ export class Pipelines {
     return module;
   }
 
-  #createPipeline({ name, module, entryPoint, layout, overrides }: PassModule, values: number[]): GPUComputePipeline {
+  #createPipeline(
+    { name, module, layout, overrides }: PassModule,
+    [entryPoint, ...values]: PipelineKey,
+  ): GPUComputePipeline {
     return this.#device.createComputePipeline({
       label: `${name} ${entryPoint}`,
       layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
