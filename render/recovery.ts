@@ -31,7 +31,7 @@ export async function recover(
 
   const full = queues.grow(report);
   if (full.length === 0) throw new Redraw(false);
-  // The A-buffer holds the fragments of all batches, so only fewer pixels help it.
   const excess = Math.max(...full.map((name) => peaks[name] / queues.capacities[name]));
+  // The A-buffer holds the fragments of all batches, so only fewer pixels help it.
   throw new Redraw(full.includes('NODES') || !slicing.split(scene.buckets, excess));
 }

@@ -77,7 +77,7 @@ export class RegionRenderer {
   /** Loads a scene and all its pages. */
   async preload(list: RenderList): Promise<void> {
     const { scene } = await this.#load(list, this.#stamp);
-    await this.#parts.streaming.loadPages([...scene.pageBlobs.blobs.keys()], this.#stamp, async () => {});
+    await this.#parts.streaming.loadPages([...scene.pageBlobs.blobs.keys()], this.#stamp);
   }
 
   /** Fills the A-buffer before the occluder has arrived. */

@@ -83,16 +83,16 @@ export class Streaming {
     const ids = await this.#readRequests();
     if (bytesOf(this.pages, ids) > this.#atOnceBytes) return;
     this.pages.reserve(bytesOf(this.pages, ids), 0);
-    await this.loadPages(ids, stamp, async () => {});
+    await this.loadPages(ids, stamp);
   }
 
   /** Loads pages in waves, and calls `draw` after each. The GPU draws one wave while the next is read. */
-  async loadPages(ids: number[], stamp: number, draw: (loadedAt: number) => Promise<void>): Promise<void> {
+  async loadPages(ids: number[], stamp: number, draw?: (loadedAt: number) => Promise<void>): Promise<void> {
     for await (const wave of this.#readInWaves(this.pages, ids)) {
       while (wave.ids.length > 0) {
         const count = this.pages.admit(wave.ids, wave.contents, stamp);
         for (const list of [wave.ids, wave.contents]) list.splice(0, count);
-        await draw(this.pages.time);
+        await draw?.(this.pages.time);
         this.#graph.submit();
       }
     }

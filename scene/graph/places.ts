@@ -1,6 +1,7 @@
 // A place is a 32-bit primitive ID, counted through the whole scene in its order. It breaks ties in depth, and tells
 // what a pick has hit.
 import { InputError } from '../../common/errors.ts';
+import { lastAtOrBelow } from '../../common/math.ts';
 import { countInstances } from '../asset.ts';
 import type { CustomItem, RenderList, SurfaceItem } from '../render-list.ts';
 import type { NodeId } from './nodes.ts';
@@ -66,7 +67,7 @@ export function locatePlace(list: RenderList, place: number): PickedPrimitive | 
   const primitive = item.part.isEdges ? undefined : first + inItem;
   const { namedPart: own, members } = placements[item.placement];
   // The edges of a batch do not say which of its members they run along.
-  const run = members && !item.part.isEdges ? members.firsts.findLastIndex((start) => start <= inItem) : -1;
+  const run = members && !item.part.isEdges ? lastAtOrBelow(members.firsts, inItem) : -1;
   const namedPart = members ? members.namedParts[run] : own;
   if (namedPart === undefined) return { node: item.node, primitive };
   return { node: item.node, primitive, part: namedParts[namedPart].name, partPath: partPath(namedParts, namedPart) };

@@ -73,6 +73,19 @@ export const BackgroundSection = () => (
 export function LegendSection() {
   const { legend = true } = settings.value;
   const own = typeof legend === 'object' ? legend : {};
+  const textField = (key: 'title' | 'units', label: string) => {
+    const text = own[key];
+    if (legend === false || typeof text === 'object') return null;
+    return (
+      <Field label={label}>
+        <TextInput
+          label={`${label} of the legend`}
+          value={text ?? ''}
+          onChange={(to) => setSettings({ legend: { ...own, [key]: to || undefined } })}
+        />
+      </Field>
+    );
+  };
   return (
     <Section title="Legend" lock={settingLock('legend')}>
       <Toggle
@@ -80,24 +93,8 @@ export function LegendSection() {
         value={legend !== false}
         onChange={(on) => setSettings({ legend: on ? null : false })}
       />
-      {legend !== false && typeof own.title !== 'object' && (
-        <Field label="Title">
-          <TextInput
-            label="Title of the legend"
-            value={own.title ?? ''}
-            onChange={(title) => setSettings({ legend: { ...own, title: title || undefined } })}
-          />
-        </Field>
-      )}
-      {legend !== false && typeof own.units !== 'object' && (
-        <Field label="Units">
-          <TextInput
-            label="Units of the legend"
-            value={own.units ?? ''}
-            onChange={(units) => setSettings({ legend: { ...own, units: units || undefined } })}
-          />
-        </Field>
-      )}
+      {textField('title', 'Title')}
+      {textField('units', 'Units')}
     </Section>
   );
 }
